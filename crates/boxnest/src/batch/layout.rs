@@ -1,0 +1,124 @@
+//! The ways that a batch of boxes can lie in memory.
+
+use core::fmt;
+use core::ops::Range;
+
+use crate::aabb::Aabb;
+use crate::scalar::Scalar;
+
+/// Slices that should be equally long are not.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct LengthMismatch {
+    expected: usize,
+    found: usize,
+}
+
+impl LengthMismatch {
+    pub(super) fn check(expected: usize, found: usize) -> Result<(), Self> {
+        if expected == found { Ok(()) } else { Err(Self { expected, found }) }
+    }
+}
+
+impl fmt::Display for LengthMismatch {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "expected {} items, one for each box, but found {}", self.expected, self.found)
+    }
+}
+
+impl core::error::Error for LengthMismatch {}
+
+/// Boxes as four equally long columns, which is the fastest layout.
+///
+/// ```
+/// use boxnest::{Aabb, batch};
+///
+/// let (x, y) = ([1, 5, 12], [1, 5, 5]);
+/// let points = batch::Columns::new(&x, &y, &x, &y)?;
+/// assert_eq!(batch::count(&Aabb::new(0, 0, 10, 10)?, points)?.contained, 2);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[derive(Clone, Copy, Debug)]
+pub struct Columns<'a, T>([&'a [T]; 4]);
+
+impl<'a, T: Scalar> Columns<'a, T> {
+    /// The boxes whose bounds are in these columns.
+    ///
+    /// # Errors
+    ///
+    /// If the columns differ in length.
+    pub fn new(
+        min_x: &'a [T],
+        min_y: &'a [T],
+        max_x: &'a [T],
+        max_y: &'a [T],
+    ) -> Result<Self, LengthMismatch> {
+        for column in [min_y, max_x, max_y] {
+            LengthMismatch::check(min_x.len(), column.len())?;
+        }
+        Ok(Self([min_x, min_y, max_x, max_y]))
+    }
+}
+
+/// What can stand as the outers of a batch: one `&Aabb`, or any [`Boxes`]. This trait is sealed.
+pub trait Outers<T: Scalar>: Viewed<T> {}
+
+/// A list of unvalidated boxes: [`Columns`], or a reference to a slice, array or `Vec` of
+/// `[min_x, min_y, max_x, max_y]` rows. This trait is sealed.
+pub trait Boxes<T: Scalar>: Outers<T> {}
+
+pub trait Viewed<T> {
+    fn view(&self) -> View<'_, T>;
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum View<'a, T> {
+    /// One valid box that stands for as many as are needed.
+    One([T; 4]),
+    Rows(&'a [[T; 4]]),
+    Columns([&'a [T]; 4]),
+}
+
+impl<T: Scalar> View<'_, T> {
+    pub(super) fn len(&self) -> usize {
+        match self {
+            Self::One(_) => 1,
+            Self::Rows(rows) => rows.len(),
+            Self::Columns(columns) => columns[0].len(),
+        }
+    }
+
+    pub(super) fn slice(self, range: Range<usize>) -> Self {
+        match self {
+            Self::One(_) => self,
+            Self::Rows(rows) => Self::Rows(&rows[range]),
+            Self::Columns(columns) => Self::Columns(columns.map(|column| &column[range.clone()])),
+        }
+    }
+}
+
+impl<T: Scalar> Outers<T> for &Aabb<T> {}
+
+impl<T: Scalar> Viewed<T> for &Aabb<T> {
+    fn view(&self) -> View<'_, T> {
+        View::One(self.to_array())
+    }
+}
+
+macro_rules! boxes {
+    ([$($generics:tt)*] $list:ty, |$boxes:ident| $view:expr) => {
+        impl<T: Scalar, $($generics)*> Boxes<T> for $list {}
+        impl<T: Scalar, $($generics)*> Outers<T> for $list {}
+        impl<T: Scalar, $($generics)*> Viewed<T> for $list {
+            fn view(&self) -> View<'_, T> {
+                let $boxes = self;
+                $view
+            }
+        }
+    };
+}
+
+boxes!([] Columns<'_, T>, |columns| View::Columns(columns.0));
+boxes!([] & [[T; 4]], |rows| View::Rows(rows));
+boxes!([const N: usize] &[[T; 4]; N], |rows| View::Rows(*rows));
+#[cfg(feature = "std")]
+boxes!([] &Vec<[T; 4]>, |rows| View::Rows(rows));

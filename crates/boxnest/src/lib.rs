@@ -1,0 +1,52 @@
+//! Does this axis-aligned box contain that one, and if not, which edge fails and by how much?
+//!
+//! ```
+//! use boxnest::{Aabb, Edge};
+//!
+//! let frame = Aabb::new(0.0, 0.0, 10.0, 10.0)?;
+//! let label = Aabb::new(2.0, 2.0, 10.1, 8.0)?;
+//! assert!(!frame.contains(&label));
+//!
+//! let verdict = frame.check(&label);
+//! assert_eq!(verdict.failed().collect::<Vec<_>>(), [Edge::MaxX]);
+//! assert_eq!(verdict.margin(Edge::MaxX), Some(-0.1));
+//!
+//! // An invalid box gets an error, never a verdict.
+//! assert!(Aabb::new(0.0, f64::NAN, 1.0, 1.0).is_err());
+//! # Ok::<(), boxnest::InvalidBox>(())
+//! ```
+//!
+//! A box is valid when its four bounds are finite and min ≤ max on both axes. It contains another
+//! when no edge of the other lies beyond its own: edges may coincide, and there is no tolerance
+//! unless you ask for one. For many boxes at once, see [`batch`].
+//!
+//! # Features
+//!
+//! - `std` (default): vector instructions chosen at run time, `Index` and `Tile`. Without it the
+//!   crate is `no_std`, never allocates and has no dependencies.
+//! - `serde`: boxes as `[min_x, min_y, max_x, max_y]`, validated as they are read.
+
+#![cfg_attr(not(any(feature = "std", test)), no_std)]
+#![warn(missing_docs, missing_debug_implementations)]
+
+mod aabb;
+pub mod batch;
+mod decimal;
+mod edge;
+mod invalid;
+mod rule;
+mod scalar;
+mod verdict;
+
+pub use aabb::Aabb;
+pub use edge::Edge;
+pub use invalid::{InvalidBox, Reason, Role};
+pub use scalar::Scalar;
+pub use verdict::{Relation, Verdict};
+
+/// Shared with boxnest's own front ends. Not part of the stable API.
+#[doc(hidden)]
+pub mod internal {
+    pub use crate::decimal::{add, add_half, percent_of};
+    pub use crate::verdict::unchecked_verdict;
+}

@@ -1,0 +1,36 @@
+//! The rule itself, on raw bounds. Single boxes and the kernels both come here.
+//!
+//! Comparisons are joined with `&`, never `&&`: a branch on mixed data costs four times as much,
+//! and keeps a loop from being vectorised.
+
+use crate::edge::Edge;
+use crate::scalar::Scalar;
+
+/// Whether all four bounds are finite, and min ≤ max on both axes. NaN fails every comparison.
+#[inline(always)]
+pub(crate) fn is_valid<T: Scalar>([min_x, min_y, max_x, max_y]: [T; 4]) -> bool {
+    let (least, greatest) = T::FINITE;
+    let lower = if min_x < min_y { min_x } else { min_y };
+    let upper = if max_x > max_y { max_x } else { max_y };
+    (min_x <= max_x) & (min_y <= max_y) & (least <= lower) & (upper <= greatest)
+}
+
+/// The four inequalities, in the order of [`Edge::ALL`].
+#[inline(always)]
+pub(crate) fn edges_hold<T: Scalar>(outer: [T; 4], inner: [T; 4]) -> [bool; 4] {
+    [outer[0] <= inner[0], inner[2] <= outer[2], outer[1] <= inner[1], inner[3] <= outer[3]]
+}
+
+#[inline(always)]
+pub(crate) fn contains<T: Scalar>(outer: [T; 4], inner: [T; 4]) -> bool {
+    let [left, right, bottom, top] = edges_hold(outer, inner);
+    left & right & bottom & top
+}
+
+/// The [`Edge::bit`] of each inequality that fails.
+#[inline(always)]
+pub(crate) fn failed_bits<T: Scalar>(outer: [T; 4], inner: [T; 4]) -> u8 {
+    let holds = edges_hold(outer, inner);
+    let bit = |edge: Edge| if holds[edge as usize] { 0 } else { edge.bit() };
+    bit(Edge::MinX) | bit(Edge::MaxX) | bit(Edge::MinY) | bit(Edge::MaxY)
+}

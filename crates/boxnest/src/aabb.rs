@@ -38,6 +38,12 @@ impl<T: Scalar> Aabb<T> {
         Self::new(min[0], min[1], max[0], max[1])
     }
 
+    /// Bounds that are valid by construction.
+    #[cfg(feature = "std")]
+    pub(crate) fn trusted(bounds: [T; 4]) -> Self {
+        Self(bounds)
+    }
+
     /// The left bound.
     #[inline]
     pub fn min_x(&self) -> T {

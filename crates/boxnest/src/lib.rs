@@ -33,15 +33,23 @@ mod aabb;
 pub mod batch;
 mod decimal;
 mod edge;
+#[cfg(feature = "std")]
+mod index;
 mod invalid;
 mod rule;
 mod scalar;
+#[cfg(feature = "std")]
+mod tile;
 mod verdict;
 
 pub use aabb::Aabb;
 pub use edge::Edge;
+#[cfg(feature = "std")]
+pub use index::{Index, Pairs, TooManyOuters};
 pub use invalid::{InvalidBox, Reason, Role};
 pub use scalar::Scalar;
+#[cfg(feature = "std")]
+pub use tile::{InvalidTile, Tile};
 pub use verdict::{Relation, Verdict};
 
 /// Shared with boxnest's own front ends. Not part of the stable API.

@@ -78,8 +78,24 @@ pub enum View<'a, T> {
     Columns([&'a [T]; 4]),
 }
 
-impl<T: Scalar> View<'_, T> {
-    pub(super) fn len(&self) -> usize {
+impl<'a, T: Scalar> View<'a, T> {
+    /// The boxes as rows, which are made in `copies` if they lie otherwise.
+    #[cfg(feature = "std")]
+    #[inline(always)]
+    pub(crate) fn rows(self, copies: &'a mut Vec<[T; 4]>) -> &'a [[T; 4]] {
+        copies.clear();
+        match self {
+            Self::Rows(rows) => return rows,
+            Self::One(only) => copies.push(only),
+            Self::Columns([a, b, c, d]) => {
+                let rows = a.iter().zip(b).zip(c.iter().zip(d));
+                copies.extend(rows.map(|((&a, &b), (&c, &d))| [a, b, c, d]));
+            }
+        }
+        copies
+    }
+
+    pub(crate) fn len(&self) -> usize {
         match self {
             Self::One(_) => 1,
             Self::Rows(rows) => rows.len(),
@@ -87,7 +103,7 @@ impl<T: Scalar> View<'_, T> {
         }
     }
 
-    pub(super) fn slice(self, range: Range<usize>) -> Self {
+    pub(crate) fn slice(self, range: Range<usize>) -> Self {
         match self {
             Self::One(_) => self,
             Self::Rows(rows) => Self::Rows(&rows[range]),

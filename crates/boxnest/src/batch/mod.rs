@@ -32,7 +32,7 @@ mod layout;
 pub use layout::{Boxes, Columns, LengthMismatch, Outers};
 
 use crate::scalar::Scalar;
-use layout::View;
+pub(crate) use layout::View;
 
 /// What [`failed_edges`] writes, with no other bit, where either box is invalid.
 pub const INVALID: u8 = 128;

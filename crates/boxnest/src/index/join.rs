@@ -1,0 +1,165 @@
+//! Looks inners up in groups. Each pass over a group is short and all but branch-free, so that the
+//! cache misses of many inners overlap.
+
+use core::hint::black_box;
+use core::ops::ControlFlow;
+
+use fearless_simd::{Level, dispatch, prelude::*, u32x8};
+
+use super::grid::{Block, Cell, GUARDS, LANES, ONE_EACH};
+use super::pairs::Part;
+use super::{Bounds, Index};
+use crate::batch::View;
+use crate::rule;
+
+const GROUP: usize = 256;
+
+/// Where each inner of a group lies.
+struct Located {
+    numbers: [u32; GROUP],
+    keys: [[u32; GROUP]; 2],
+    cells: [Cell; GROUP],
+}
+
+/// Outers as they are found. Whole vectors are written, so there is slack beyond `len`.
+struct Found {
+    outers: Vec<u32>,
+    len: usize,
+}
+
+pub(super) fn join(index: &Index, inners: View<f64>) -> Part {
+    dispatch!(Level::new(), simd => join_with(simd, index, inners))
+}
+
+#[inline(always)]
+fn join_with<S: Simd>(simd: S, index: &Index, inners: View<f64>) -> Part {
+    let mut part = Part { counts: vec![0; inners.len()], ..Part::default() };
+    let mut located =
+        Located { numbers: [0; GROUP], keys: [[0; GROUP]; 2], cells: [Cell::EMPTY; GROUP] };
+    let (mut found, mut copies) = (Found { outers: Vec::new(), len: 0 }, Vec::new());
+    for (nth, counts) in part.counts.chunks_mut(GROUP).enumerate() {
+        let first = nth * GROUP;
+        let group = inners.slice(first..first + counts.len()).rows(&mut copies);
+        if !located.find(index, group) {
+            for invalid in (0..group.len()).filter(|&i| !rule::is_valid(group[i])) {
+                located.cells[invalid] = Cell::EMPTY;
+                part.invalid.push(first + invalid);
+            }
+        }
+        located.fetch_blocks(index, group.len());
+        found.len = 0;
+        for (i, (count, inner)) in counts.iter_mut().zip(group).enumerate().take(GROUP) {
+            let (before, key) = (found.len, [located.keys[0][i], located.keys[1][i]]);
+            match located.cells[i].blocks() {
+                Some(run) => found.scan(simd, index, &index.blocks[run], key, inner),
+                None => found.search_tree(index, *inner),
+            }
+            *count = (found.len - before) as u32;
+        }
+        if nth == 0 {
+            part.outers.reserve(found.len * inners.len().div_ceil(GROUP) * 5 / 4);
+        }
+        part.outers.extend_from_slice(&found.outers[..found.len]);
+    }
+    part
+}
+
+impl Located {
+    /// Returns whether all of the group are valid.
+    #[inline(always)]
+    fn find(&mut self, index: &Index, group: &[Bounds]) -> bool {
+        let (root, mut all_valid) = (index.grids[0], true);
+        let group = &group[..group.len().min(GROUP)];
+        for (i, &inner) in group.iter().enumerate() {
+            (self.numbers[i], [self.keys[0][i], self.keys[1][i]]) = root.locate(inner);
+            all_valid &= rule::is_valid(inner);
+        }
+        // Those in finer grids go down one level at a time, all together.
+        let (mut deeper, mut len) = ([0_u8; GROUP], 0);
+        for i in 0..group.len() {
+            self.cells[i] = index.cells[self.numbers[i] as usize];
+            deeper[len % GROUP] = i as u8;
+            len += usize::from(self.cells[i].is_grid());
+        }
+        while len > 0 {
+            for i in deeper[..len].iter().map(|&i| usize::from(i)) {
+                let grid = &index.grids[self.cells[i].start as usize];
+                (self.numbers[i], [self.keys[0][i], self.keys[1][i]]) = grid.locate(group[i]);
+            }
+            for nth in 0..std::mem::take(&mut len) {
+                let i = usize::from(deeper[nth]);
+                self.cells[i] = index.cells[self.numbers[i] as usize];
+                deeper[len % GROUP] = i as u8;
+                len += usize::from(self.cells[i].is_grid());
+            }
+        }
+        all_valid
+    }
+
+    /// Reads both ends of each run, which brings it into the cache without waiting for it.
+    #[inline(always)]
+    fn fetch_blocks(&self, index: &Index, len: usize) {
+        let mut read = 0;
+        for cell in &self.cells[..len] {
+            let last = cell.start + cell.len.saturating_sub(1);
+            read ^= index.blocks[cell.start as usize].keys[0][0]
+                ^ index.blocks[last as usize].outers[0];
+        }
+        black_box(read);
+    }
+}
+
+impl Found {
+    #[inline(always)]
+    fn scan<S: Simd>(
+        &mut self,
+        simd: S,
+        index: &Index,
+        run: &[Block],
+        key: [u32; 2],
+        inner: &Bounds,
+    ) {
+        let (mins, maxes) =
+            (u32x8::splat(simd, key[0] | GUARDS), u32x8::splat(simd, key[1] | GUARDS));
+        let (start, mut has_ties) = (self.len, false);
+        if self.outers.len() < start + run.len() * LANES {
+            self.outers.resize(2 * (start + run.len() * LANES), 0);
+        }
+        for block in run {
+            let low = mins - u32x8::from_slice(simd, &block.keys[0]);
+            let high = maxes - u32x8::from_slice(simd, &block.keys[1]);
+            let may_hold = (low & high & GUARDS).simd_eq(GUARDS);
+            let surely_holds = ((low - ONE_EACH) & (high - ONE_EACH) & GUARDS).simd_eq(GUARDS);
+            let lanes = may_hold.to_bitmask();
+            has_ties |= lanes != surely_holds.to_bitmask();
+            let outers = u32x8::from_slice(simd, &block.outers).compress(may_hold);
+            outers.store_slice(&mut self.outers[self.len..self.len + LANES]);
+            self.len += lanes.count_ones() as usize;
+        }
+        if has_ties {
+            self.len = start + confirm(index, &mut self.outers[start..self.len], *inner);
+        }
+    }
+
+    #[inline(never)]
+    fn search_tree(&mut self, index: &Index, inner: Bounds) {
+        self.outers.truncate(self.len);
+        let _ = index.tree.visit(inner, &mut |outer| {
+            self.outers.push(outer);
+            ControlFlow::Continue(())
+        });
+        self.outers[self.len..].sort_unstable();
+        self.len = self.outers.len();
+    }
+}
+
+/// Moves the candidates that do contain `inner` to the front, and counts them.
+#[inline(never)]
+fn confirm(index: &Index, candidates: &mut [u32], inner: Bounds) -> usize {
+    let mut len = 0;
+    for nth in 0..candidates.len() {
+        candidates[len] = candidates[nth];
+        len += usize::from(index.holds(candidates[nth], inner));
+    }
+    len
+}

@@ -1,0 +1,156 @@
+//! Which of many outers contain a box?
+//!
+//! An outer that contains a box contains its min corner, so one point look-up is enough and no
+//! outer is found twice. The look-up is in a grid, with finer grids in crowded cells. Where no grid
+//! would help within a budget of memory, a cell defers to a tree.
+
+mod build;
+mod grid;
+mod join;
+mod pairs;
+mod tree;
+
+use core::fmt;
+use core::num::NonZeroUsize;
+use core::ops::ControlFlow;
+
+use crate::aabb::Aabb;
+use crate::batch::Boxes;
+use crate::rule;
+use grid::{Block, Cell, Grid};
+pub use pairs::Pairs;
+use tree::Tree;
+
+type Bounds = [f64; 4];
+
+/// An immutable index of outer boxes, which are numbered from 0 in the order given.
+///
+/// Every answer equals that of a plain scan. Memory is linear in the outers, whatever their shapes.
+///
+/// ```
+/// use boxnest::{Aabb, Index};
+///
+/// let sheets = Index::new([Aabb::new(0.0, 0.0, 10.0, 10.0)?, Aabb::new(5.0, 0.0, 15.0, 10.0)?])?;
+/// assert_eq!(sheets.containing(&Aabb::new(6.0, 1.0, 9.0, 2.0)?), [0, 1]);
+///
+/// let zones = [[11.0, 1.0, 12.0, 2.0], [4.0, 1.0, 11.0, 2.0], [1.0, 1.0, 2.0, 2.0]];
+/// assert_eq!(sheets.join(&zones).iter().collect::<Vec<_>>(), [(1, 0), (0, 2)]);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[derive(Clone)]
+pub struct Index {
+    outers: Vec<Aabb>,
+    /// The first covers the whole plane.
+    grids: Vec<Grid>,
+    cells: Vec<Cell>,
+    /// The first is empty.
+    blocks: Vec<Block>,
+    /// Empty unless some cell defers to it.
+    tree: Tree,
+}
+
+/// More outers than an [`Index`] can number: 2³² or more.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub struct TooManyOuters;
+
+impl Index {
+    /// Indexes these outers.
+    ///
+    /// # Errors
+    ///
+    /// If there are 2³² or more.
+    pub fn new(outers: impl IntoIterator<Item = Aabb>) -> Result<Self, TooManyOuters> {
+        let outers: Vec<_> = outers.into_iter().collect();
+        let count = u32::try_from(outers.len()).map_err(|_| TooManyOuters)?;
+        Ok(build::build(outers, count))
+    }
+
+    /// The outers, in the order given.
+    pub fn outers(&self) -> &[Aabb] {
+        &self.outers
+    }
+
+    /// The numbers of the outers that contain `inner`, from the least.
+    pub fn containing(&self, inner: &Aabb) -> Vec<usize> {
+        let mut found = Vec::new();
+        let _ = self.visit(inner.to_array(), |outer| {
+            found.push(outer as usize);
+            ControlFlow::Continue(())
+        });
+        found.sort_unstable();
+        found
+    }
+
+    /// The least number of an outer that contains `inner`.
+    pub fn first_containing(&self, inner: &Aabb) -> Option<usize> {
+        let inner = inner.to_array();
+        let first = match self.leaf(inner) {
+            Some(mut outers) => outers.next(),
+            None => self.tree.first(inner),
+        };
+        first.map(|outer| outer as usize)
+    }
+
+    /// Whether some outer contains `inner`.
+    pub fn any_contains(&self, inner: &Aabb) -> bool {
+        self.visit(inner.to_array(), |_| ControlFlow::Break(())).is_break()
+    }
+
+    /// Every outer that contains each of `inners`. An invalid inner is in no pair, and is listed by
+    /// [`Pairs::invalid`].
+    pub fn join(&self, inners: impl Boxes<f64>) -> Pairs {
+        self.join_on_threads(inners, NonZeroUsize::MIN)
+    }
+
+    /// As [`Index::join`], with the same result, on up to this many threads.
+    pub fn join_on_threads(&self, inners: impl Boxes<f64>, threads: NonZeroUsize) -> Pairs {
+        pairs::gather(inners.view(), threads.get(), |inners| join::join(self, inners))
+    }
+
+    fn visit(
+        &self,
+        inner: Bounds,
+        mut each: impl FnMut(u32) -> ControlFlow<()>,
+    ) -> ControlFlow<()> {
+        match self.leaf(inner) {
+            Some(mut outers) => outers.try_for_each(each),
+            None => self.tree.visit(inner, &mut each),
+        }
+    }
+
+    /// The outers that contain `inner`, in order, unless its cell defers to the tree.
+    #[inline]
+    fn leaf(&self, inner: Bounds) -> Option<impl Iterator<Item = u32>> {
+        let mut grid = 0;
+        let (cell, key) = loop {
+            let (cell, key) = self.grids[grid].locate(inner);
+            match self.cells[cell as usize] {
+                cell if cell.is_grid() => grid = cell.start as usize,
+                cell => break (cell, key),
+            }
+        };
+        let candidates =
+            self.blocks[cell.blocks()?].iter().flat_map(move |block| block.candidates(key));
+        Some(candidates.filter(move |&outer| self.holds(outer, inner)))
+    }
+
+    #[inline]
+    fn holds(&self, outer: u32, inner: Bounds) -> bool {
+        rule::contains(self.outers[outer as usize].to_array(), inner)
+    }
+}
+
+impl fmt::Debug for Index {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Index").field("outers", &self.outers.len()).finish_non_exhaustive()
+    }
+}
+
+impl fmt::Display for TooManyOuters {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "an index holds at most {} outers", u32::MAX)
+    }
+}
+
+impl core::error::Error for TooManyOuters {}

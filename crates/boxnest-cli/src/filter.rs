@@ -1,0 +1,105 @@
+//! `filter` and `join`: the commands whose result is a file.
+
+use boxnest_io::{FilterOptions, Filtered, JoinOptions, Output, Report, Result, count_of};
+
+use crate::args::{Filter, Join};
+use crate::html::{self, HtmlReport};
+use crate::scan::Summary;
+use crate::{Status, terminal, tidy_up_on_signals};
+
+pub fn filter(arguments: &Filter) -> Result<Status> {
+    tidy_up_on_signals();
+    let (options, quiet) = (arguments.reading.options()?, arguments.reading.rule.quiet);
+    let paths = std::slice::from_ref(&arguments.path);
+    let mut taken = options.inputs(paths);
+    taken.extend(arguments.output.iter().chain(&arguments.rejects).cloned());
+    let html = HtmlReport::create(arguments.html.as_deref(), &taken)?;
+    let how = FilterOptions {
+        output: arguments.output.clone(),
+        rejects: arguments.rejects.clone(),
+        clip: arguments.clip,
+        worst: if html.is_some() { html::PICTURES } else { 0 },
+    };
+    let run = || boxnest_io::filter(&arguments.path, &options, &how);
+    let (report, filtered) =
+        terminal::with_progress(paths, &options.watch, !quiet && how.output.is_some(), run)?;
+    html.map(|html| html.write(paths, &report)).transpose()?;
+    if arguments.json {
+        terminal::print_json(&Summary { counts: report.counts, more: filtered })?;
+    }
+
+    let status = name_invalid_records(&report);
+    // Even --quiet does not drop records in silence.
+    terminal::say(counts(&report, &filtered, how.clip));
+    if filtered.clipped_with_masks > 0 {
+        let count = count_of(filtered.clipped_with_masks, "clipped box");
+        terminal::say(format!(
+            "Masks and keypoints are not cut: they are as they were for {count}."
+        ));
+    }
+    terminal::remarks(&report, quiet);
+    if filtered.clippable > 0 && !how.clip && !quiet {
+        terminal::hint(
+            "--clip cuts the boxes that stick out to their frame, in place of dropping them.",
+        );
+    }
+    Ok(status)
+}
+
+fn counts(report: &Report, filtered: &Filtered, clips: bool) -> String {
+    let reasons = [
+        (report.counts.invalid, "invalid"),
+        (report.counts.empty, "empty"),
+        (filtered.dropped_within, "inside dropped elements"),
+    ];
+    let others: u64 = reasons.iter().map(|(count, _)| count).sum();
+    let outside = (filtered.dropped.saturating_sub(others), "outside");
+    let reasons = [outside].into_iter().chain(reasons).filter(|(count, _)| *count > 0);
+    let reasons: Vec<_> =
+        reasons.map(|(count, why)| format!("{} {why}", count_of(count, ""))).collect();
+
+    let mut text = format!("{} kept, ", count_of(filtered.kept, ""));
+    if clips {
+        text += &format!("{} clipped, ", count_of(filtered.clipped, ""));
+    }
+    text += &format!("{} dropped", count_of(filtered.dropped, ""));
+    if others > 0 {
+        text += &format!(" ({})", reasons.join(", "));
+    }
+    if filtered.emptied_images > 0 {
+        text += &format!("; {} left with no label", count_of(filtered.emptied_images, "image"));
+    }
+    text + "."
+}
+
+pub fn join(arguments: &Join) -> Result<Status> {
+    tidy_up_on_signals();
+    let (options, quiet) = (arguments.reading.options()?, arguments.reading.rule.quiet);
+    let output = Output::create(arguments.output.as_deref(), &options.inputs(&arguments.paths))?;
+    let shows_progress = !quiet && !output.is_terminal();
+    let how = JoinOptions { json: arguments.json, unmatched: arguments.unmatched };
+    let run = || boxnest_io::join(&arguments.paths, &options, how, output);
+    let (report, pairs) =
+        terminal::with_progress(&arguments.paths, &options.watch, shows_progress, run)?;
+
+    let status = name_invalid_records(&report);
+    if !quiet {
+        terminal::say(format!("{}. {}", count_of(pairs, "pair"), report.headline()));
+    }
+    terminal::remarks(&report, quiet);
+    Ok(status)
+}
+
+fn name_invalid_records(report: &Report) -> Status {
+    let named = &report.invalid[..report.invalid.len().min(10)];
+    named.iter().map(terminal::describe).for_each(terminal::error);
+    match report.counts.invalid - named.len() as u64 {
+        0 if named.is_empty() => return Status::Fine,
+        0 => {}
+        more => terminal::error(format!(
+            "and {} more; list them with boxnest scan --json",
+            count_of(more, "")
+        )),
+    }
+    Status::SomeInvalid
+}

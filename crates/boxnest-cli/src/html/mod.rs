@@ -1,0 +1,159 @@
+//! The report of a run as one HTML file, with no script and nothing loaded from elsewhere.
+
+mod picture;
+
+use std::path::{Path, PathBuf};
+
+use boxnest::Edge;
+use boxnest_io::{Error, Finding, Number, Output, Report, Result, count_of, printable, side};
+
+/// These limits keep a report under 2 MB, whatever the input.
+pub const PICTURES: usize = 60;
+const LISTED: usize = 30;
+const CHARACTERS: usize = 500;
+
+const STYLE: [&str; 2] = [include_str!("../theme.css"), include_str!("report.css")];
+
+pub struct HtmlReport(Output);
+
+impl HtmlReport {
+    /// Made before the run, so that a bad name does not cost a long one.
+    pub fn create(path: Option<&Path>, inputs: &[PathBuf]) -> Result<Option<Self>> {
+        let Some(path) = path else { return Ok(None) };
+        if path == "-" || inputs.iter().any(|other| other == path) {
+            return Err(
+                Error::new("--html needs a file of its own; name another").within(path.display())
+            );
+        }
+        Output::create(Some(path), inputs).map(|output| Some(Self(output)))
+    }
+
+    pub fn write(mut self, paths: &[PathBuf], report: &Report) -> Result<()> {
+        self.0.write(page(paths, report).as_bytes())?;
+        self.0.finish()
+    }
+}
+
+/// Users' text, as text.
+fn escape(text: impl ToString) -> String {
+    let mut text = printable(&text.to_string());
+    if let Some((end, _)) = text.char_indices().nth(CHARACTERS) {
+        text.replace_range(end.., "…");
+    }
+    html_escape::encode_quoted_attribute(&text).into()
+}
+
+fn page(paths: &[PathBuf], report: &Report) -> String {
+    let names =
+        escape(paths.iter().map(|path| path.to_string_lossy()).collect::<Vec<_>>().join(", "));
+    let counts = &report.counts;
+    let tiles = [
+        ("contained", counts.contained),
+        ("outside", counts.outside),
+        ("invalid", counts.invalid),
+        ("empty", counts.empty),
+    ];
+    let tiles = tiles.map(|(name, count)| {
+        let class = if count > 0 { name } else { "none" };
+        format!("<li class=\"{class}\"><b>{}</b> {name}</li>", count_of(count, ""))
+    });
+    let failures = report.failures.iter().map(escape);
+    let invalid = report.invalid.iter().map(|record| escape(crate::terminal::describe(record)));
+    let sections = [
+        list("Hints", report.hints.iter().map(escape), report.hints.len() as u64),
+        list("Files that could not be read", failures, report.failures.len() as u64),
+        charts(report),
+        worst(report),
+        list("Invalid records", invalid, counts.invalid),
+    ];
+    format!(
+        "<!doctype html>\n<html lang=\"en\"><head><meta charset=\"utf-8\">\n\
+         <meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; style-src 'unsafe-inline'\">\n\
+         <meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n\
+         <title>boxnest: {names}</title><style>{style}</style></head>\n\
+         <body><main><header><p class=\"muted\">boxnest report on {names}</p><h1>{headline}</h1></header>\n\
+         <ul class=\"counts\">{tiles}</ul>\n{sections}</main></body></html>\n",
+        style = STYLE.concat(),
+        headline = escape(report.headline()),
+        tiles = tiles.concat(),
+        sections = sections.concat(),
+    )
+}
+
+fn left_out(shown: usize, count: u64) -> String {
+    match count.saturating_sub(shown as u64) {
+        0 => String::new(),
+        more => format!(
+            "<p class=\"muted\">{} more are left out. <code>boxnest scan --json</code> names them all.</p>",
+            count_of(more, "")
+        ),
+    }
+}
+
+fn list(title: &str, items: impl Iterator<Item = String>, count: u64) -> String {
+    let items: Vec<_> = items.take(LISTED).map(|item| format!("<li>{item}</li>")).collect();
+    if items.is_empty() {
+        return String::new();
+    }
+    format!(
+        "<section><h2>{title}</h2><ul>{}</ul>{}</section>\n",
+        items.concat(),
+        left_out(items.len(), count)
+    )
+}
+
+fn charts(report: &Report) -> String {
+    if report.counts.outside == 0 {
+        return String::new();
+    }
+    let edges = Edge::ALL.map(|edge| format!("{} <code>{edge}</code>", side(edge, report.y_down)));
+    let power = |exponent: i32| Number(format!("1e{exponent}").parse().unwrap_or(f64::MAX));
+    let decades = report
+        .spread
+        .0
+        .iter()
+        .map(|(&n, &count)| (format!("{} to {}", power(n), power(n + 1)), count));
+    format!(
+        "<div class=\"charts\">{}{}</div>\n",
+        bars("Failures by edge", edges.into_iter().zip(report.counts.edges.0).collect()),
+        bars("Greatest overshoot of each record", decades.collect()),
+    )
+}
+
+fn bars(title: &str, bars: Vec<(String, u64)>) -> String {
+    let most = bars.iter().map(|(_, count)| *count).max().unwrap_or(0).max(1);
+    let rows = bars.iter().map(|(name, count)| {
+        let (share, count) = ((100 * count).div_ceil(most), count_of(*count, ""));
+        format!("<tr><th scope=\"row\">{name}</th><td>{count}</td><td><i style=\"width:{share}%\"></i></td></tr>")
+    });
+    format!("<section><h2>{title}</h2><table>{}</table></section>", rows.collect::<String>())
+}
+
+fn worst(report: &Report) -> String {
+    let cards: Vec<_> = report.worst().take(PICTURES).map(card).collect();
+    if cards.is_empty() {
+        return String::new();
+    }
+    format!(
+        "<section><h2>Worst offenders</h2><p class=\"muted\">The dashed box is the outer. Heavy lines are \
+         the edges that fail.</p><div class=\"cards\">{}</div>{}</section>\n",
+        cards.concat(),
+        left_out(cards.len(), report.counts.outside)
+    )
+}
+
+fn card(record: &Finding) -> String {
+    let numbers = |bounds: Option<[f64; 4]>| {
+        bounds.map(|b| b.map(|n| Number(n).to_string()).join(", ")).unwrap_or_default()
+    };
+    let title = Some(record.title()).filter(|title| !title.is_empty());
+    format!(
+        "<figure>{}<figcaption><b>{}</b><span>{}</span><small>{}<br>inner {}<br>outer {}</small></figcaption></figure>\n",
+        picture::draw(record).unwrap_or_default(),
+        escape(title.unwrap_or_else(|| format!("record {}", record.record))),
+        escape(record.explanation()),
+        escape(record.place()),
+        numbers(record.inner),
+        numbers(record.outer),
+    )
+}

@@ -1,0 +1,76 @@
+//! The `boxnest` command, as a function that the Python package can call too.
+//!
+//! **This library is internal to boxnest.** The command's flags and output are stable, and its Rust
+//! API is not. The stable Rust API is the crate `boxnest`.
+
+mod args;
+mod check;
+mod filter;
+mod html;
+mod scan;
+mod server;
+mod terminal;
+
+use std::ffi::OsString;
+use std::io;
+
+use boxnest_io::{ErrorKind, Result};
+use clap::{CommandFactory, Parser};
+
+use args::{Arguments, Command};
+
+/// The exit status.
+#[derive(Clone, Copy)]
+enum Status {
+    Fine = 0,
+    Outside = 1,
+    Failed = 2,
+    /// The output is complete, but some records were invalid.
+    SomeInvalid = 3,
+    /// These two are what a shell reports for SIGINT and SIGPIPE.
+    Interrupted = 130,
+    PipeClosed = 141,
+}
+
+/// Runs the command line, whose first item is the program's name, and returns the exit status.
+pub fn run(arguments: impl IntoIterator<Item = OsString>) -> u8 {
+    let command = match Arguments::try_parse_from(arguments) {
+        Ok(arguments) => arguments.command,
+        Err(usage) => {
+            let _ = usage.print();
+            return usage.exit_code() as u8;
+        }
+    };
+    let status = dispatch(command).unwrap_or_else(|error| {
+        if error.kind == ErrorKind::Io(io::ErrorKind::BrokenPipe) {
+            return Status::PipeClosed;
+        }
+        terminal::error(&error);
+        Status::Failed
+    });
+    status as u8
+}
+
+fn dispatch(command: Command) -> Result<Status> {
+    match command {
+        Command::Check(arguments) => check::check(&arguments),
+        Command::Tile(arguments) => check::tile(&arguments),
+        Command::Scan(arguments) => scan::scan(&arguments),
+        Command::Filter(arguments) => filter::filter(&arguments),
+        Command::Join(arguments) => filter::join(&arguments),
+        Command::Serve { bind } => server::serve(&bind).map(|()| Status::Fine),
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Arguments::command(), "boxnest", &mut script);
+            terminal::print(&String::from_utf8_lossy(&script)).map(|()| Status::Fine)
+        }
+    }
+}
+
+/// From now on, Ctrl-C and a polite kill leave no unfinished file behind.
+fn tidy_up_on_signals() {
+    // Without the handler a hidden folder would be left, and nothing harmed.
+    let _ = ctrlc::set_handler(|| {
+        boxnest_io::discard_unfinished_outputs(|| std::process::exit(Status::Interrupted as i32));
+    });
+}

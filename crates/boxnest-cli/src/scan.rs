@@ -1,0 +1,124 @@
+//! `scan`, as text or as JSON Lines.
+
+use boxnest::Edge;
+use boxnest_io::{Counts, Finding, Listing, Output, Report, Result, Show, count_of, side};
+use serde::Serialize;
+
+use crate::args::Scan;
+use crate::html::{self, HtmlReport};
+use crate::terminal::{self, BAD, GOOD, STRONG};
+use crate::{Status, tidy_up_on_signals};
+
+#[derive(Serialize)]
+#[serde(tag = "type", rename = "summary")]
+pub struct Summary<T> {
+    #[serde(flatten)]
+    pub counts: Counts,
+    #[serde(flatten)]
+    pub more: T,
+}
+
+/// Counts without this would look whole, and not be.
+#[derive(Serialize)]
+struct Unreadable {
+    unreadable: usize,
+}
+
+pub fn scan(arguments: &Scan) -> Result<Status> {
+    tidy_up_on_signals();
+    let (options, quiet) = (arguments.reading.options()?, arguments.reading.rule.quiet);
+    let inputs = options.inputs(&arguments.paths);
+    let mut output = Output::create(None, &inputs)?;
+    let html = HtmlReport::create(arguments.html.as_deref(), &inputs)?;
+    let show = match arguments {
+        Scan { all: true, .. } => Show::All,
+        Scan { json: true, summary: false, .. } => Show::Faults,
+        _ => Show::Nothing,
+    };
+    let top = if arguments.json || arguments.all || arguments.summary { 0 } else { arguments.top };
+    let shows_progress = !quiet && (show == Show::Nothing || !output.is_terminal());
+    let listing = Listing {
+        show,
+        worst: top.max(if html.is_some() { html::PICTURES } else { 0 }),
+        spread: html.is_some(),
+        render: if arguments.json { json_line } else { text_line },
+        write: &mut |lines| output.write_composed(lines),
+    };
+    let run = || boxnest_io::scan(&arguments.paths, &options, listing);
+    let report = terminal::with_progress(&arguments.paths, &options.watch, shows_progress, run)?;
+    output.finish()?;
+
+    let counts = report.counts;
+    let is_void = counts.total == 0 && !report.failures.is_empty();
+    if arguments.json {
+        let more = Some(Unreadable { unreadable: report.failures.len() })
+            .filter(|more| more.unreadable > 0);
+        terminal::print_json(&Summary { counts, more })?;
+    } else if !is_void {
+        terminal::print(&text(&report, top))?;
+    }
+    terminal::remarks(&report, quiet);
+    if let Some(html) = html.filter(|_| !is_void) {
+        html.write(&arguments.paths, &report)?;
+    }
+    Ok(if counts.invalid > 0 || !report.failures.is_empty() {
+        Status::Failed
+    } else if !report.has_verdicts() && !arguments.allow_empty {
+        terminal::error(
+            "found no boxes, so nothing was checked; give --allow-empty to let that pass",
+        );
+        Status::Failed
+    } else if counts.outside > 0 {
+        Status::Outside
+    } else {
+        Status::Fine
+    })
+}
+
+fn json_line(finding: Finding, lines: &mut Vec<u8>) {
+    // Writing a record to memory cannot fail.
+    let _ = serde_json::to_writer(&mut *lines, &finding);
+    lines.push(b'\n');
+}
+
+fn text_line(finding: Finding, lines: &mut Vec<u8>) {
+    lines.extend(terminal::describe(&finding).bytes().chain([b'\n']));
+}
+
+fn text(report: &Report, top: usize) -> String {
+    let counts = &report.counts;
+    let style = if report.passes() { GOOD } else { BAD };
+    let mut text = format!("{style}{}{style:#}\n", report.headline());
+    if counts.outside > 0 {
+        text += &format!("\n{STRONG}Failed edges{STRONG:#}\n");
+        let width = count_of(counts.outside, "").len();
+        for (edge, count) in Edge::ALL.into_iter().zip(counts.edges.0) {
+            text += &format!(
+                "  {:6}  {edge}  {:>width$}\n",
+                side(edge, report.y_down),
+                count_of(count, "")
+            );
+        }
+    }
+    let mut has_more = false;
+    let (worst, invalid): (Vec<_>, Vec<_>) =
+        (report.worst().collect(), report.invalid.iter().collect());
+    for (title, findings, count) in
+        [("Outside, worst first", worst, counts.outside), ("Invalid", invalid, counts.invalid)]
+    {
+        let shown = &findings[..findings.len().min(top)];
+        if !shown.is_empty() {
+            text += &format!(
+                "\n{STRONG}{title}{STRONG:#} ({} of {})\n",
+                shown.len(),
+                count_of(count, "")
+            );
+            text.extend(shown.iter().map(|finding| format!("  {}\n", terminal::describe(finding))));
+            has_more |= count > shown.len() as u64;
+        }
+    }
+    if has_more {
+        text += "\nSee the rest with --top N, --all, --json or --html FILE.\n";
+    }
+    text
+}

@@ -1,0 +1,220 @@
+//! From the JSON of a request to that of its answer. `openapi.json` describes both.
+//!
+//! Values stay as they were written until a box is made of them, so that `1e999` is that field's
+//! error and not the whole body's.
+
+use std::cell::Cell;
+use std::fmt;
+
+use axum::http::StatusCode;
+use boxnest::Role;
+use boxnest_io::{Answer, BoxFormat, Code, Parsed, Problem, Tolerance, Value, four_of, parse_box};
+use serde::de::{IgnoredAny, SeqAccess, Visitor};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+use serde_json::json;
+use serde_json::value::RawValue;
+
+const BATCH_ITEMS: usize = 250_000;
+
+/// `None` is absent or null.
+type Raw<'a> = Option<&'a RawValue>;
+
+pub struct Reply {
+    pub status: StatusCode,
+    pub json: Vec<u8>,
+}
+
+impl Reply {
+    fn new(status: StatusCode, value: &impl Serialize) -> Self {
+        let mut json = Vec::with_capacity(512);
+        // Writing these values to memory cannot fail.
+        let _ = serde_json::to_writer(&mut json, value);
+        Self { status, json }
+    }
+
+    pub fn refusal(status: StatusCode, code: &str, message: impl ToString) -> Self {
+        Self::new(status, &json!({"errors": [{"code": code, "message": message.to_string()}]}))
+    }
+
+    fn unfit(message: impl ToString) -> Self {
+        Self::refusal(StatusCode::UNPROCESSABLE_ENTITY, "bad_request", message)
+    }
+}
+
+/// The body of either route, or one pair of a batch.
+#[derive(Default, Deserialize)]
+#[serde(default, bound(deserialize = "'de: 'a"))]
+struct Request<'a> {
+    outer: Raw<'a>,
+    inner: Raw<'a>,
+    outer_min_x: Raw<'a>,
+    outer_min_y: Raw<'a>,
+    outer_max_x: Raw<'a>,
+    outer_max_y: Raw<'a>,
+    inner_min_x: Raw<'a>,
+    inner_min_y: Raw<'a>,
+    inner_max_x: Raw<'a>,
+    inner_max_y: Raw<'a>,
+    inners: Raw<'a>,
+    pairs: Raw<'a>,
+    tolerance: Raw<'a>,
+    y_down: Option<bool>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, bound(deserialize = "'de: 'a"))]
+struct NamedBounds<'a> {
+    min_x: Raw<'a>,
+    min_y: Raw<'a>,
+    max_x: Raw<'a>,
+    max_y: Raw<'a>,
+}
+
+pub fn check(body: &[u8]) -> Result<Reply, Reply> {
+    let request = Request::of_body(body)?;
+    let result = boxnest_io::check(
+        request.outer(),
+        request.inner(),
+        request.tolerance().map_err(Reply::unfit)?,
+    );
+    let status = if result.is_ok() { StatusCode::OK } else { StatusCode::UNPROCESSABLE_ENTITY };
+    Ok(Reply::new(status, &Answer::new(result, request.y_down == Some(true))))
+}
+
+pub fn batch(body: &[u8]) -> Result<Reply, Reply> {
+    let request = Request::of_body(body)?;
+    let (tolerance, y_down) =
+        (request.tolerance().map_err(Reply::unfit)?, request.y_down == Some(true));
+    let usage = || Reply::unfit("give either \"outer\" and a list \"inners\", or a list \"pairs\"");
+    let items =
+        request.inners.xor(request.pairs).and_then(|list| first_items(list, BATCH_ITEMS + 1));
+    let items = items.ok_or_else(usage)?;
+    if items.len() > BATCH_ITEMS {
+        let why = format!(
+            "the batch has more than the limit of {BATCH_ITEMS} items; send fewer at a time"
+        );
+        return Err(Reply::refusal(StatusCode::PAYLOAD_TOO_LARGE, "too_large", why));
+    }
+    let shared = request.inners.map(|_| request.outer()).transpose();
+    let shared = shared.map_err(|errors| {
+        Reply::new(StatusCode::UNPROCESSABLE_ENTITY, &Answer::Invalid { errors })
+    })?;
+    let answer = |item: Raw| {
+        let (outer, inner) = match shared {
+            Some(outer) => (Ok(outer), read_box(Role::Inner, item, [None; 4])),
+            None => {
+                let pair = item.and_then(|item| Request::of(item.get()).ok()).unwrap_or_default();
+                (pair.outer(), pair.inner())
+            }
+        };
+        Answer::new(boxnest_io::check(outer, inner, tolerance), y_down)
+    };
+    let results = Lazy(Cell::new(Some(items.into_iter().map(answer))));
+    Ok(Reply::new(StatusCode::OK, &std::collections::BTreeMap::from([("results", results)])))
+}
+
+impl<'a> Request<'a> {
+    fn of(json: &'a str) -> Result<Self, String> {
+        // Serde would take an array for the fields in their order.
+        if !json.trim_start().starts_with('{') {
+            return Err(
+                "send an object such as {\"outer\": [0, 0, 10, 10], \"inner\": [2, 2, 8, 8]}"
+                    .into(),
+            );
+        }
+        serde_json::from_str(json).map_err(|error| error.to_string())
+    }
+
+    fn of_body(body: &'a [u8]) -> Result<Self, Reply> {
+        let not_json = |why: String| {
+            Reply::refusal(
+                StatusCode::BAD_REQUEST,
+                "not_json",
+                format!("the body is not JSON: {why}"),
+            )
+        };
+        let json = str::from_utf8(body).map_err(|error| not_json(error.to_string()))?;
+        let json = json.trim_start_matches('\u{feff}');
+        Self::of(json).map_err(|why| match serde_json::from_str::<IgnoredAny>(json) {
+            Ok(_) => Reply::unfit(why),
+            Err(error) => not_json(error.to_string()),
+        })
+    }
+
+    fn outer(&self) -> Parsed {
+        read_box(
+            Role::Outer,
+            self.outer,
+            [self.outer_min_x, self.outer_min_y, self.outer_max_x, self.outer_max_y],
+        )
+    }
+
+    fn inner(&self) -> Parsed {
+        read_box(
+            Role::Inner,
+            self.inner,
+            [self.inner_min_x, self.inner_min_y, self.inner_max_x, self.inner_max_y],
+        )
+    }
+
+    fn tolerance(&self) -> Result<Tolerance, String> {
+        self.tolerance.map_or(Ok(Tolerance::default()), |raw| raw.get().trim_matches('"').parse())
+    }
+}
+
+/// Reads a box from one value, or else from four fields.
+fn read_box(role: Role, whole: Raw, fields: [Raw; 4]) -> Parsed {
+    let no_box = || {
+        let why = format!("{role} is not a box; write [min_x, min_y, max_x, max_y]");
+        Problem::only(Code::NotANumber, role, "box", why)
+    };
+    let bounds = match whole.map(|raw| (raw, raw.get().as_bytes()[0])) {
+        None => fields,
+        Some((raw, b'"')) => {
+            return parse_box(
+                role,
+                &serde_json::from_str::<String>(raw.get()).map_err(|_| no_box())?,
+                false,
+            );
+        }
+        Some((raw, b'{')) => {
+            let named: NamedBounds = serde_json::from_str(raw.get()).map_err(|_| no_box())?;
+            [named.min_x, named.min_y, named.max_x, named.max_y]
+        }
+        Some((raw, _)) => four_of(role, first_items(raw, 7).ok_or_else(no_box)?, BoxFormat::Xyxy)?,
+    };
+    let value = |raw: Raw| {
+        raw.map_or(Value::Missing, |raw| Value::of_text(raw.get().trim_matches('"').as_bytes()))
+    };
+    BoxFormat::Xyxy.read(role, &bounds.map(value))
+}
+
+/// At most `most` items, if this is a list.
+fn first_items(list: &RawValue, most: usize) -> Option<Vec<Raw<'_>>> {
+    struct First(usize);
+    impl<'de> Visitor<'de> for First {
+        type Value = Vec<Raw<'de>>;
+
+        fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
+            f.write_str("a list")
+        }
+
+        fn visit_seq<A: SeqAccess<'de>>(self, mut list: A) -> Result<Self::Value, A::Error> {
+            let mut items = Vec::new();
+            while let Some(item) = list.next_element::<Raw>()? {
+                items.extend((items.len() < self.0).then_some(item));
+            }
+            Ok(items)
+        }
+    }
+    list.deserialize_seq(First(most)).ok()
+}
+
+/// A list that is made as it is written.
+struct Lazy<I>(Cell<Option<I>>);
+
+impl<I: Iterator<Item: Serialize>> Serialize for Lazy<I> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_seq(self.0.take().into_iter().flatten())
+    }
+}

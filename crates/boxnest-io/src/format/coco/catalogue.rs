@@ -1,0 +1,139 @@
+//! The images and categories of a COCO file, by id.
+
+use std::sync::atomic::Ordering;
+
+use boxnest::Role;
+use encoding_rs::UTF_8;
+use rustc_hash::FxHashMap;
+
+use crate::error::Result;
+use crate::input::Input;
+use crate::options::Options;
+use crate::problem::{self, Code, Parsed, Problem, Value};
+use crate::record::{Chunk, Part};
+use crate::span::Text;
+use crate::syntax::json::{Cursor, Step};
+use crate::syntax::json_layout::{Layout, first_members};
+
+const LISTS: [&str; 3] = ["annotations", "images", "categories"];
+
+pub(super) struct Image {
+    pub frame: Parsed,
+    pub name: Box<[u8]>,
+}
+
+#[derive(Default)]
+pub(super) struct Catalogue {
+    images: FxHashMap<Box<[u8]>, Image>,
+    categories: FxHashMap<Box<[u8]>, Box<[u8]>>,
+    pub has_annotations: bool,
+    /// The names of the first annotation's fields.
+    pub first_fields: Vec<Vec<u8>>,
+}
+
+/// An image or a category, as written.
+#[derive(Default)]
+struct Entry {
+    id: Text,
+    name: Text,
+    size: [Value; 2],
+}
+
+/// Data frames turn the id `7` into `7.0`, and other tools into `"7"`.
+#[inline]
+fn plain(id: &[u8]) -> &[u8] {
+    match id {
+        [b'"', inside @ .., b'"'] => inside,
+        _ => id.strip_suffix(b".0").unwrap_or(id),
+    }
+}
+
+impl Catalogue {
+    pub fn read(input: Input, options: &Options) -> Result<Self> {
+        let layout = Layout::Lists(LISTS.map(Vec::from).into());
+        let (mut catalogue, mut cutter, mut chunk) =
+            (Self::default(), layout.cutter(input), Chunk::default());
+        let mut bytes = 0;
+        loop {
+            options.watch.go_on()?;
+            bytes += chunk.text.len();
+            chunk.clear();
+            match cutter.cut(&mut chunk) {
+                Ok(true) => catalogue.add(&layout, &chunk)?,
+                Ok(false) => break,
+                // The second reading gets as far, checks what it can, and names the line.
+                Err(_) if catalogue.has_images() && catalogue.has_annotations => break,
+                Err(error) => {
+                    let byte = bytes + error.offset.unwrap_or(0);
+                    return Err(error.within(format_args!("at byte {byte}")));
+                }
+            }
+        }
+        let _ = options.watch.bytes.fetch_update(Ordering::Relaxed, Ordering::Relaxed, |read| {
+            read.checked_sub(bytes as u64)
+        });
+        Ok(catalogue)
+    }
+
+    fn add(&mut self, layout: &Layout, chunk: &Chunk) -> Result<()> {
+        let text = &chunk.text[..];
+        if matches!(chunk.part, Part::List { .. }) && chunk.tag == 0 {
+            if !std::mem::replace(&mut self.has_annotations, true) || self.first_fields.is_empty() {
+                self.first_fields = first_members(text).into_iter().map(|(key, _)| key).collect();
+            }
+            return Ok(());
+        }
+        self.has_annotations |= chunk.part == Part::Scaffold
+            && memchr::memmem::find(text, b"\"annotations\"").is_some();
+        // The annotations of an entry that is broken are reported as those of an unknown image.
+        layout.each_record(chunk, Entry::read, |_, entry| {
+            let Ok(Entry { id, name, size }) = entry else { return Ok(()) };
+            let id = plain(id.span.of(text)).into();
+            let name = match name.span.of(text) {
+                [b'"', bare @ .., b'"'] if !bare.contains(&b'\\') => bare.into(),
+                _ => name.read(text, UTF_8).unwrap_or_default().as_bytes().into(),
+            };
+            if chunk.tag == 2 {
+                self.categories.insert(id, name);
+                return Ok(());
+            }
+            let frame = problem::frame(size, ["image width", "image height"]);
+            let known =
+                self.images.entry(id).or_insert_with(|| Image { frame: frame.clone(), name });
+            if known.frame != frame {
+                let why = "two images of different sizes have this id; give each its own";
+                known.frame = Err(Problem::only(Code::Missing, Role::Outer, "image_id", why));
+            }
+            Ok(())
+        })
+    }
+
+    pub fn has_images(&self) -> bool {
+        !self.images.is_empty()
+    }
+
+    pub fn image(&self, id: &[u8]) -> Option<&Image> {
+        self.images.get(plain(id)).filter(|_| !id.is_empty())
+    }
+
+    pub fn category(&self, id: &[u8]) -> Option<&[u8]> {
+        self.categories.get(plain(id)).map(|name| &name[..])
+    }
+}
+
+impl Entry {
+    fn read(json: &mut Cursor) -> Step<Self> {
+        let mut entry = Self::default();
+        json.members(|json, key| {
+            match key {
+                b"id" => entry.id = json.text()?,
+                b"file_name" | b"name" => entry.name = json.text()?,
+                b"width" => entry.size[0] = json.value()?.0,
+                b"height" => entry.size[1] = json.value()?.0,
+                _ => json.leap()?,
+            }
+            Ok(())
+        })?;
+        Ok(entry)
+    }
+}

@@ -1,0 +1,209 @@
+//! COCO annotations and results. The file is read twice, since its images may come last.
+
+mod catalogue;
+
+use boxnest::Role;
+
+use super::{Format, Probe};
+use crate::error::{Error, ErrorKind, InFile, Result};
+use crate::input::{Input, Stored};
+use crate::options::Options;
+use crate::problem::{BoxFormat, Code, Problem, Value, excerpt};
+use crate::record::{Chunk, Decoder, Details, Domain, Inner, Numbers, Reader, Records, Traits};
+use crate::span::{Span, Text};
+use crate::spelling::four_of;
+use crate::syntax::json::{Cursor, Step};
+use crate::syntax::json_layout::{Layout, first_members};
+use crate::table::key_of;
+use catalogue::Catalogue;
+
+pub(super) const FORMAT: Format =
+    Format { name: "coco", extensions: &["json", "jsonl"], claims, open };
+
+fn claims(probe: &Probe) -> bool {
+    let has = |key| probe.member(key).is_some();
+    let is_result = has("image_id")
+        && (has("category_id") && has("bbox") || has("caption") || probe.options.images.is_some());
+    let first_has = |list, key: &[u8]| {
+        let first = probe.member(list).map(|json| first_members(&json.text[json.at..]));
+        first.is_some_and(|members| members.iter().any(|(name, _)| name == key))
+    };
+    // The head may end before the annotations begin.
+    let is_cut = || Cursor::at_start(probe.head).leap().is_err();
+    let is_data_set = first_has("annotations", b"image_id")
+        || (has("images")
+            && (has("annotations") || has("categories") || first_has("images", b"file_name")))
+        || (["images", "categories", "licenses"].iter().any(|list| first_has(list, b"id"))
+            && is_cut());
+    probe.options.columns.is_none()
+        && (is_result || (is_data_set && Cursor::at_start(probe.head).peek() == b'{'))
+}
+
+fn open(mut input: Input, options: &Options) -> Result<Reader> {
+    let is_results = Cursor::at_start(&input.window).peek() == b'['
+        || first_members(&input.window).iter().any(|(key, _)| key == b"image_id");
+    let (mut catalogue, mut stored) = (Catalogue::default(), None);
+    let layout = if is_results {
+        catalogue.first_fields =
+            first_members(&input.window).into_iter().map(|(key, _)| key).collect();
+        Layout::of(&mut input, b"annotations")?
+    } else {
+        let file = stored.insert(input.store()?);
+        catalogue = Catalogue::read(file.open(options)?, options)?;
+        input = file.open(options)?;
+        Layout::Lists(vec![b"annotations".into()])
+    };
+    let has = |field: &str| catalogue.first_fields.iter().any(|name| name == field.as_bytes());
+    if has("caption") && !has("bbox") {
+        return Err(Error::of_kind(ErrorKind::NotLabels, "holds captions, and no boxes"));
+    } else if has("segments_info") {
+        return Err(Error::new(
+            "holds panoptic segments, which are not read; use the file of instances",
+        ));
+    } else if !is_results && !catalogue.has_annotations {
+        return Err(Error::of_kind(ErrorKind::NotLabels, "lists images, and has no annotations"));
+    }
+    if let Some(path) = options.images.as_ref().filter(|_| !catalogue.has_images()) {
+        catalogue = Input::open(path, options)
+            .and_then(|input| Catalogue::read(input, options))
+            .in_file(path)?;
+    }
+    if options.wants_frames()
+        && !catalogue.has_images()
+        && (options.images.is_some() || !catalogue.first_fields.is_empty())
+    {
+        return Err(Error::new(
+            "has no image sizes; name the COCO file that has them with --images FILE, or give --outer",
+        ));
+    }
+    let cutter = layout.cutter(input);
+    let decoder = Box::new(Annotations {
+        layout,
+        catalogue,
+        format: options.box_format.unwrap_or(BoxFormat::Xywh),
+        id: options.id.as_deref().unwrap_or("id").into(),
+        wants_frames: options.wants_frames(),
+        _stored: stored,
+    });
+    Ok(Reader {
+        cutter,
+        decoder,
+        traits: Traits {
+            domain: Domain::Pixels,
+            has_frames: true,
+            has_boxes: true,
+            ..Traits::default()
+        },
+    })
+}
+
+struct Annotations {
+    layout: Layout,
+    catalogue: Catalogue,
+    format: BoxFormat,
+    id: Vec<u8>,
+    wants_frames: bool,
+    _stored: Option<Stored>,
+}
+
+#[derive(Default)]
+struct Annotation {
+    id: Text,
+    image_id: Text,
+    category_id: Text,
+    bbox: Option<Vec<(Value, Span)>>,
+    area: Span,
+    has_mask: bool,
+}
+
+impl Decoder for Annotations {
+    fn decode(&self, chunk: &Chunk, records: &mut Records) -> Result<()> {
+        self.layout.each_record(
+            chunk,
+            |json| self.read(json),
+            |span, annotation| {
+                match annotation {
+                    Ok(annotation) => self.push(span, annotation, &chunk.text, records),
+                    Err(problems) => records.push_broken(span, problems, self.wants_frames, true),
+                }
+                Ok(())
+            },
+        )
+    }
+}
+
+impl Annotations {
+    #[inline]
+    fn read(&self, json: &mut Cursor) -> Step<Annotation> {
+        let mut annotation = Annotation::default();
+        json.members(|json, key| {
+            match key {
+                b"segmentation" | b"keypoints" => {
+                    let mut inside = json.clone();
+                    annotation.has_mask |=
+                        inside.eat(b'{') || (inside.eat(b'[') && inside.peek() != b']');
+                    json.leap()?;
+                }
+                b"bbox" => annotation.bbox = Some(json.values()?),
+                b"area" => annotation.area = json.text()?.span,
+                b"image_id" => annotation.image_id = json.text()?,
+                b"category_id" => annotation.category_id = json.text()?,
+                _ if key == self.id => annotation.id = json.text()?,
+                _ => drop(json.skip()?),
+            }
+            Ok(())
+        })?;
+        match &self.id[..] {
+            b"image_id" => annotation.id = annotation.image_id,
+            b"category_id" => annotation.id = annotation.category_id,
+            _ => {}
+        }
+        Ok(annotation)
+    }
+
+    fn push(&self, span: Span, annotation: Annotation, text: &[u8], records: &mut Records) {
+        let Annotation { id, image_id, category_id, bbox, area, has_mask } = annotation;
+        let mut numbers =
+            Numbers { spans: Default::default(), format: self.format, area, has_mask };
+        records.push(span, id, self.inner(bbox, &mut numbers));
+        records.numbers.push(numbers);
+
+        let image = self.catalogue.image(image_id.span.of(text));
+        match image.filter(|_| self.wants_frames) {
+            Some(image) => records.shared_frame(image.frame.clone()),
+            None if self.wants_frames => records.frame(Err(unknown_image(image_id.span.of(text)))),
+            None => {}
+        }
+        let mut name = |known: Option<&[u8]>, id| {
+            known.filter(|name| !name.is_empty()).map_or(id, |name| records.store(name))
+        };
+        let label = name(self.catalogue.category(category_id.span.of(text)), category_id);
+        let (image, image_key) =
+            (name(image.map(|image| &image.name[..]), image_id), key_of(image_id.span.of(text)));
+        records.describe(Details { image, image_key, label, ..Details::default() });
+    }
+
+    fn inner(&self, bbox: Option<Vec<(Value, Span)>>, numbers: &mut Numbers) -> Inner {
+        let bbox = bbox.ok_or_else(|| {
+            Problem::only(Code::Missing, Role::Inner, "bbox", "the annotation has no bbox; add it")
+        })?;
+        if bbox.is_empty() {
+            return Ok(None);
+        }
+        let cells = four_of(Role::Inner, bbox, self.format)?;
+        numbers.spans = cells.each_ref().map(|(_, span)| *span);
+        self.format.read(Role::Inner, &cells.map(|(value, _)| value)).map(Some)
+    }
+}
+
+#[cold]
+fn unknown_image(id: &[u8]) -> Vec<Problem> {
+    let why = match id {
+        [] => "the annotation has no image_id; add it".to_owned(),
+        _ => format!(
+            "no image has the id {}; add the image, or correct image_id",
+            excerpt(id).replace("\"\"", "\"")
+        ),
+    };
+    Problem::only(Code::Missing, Role::Outer, "image_id", why)
+}

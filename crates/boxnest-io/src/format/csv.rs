@@ -1,0 +1,293 @@
+//! CSV, TSV and their like.
+
+use boxnest::Role;
+
+use super::{Format, Probe};
+use crate::error::{Error, ErrorKind, Result};
+use crate::geometry::{self, Shape};
+use crate::input::{Input, without_bom};
+use crate::limits;
+use crate::number;
+use crate::options::Options;
+use crate::problem::{Code, Problem, Value};
+use crate::record::{Chunk, Decoder, Part, Reader, Records, Traits};
+use crate::span::{Escape, Span, Text};
+use crate::spelling::split_numbers;
+use crate::syntax::delimited::{self, Rows, content};
+use crate::syntax::json::Cursor;
+use crate::syntax::lines::{self, CutAt};
+use crate::table::spelt::DecimalMark;
+use crate::table::{self, Holder, Plan, Row, Wanted};
+
+pub(super) const FORMAT: Format =
+    Format { name: "csv", extensions: &["csv", "tsv", "tab", "psv", "txt", "wkt"], claims, open };
+
+/// The rows that may stand above the header, and those below it that show how numbers are spelt.
+const TITLE_ROWS: usize = 50;
+const SAMPLE_ROWS: usize = 1000;
+
+fn claims(_: &Probe) -> bool {
+    true
+}
+
+struct Header {
+    plan: Plan,
+    delimiter: u8,
+    /// Where the records start.
+    end: usize,
+}
+
+fn open(mut input: Input, options: &Options) -> Result<Reader> {
+    while !input.ended && lines::last_boundary(&input.window).is_none() {
+        input.grow()?;
+    }
+    if input.ended && lines::each(&input.window).next().is_none() {
+        let traits = Traits { has_frames: true, has_boxes: true, ..Traits::default() };
+        let cutter = Box::new(CutAt::new(input, lines::last_boundary));
+        return Ok(Reader { cutter, decoder: Box::new(Blank), traits });
+    }
+    let Header { mut plan, delimiter, end } = find_header(&input.window, options)?;
+    let (text, mut cells) = (&input.window[..], Vec::new());
+    let mut rows = Rows::new(text, end, delimiter);
+    let sample: Vec<_> = std::iter::from_fn(|| rows.next(&mut cells).map(|_| cells.clone()))
+        .take(SAMPLE_ROWS)
+        .collect();
+
+    let is_numeric = |column: &usize| !matches!(plan.inner, Holder::Packed(c, _) | Holder::Geometry(c) if c == *column);
+    let numbers = sample
+        .iter()
+        .flat_map(|row| plan.box_columns().filter(is_numeric).filter_map(|c| row.get(c)));
+    let shown = numbers.filter_map(|&cell| DecimalMark::shown_by(content(text, cell).of(text)));
+    let commas_less_points: i64 =
+        shown.map(|mark| if mark == DecimalMark::Comma { 1 } else { -1 }).sum();
+    let mark = match commas_less_points {
+        _ if options.decimal_comma => DecimalMark::Comma,
+        1.. => DecimalMark::Comma,
+        ..0 => DecimalMark::Point,
+        0 if delimiter == b';' => DecimalMark::Either,
+        0 => DecimalMark::Unknown,
+    };
+    plan.orient(&sample.iter().map(|cells| Cells { text, cells, mark }).collect::<Vec<_>>());
+
+    let traits = Traits {
+        decimal_comma: mark == DecimalMark::Comma,
+        comma_delimited: delimiter == b',',
+        ..plan.traits()
+    };
+    let decoder = Box::new(Table { plan, delimiter, mark, wanted: Wanted::of(options) });
+    let cutter = CutAt::new(input, move |text: &[u8]| delimited::last_boundary(text, delimiter));
+    Ok(Reader { cutter: Box::new(cutter.after_header(end)), decoder, traits })
+}
+
+/// The widest of the first rows whose names hold a box, under any delimiter.
+fn find_header(text: &[u8], options: &Options) -> Result<Header> {
+    let start = text.len() - without_bom(text).len();
+    let encoding =
+        options.encoding.filter(|e| e.is_ascii_compatible()).unwrap_or(encoding_rs::UTF_8);
+    let mut best: Option<((bool, usize), Result<Header>)> = None;
+    let mut cells = Vec::new();
+    for &delimiter in options.delimiter.as_ref().map_or(&b",;\t| "[..], std::slice::from_ref) {
+        // Spaces are in titles and in names, so they delimit only where nothing else does.
+        if delimiter == b' ' && best.as_ref().is_some_and(|((_, width), _)| *width > 1) {
+            break;
+        }
+        let mut rows = Rows::new(text, start, delimiter);
+        for _ in 0..=TITLE_ROWS {
+            let Some(row) = rows.next(&mut cells) else { break };
+            if cells.len() > limits::COLUMNS {
+                return Err(Error::new(format!(
+                    "has more than the limit of {} columns",
+                    limits::COLUMNS
+                )));
+            }
+            let contents = || cells.iter().map(|&cell| content(text, cell).of(text));
+            let width = contents().filter(|cell| !cell.is_empty()).count();
+            if width == 0 || best.as_ref().is_some_and(|(score, _)| *score >= (true, width)) {
+                continue;
+            }
+            let is_number =
+                |cell: &[u8]| cell.len() < 100 && DecimalMark::Either.read(cell).number().is_some();
+            let numbers = contents().filter(|cell| is_number(cell)).count();
+            let name = |&cell| {
+                Text::new(cell, Escape::Cell)
+                    .read(text, encoding)
+                    .unwrap_or_default()
+                    .chars()
+                    .take(200)
+                    .collect()
+            };
+            let header = Plan::new(cells.iter().map(name).collect(), options).map(|mut plan| {
+                // Columns given by number may have no header above them.
+                let is_data =
+                    plan.box_columns().any(|column| contents().nth(column).is_some_and(is_number));
+                if is_data {
+                    plan.names =
+                        (1..=cells.len()).map(|number| format!("column {number}")).collect();
+                }
+                (
+                    is_data,
+                    Header {
+                        plan,
+                        delimiter,
+                        end: if is_data { row.span.start } else { row.span.end },
+                    },
+                )
+            });
+            let (holds_box, is_data) = match &header {
+                // A word such as "box" in a row of numbers is a label.
+                Ok((is_data, header)) => {
+                    (*is_data || numbers == 0 || header.plan.inner.columns().len() == 4, *is_data)
+                }
+                Err(error) => (error.kind != ErrorKind::Unrecognised, false),
+            };
+            let score = (holds_box, width);
+            if best.as_ref().is_none_or(|(best, _)| score > *best) && (holds_box || header.is_err())
+            {
+                best = Some((score, header.map(|(_, header)| header)));
+            }
+            if is_data
+                || (numbers >= 2 && best.as_ref().is_some_and(|((holds_box, _), _)| *holds_box))
+            {
+                break;
+            }
+        }
+    }
+    best.map_or_else(
+        || Err(Error::unrecognised("is empty, with no header and no boxes")),
+        |(_, header)| header,
+    )
+}
+
+/// A file with nothing in it, as from a query with no results.
+struct Blank;
+
+impl Decoder for Blank {
+    fn decode(&self, _: &Chunk, _: &mut Records) -> Result<()> {
+        Ok(())
+    }
+}
+
+struct Table {
+    plan: Plan,
+    delimiter: u8,
+    mark: DecimalMark,
+    wanted: Wanted,
+}
+
+impl Decoder for Table {
+    fn decode(&self, chunk: &Chunk, records: &mut Records) -> Result<()> {
+        if chunk.part == Part::Scaffold {
+            return Ok(());
+        }
+        let (text, width) = (&chunk.text[..], self.plan.names.len());
+        let (mut rows, mut cells) = (Rows::new(text, 0, self.delimiter), Vec::with_capacity(width));
+        while let Some(row) = rows.next(&mut cells) {
+            let is_usual = cells.len() == width
+                && !row.has_stray_quote
+                && text[row.span.start].is_ascii_alphanumeric();
+            if is_usual || self.is_record(text, &cells, &row, records) {
+                self.plan.push(
+                    &Cells { text, cells: &cells, mark: self.mark },
+                    row.span.into(),
+                    self.wanted,
+                    records,
+                )?;
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Table {
+    /// False for a blank row, and for a broken one, which it adds as invalid.
+    #[inline(never)]
+    fn is_record(
+        &self,
+        text: &[u8],
+        cells: &[Span],
+        row: &delimited::Row,
+        records: &mut Records,
+    ) -> bool {
+        let width = self.plan.names.len();
+        let Some(last) = cells.iter().rposition(|&cell| !content(text, cell).is_empty()) else {
+            // Where a table has nothing but bounds, a row of blank cells is a record without a box.
+            return cells.len() > 1
+                && (0..width).all(|column| self.plan.box_columns().any(|c| c == column));
+        };
+        // Tab-separated files are mostly written without quoting, so a quote there is a character.
+        let why = if row.has_stray_quote && self.delimiter != b'\t' {
+            "the row has a quote that never closes; close it, or double it and quote the cell"
+                .to_owned()
+        } else if last >= width {
+            format!(
+                "the row has {} cells and the header {width}; quote any cell with the delimiter in it",
+                last + 1
+            )
+        } else {
+            return true;
+        };
+        let problems = Problem::only(Code::NotANumber, Role::Inner, "record", why);
+        Plan::push_broken(row.span.clone().into(), problems, self.wanted, records);
+        false
+    }
+}
+
+struct Cells<'a> {
+    text: &'a [u8],
+    cells: &'a [Span],
+    mark: DecimalMark,
+}
+
+impl Cells<'_> {
+    #[inline]
+    fn content(&self, column: usize) -> Span {
+        content(self.text, self.cells.get(column).copied().unwrap_or_default())
+    }
+}
+
+impl Row for Cells<'_> {
+    #[inline(always)]
+    fn plain_number(&self, column: usize) -> Option<f64> {
+        let cell = *self.cells.get(column)?;
+        let point = if self.mark == DecimalMark::Comma { b',' } else { b'.' };
+        match number::short_decimal(self.text, cell.start(), point) {
+            Some((value, end)) if end == cell.end() => Some(value),
+            _ if point == b'.' => number::whole(cell.of(self.text)),
+            _ => None,
+        }
+    }
+
+    #[inline]
+    fn value(&self, column: usize) -> (Value, Span) {
+        let span = self.content(column);
+        (
+            self.plain_number(column)
+                .map_or_else(|| self.mark.read(span.of(self.text)), Value::Number),
+            span,
+        )
+    }
+
+    fn values(&self, column: usize) -> Vec<(Value, Span)> {
+        let cell = self.content(column).of(self.text);
+        let value = |part: &[u8]| (Value::of_text(part), Span::within(self.text, part));
+        split_numbers(cell).into_iter().map(|part| value(&cell[part])).collect()
+    }
+
+    fn geometry(&self, column: usize, shape: &mut Shape) -> Result<()> {
+        let cell = self.content(column).of(self.text);
+        if !cell.starts_with(b"{") {
+            return Ok(geometry::wkt::read(cell, shape)?);
+        }
+        let json = String::from_utf8_lossy(cell).replace("\"\"", "\"");
+        geometry::geojson::read_text(&mut Cursor::new(json.as_bytes(), 0), shape)
+    }
+
+    #[inline(always)]
+    fn text(&self, column: usize, _: &mut Records) -> Text {
+        Text::new(self.cells.get(column).copied().unwrap_or_default(), Escape::Cell)
+    }
+
+    fn key(&self, column: usize) -> u64 {
+        table::key_of(self.content(column).of(self.text))
+    }
+}

@@ -1,0 +1,134 @@
+//! hOCR: HTML whose elements give their box in their title, with any number of pages in a file.
+
+use boxnest::Role;
+use memchr::{memmem, memrchr};
+
+use super::{Format, Probe, xml};
+use crate::error::Result;
+use crate::input::Input;
+use crate::layout::{self, Found, Item, Nesting, Page, value};
+use crate::options::Options;
+use crate::problem::{BoxFormat, Parsed};
+use crate::record::{Chunk, Decoder, Numbers, Reader, Records, Traits};
+use crate::span::{Escape, Span, Text};
+use crate::spelling::four_of;
+use crate::syntax::lines::CutAt;
+use crate::syntax::markup::{self, Document, Element};
+
+pub(super) const FORMAT: Format =
+    Format { name: "hocr", extensions: &["hocr", "html", "htm", "xhtml", "xml"], claims, open };
+
+fn claims(probe: &Probe) -> bool {
+    let mentions = |word: &str| memmem::find(probe.head, word.as_bytes()).is_some();
+    probe.extension == "hocr"
+        || (probe.root.is_some() && (mentions("ocr_") || mentions("ocrx_")) && mentions("bbox"))
+}
+
+fn open(mut input: Input, options: &Options) -> Result<Reader> {
+    let traits = Traits { encoding: xml::encoding(&mut input), ..layout::traits(true) };
+    Ok(Reader {
+        cutter: Box::new(CutAt::new(input, last_page)),
+        decoder: Box::new(Hocr(Nesting::new(options))),
+        traits,
+    })
+}
+
+/// Where the tag of the last page starts.
+fn last_page(text: &[u8]) -> Option<usize> {
+    let mut mentions = memmem::rfind_iter(text, b"ocr_page").filter(|&at| {
+        let before =
+            text[..at].strip_suffix(b"\"").or(text[..at].strip_suffix(b"'")).unwrap_or(&text[..at]);
+        before.ends_with(b"class=") && text.get(at + 8).is_some_and(|next| b"\"' >".contains(next))
+    });
+    memrchr(b'<', &text[..mentions.next()?])
+}
+
+struct Hocr(Nesting);
+
+impl Decoder for Hocr {
+    fn decode(&self, chunk: &Chunk, records: &mut Records) -> Result<()> {
+        let (text, document) = (&chunk.text[..], Document::html(&chunk.text, chunk.is_last)?);
+        self.0.push_all(&document, text, records, |element, _, _| {
+            let [class, title, id] = element.values(["class", "title", "id"]);
+            let mut classes = class.unwrap_or_default().of(text).split(u8::is_ascii_whitespace);
+            let Some(kind) =
+                classes.find(|class| class.starts_with(b"ocr_") || class.starts_with(b"ocrx_"))
+            else {
+                return Found::Other;
+            };
+            let (title, id) = (title.unwrap_or_default().of(text), markup::text(id));
+            match (kind, property(title, b"bbox")) {
+                (b"ocr_page", bbox) => {
+                    let frame = bbox
+                        .map_or(Page::missing().frame, |bbox| read_box(Role::Outer, bbox, text).0);
+                    let image =
+                        property(title, b"image").map(|name| Span::within(text, unquoted(name)));
+                    Found::Page(Page { frame, id, image: markup::text(image) })
+                }
+                // A document holds pages, and is on none.
+                (b"ocr_document", _) | (_, None) => Found::Other,
+                (_, Some(bbox)) => {
+                    let (inner, spans) = read_box(Role::Inner, bbox, text);
+                    let (numbers, kind) = (
+                        Numbers { spans, ..Numbers::default() },
+                        Text::new(Span::within(text, kind), Escape::Plain),
+                    );
+                    Found::Item(Item {
+                        inner: inner.map(Some),
+                        numbers,
+                        id,
+                        kind,
+                        label: own_text(element),
+                    })
+                }
+            }
+        });
+        Ok(())
+    }
+}
+
+/// The value of one of the properties in a title. A semicolon in quotes does not end one.
+fn property<'a>(title: &'a [u8], name: &[u8]) -> Option<&'a [u8]> {
+    let (mut is_quoted, mut in_entity) = (false, false);
+    let mut ends = (0..title.len()).map(|at| {
+        is_quoted ^= title[at] == b'"' || title[at..].starts_with(b"&quot;");
+        let is_end = title[at] == b';' && !is_quoted && !in_entity;
+        in_entity = title[at] == b'&'
+            || (in_entity && (title[at].is_ascii_alphanumeric() || title[at] == b'#'));
+        is_end
+    });
+    let values = title
+        .split(|_| ends.next() == Some(true))
+        .filter_map(|part| part.trim_ascii().strip_prefix(name));
+    values
+        .filter(|value| value.first().is_none_or(u8::is_ascii_whitespace))
+        .map(<[u8]>::trim_ascii)
+        .next()
+}
+
+fn unquoted(value: &[u8]) -> &[u8] {
+    let within = |quote: &[u8]| value.strip_prefix(quote)?.strip_suffix(quote);
+    within(b"\"").or_else(|| within(b"&quot;")).unwrap_or(value)
+}
+
+fn read_box(role: Role, bbox: &[u8], text: &[u8]) -> (Parsed, [Span; 4]) {
+    let words = bbox.split(u8::is_ascii_whitespace).filter(|word| !word.is_empty());
+    match four_of(
+        role,
+        words.take(5).map(|word| Span::within(text, word)).collect(),
+        BoxFormat::Xyxy,
+    ) {
+        Ok(spans) => {
+            (BoxFormat::Xyxy.read(role, &spans.map(|span| value(text, Some(span)))), spans)
+        }
+        Err(problems) => (Err(problems), Default::default()),
+    }
+}
+
+/// A word's text, which may be within `<strong>` or `<em>`.
+fn own_text(element: Element) -> Text {
+    match element.child("strong").or_else(|| element.child("em")) {
+        Some(styled) => own_text(styled),
+        None => markup::text(element.children().next().is_none().then(|| element.content())),
+    }
+}

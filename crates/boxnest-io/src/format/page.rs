@@ -1,0 +1,65 @@
+//! PAGE XML, whose elements are polygons and are checked as their envelopes.
+
+use super::{Format, xml};
+use crate::error::Result;
+use crate::geometry::Shape;
+use crate::layout::{self, Found, Item, Nesting, Page, value};
+use crate::problem::{self, Value};
+use crate::record::{Chunk, Decoder, Inner, Numbers, Records};
+use crate::syntax::markup::{self, Document, Element};
+
+pub(super) const FORMAT: Format = Format {
+    name: "page",
+    extensions: &["xml", "page"],
+    claims: |probe| probe.has_root("PcGts"),
+    open: |input, options| xml::open(input, layout::traits(false), PageXml(Nesting::new(options))),
+};
+
+struct PageXml(Nesting);
+
+impl Decoder for PageXml {
+    fn decode(&self, chunk: &Chunk, records: &mut Records) -> Result<()> {
+        let (text, document) = (&chunk.text[..], Document::xml(&chunk.text)?);
+        self.0.push_all(&document, text, records, |element, is_on_page, _| {
+            let id = || markup::text(element.values(["id"])[0]);
+            if element.is("Page") {
+                let [width, height, image] =
+                    element.values(["imageWidth", "imageHeight", "imageFilename"]);
+                let frame = problem::frame(
+                    [width, height].map(|span| value(text, span)),
+                    ["imageWidth", "imageHeight"],
+                );
+                return Found::Page(Page { frame, id: id(), image: markup::text(image) });
+            }
+            let Some(coords) = element.child("Coords").filter(|_| is_on_page) else {
+                return Found::Other;
+            };
+            let label = element.child("TextEquiv").and_then(|reading| reading.child("Unicode"));
+            let (inner, label) =
+                (envelope(coords, text), markup::text(label.map(Element::content)));
+            Found::Item(Item {
+                inner,
+                numbers: Numbers::default(),
+                id: id(),
+                kind: element.kind(),
+                label,
+            })
+        });
+        Ok(())
+    }
+}
+
+fn envelope(coords: Element, text: &[u8]) -> Inner {
+    let points = coords.values(["points"])[0].unwrap_or_default().of(text);
+    let listed = points
+        .split(|byte| byte.is_ascii_whitespace() || *byte == b',')
+        .filter(|part| !part.is_empty());
+    // Until 2013, each point was an element.
+    let elements = coords
+        .children()
+        .filter(|child| child.is("Point"))
+        .flat_map(|point| point.values(["x", "y"]));
+    let mut shape = Shape::new(false);
+    shape.coordinates(listed.map(Value::of_text).chain(elements.map(|span| value(text, span))));
+    shape.envelope()
+}

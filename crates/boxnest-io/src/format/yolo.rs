@@ -1,0 +1,193 @@
+//! YOLO labels: a file for each image, and on each line a class and numbers from 0 to 1.
+
+use boxnest::Role;
+
+use super::{Format, Probe};
+use crate::error::{Error, ErrorKind, Result};
+use crate::geometry::Shape;
+use crate::input::Input;
+use crate::limits;
+use crate::number;
+use crate::options::Options;
+use crate::problem::{BoxFormat, Code, Problem, Value};
+use crate::record::{Chunk, Decoder, Details, Domain, Inner, Numbers, Reader, Records, Traits};
+use crate::span::{Escape, Span, Text};
+use crate::syntax::lines::{self, CutAt};
+use crate::table::spelt::DecimalMark;
+
+pub(super) const BOXES: Format = Format {
+    name: "yolo",
+    extensions: &["txt"],
+    claims,
+    open: |input, options| open(input, options, Kind::Boxes),
+};
+pub(super) const POLYGONS: Format = Format {
+    name: "yolo-seg",
+    claims: |_| false,
+    open: |input, options| open(input, options, Kind::Polygons),
+    ..BOXES
+};
+pub(super) const POSES: Format = Format {
+    name: "yolo-pose",
+    claims: |_| false,
+    open: |input, options| open(input, options, Kind::Poses),
+    ..BOXES
+};
+
+const TOO_LONG: &str = "the line has more numbers than a box and a confidence; say what they are with \
+                        --format yolo-seg (a polygon), yolo-pose (a box and keypoints) or yolo (a box and a track)";
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Kind {
+    Boxes,
+    Polygons,
+    Poses,
+}
+
+/// The lines that are neither blank nor comments.
+fn label_lines(text: &[u8]) -> impl Iterator<Item = &[u8]> {
+    lines::each(text)
+        .map(|line| &text[line])
+        .filter(|line| !line.trim_ascii_start().starts_with(b"#"))
+}
+
+/// Spaces part the words. Only in a line that has none do commas, which may else be decimal ones.
+fn words(line: &[u8]) -> impl Iterator<Item = &[u8]> {
+    let line = line.trim_ascii();
+    let comma =
+        if line.iter().any(u8::is_ascii_whitespace) || line.contains(&b';') { b' ' } else { b',' };
+    let words = line.split(move |&byte| byte <= b' ' || byte == b';' || byte == comma);
+    words.map(|word| word.strip_suffix(b",").unwrap_or(word)).filter(|word| !word.is_empty())
+}
+
+fn value(word: &[u8]) -> Value {
+    DecimalMark::Either.read(word)
+}
+
+fn lists_images(text: &[u8]) -> bool {
+    const ENDINGS: [&str; 7] = ["jpg", "jpeg", "png", "bmp", "tif", "tiff", "webp"];
+    let is_image = |line: &[u8]| {
+        let ending = line.trim_ascii().rsplit(|&byte| byte == b'.').next().unwrap_or_default();
+        ENDINGS.iter().any(|known| known.as_bytes().eq_ignore_ascii_case(ending))
+    };
+    let mut lines = label_lines(text).take(20).peekable();
+    lines.peek().is_some() && lines.all(is_image)
+}
+
+fn claims(probe: &Probe) -> bool {
+    let (options, first) = (probe.options, label_lines(probe.head).next());
+    let is_table =
+        options.columns.is_some() || options.geometry.is_some() || options.delimiter.is_some();
+    let is_label = |line: &[u8], least: usize| {
+        let numbers: Vec<_> = words(line).take(5).map(|word| value(word).number()).collect();
+        let is_share = |number: &Option<f64>| number.is_some_and(|number| number.abs() < 2.0);
+        let has_named_class = || numbers.len() == 5 && numbers[1..].iter().all(is_share);
+        numbers.len() >= least && (numbers[..2].iter().all(Option::is_some) || has_named_class())
+    };
+    match probe.extension {
+        _ if is_table => false,
+        "txt" => first.is_none_or(|line| is_label(line, 2)) || lists_images(probe.head),
+        "" => first.is_some_and(|line| line.contains(&b' ') && is_label(line, 5)),
+        _ => false,
+    }
+}
+
+fn open(input: Input, options: &Options, kind: Kind) -> Result<Reader> {
+    if lists_images(&input.window) {
+        return Err(Error::of_kind(
+            ErrorKind::NotLabels,
+            "is a list of images; name the folder of labels",
+        ));
+    }
+    let mut numbers = label_lines(&input.window).take(1).flat_map(words);
+    let decimal_comma = numbers.any(|word| word.contains(&b','));
+    drop(numbers);
+    let has_boxes = kind != Kind::Polygons;
+    let decoder = Box::new(Labels {
+        kind,
+        format: options.box_format.unwrap_or(BoxFormat::Cxcywh),
+        most_words: if options.format.is_some() { 7 } else { 6 },
+        rewrites: options.needs.rewrite,
+    });
+    let traits = Traits {
+        domain: Domain::Normalised,
+        has_frames: true,
+        has_boxes,
+        decimal_comma,
+        ..Traits::default()
+    };
+    Ok(Reader { cutter: Box::new(CutAt::new(input, lines::last_boundary)), decoder, traits })
+}
+
+struct Labels {
+    kind: Kind,
+    format: BoxFormat,
+    /// In the line of a plain box.
+    most_words: usize,
+    rewrites: bool,
+}
+
+impl Decoder for Labels {
+    fn decode(&self, chunk: &Chunk, records: &mut Records) -> Result<()> {
+        let (text, mut cells) = (&chunk.text[..], Vec::new());
+        let mut has_boxes = None;
+        for line in label_lines(text) {
+            let span = Span::within(text, line);
+            cells.clear();
+            cells.extend(words(line).take(limits::COLUMNS + 1));
+            if cells.len() > limits::COLUMNS {
+                return Err(Error::new(format!(
+                    "a line has more than the limit of {} numbers",
+                    limits::COLUMNS
+                ))
+                .at(span.start()));
+            }
+            let Some((class, rest)) = cells.split_first() else { continue };
+            let spans = [0, 1, 2, 3].map(|nth| Span::within(text, rest.get(nth).unwrap_or(class)));
+            let inner = match self.kind {
+                Kind::Polygons if rest.len() >= 6 => polygon(rest),
+                Kind::Boxes if cells.len() > self.most_words => {
+                    // Among boxes it is one bad record. But it may be a sound polygon, which must not be dropped.
+                    let is_box = |line| words(line).count() <= self.most_words;
+                    if self.rewrites
+                        || !*has_boxes.get_or_insert_with(|| label_lines(text).any(is_box))
+                    {
+                        return Err(Error::new(TOO_LONG).at(span.start()));
+                    }
+                    Err(Problem::only(Code::NotANumber, Role::Inner, "record", TOO_LONG))
+                }
+                _ => {
+                    let quick = |nth: usize| {
+                        number::short_decimal(text, spans[nth].start(), b'.')
+                            .filter(|(_, end)| *end == spans[nth].end())
+                    };
+                    let read = |nth| {
+                        rest.get(nth).map_or(Value::Missing, |word: &&[u8]| {
+                            quick(nth).map_or_else(|| value(word), |(n, _)| Value::Number(n))
+                        })
+                    };
+                    self.format.read(Role::Inner, &[0, 1, 2, 3].map(read)).map(Some)
+                }
+            };
+            records.push(span, Text::default(), inner);
+            records.frame(Ok([0.0, 0.0, 1.0, 1.0]));
+            let has_mask = self.kind == Kind::Poses && rest.len() > 5;
+            records.numbers.push(Numbers {
+                spans,
+                format: self.format,
+                has_mask,
+                ..Numbers::default()
+            });
+            let label = Text::new(Span::within(text, class), Escape::Plain);
+            records.describe(Details { label, ..Details::default() });
+        }
+        Ok(())
+    }
+}
+
+/// An odd number at the end is a confidence.
+fn polygon(words: &[&[u8]]) -> Inner {
+    let mut shape = Shape::new(false);
+    shape.coordinates(words[..words.len() & !1].iter().map(|word| value(word)));
+    shape.envelope()
+}

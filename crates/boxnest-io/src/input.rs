@@ -1,0 +1,181 @@
+//! A file or standard input, unpacked and as UTF-8, seen through a window that moves along it.
+
+use std::fs::File;
+use std::io::{self, BufRead, BufReader, Read, Write};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::sync::atomic::Ordering;
+
+use encoding_rs_io::DecodeReaderBytesBuilder;
+use flate2::bufread::MultiGzDecoder;
+use tempfile::{NamedTempFile, TempPath};
+
+use crate::error::{Error, Result};
+use crate::limits;
+use crate::options::{Options, Watch};
+use crate::record::{Chunk, Part};
+
+/// The size that chunks aim for: many records, yet within a core's cache.
+pub(crate) const CHUNK_BYTES: usize = 256 << 10;
+
+pub(crate) const BOM: &[u8] = b"\xef\xbb\xbf";
+
+pub(crate) fn is_stdin(path: &Path) -> bool {
+    path.as_os_str() == "-"
+}
+
+pub(crate) fn without_bom(text: &[u8]) -> &[u8] {
+    text.strip_prefix(BOM).unwrap_or(text)
+}
+
+pub(crate) struct Input {
+    pub path: PathBuf,
+    /// What has been read and not yet given away.
+    pub window: Vec<u8>,
+    /// Whether the window reaches the end of the input.
+    pub ended: bool,
+    reader: Box<dyn Read + Send>,
+    /// The size on disk. Pipes have none.
+    size: Option<u64>,
+    is_packed: bool,
+}
+
+/// A file that can be opened any number of times. If it is a temporary copy, it goes with this.
+pub(crate) struct Stored {
+    pub path: PathBuf,
+    copy: Option<TempPath>,
+}
+
+impl Stored {
+    pub fn open(&self, options: &Options) -> Result<Input> {
+        // A copy is UTF-8 already.
+        let encoding = options.encoding.filter(|_| self.copy.is_none());
+        Input::open(
+            &self.path,
+            &Options { encoding, watch: options.watch.clone(), ..Options::default() },
+        )
+    }
+}
+
+impl Input {
+    /// Opens `path` and reads its head.
+    pub fn open(path: &Path, options: &Options) -> Result<Self> {
+        let (source, size): (Box<dyn Read + Send>, _) = if is_stdin(path) {
+            (Box::new(io::stdin()), None)
+        } else {
+            let file = File::open(path)?;
+            let metadata = file.metadata()?;
+            (Box::new(file), metadata.is_file().then_some(metadata.len()))
+        };
+        let mut source = BufReader::new(Counted(source, options.watch.clone()));
+        let is_packed = source.fill_buf()?.starts_with(b"\x1f\x8b");
+        let bytes: Box<dyn Read + Send> =
+            if is_packed { Box::new(MultiGzDecoder::new(source)) } else { Box::new(source) };
+        // Text whose ASCII is ASCII stays as it is, so that `filter` can keep its bytes.
+        let text = DecodeReaderBytesBuilder::new()
+            .encoding(options.encoding.filter(|encoding| !encoding.is_ascii_compatible()))
+            .utf8_passthru(true)
+            .bom_override(true)
+            .build(bytes);
+        let window = Vec::with_capacity(size.map_or(0, |size| (size as usize).min(CHUNK_BYTES)));
+        let reader = Box::new(text);
+        let mut input = Self { path: path.into(), window, ended: false, reader, size, is_packed };
+        input.fill(CHUNK_BYTES)?;
+        Ok(input)
+    }
+
+    /// The file's extension in lower case, looking past `.gz`.
+    pub fn extension(&self) -> String {
+        extension(&self.path)
+    }
+
+    /// About how long the text is, if that is known.
+    pub fn text_size(&self) -> Option<u64> {
+        if self.ended {
+            Some(self.window.len() as u64)
+        } else {
+            self.size.filter(|_| !self.is_packed)
+        }
+    }
+
+    /// Reads until the window holds `len` bytes, or the input ends.
+    pub fn fill(&mut self, len: usize) -> Result<()> {
+        if !self.ended && self.window.len() < len {
+            let wanted = len - self.window.len();
+            let got = self.reader.by_ref().take(wanted as u64).read_to_end(&mut self.window)?;
+            self.ended = got < wanted;
+        }
+        Ok(())
+    }
+
+    /// Doubles the window, for a record that does not end in it.
+    pub fn grow(&mut self) -> Result<()> {
+        if self.window.len() > limits::RECORD_BYTES {
+            return Err(Error::too_large());
+        }
+        let len = (self.window.len() * 2).clamp(CHUNK_BYTES, limits::RECORD_BYTES + 1);
+        self.window.reserve_exact(len - self.window.len());
+        self.fill(len)
+    }
+
+    /// Moves the first `len` bytes of the window into an empty chunk.
+    pub fn give(&mut self, len: usize, part: Part, chunk: &mut Chunk) {
+        let rest = self.window.len() - len;
+        if rest <= len {
+            chunk.text.extend_from_slice(&self.window[len..]);
+            self.window.truncate(len);
+            std::mem::swap(&mut self.window, &mut chunk.text);
+        } else {
+            chunk.text.extend(self.window.drain(..len));
+        }
+        chunk.part = part;
+        chunk.is_last = self.ended && rest == 0;
+    }
+
+    /// Gives a chunk that ends where `last_boundary` says the window's last whole record does.
+    pub fn cut(
+        &mut self,
+        chunk: &mut Chunk,
+        last_boundary: impl Fn(&[u8]) -> Option<usize>,
+    ) -> Result<bool> {
+        self.fill(CHUNK_BYTES)?;
+        let len = loop {
+            if self.ended {
+                break self.window.len();
+            }
+            match last_boundary(&self.window) {
+                Some(len) if len > 0 => break len,
+                _ => self.grow()?,
+            }
+        };
+        self.give(len, Part::Records, chunk);
+        Ok(len > 0)
+    }
+
+    /// The whole input as a file, for formats that seek or read twice. Nothing may be given before.
+    pub fn store(mut self) -> Result<Stored> {
+        if self.size.is_some() && !self.is_packed {
+            return Ok(Stored { path: self.path, copy: None });
+        }
+        let mut copy = NamedTempFile::with_prefix("boxnest-")?;
+        copy.write_all(&self.window)?;
+        io::copy(&mut self.reader, &mut copy)?;
+        Ok(Stored { path: copy.path().into(), copy: Some(copy.into_temp_path()) })
+    }
+}
+
+pub(crate) fn extension(path: &Path) -> String {
+    let name = path.file_name().unwrap_or_default().to_string_lossy().to_ascii_lowercase();
+    let name = name.strip_suffix(".gz").unwrap_or(&name);
+    name.rsplit_once('.').map_or("", |(_, extension)| extension).to_owned()
+}
+
+struct Counted(Box<dyn Read + Send>, Arc<Watch>);
+
+impl Read for Counted {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let len = self.0.read(buffer)?;
+        self.1.bytes.fetch_add(len as u64, Ordering::Relaxed);
+        Ok(len)
+    }
+}

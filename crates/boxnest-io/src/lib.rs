@@ -1,0 +1,52 @@
+//! Files of boxes: formats → records → scan, filter and join.
+//!
+//! **This crate is internal to boxnest.** It serves the `boxnest` command and the Python package,
+//! and any release may change it. The stable Rust API is the crate `boxnest`.
+
+mod batch;
+mod check;
+mod checker;
+mod driver;
+mod error;
+mod filter;
+mod finding;
+mod folder;
+mod format;
+mod geometry;
+mod input;
+mod join;
+mod layout;
+pub mod limits;
+mod nearest;
+mod number;
+mod options;
+mod outers;
+mod output;
+mod problem;
+mod record;
+mod report;
+mod scan;
+mod span;
+mod spelling;
+mod syntax;
+mod table;
+mod tolerance;
+mod turnstile;
+
+pub use check::{Answer, ByEdge, check, side};
+pub use encoding_rs::Encoding;
+pub use error::{Error, ErrorKind, Result};
+pub use filter::{FilterOptions, Filtered, filter};
+pub use finding::{Finding, Outcome};
+pub use format::names as format_names;
+pub use join::{JoinOptions, join};
+pub use number::Number;
+pub use options::{
+    Against, Options, OutersFile, Watch, parse_delimiter, parse_encoding, thread_count,
+};
+pub use output::{Output, discard_unfinished_outputs, printable};
+pub use problem::{Bounds, BoxFormat, Code, Parsed, Problem, Value};
+pub use report::{Counts, Report, Spread, count_of};
+pub use scan::{Listing, Show, scan};
+pub use spelling::{four_of, parse_box};
+pub use tolerance::Tolerance;

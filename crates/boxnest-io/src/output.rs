@@ -1,0 +1,220 @@
+//! Output that appears whole or not at all, and never over the input.
+
+use std::fs::{self, File};
+use std::io::{self, IsTerminal, Write};
+use std::path::{Path, PathBuf};
+use std::sync::Mutex;
+
+use flate2::write::GzEncoder;
+use tempfile::TempDir;
+
+use crate::error::{Error, InFile, Result};
+use crate::input::is_stdin;
+use crate::turnstile::lock;
+
+/// The folders of all live [`Staged`] outputs.
+static UNFINISHED: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
+
+/// Removes what has been written so far, and then calls `exit`. For a signal handler's thread.
+pub fn discard_unfinished_outputs(exit: impl FnOnce()) {
+    // Holding the lock keeps any output from being moved into place meanwhile.
+    let unfinished = lock(&UNFINISHED);
+    for folder in unfinished.iter() {
+        // Workers may still be adding files.
+        (0..10).find(|_| fs::remove_dir_all(folder).is_ok());
+    }
+    exit();
+}
+
+/// `path` with links and `..` resolved, as far as it exists.
+fn resolved(path: &Path) -> PathBuf {
+    let parent =
+        path.parent().map(|parent| if parent == Path::new("") { Path::new(".") } else { parent });
+    let beside = || Some(parent?.canonicalize().ok()?.join(path.file_name()?));
+    path.canonicalize().ok().or_else(beside).unwrap_or_else(|| path.into())
+}
+
+pub(crate) fn is_same_file(a: &Path, b: &Path) -> bool {
+    let both_are_files = a.is_file() && b.is_file();
+    resolved(a) == resolved(b) || (both_are_files && same_file::is_same_file(a, b).unwrap_or(false))
+}
+
+/// Refuses a target that is one of `inputs`. `None` is standard output, and `-` standard input.
+pub(crate) fn protect(target: Option<&Path>, inputs: &[PathBuf]) -> Result<()> {
+    let handle = |path: Option<&Path>, standard: fn() -> io::Result<same_file::Handle>| {
+        let handle = match path {
+            Some(path) => path.is_file().then(|| same_file::Handle::from_path(path))?.ok()?,
+            None => standard().ok()?,
+        };
+        handle.as_file().metadata().ok()?.is_file().then_some(handle)
+    };
+    let written = handle(target, same_file::Handle::stdout);
+    let is_written = |input: &&PathBuf| {
+        let is_inside = target.is_some_and(|target| {
+            written.is_some() && input.is_dir() && resolved(target).starts_with(resolved(input))
+        });
+        let read =
+            || handle(Some(input.as_path()).filter(|p| !is_stdin(p)), same_file::Handle::stdin);
+        is_inside || (written.is_some() && written == read())
+    };
+    match inputs.iter().find(is_written) {
+        Some(input) => {
+            Err(Error::new("the output would overwrite input; name another file")).in_file(input)
+        }
+        None => Ok(()),
+    }
+}
+
+/// A hidden folder beside the target, whose contents are moved into place at the end.
+pub(crate) struct Staged {
+    folder: TempDir,
+    target: PathBuf,
+}
+
+impl Staged {
+    pub fn new(target: &Path) -> Result<Self> {
+        let place = resolved(target);
+        let parent = place.parent().filter(|parent| parent.is_dir());
+        let parent = parent.ok_or_else(|| Error::new("its folder does not exist; create it first"));
+        let mut unfinished = lock(&UNFINISHED);
+        let folder =
+            TempDir::with_prefix_in(".boxnest-", parent.in_file(target)?).in_file(target)?;
+        unfinished.push(folder.path().into());
+        Ok(Self { folder, target: place })
+    }
+
+    /// Where to write what will become the target.
+    pub fn path(&self) -> PathBuf {
+        self.folder.path().join(self.target.file_name().unwrap_or_default())
+    }
+
+    /// Moves everything into place, the target last. Stale `sidecars` of an earlier output go.
+    pub fn commit(self, sidecars: &[&str]) -> Result<()> {
+        let _no_signal = lock(&UNFINISHED);
+        let path = self.path();
+        for extension in sidecars {
+            let (new, old) =
+                (path.with_extension(extension), self.target.with_extension(extension));
+            if new.exists() {
+                fs::rename(new, &old).in_file(&old)?;
+            } else if old.is_file() {
+                fs::remove_file(&old).in_file(&old)?;
+            }
+        }
+        if let Ok(earlier) = self.target.metadata() {
+            fs::set_permissions(&path, earlier.permissions()).in_file(&self.target)?;
+        }
+        fs::rename(&path, &self.target).in_file(&self.target)
+    }
+}
+
+impl Drop for Staged {
+    fn drop(&mut self) {
+        lock(&UNFINISHED).retain(|folder| folder != self.folder.path());
+    }
+}
+
+enum Stream {
+    Standard(io::Stdout),
+    Plain(File),
+    Packed(Box<GzEncoder<File>>),
+}
+
+/// A stream of bytes to a file or to standard output.
+pub struct Output {
+    stream: Stream,
+    name: PathBuf,
+    staged: Option<Staged>,
+}
+
+impl Output {
+    /// `None` and `-` are standard output. A name that ends in `.gz` is packed.
+    pub fn create(target: Option<&Path>, inputs: &[PathBuf]) -> Result<Self> {
+        let target = target.filter(|target| !is_stdin(target));
+        protect(target, inputs)?;
+        let Some(target) = target else {
+            let stream = Stream::Standard(io::stdout());
+            return Ok(Self { stream, name: "standard output".into(), staged: None });
+        };
+        if target.is_dir() {
+            return Err(Error::new("is a folder; name a file")).in_file(target);
+        }
+        // A device or a pipe is written to, not replaced.
+        if target.exists() && !target.is_file() {
+            return Self::direct(target, target);
+        }
+        let staged = Staged::new(target)?;
+        Ok(Self::direct(&staged.path(), target)?.with(staged))
+    }
+
+    /// Writes straight to `path`, and calls it `name` in errors.
+    pub(crate) fn direct(path: &Path, name: &Path) -> Result<Self> {
+        let file = File::create(path).in_file(name)?;
+        let stream = match name.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("gz"))
+        {
+            true => Stream::Packed(Box::new(GzEncoder::new(file, flate2::Compression::new(3)))),
+            false => Stream::Plain(file),
+        };
+        Ok(Self { stream, name: name.into(), staged: None })
+    }
+
+    fn with(self, staged: Staged) -> Self {
+        Self { staged: Some(staged), ..self }
+    }
+
+    pub fn is_terminal(&self) -> bool {
+        matches!(&self.stream, Stream::Standard(stdout) if stdout.is_terminal())
+    }
+
+    fn writer(&mut self) -> &mut dyn Write {
+        match &mut self.stream {
+            Stream::Standard(stream) => stream,
+            Stream::Plain(stream) => stream,
+            Stream::Packed(stream) => stream,
+        }
+    }
+
+    pub fn write(&mut self, bytes: &[u8]) -> Result<()> {
+        self.writer().write_all(bytes).in_file(&self.name)
+    }
+
+    /// Writes lines with users' text in them. On a terminal, its control characters are escaped.
+    pub fn write_composed(&mut self, lines: &[u8]) -> Result<()> {
+        if !self.is_terminal() {
+            return self.write(lines);
+        }
+        let lines = String::from_utf8_lossy(lines);
+        self.write(lines.split('\n').map(printable).collect::<Vec<_>>().join("\n").as_bytes())
+    }
+
+    pub(crate) fn copy_from(&mut self, path: &Path) -> Result<()> {
+        io::copy(&mut File::open(path)?, self.writer()).map(drop).in_file(&self.name)
+    }
+
+    /// Writes the last bytes. What is returned has yet to be moved into place.
+    pub(crate) fn close(mut self) -> Result<Option<Staged>> {
+        match self.stream {
+            Stream::Packed(stream) => stream.finish().map(drop),
+            _ => self.writer().flush(),
+        }
+        .in_file(&self.name)?;
+        Ok(self.staged)
+    }
+
+    pub fn finish(self) -> Result<()> {
+        self.close()?.map_or(Ok(()), |staged| staged.commit(&[]))
+    }
+}
+
+/// `text` with the characters that could drive a terminal, or reorder a line, as JSON escapes.
+pub fn printable(text: &str) -> String {
+    let mut safe = String::with_capacity(text.len());
+    for c in text.chars() {
+        if c.is_control() || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}') {
+            safe += &format!("\\u{:04x}", u32::from(c));
+        } else {
+            safe.push(c);
+        }
+    }
+    safe
+}

@@ -122,7 +122,7 @@ impl Batch<'_> {
         Finding {
             file: self.source.name.clone(),
             record: self.number(index),
-            line: self.source.traits.rewriter.is_none().then(|| self.line(index)),
+            line: (!self.source.traits.is_binary).then(|| self.line(index)),
             id: read(self.records.ids[index]),
             outcome,
             inner: known(self.records.inners[index]),

@@ -273,7 +273,7 @@ impl<S: Render> Driver<'_, S> {
         records.clear();
         let decoded = cut.and_then(|()| file.decoder.decode(chunk, records));
         self.checker.check(records, checks);
-        let has_lines = source.traits.rewriter.is_none() && !chunk.is_last;
+        let has_lines = !source.traits.is_binary && !chunk.is_last;
         let lines = if has_lines { lines::count(&chunk.text, 0..chunk.text.len()) } else { 0 };
         let size = Place { records: records.len() as u64, lines, bytes: chunk.text.len() as u64 };
         let place = locate(size).unwrap_or_default();
@@ -284,12 +284,14 @@ impl<S: Render> Driver<'_, S> {
             Batch { source, chunk, records, checks, checker, place, counted: Default::default() };
         *tally = Tally::of(&batch, self.options, &self.floor);
         let rendered = self.renderer.render(&batch, piece);
-        decoded.and(rendered).map_err(|error| match error.offset {
-            Some(offset) => {
-                let (line, byte) = (batch.line_at(offset), place.bytes + offset as u64);
-                error.within(format_args!("{}:{line} (byte {byte})", source.name))
+        decoded.and(rendered).map_err(|error| {
+            match error.offset.filter(|_| !source.traits.is_binary) {
+                Some(offset) => {
+                    let (line, byte) = (batch.line_at(offset), place.bytes + offset as u64);
+                    error.within(format_args!("{}:{line} (byte {byte})", source.name))
+                }
+                None => error.within(&source.name),
             }
-            None => error.within(&source.name),
         })
     }
 

@@ -62,9 +62,11 @@ impl Error {
         ))
     }
 
-    /// For advice that names a flag, where another one applies.
-    pub fn renaming(self, flag: &str, other: &str) -> Self {
-        Self { message: self.message.replace(flag, other), ..self }
+    /// For advice that names these flags, where those with another prefix apply.
+    pub fn renaming(self, flags: &[&str], prefix: &str) -> Self {
+        let rename =
+            |text: String, flag| text.replace(&format!("--{flag}"), &format!("{prefix}{flag}"));
+        Self { message: flags.iter().fold(self.message, rename), ..self }
     }
 
     /// Puts the file, or the place in it, before the message.

@@ -17,3 +17,6 @@ pub const COLUMNS: usize = 65_536;
 
 /// Elements in one markup document, or in one page of hOCR or Tesseract output.
 pub const ELEMENTS: usize = 2_000_000;
+
+/// Rows in one row group of a Parquet file. Arrow's writers allow no more.
+pub const GROUP_ROWS: usize = 64 << 20;

@@ -103,7 +103,7 @@ impl Collected {
                 self.ids.append(&mut piece.ids);
             }
             Event::Failed(error) => {
-                return Err(error.clone().renaming("--columns", "--outer-columns"));
+                return Err(error.clone().renaming(&["columns", "layer", "id"], "--outer-"));
             }
             Event::End(_) | Event::Companion(_) => {}
         }

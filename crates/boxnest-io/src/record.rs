@@ -64,7 +64,8 @@ pub(crate) struct Traits {
     pub crs: Option<Crs>,
     /// The encoding that the file declares.
     pub encoding: Option<&'static Encoding>,
-    /// Binary formats have one. Text is spliced.
+    pub is_binary: bool,
+    /// For `filter` on a binary format. Text is spliced.
     pub rewriter: Option<Box<dyn Rewriter>>,
 }
 

@@ -1,6 +1,17 @@
 //! The formats. Each is one file here, and one line in [`FORMATS`].
 
 mod alto;
+#[cfg(any(feature = "fgb", feature = "gpkg", feature = "parquet", feature = "shp"))]
+mod binary;
+#[cfg(feature = "fgb")]
+mod fgb;
+#[cfg(feature = "gpkg")]
+mod gpkg;
+#[cfg(feature = "parquet")]
+mod parquet;
+#[cfg(feature = "shp")]
+mod shp;
+
 mod coco;
 mod csv;
 mod geojson;
@@ -23,6 +34,14 @@ use crate::syntax::markup::root_name;
 
 /// A file is read as the first of these that claims it.
 const FORMATS: &[Format] = &[
+    #[cfg(feature = "fgb")]
+    fgb::FORMAT,
+    #[cfg(feature = "shp")]
+    shp::FORMAT,
+    #[cfg(feature = "gpkg")]
+    gpkg::FORMAT,
+    #[cfg(feature = "parquet")]
+    parquet::FORMAT,
     alto::FORMAT,
     page::FORMAT,
     voc::FORMAT,

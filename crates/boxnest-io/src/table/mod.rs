@@ -9,7 +9,7 @@ use std::hash::BuildHasher;
 use boxnest::Role;
 use rustc_hash::FxBuildHasher;
 
-pub(crate) use plan::{Frame, Holder, Plan};
+pub(crate) use plan::{Frame, Holder, Plan, find};
 
 use crate::error::Result;
 use crate::geometry::Shape;

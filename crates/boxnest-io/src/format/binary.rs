@@ -1,0 +1,41 @@
+//! What the binary formats share.
+
+use std::cell::Cell;
+use std::fmt::Display;
+use std::panic::{self, AssertUnwindSafe};
+use std::sync::Once;
+
+use crate::error::{Error, Result};
+use crate::options::Options;
+use crate::table::find;
+
+pub(super) fn damaged(why: impl Display) -> Error {
+    Error::new(format!("the file is damaged or cut short ({why}); get a whole copy"))
+}
+
+/// The attribute that names each record.
+pub(super) fn id_column(names: &[String], options: &Options) -> Result<Option<usize>> {
+    match &options.id {
+        Some(given) => find(names, given, "--id").map(Some),
+        None => Ok(names.iter().position(|name| name.eq_ignore_ascii_case("id"))),
+    }
+}
+
+/// Calls a library that may panic on a damaged file, and makes an error of that, with no message
+/// of the panic's own.
+pub(super) fn guarded<T>(call: impl FnOnce() -> Result<T>) -> Result<T> {
+    thread_local!(static IS_GUARDED: Cell<bool> = const { Cell::new(false) });
+    static QUIETENED: Once = Once::new();
+    QUIETENED.call_once(|| {
+        let usual = panic::take_hook();
+        panic::set_hook(Box::new(move |panic| {
+            if !IS_GUARDED.get() {
+                usual(panic);
+            }
+        }));
+    });
+    let was_guarded = IS_GUARDED.replace(true);
+    let result = panic::catch_unwind(AssertUnwindSafe(call));
+    IS_GUARDED.set(was_guarded);
+    result.unwrap_or_else(|_| Err(damaged("its parts do not agree")))
+}

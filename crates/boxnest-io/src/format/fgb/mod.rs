@@ -1,0 +1,159 @@
+//! FlatGeobuf: a header, perhaps an index, and then features, each after its length.
+
+mod feature;
+mod write;
+
+use flatgeobuf::packed_r_tree::PackedRTree;
+use flatgeobuf::{ColumnType, GeometryType, Header, size_prefixed_root_as_header};
+
+use super::Format;
+use super::binary::{damaged, guarded, id_column};
+use crate::error::{Error, Result};
+use crate::geometry::{Crs, Shape};
+use crate::input::{CHUNK_BYTES, Input};
+use crate::limits;
+use crate::options::Options;
+use crate::record::{Chunk, Cutter, Decoder, Part, Reader, Records, Rewriter, Traits};
+use crate::span::Text;
+
+pub(super) const FORMAT: Format = Format {
+    name: "fgb",
+    extensions: &["fgb"],
+    claims: |probe| probe.extension == "fgb" || has_magic(probe.head),
+    open,
+};
+
+const MAGIC_LEN: usize = 8;
+
+fn has_magic(head: &[u8]) -> bool {
+    matches!(head, [b'f', b'g', b'b', 2 | 3, b'f', b'g', b'b', _, ..])
+}
+
+/// Where the part that starts at `at` ends, if its length can be seen.
+fn part_end(bytes: &[u8], at: usize) -> Option<usize> {
+    Some((at + 4).saturating_add(u32::from_le_bytes(*bytes.get(at..)?.first_chunk()?) as usize))
+}
+
+fn open(mut input: Input, options: &Options) -> Result<Reader> {
+    let mut rewriter: Option<Box<dyn Rewriter>> = None;
+    if options.needs.rewrite {
+        let file = input.store()?;
+        input = file.open(options)?;
+        rewriter = Some(Box::new(write::Source(file)));
+    }
+    let features = Features::new(input)?;
+    let header = features.header()?;
+    let columns = header.columns().into_iter().flatten();
+    let (names, types): (Vec<_>, _) =
+        columns.map(|column| (column.name().to_owned(), column.type_())).unzip();
+    let id = id_column(&names, options)?;
+    let decoder = Box::new(Fgb {
+        kind: header.geometry_type(),
+        types,
+        id,
+        rectangles: options.needs.rectangles,
+    });
+    let crs = header.crs().and_then(|crs| match crs.code() {
+        0 => Crs::parse(crs.wkt()?),
+        code => Crs::new(
+            Some(format!("{}:{code}", crs.org().unwrap_or("EPSG").to_uppercase())),
+            crs.name(),
+        ),
+    });
+    Ok(Reader {
+        cutter: Box::new(features),
+        decoder,
+        traits: Traits { crs, is_binary: true, rewriter, ..Traits::default() },
+    })
+}
+
+struct Features {
+    input: Input,
+    /// The magic number and the header.
+    head: Vec<u8>,
+    /// How many the header promises. Zero is unknown.
+    promised: u64,
+    seen: u64,
+}
+
+impl Features {
+    fn new(mut input: Input) -> Result<Self> {
+        if !has_magic(&input.window) {
+            return Err(damaged("it does not start as FlatGeobuf does"));
+        }
+        let len = part_end(&input.window, MAGIC_LEN).filter(|&len| len <= limits::RECORD_BYTES);
+        let len = len.ok_or_else(|| damaged("its header has no likely length"))?;
+        input.fill(len)?;
+        let head = input.window.drain(..len.min(input.window.len())).collect();
+        let mut features = Self { input, head, promised: 0, seen: 0 };
+        let header = features.header()?;
+        let (count, node_size) = (header.features_count(), header.index_node_size());
+        features.promised = count;
+        if count > 1 << 48 || node_size == 1 {
+            return Err(damaged("its header describes no possible index"));
+        }
+        let mut index_len = if count == 0 || node_size == 0 {
+            0
+        } else {
+            PackedRTree::index_size(count as usize, node_size)
+        };
+        while index_len > 0 {
+            features.input.fill(CHUNK_BYTES)?;
+            match features.input.window.len().min(index_len) {
+                0 => return Err(damaged("it ends in its index")),
+                len => index_len -= features.input.window.drain(..len).len(),
+            }
+        }
+        Ok(features)
+    }
+
+    fn header(&self) -> Result<Header<'_>> {
+        guarded(|| {
+            size_prefixed_root_as_header(&self.head[MAGIC_LEN..])
+                .map_err(|_| damaged("its header cannot be read"))
+        })
+    }
+}
+
+impl Cutter for Features {
+    fn cut(&mut self, chunk: &mut Chunk) -> Result<bool> {
+        let input = &mut self.input;
+        input.fill(CHUNK_BYTES)?;
+        match part_end(&input.window, 0) {
+            Some(end) if end > limits::RECORD_BYTES => return Err(Error::too_large()),
+            end => input.fill(end.unwrap_or(0))?,
+        }
+        let mut len = 0;
+        while let Some(end) = part_end(&input.window, len).filter(|&end| end <= input.window.len())
+        {
+            chunk.items.push((len..end).into());
+            len = end;
+        }
+        self.seen += chunk.items.len() as u64;
+        if len == 0 && (!input.window.is_empty() || ![0, self.seen].contains(&self.promised)) {
+            return Err(damaged(format!("it ends after {} features", self.seen)));
+        }
+        input.give(len, Part::Records, chunk);
+        Ok(len > 0)
+    }
+}
+
+struct Fgb {
+    kind: GeometryType,
+    types: Vec<ColumnType>,
+    id: Option<usize>,
+    rectangles: bool,
+}
+
+impl Decoder for Fgb {
+    fn decode(&self, chunk: &Chunk, records: &mut Records) -> Result<()> {
+        for &span in &chunk.items {
+            let mut shape = Shape::new(self.rectangles);
+            let properties = feature::read(span.of(&chunk.text), self.kind, &mut shape);
+            let id = self.id.and_then(|id| feature::property(properties, &self.types, id));
+            let id = id.map_or(Text::default(), |id| records.store(&id));
+            shape.push(span, id, records);
+        }
+        Ok(())
+    }
+}

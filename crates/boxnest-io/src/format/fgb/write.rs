@@ -1,0 +1,138 @@
+//! Copies the selected features as they are, after a header and an index that fit them.
+//!
+//! They keep their order: a part of a sorted file is sorted well enough for its index.
+
+use std::fs::File;
+use std::io::{BufWriter, Write};
+use std::path::Path;
+
+use flatbuffers::FlatBufferBuilder;
+use flatgeobuf::packed_r_tree::{NodeItem, PackedRTree, calc_extent};
+use flatgeobuf::{Column, ColumnArgs, Crs, CrsArgs, Header, HeaderArgs};
+
+use super::{Features, MAGIC_LEN, feature};
+use crate::error::{Error, Result};
+use crate::geometry::Shape;
+use crate::input::{CHUNK_BYTES, Stored};
+use crate::options::Options;
+use crate::record::{Chunk, Cutter, Rewriter, Selection};
+
+pub(super) struct Source(pub Stored);
+
+impl Source {
+    fn features(&self) -> Result<Features> {
+        Features::new(self.0.open(&Options::default())?)
+    }
+
+    fn each_selected(
+        &self,
+        selection: &Selection,
+        mut each: impl FnMut(&[u8]) -> Result<()>,
+    ) -> Result<()> {
+        let (mut features, mut chunk, mut rows) =
+            (self.features()?, Chunk::default(), selection.rows.iter());
+        while features.cut(&mut chunk)? {
+            let mut selected = chunk.items.iter().filter(|_| rows.next() == Some(&true));
+            selected.try_for_each(|span| each(span.of(&chunk.text)))?;
+            chunk.clear();
+        }
+        Ok(())
+    }
+}
+
+impl Rewriter for Source {
+    fn write(&self, selection: &Selection, target: &Path) -> Result<()> {
+        let source = self.features()?;
+        let header = source.header()?;
+        let count = selection.rows.iter().filter(|&&is_selected| is_selected).count() as u64;
+        let node_size = if count > 0 && source.promised > 0 { header.index_node_size() } else { 0 };
+        let mut output = BufWriter::with_capacity(CHUNK_BYTES, File::create(target)?);
+        output.write_all(&source.head[..MAGIC_LEN])?;
+        output.write_all(new_header(header, selection, count, node_size).finished_data())?;
+        if node_size > 0 {
+            let (mut leaves, mut offset) = (Vec::new(), 0);
+            self.each_selected(selection, |bytes| {
+                let mut shape = Shape::new(false);
+                feature::read(bytes, header.geometry_type(), &mut shape);
+                leaves.push(match shape.envelope() {
+                    Ok(Some([min_x, min_y, max_x, max_y])) => {
+                        NodeItem { min_x, min_y, max_x, max_y, offset }
+                    }
+                    _ => NodeItem::create(offset),
+                });
+                offset += bytes.len() as u64;
+                Ok(())
+            })?;
+            let index = PackedRTree::build(&leaves, &calc_extent(&leaves), node_size);
+            index.map_err(|error| Error::new(error.to_string()))?.stream_write(&mut output)?;
+        }
+        self.each_selected(selection, |bytes| Ok(output.write_all(bytes)?))?;
+        Ok(output.flush()?)
+    }
+}
+
+fn new_header(
+    old: Header,
+    selection: &Selection,
+    features_count: u64,
+    index_node_size: u16,
+) -> FlatBufferBuilder<'static> {
+    let mut builder = FlatBufferBuilder::new();
+    let columns = old.columns().map(|columns| {
+        let copy = |old: Column| {
+            let texts = [Some(old.name()), old.title(), old.description(), old.metadata()];
+            let [name, title, description, metadata] =
+                texts.map(|text| text.map(|text| builder.create_string(text)));
+            let (type_, width, precision, scale) =
+                (old.type_(), old.width(), old.precision(), old.scale());
+            let (nullable, unique, primary_key) = (old.nullable(), old.unique(), old.primary_key());
+            let column = ColumnArgs {
+                name,
+                type_,
+                title,
+                description,
+                width,
+                precision,
+                scale,
+                nullable,
+                unique,
+                primary_key,
+                metadata,
+            };
+            Column::create(&mut builder, &column)
+        };
+        let columns: Vec<_> = columns.iter().map(copy).collect();
+        builder.create_vector(&columns)
+    });
+    let crs = old.crs().map(|old| {
+        let texts = [old.org(), old.name(), old.description(), old.wkt(), old.code_string()];
+        let [org, name, description, wkt, code_string] =
+            texts.map(|text| text.map(|text| builder.create_string(text)));
+        Crs::create(
+            &mut builder,
+            &CrsArgs { org, code: old.code(), name, description, wkt, code_string },
+        )
+    });
+    let texts = [old.name(), old.title(), old.description(), old.metadata()];
+    let [name, title, description, metadata] =
+        texts.map(|text| text.map(|text| builder.create_string(text)));
+    let header = HeaderArgs {
+        envelope: selection.extent.map(|extent| builder.create_vector(&extent)),
+        geometry_type: old.geometry_type(),
+        has_z: old.has_z(),
+        has_m: old.has_m(),
+        has_t: old.has_t(),
+        has_tm: old.has_tm(),
+        name,
+        columns,
+        features_count,
+        index_node_size,
+        crs,
+        title,
+        description,
+        metadata,
+    };
+    let header = Header::create(&mut builder, &header);
+    builder.finish_size_prefixed(header, None);
+    builder
+}

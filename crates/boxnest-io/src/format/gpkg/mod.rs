@@ -1,0 +1,235 @@
+//! GeoPackage: one layer of an SQLite database, which is opened read-only.
+
+mod write;
+
+use std::path::Path;
+use std::sync::Arc;
+use std::sync::atomic::Ordering;
+
+use rusqlite::types::ValueRef;
+use rusqlite::{Connection, ErrorCode, OpenFlags};
+
+use super::Format;
+use super::binary::{damaged, id_column};
+use crate::error::{Error, Result};
+use crate::geometry::{Crs, Shape, wkb};
+use crate::input::{CHUNK_BYTES, Input};
+use crate::limits;
+use crate::options::{Options, Watch};
+use crate::problem::{Code, excerpt};
+use crate::record::{Chunk, Cutter, Decoder, Reader, Records, Traits};
+use crate::span::{Escape, Span, Text};
+
+pub(super) const FORMAT: Format = Format {
+    name: "gpkg",
+    extensions: &["gpkg"],
+    claims: |probe| probe.extension == "gpkg" || probe.head.starts_with(b"SQLite format 3\0"),
+    open,
+};
+
+impl From<rusqlite::Error> for Error {
+    fn from(error: rusqlite::Error) -> Self {
+        match error.sqlite_error_code() {
+            Some(ErrorCode::DatabaseCorrupt | ErrorCode::NotADatabase) => damaged(error),
+            _ => Self::new(format!("SQLite says: {error}")),
+        }
+    }
+}
+
+#[derive(Clone)]
+struct Layer {
+    table: String,
+    geometry: String,
+    /// The integer column that tells rows apart, ready for SQL.
+    key: String,
+    is_view: bool,
+}
+
+/// A name in SQL, whatever characters it has.
+fn quoted(name: &str) -> String {
+    format!("\"{}\"", name.replace('"', "\"\""))
+}
+
+fn connect(path: &Path) -> Result<Connection> {
+    let path = path.canonicalize()?;
+    let escaped = percent_encoding::percent_encode(
+        path.as_os_str().as_encoded_bytes(),
+        percent_encoding::NON_ALPHANUMERIC,
+    );
+    // Even a reader leaves files beside a database in WAL mode, unless it is told that none writes.
+    let is_settled = ["-wal", "-journal"]
+        .iter()
+        .all(|ending| !Path::new(&format!("{}{ending}", path.display())).exists());
+    let uri = format!("file:{escaped}?immutable={}", u8::from(is_settled));
+    let database = Connection::open_with_flags(
+        uri,
+        OpenFlags::SQLITE_OPEN_READ_ONLY | OpenFlags::SQLITE_OPEN_URI,
+    )?;
+    database.execute_batch("PRAGMA trusted_schema = OFF; BEGIN")?;
+    Ok(database)
+}
+
+fn strings(
+    database: &Connection,
+    sql: &str,
+    parameters: impl rusqlite::Params,
+) -> Result<Vec<String>> {
+    Ok(database.prepare(sql)?.query_map(parameters, |row| row.get(0))?.collect::<Result<_, _>>()?)
+}
+
+fn has_table(database: &Connection, name: &str) -> Result<bool> {
+    Ok(!strings(
+        database,
+        "SELECT name FROM sqlite_master WHERE type = 'table' AND name = ? COLLATE NOCASE",
+        [name],
+    )?
+    .is_empty())
+}
+
+fn choose_layer(database: &Connection, options: &Options) -> Result<String> {
+    let mut tables = Vec::new();
+    if has_table(database, "gpkg_geometry_columns")? {
+        tables = strings(
+            database,
+            "SELECT table_name FROM gpkg_geometry_columns ORDER BY table_name",
+            [],
+        )?;
+    }
+    let listed = tables.iter().map(|table| format!("\"{table}\"")).collect::<Vec<_>>().join(", ");
+    match (&options.layer, &tables[..]) {
+        (_, []) => Err(Error::unrecognised(
+            "has no layer of features, as a GeoPackage of vector data would",
+        )),
+        (None, [only]) => Ok(only.clone()),
+        (None, _) => {
+            Err(Error::new(format!("has the layers {listed}; choose one with --layer NAME")))
+        }
+        (Some(name), _) => {
+            tables.iter().find(|table| table.eq_ignore_ascii_case(name)).cloned().ok_or_else(|| {
+                Error::new(format!(
+                    "has no layer {}; give --layer one of {listed}",
+                    excerpt(name.as_bytes())
+                ))
+            })
+        }
+    }
+}
+
+fn open(input: Input, options: &Options) -> Result<Reader> {
+    let file = input.store()?;
+    let database = connect(&file.path)?;
+    let table = choose_layer(&database, options)?;
+    let about = "SELECT column_name, upper(organization) || ':' || organization_coordsys_id, definition \
+                 FROM gpkg_geometry_columns LEFT JOIN gpkg_spatial_ref_sys USING (srs_id) WHERE table_name = ?";
+    let (geometry, code, definition): (String, Option<String>, Option<String>) =
+        database.query_row(about, [&table], |row| row.try_into())?;
+    let crs = definition.filter(|wkt| wkt.contains('[')).and_then(|wkt| Crs::parse(&wkt));
+    let crs = crs.or_else(|| Crs::new(code.filter(|code| !code.starts_with("NONE")), None));
+
+    let names = strings(&database, "SELECT name FROM pragma_table_info(?)", [&table])?;
+    // SQLite would take an unknown column in quotes for a string.
+    let first =
+        names.first().filter(|_| names.iter().any(|name| name.eq_ignore_ascii_case(&geometry)));
+    let first =
+        first.ok_or_else(|| damaged("the layer's table or its geometry column is missing"))?;
+    let is_view = !has_table(&database, &table)?;
+    let layer = Layer {
+        key: if is_view { quoted(first) } else { "_rowid_".into() },
+        table,
+        geometry,
+        is_view,
+    };
+    let id = id_column(&names, options)?.map_or("NULL".into(), |column| quoted(&names[column]));
+    let (key, geometry, table) = (&layer.key, quoted(&layer.geometry), quoted(&layer.table));
+    let query = format!(
+        "SELECT {key}, {geometry}, CAST({id} AS TEXT) FROM {table} WHERE {key} >= ? ORDER BY {key}"
+    );
+
+    let cutter =
+        Box::new(Rows { database, query, from: Some(i64::MIN), watch: options.watch.clone() });
+    let traits = Traits {
+        crs,
+        is_binary: true,
+        rewriter: Some(Box::new(write::Source { file, layer })),
+        ..Traits::default()
+    };
+    Ok(Reader { cutter, decoder: Box::new(Blobs { rectangles: options.needs.rectangles }), traits })
+}
+
+struct Rows {
+    database: Connection,
+    query: String,
+    /// The key that the next chunk starts at.
+    from: Option<i64>,
+    watch: Arc<Watch>,
+}
+
+fn bytes(value: ValueRef<'_>) -> &[u8] {
+    match value {
+        ValueRef::Blob(bytes) | ValueRef::Text(bytes) => bytes,
+        ValueRef::Null => b"",
+        ValueRef::Integer(_) | ValueRef::Real(_) => b"a number",
+    }
+}
+
+impl Cutter for Rows {
+    fn cut(&mut self, chunk: &mut Chunk) -> Result<bool> {
+        let Some(from) = self.from.take() else { return Ok(false) };
+        let mut statement = self.database.prepare(&self.query)?;
+        let (mut rows, mut last) = (statement.query([from])?, None);
+        while let Some(row) = rows.next()? {
+            // A view may repeat a key, so a chunk ends only between two.
+            let key = Some(row.get(0)?);
+            if chunk.text.len() + 8 * chunk.items.len() >= CHUNK_BYTES && key != last {
+                self.from = key;
+                break;
+            }
+            last = key;
+            for cell in [bytes(row.get_ref(1)?), bytes(row.get_ref(2)?)] {
+                if chunk.text.len() + chunk.items.len() + cell.len() > limits::RECORD_BYTES {
+                    return Err(Error::too_large());
+                }
+                chunk.items.push(Span::from(chunk.text.len()..chunk.text.len() + cell.len()));
+                chunk.text.extend_from_slice(cell);
+            }
+        }
+        self.watch.bytes.fetch_add(chunk.text.len() as u64, Ordering::Relaxed);
+        Ok(!chunk.items.is_empty())
+    }
+}
+
+struct Blobs {
+    rectangles: bool,
+}
+
+impl Decoder for Blobs {
+    fn decode(&self, chunk: &Chunk, records: &mut Records) -> Result<()> {
+        for &[blob, id] in chunk.items.as_chunks().0 {
+            trace(blob.of(&chunk.text), self.rectangles)?.push(
+                blob,
+                Text::new(id, Escape::Plain),
+                records,
+            );
+        }
+        Ok(())
+    }
+}
+
+/// A geometry is WKB after a header, whose envelope is not trusted.
+fn trace(blob: &[u8], rectangles: bool) -> Result<Shape> {
+    let mut shape = Shape::new(rectangles);
+    let geometry = match blob {
+        [] => return Ok(shape),
+        [b'G', b'P', _, flags, rest @ ..] if flags & 0x20 == 0 => [0, 32, 48, 48, 64]
+            .get(usize::from(flags >> 1 & 7))
+            .and_then(|envelope| rest.get(4 + envelope..)),
+        _ => None,
+    };
+    match geometry {
+        Some(geometry) => wkb::read(geometry, &mut shape)?,
+        None => {
+            shape.reject(Code::NotANumber, "is not a standard GeoPackage geometry; export it again")
+        }
+    }
+    Ok(shape)
+}

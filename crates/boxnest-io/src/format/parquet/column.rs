@@ -1,0 +1,297 @@
+//! One column of a row group, a batch of rows at a time.
+
+use std::fs::File;
+use std::ops::Range;
+use std::sync::Arc;
+
+use parquet::basic::{ConvertedType, LogicalType};
+use parquet::column::page::{Page, PageMetadata, PageReader};
+use parquet::column::reader::{ColumnReader, ColumnReaderImpl, get_column_reader};
+use parquet::data_type::{ByteArray, DataType, FixedLenByteArray};
+use parquet::errors::ParquetError;
+use parquet::file::metadata::RowGroupMetaData;
+use parquet::file::serialized_reader::SerializedPageReader;
+use parquet::schema::types::ColumnDescPtr;
+
+use crate::error::{Error, Result};
+use crate::format::binary::damaged;
+use crate::limits;
+use crate::problem::Value;
+
+pub(super) const BATCH: usize = 2048;
+
+/// The lengths of a row group's batches.
+pub(super) fn batches(group: &RowGroupMetaData) -> Result<impl Iterator<Item = usize> + use<>> {
+    let rows = usize::try_from(group.num_rows()).map_err(damaged)?;
+    if rows > limits::GROUP_ROWS {
+        let most = limits::GROUP_ROWS;
+        return Err(Error::new(format!(
+            "a row group has more than the limit of {most} rows; save the file with smaller ones"
+        )));
+    }
+    Ok((0..rows).step_by(BATCH).map(move |start| BATCH.min(rows - start)))
+}
+
+pub(super) fn reader(
+    file: &Arc<File>,
+    group: &RowGroupMetaData,
+    column: usize,
+) -> Result<ColumnReader> {
+    let chunk = group.column(column);
+    let (start, len) = chunk.byte_range();
+    if start.saturating_add(len) > file.metadata()?.len() {
+        return Err(damaged("a column lies beyond its end"));
+    }
+    let pages = SerializedPageReader::new(file.clone(), chunk, group.num_rows() as usize, None)?;
+    Ok(get_column_reader(chunk.column_descr_ptr(), Box::new(CheckedPages(pages))))
+}
+
+/// Refuses a dictionary that claims more entries than it has bytes, before they are allocated.
+struct CheckedPages(SerializedPageReader<File>);
+
+impl PageReader for CheckedPages {
+    fn get_next_page(&mut self) -> Result<Option<Page>, ParquetError> {
+        match self.0.get_next_page()? {
+            Some(Page::DictionaryPage { buf, num_values, .. })
+                if num_values as usize > buf.len() + 8 =>
+            {
+                Err(ParquetError::General("a dictionary is shorter than it claims".into()))
+            }
+            page => Ok(page),
+        }
+    }
+
+    fn peek_next_page(&mut self) -> Result<Option<PageMetadata>, ParquetError> {
+        self.0.peek_next_page()
+    }
+
+    fn skip_next_page(&mut self) -> Result<(), ParquetError> {
+        self.0.skip_next_page()
+    }
+
+    fn at_record_boundary(&mut self) -> Result<bool, ParquetError> {
+        self.0.at_record_boundary()
+    }
+}
+
+impl Iterator for CheckedPages {
+    type Item = Result<Page, ParquetError>;
+
+    fn next(&mut self) -> Option<Self::Item> {
+        self.get_next_page().transpose()
+    }
+}
+
+/// How the values of a batch fall into rows, with Parquet's definition and repetition levels.
+#[derive(Default)]
+pub(super) struct Levels {
+    pub definitions: Vec<i16>,
+    pub repetitions: Vec<i16>,
+    /// The first level and the first value of each row, and then their ends.
+    pub starts: Vec<[usize; 2]>,
+}
+
+impl Levels {
+    pub fn read<T: DataType>(
+        &mut self,
+        reader: &mut ColumnReaderImpl<T>,
+        about: &ColumnDescPtr,
+        rows: usize,
+        values: &mut Vec<T::T>,
+    ) -> Result<()> {
+        self.definitions.clear();
+        self.repetitions.clear();
+        self.starts.clear();
+        values.clear();
+        let (_, _, levels) = reader.read_records(
+            rows,
+            Some(&mut self.definitions),
+            Some(&mut self.repetitions),
+            values,
+        )?;
+        let mut value = 0;
+        for level in 0..levels {
+            if self.repetitions.get(level).is_none_or(|&repetition| repetition == 0) {
+                self.starts.push([level, value]);
+            }
+            value += usize::from(
+                self.definitions.get(level).is_none_or(|&defined| defined == about.max_def_level()),
+            );
+        }
+        self.starts.push([levels, value]);
+        match self.starts.len() == rows + 1 && value == values.len() {
+            true => Ok(()),
+            false => Err(damaged("a column has fewer rows than its group")),
+        }
+    }
+}
+
+/// Only the list for the column's type is used.
+#[derive(Default)]
+struct Values {
+    doubles: Vec<f64>,
+    floats: Vec<f32>,
+    longs: Vec<i64>,
+    ints: Vec<i32>,
+    strings: Vec<ByteArray>,
+    fixed: Vec<FixedLenByteArray>,
+}
+
+pub(super) struct Column {
+    about: ColumnDescPtr,
+    reader: ColumnReader,
+    levels: Levels,
+    values: Values,
+}
+
+impl Column {
+    pub fn open(file: &Arc<File>, group: &RowGroupMetaData, column: usize) -> Result<Self> {
+        let (about, reader) =
+            (group.column(column).column_descr_ptr(), reader(file, group, column)?);
+        Ok(Self { about, reader, levels: Levels::default(), values: Values::default() })
+    }
+
+    pub fn read(&mut self, rows: usize) -> Result<()> {
+        let Self { about, levels, values, .. } = self;
+        match &mut self.reader {
+            ColumnReader::DoubleColumnReader(reader) => {
+                levels.read(reader, about, rows, &mut values.doubles)
+            }
+            ColumnReader::FloatColumnReader(reader) => {
+                levels.read(reader, about, rows, &mut values.floats)
+            }
+            ColumnReader::Int64ColumnReader(reader) => {
+                levels.read(reader, about, rows, &mut values.longs)
+            }
+            ColumnReader::Int32ColumnReader(reader) => {
+                levels.read(reader, about, rows, &mut values.ints)
+            }
+            ColumnReader::ByteArrayColumnReader(reader) => {
+                levels.read(reader, about, rows, &mut values.strings)
+            }
+            ColumnReader::FixedLenByteArrayColumnReader(reader) => {
+                levels.read(reader, about, rows, &mut values.fixed)
+            }
+            _ => Err(Error::new(format!(
+                "the column {} holds neither numbers nor text; name another",
+                about.path()
+            ))),
+        }
+    }
+
+    #[inline]
+    pub fn values_of(&self, row: usize) -> Range<usize> {
+        self.levels.starts[row][1]..self.levels.starts[row + 1][1]
+    }
+
+    /// The place of each entry of a row's list, or `None` where it is null.
+    pub fn with_nulls(&self, row: usize) -> impl Iterator<Item = Option<usize>> {
+        let mut values = self.values_of(row);
+        let is_null = |level: usize| {
+            self.levels
+                .definitions
+                .get(level)
+                .is_some_and(|&defined| defined < self.about.max_def_level())
+        };
+        (self.levels.starts[row][0]..self.levels.starts[row + 1][0])
+            .map(move |level| if is_null(level) { None } else { values.next() })
+    }
+
+    /// For each entry of a row, whether it starts an innermost list.
+    pub fn list_starts(&self, row: usize) -> impl Iterator<Item = bool> {
+        let starts = |level: usize| {
+            self.levels.repetitions.get(level).is_none_or(|&at| at < self.about.max_rep_level())
+        };
+        (self.levels.starts[row][0]..self.levels.starts[row + 1][0]).map(starts)
+    }
+
+    fn is_decimal(&self) -> bool {
+        self.about.converted_type() == ConvertedType::DECIMAL
+    }
+
+    pub fn bytes(&self, at: usize) -> Option<&[u8]> {
+        self.values.strings.get(at).filter(|_| !self.is_decimal()).map(ByteArray::data)
+    }
+
+    /// An integer, or the digits of a decimal.
+    fn integer(&self, at: usize) -> Option<i128> {
+        let Values { longs, ints, strings, fixed, .. } = &self.values;
+        let is_unsigned =
+            matches!(self.about.converted_type(), ConvertedType::UINT_32 | ConvertedType::UINT_64);
+        let long =
+            longs.get(at).map(|&n| if is_unsigned { i128::from(n as u64) } else { n.into() });
+        let int =
+            || ints.get(at).map(|&n| if is_unsigned { i128::from(n as u32) } else { n.into() });
+        long.or_else(int).or_else(|| {
+            let bytes = strings
+                .get(at)
+                .or(fixed.get(at).map(|bytes| &**bytes))
+                .filter(|_| self.is_decimal())?
+                .data();
+            let (&first, rest) = bytes.split_first()?;
+            rest.iter().try_fold(i128::from(first as i8), |n, &byte| {
+                Some(n.checked_mul(256)? + i128::from(byte))
+            })
+        })
+    }
+
+    #[inline]
+    pub fn value(&self, at: usize) -> Value {
+        let float = self
+            .values
+            .doubles
+            .get(at)
+            .copied()
+            .or_else(|| self.values.floats.get(at).map(|&n| n.into()));
+        match float.or_else(|| self.integer(at).filter(|_| !self.is_decimal()).map(|n| n as f64)) {
+            Some(number) => Value::Number(number),
+            None => self.with_text(at, Value::of_text),
+        }
+    }
+
+    pub fn with_text<T>(&self, at: usize, take: impl FnOnce(&[u8]) -> T) -> T {
+        if let Some(bytes) = self.bytes(at) {
+            return take(bytes);
+        }
+        let scale = if self.is_decimal() { self.about.type_scale() } else { 0 };
+        let text = match (self.integer(at), self.values.fixed.get(at).map(|bytes| bytes.data())) {
+            (Some(integer), _) if scale == 0 => {
+                return take(itoa::Buffer::new().format(integer).as_bytes());
+            }
+            (Some(digits), _) => {
+                crate::number::Number(format!("{digits}e-{scale}").parse().unwrap_or(f64::NAN))
+                    .to_string()
+            }
+            (_, Some(&[low, high]))
+                if self.about.logical_type_ref() == Some(&LogicalType::Float16) =>
+            {
+                half::f16::from_le_bytes([low, high]).to_f64().to_string()
+            }
+            (_, Some(bytes)) => {
+                let is_uuid = self.about.logical_type_ref() == Some(&LogicalType::Uuid);
+                let lead = |nth| {
+                    if is_uuid && [4, 6, 8, 10].contains(&nth) {
+                        "-"
+                    } else if nth == 0 && !is_uuid {
+                        "0x"
+                    } else {
+                        ""
+                    }
+                };
+                bytes
+                    .iter()
+                    .enumerate()
+                    .map(|(nth, byte)| format!("{}{byte:02x}", lead(nth)))
+                    .collect()
+            }
+            _ => self
+                .values
+                .floats
+                .get(at)
+                .map(f32::to_string)
+                .or(self.values.doubles.get(at).map(f64::to_string))
+                .unwrap_or_default(),
+        };
+        take(text.as_bytes())
+    }
+}

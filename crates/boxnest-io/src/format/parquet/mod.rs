@@ -1,0 +1,237 @@
+//! GeoParquet, and plain Parquet as a table. A chunk is a row group, of which only the columns that
+//! a run needs are read.
+
+mod column;
+mod geo;
+mod write;
+
+use std::fs::File;
+use std::sync::Arc;
+use std::sync::atomic::Ordering;
+
+use parquet::errors::ParquetError;
+use parquet::file::metadata::{ParquetMetaData, ParquetMetaDataReader};
+use parquet::schema::types::ColumnDescPtr;
+
+use super::Format;
+use super::binary::{damaged, guarded};
+use crate::error::{Error, Result};
+use crate::geometry::{Shape, wkb, wkt};
+use crate::input::{Input, Stored};
+use crate::options::{Against, Options, Watch};
+use crate::problem::{Code, Value};
+use crate::record::{Chunk, Cutter, Decoder, Reader, Records, Traits};
+use crate::span::{Span, Text};
+use crate::spelling::split_numbers;
+use crate::table::{self, Plan, Row, Wanted};
+use column::{BATCH, Column};
+use geo::{Geo, Native};
+
+pub(super) const FORMAT: Format = Format {
+    name: "parquet",
+    extensions: &["parquet", "geoparquet", "parq", "pq"],
+    claims: |probe| probe.extension.ends_with("parquet") || probe.head.starts_with(b"PAR1\x15"),
+    open: |input, options| guarded(|| open(input, options)),
+};
+
+impl From<ParquetError> for Error {
+    fn from(error: ParquetError) -> Self {
+        match error {
+            ParquetError::External(error) => {
+                error.downcast::<std::io::Error>().map_or_else(damaged, |error| (*error).into())
+            }
+            ParquetError::NYI(what) => {
+                Self::new(format!("uses a part of Parquet that is not supported: {what}"))
+            }
+            other => damaged(other),
+        }
+    }
+}
+
+struct Source {
+    file: Stored,
+    metadata: ParquetMetaData,
+    /// The column that `filter`'s extent is that of.
+    geometry: Option<String>,
+}
+
+/// A column's path, without the levels that only spell a list.
+fn name(column: &ColumnDescPtr) -> String {
+    let is_wrapper = |part: &str| {
+        column.max_rep_level() > 0 && ["list", "element", "item", "array", "bag"].contains(&part)
+    };
+    let parts = column
+        .path()
+        .parts()
+        .iter()
+        .enumerate()
+        .filter(|(depth, part)| *depth == 0 || !is_wrapper(part));
+    parts.map(|(_, part)| &part[..]).collect::<Vec<_>>().join(".")
+}
+
+fn open(input: Input, options: &Options) -> Result<Reader> {
+    let file = input.store()?;
+    let metadata = ParquetMetaDataReader::new().parse_and_finish(&File::open(&file.path)?)?;
+    let names: Vec<_> =
+        metadata.file_metadata().schema_descr().columns().iter().map(name).collect();
+    let geo = if options.columns.is_none() { Geo::find(&metadata, &names, options)? } else { None };
+    let geometry = geo.as_ref().map(|geo| names[geo.column].clone()).or(options.geometry.clone());
+    let mut plan = Plan::new(names, &Options { geometry, ..options.clone() })?;
+    let Geo { name: geometry, native, crs, covering, .. } = geo.unwrap_or_default();
+    if options.against == Against::StoredBbox {
+        plan.frame = covering;
+    }
+
+    let source = Arc::new(Source { file, metadata, geometry });
+    let wanted = plan.box_columns().chain(
+        [plan.id, plan.image, plan.label, native.map(|native| native.y)].into_iter().flatten(),
+    );
+    let mut table = Table {
+        source: source.clone(),
+        read: wanted.collect(),
+        plan,
+        native,
+        wanted: Wanted::of(options),
+        watch: options.watch.clone(),
+    };
+    table.orient()?;
+    let cutter = Box::new(Groups(0..source.metadata.num_row_groups()));
+    let traits =
+        Traits { crs, is_binary: true, rewriter: Some(Box::new(source)), ..table.plan.traits() };
+    Ok(Reader { cutter, decoder: Box::new(table), traits })
+}
+
+struct Groups(std::ops::Range<usize>);
+
+impl Cutter for Groups {
+    fn cut(&mut self, chunk: &mut Chunk) -> Result<bool> {
+        Ok(self.0.next().inspect(|&group| chunk.tag = group).is_some())
+    }
+}
+
+struct Table {
+    source: Arc<Source>,
+    read: std::collections::BTreeSet<usize>,
+    plan: Plan,
+    native: Option<Native>,
+    wanted: Wanted,
+    watch: Arc<Watch>,
+}
+
+impl Table {
+    /// Each column of a row group that is read, by its number.
+    fn columns(&self, group: usize) -> Result<Vec<Option<Column>>> {
+        // Threads cannot share a file's position.
+        let file = Arc::new(File::open(&self.source.file.path)?);
+        let group = self.source.metadata.row_group(group);
+        let open = |column| {
+            self.read.contains(&column).then(|| Column::open(&file, group, column)).transpose()
+        };
+        (0..self.read.last().map_or(0, |last| last + 1)).map(open).collect()
+    }
+
+    fn orient(&mut self) -> Result<()> {
+        let Some(group) = self.source.metadata.row_groups().first() else { return Ok(()) };
+        if self.plan.top_and_bottom().next().is_some() {
+            let (mut columns, len) = (self.columns(0)?, BATCH.min(group.num_rows() as usize));
+            columns.iter_mut().flatten().try_for_each(|column| column.read(len))?;
+            self.plan.orient(
+                &(0..len)
+                    .map(|row| Cells { columns: &columns, row, native: None })
+                    .collect::<Vec<_>>(),
+            );
+        }
+        Ok(())
+    }
+}
+
+impl Decoder for Table {
+    fn decode(&self, chunk: &Chunk, records: &mut Records) -> Result<()> {
+        guarded(|| {
+            let (group, mut columns) =
+                (self.source.metadata.row_group(chunk.tag), self.columns(chunk.tag)?);
+            for len in column::batches(group)? {
+                self.watch.go_on()?;
+                columns.iter_mut().flatten().try_for_each(|column| column.read(len))?;
+                for row in 0..len {
+                    let cells = Cells { columns: &columns, row, native: self.native };
+                    self.plan.push(&cells, Span::default(), self.wanted, records)?;
+                }
+            }
+            self.watch.bytes.fetch_add(group.compressed_size() as u64, Ordering::Relaxed);
+            Ok(())
+        })
+    }
+}
+
+struct Cells<'a> {
+    columns: &'a [Option<Column>],
+    row: usize,
+    native: Option<Native>,
+}
+
+impl Cells<'_> {
+    /// The column, and the places of this row's values in it.
+    #[inline]
+    fn cell(&self, column: usize) -> Option<(&Column, std::ops::Range<usize>)> {
+        let column = self.columns.get(column)?.as_ref()?;
+        Some((column, column.values_of(self.row))).filter(|(_, values)| !values.is_empty())
+    }
+}
+
+impl Row for Cells<'_> {
+    #[inline]
+    fn plain_number(&self, column: usize) -> Option<f64> {
+        self.value(column).0.number()
+    }
+
+    #[inline]
+    fn value(&self, column: usize) -> (Value, Span) {
+        let value = match self.cell(column) {
+            Some((column, values)) if values.len() == 1 => column.value(values.start),
+            Some(_) => Value::Bad("is a list; give a column with one number in each row".into()),
+            None => Value::Missing,
+        };
+        (value, Span::default())
+    }
+
+    fn values(&self, column: usize) -> Vec<(Value, Span)> {
+        let Some((column, values)) = self.cell(column) else { return Vec::new() };
+        let values: Vec<_> = match column.bytes(values.start).filter(|_| values.len() == 1) {
+            Some(text) => {
+                split_numbers(text).into_iter().map(|part| Value::of_text(&text[part])).collect()
+            }
+            None => column
+                .with_nulls(self.row)
+                .take(9)
+                .map(|at| at.map_or(Value::Missing, |at| column.value(at)))
+                .collect(),
+        };
+        values.into_iter().map(|value| (value, Span::default())).collect()
+    }
+
+    fn geometry(&self, column: usize, shape: &mut Shape) -> Result<()> {
+        let Some((cells, values)) = self.cell(column) else { return Ok(()) };
+        match (self.native, cells.bytes(values.start)) {
+            (Some(native), _) => native.trace(cells, self.cell(native.y), self.row, shape),
+            (None, Some(binary @ [0 | 1, ..])) => wkb::read(binary, shape)?,
+            (None, Some(text)) => wkt::read(text, shape)?,
+            (None, None) => shape.reject(
+                Code::NotANumber,
+                "is neither WKB nor WKT; name another column with --geometry",
+            ),
+        }
+        Ok(())
+    }
+
+    fn text(&self, column: usize, records: &mut Records) -> Text {
+        self.cell(column).map_or(Text::default(), |(column, values)| {
+            column.with_text(values.start, |text| records.store(text))
+        })
+    }
+
+    fn key(&self, column: usize) -> u64 {
+        self.cell(column)
+            .map_or(0, |(column, values)| column.with_text(values.start, table::key_of))
+    }
+}

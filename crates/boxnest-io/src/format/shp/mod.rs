@@ -1,0 +1,147 @@
+//! Shapefiles: shapes in `.shp`, their places in `.shx`, and their attributes in `.dbf`.
+
+mod files;
+mod write;
+
+use std::sync::Arc;
+use std::sync::atomic::Ordering;
+
+use encoding_rs::Encoding;
+use shapefile::{ReadableShape, Shape as Esri};
+
+use super::Format;
+use super::binary::{guarded, id_column};
+use crate::error::Result;
+use crate::geometry::{Crs, Shape};
+use crate::input::{CHUNK_BYTES, Input};
+use crate::options::{Options, Watch};
+use crate::problem::Code;
+use crate::record::{Chunk, Cutter, Decoder, Mark, Reader, Records, Traits};
+use crate::span::{Escape, Span, Text};
+use files::{Files, MAGIC, sidecar};
+
+pub(super) const FORMAT: Format = Format {
+    name: "shp",
+    extensions: &["shp"],
+    claims: |probe| {
+        ["shp", "shx", "dbf"].contains(&probe.extension) || probe.head.starts_with(&MAGIC)
+    },
+    open,
+};
+
+fn open(input: Input, options: &Options) -> Result<Reader> {
+    if ["shx", "dbf"].contains(&&input.extension()[..]) {
+        return Err(crate::Error::new("is only a part of a Shapefile; name the .shp file"));
+    }
+    let (name, file) = (input.path.clone(), input.store()?);
+    let files = Files::open(&file.path, &name)?;
+    let (names, cells): (Vec<_>, Vec<_>) =
+        files.table.iter().flat_map(|table| table.fields()).unzip();
+    let id = id_column(&names, options)?.map(|column| cells[column]);
+    let text_of = |extension| {
+        Some(String::from_utf8_lossy(&std::fs::read(sidecar(&name, extension)?).ok()?).into_owned())
+    };
+    let traits = Traits {
+        crs: text_of("prj").and_then(|wkt| Crs::parse(&wkt)),
+        encoding: text_of("cpg")
+            .and_then(|page| code_page(page.trim()))
+            .or(files.table.as_ref().and_then(|table| table.encoding())),
+        is_binary: true,
+        rewriter: Some(Box::new(write::Source { file, name })),
+        ..Traits::default()
+    };
+    let decoder = Box::new(Shapes { id, rectangles: options.needs.rectangles });
+    Ok(Reader { cutter: Box::new(Rows(files, options.watch.clone())), decoder, traits })
+}
+
+/// A `.cpg` file has a label, or just a code page's number.
+fn code_page(page: &str) -> Option<&'static Encoding> {
+    let number = page.trim_start_matches("ANSI ");
+    let labels = [page.to_owned(), format!("windows-{number}"), format!("iso{number}")];
+    labels.iter().find_map(|label| Encoding::for_label(label.as_bytes()))
+}
+
+struct Rows(Files, Arc<Watch>);
+
+impl Cutter for Rows {
+    fn cut(&mut self, chunk: &mut Chunk) -> Result<bool> {
+        while chunk.text.len() < CHUNK_BYTES {
+            let Some(parts @ [shape, _]) = self.0.next(&mut chunk.text)? else { break };
+            self.1.bytes.fetch_add((shape.end() - shape.start()) as u64, Ordering::Relaxed);
+            chunk.items.extend(parts);
+        }
+        Ok(!chunk.items.is_empty())
+    }
+}
+
+struct Shapes {
+    /// The id's place in a row.
+    id: Option<Span>,
+    rectangles: bool,
+}
+
+impl Decoder for Shapes {
+    fn decode(&self, chunk: &Chunk, records: &mut Records) -> Result<()> {
+        for &[span, row] in chunk.items.as_chunks().0 {
+            let row = row.of(&chunk.text);
+            if row.starts_with(b"*") {
+                // The row is marked as deleted, and GIS programs do not show it.
+                records.push(span, Text::default(), Ok(None));
+                records.mark(Mark::Uncounted);
+                continue;
+            }
+            let mut shape = Shape::new(self.rectangles);
+            match parse(span.of(&chunk.text)) {
+                Some(esri) => trace(&esri, &mut shape),
+                None => shape.reject(Code::NotANumber, "is a damaged shape; export it again"),
+            }
+            let cell = self.id.map_or(&[][..], |cell| cell.of(row));
+            // A null number is a row of asterisks.
+            let cell = cell
+                .split(|&byte| byte == 0)
+                .next()
+                .filter(|cell| cell.iter().any(|&byte| byte != b'*'));
+            shape.push(
+                span,
+                Text::new(Span::within(&chunk.text, cell.unwrap_or_default()), Escape::Plain),
+                records,
+            );
+        }
+        Ok(())
+    }
+}
+
+fn parse(content: &[u8]) -> Option<Esri> {
+    guarded(|| Ok(Esri::read_from(&mut std::io::Cursor::new(content), content.len() as i32).ok()))
+        .ok()?
+}
+
+fn trace(esri: &Esri, shape: &mut Shape) {
+    macro_rules! parts {
+        ($parts:expr) => {
+            for part in $parts {
+                shape.begin_part();
+                part.iter().for_each(|point| shape.vertex(point.x, point.y));
+            }
+        };
+    }
+    match esri {
+        Esri::NullShape => {}
+        Esri::Point(point) => parts!([[point]]),
+        Esri::PointM(point) => parts!([[point]]),
+        Esri::PointZ(point) => parts!([[point]]),
+        Esri::Multipoint(all) => parts!(all.points().chunks(1)),
+        Esri::MultipointM(all) => parts!(all.points().chunks(1)),
+        Esri::MultipointZ(all) => parts!(all.points().chunks(1)),
+        Esri::Polyline(lines) => parts!(lines.parts()),
+        Esri::PolylineM(lines) => parts!(lines.parts()),
+        Esri::PolylineZ(lines) => parts!(lines.parts()),
+        Esri::Polygon(area) => parts!(area.rings().iter().map(|ring| ring.points())),
+        Esri::PolygonM(area) => parts!(area.rings().iter().map(|ring| ring.points())),
+        Esri::PolygonZ(area) => parts!(area.rings().iter().map(|ring| ring.points())),
+        Esri::Multipatch(all) => parts!(all.patches().iter().map(|patch| patch.points())),
+    }
+    if matches!(esri, Esri::Polygon(_) | Esri::PolygonM(_) | Esri::PolygonZ(_)) {
+        shape.cover();
+    }
+}

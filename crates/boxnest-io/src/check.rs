@@ -2,7 +2,7 @@
 
 use boxnest::internal::unchecked_verdict;
 use boxnest::{Edge, Relation, Verdict};
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::number::Number;
 use crate::problem::{Parsed, Problem};
@@ -29,6 +29,13 @@ pub struct ByEdge<T>(pub [T; 4]);
 impl<T: Serialize> Serialize for ByEdge<T> {
     fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         serializer.collect_map(Edge::ALL.iter().zip(&self.0))
+    }
+}
+
+impl<'de> Deserialize<'de> for ByEdge<u64> {
+    fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let counts = std::collections::BTreeMap::<Edge, u64>::deserialize(deserializer)?;
+        Ok(Self(Edge::ALL.map(|edge| counts.get(&edge).copied().unwrap_or(0))))
     }
 }
 

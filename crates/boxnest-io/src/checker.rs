@@ -9,6 +9,7 @@ use crate::nearest::Nearest;
 use crate::problem::Bounds;
 use crate::record::{Mark, NO_BOX, Records};
 use crate::tolerance::Tolerance;
+use crate::widened::WidenedIndex;
 
 /// Beside the failed edges' bits and [`INVALID`], a record may have one of these.
 pub(crate) const EMPTY: u8 = 64;
@@ -27,9 +28,7 @@ pub(crate) struct Outers {
     pub ids: Vec<String>,
     pub crs: Option<Crs>,
     pub widened: Vec<Bounds>,
-    pub index: boxnest::Index,
-    /// The outer that each box in `index` is: a negative tolerance can leave nothing of some.
-    pub indexed: Vec<usize>,
+    pub index: WidenedIndex,
     pub nearest: Nearest,
 }
 
@@ -140,15 +139,15 @@ fn check_any(outers: &Outers, pairs: bool, explain: bool, records: &Records, che
     checks.chosen.resize(records.len(), None);
     checks.pairs.clear();
     if pairs {
-        let found = outers.index.join(&records.inners);
-        checks.pairs.extend(found.iter().map(|(outer, inner)| (inner, outers.indexed[outer])));
+        let found = outers.index.index.join(&records.inners);
+        checks.pairs.extend(found.iter().map(|(outer, inner)| (inner, outers.index.number(outer))));
         checks.pairs.iter().for_each(|&(inner, outer)| checks.chosen[inner] = Some(outer));
     }
     for (index, &bounds) in records.inners.iter().enumerate() {
         let Ok(inner) = Aabb::try_from(bounds) else { continue };
         let chosen = &mut checks.chosen[index];
         if !pairs {
-            *chosen = outers.index.first_containing(&inner).map(|outer| outers.indexed[outer]);
+            *chosen = outers.index.first_containing(&inner);
         }
         checks.bits[index] = if chosen.is_some() {
             0

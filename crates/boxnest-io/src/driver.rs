@@ -11,7 +11,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use crate::batch::{Batch, Place, Source};
 use crate::checker::{Checker, Checks};
 use crate::error::{Error, ErrorKind, Result};
-use crate::folder::{self, Entry};
+use crate::folder::{self, Contents, Entry};
 use crate::format;
 use crate::input::{Input, is_stdin};
 use crate::options::Options;
@@ -93,18 +93,30 @@ pub(crate) fn run<S: Render>(
     renderer: &S,
     mut write: impl FnMut(Event<S::Piece>) -> Result<()> + Send,
 ) -> Result<Report> {
-    let listing = folder::list(paths, options)?;
+    let mut report = read(folder::list(paths, options)?, options, checker, renderer, &mut write)?;
+    for error in report.finish(paths, options, checker) {
+        write(Event::Failed(&error))?;
+        report.failures.push(error);
+    }
+    Ok(report)
+}
+
+/// As [`run`], but the report has yet to be finished.
+pub(crate) fn read<S: Render>(
+    contents: Contents,
+    options: &Options,
+    checker: &Checker,
+    renderer: &S,
+    mut write: impl FnMut(Event<S::Piece>) -> Result<()> + Send,
+) -> Result<Report> {
     let driver = Driver { options, checker, renderer, floor: Floor::default() };
     let mut tail =
-        Tail { write: &mut write, report: Report::new(listing.passed_over, options.needs.worst) };
-    for error in listing.errors {
+        Tail { write: &mut write, report: Report::new(contents.passed_over, options.needs.worst) };
+    for error in contents.errors {
         driver.fail(&mut tail, error)?;
     }
-    driver.read_files(&listing.files, &mut tail)?;
-    for error in tail.report.finish(paths, options, checker) {
-        driver.fail(&mut tail, error)?;
-    }
-    listing.companions.iter().try_for_each(|file| (tail.write)(Event::Companion(file)))?;
+    driver.read_files(&contents.files, &mut tail)?;
+    contents.companions.iter().try_for_each(|file| (tail.write)(Event::Companion(file)))?;
     Ok(tail.report)
 }
 

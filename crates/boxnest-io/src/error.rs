@@ -2,11 +2,13 @@
 
 use std::{fmt, io};
 
+use serde::{Deserialize, Serialize};
+
 use crate::limits;
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum ErrorKind {
     /// The input is damaged, or the options do not fit it.
     Input,
@@ -14,11 +16,11 @@ pub enum ErrorKind {
     Unrecognised,
     /// The file is known to hold something else, such as captions. In a folder it is passed over.
     NotLabels,
-    Io(io::ErrorKind),
+    Io(#[serde(with = "io_kind")] io::ErrorKind),
     Cancelled,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Error {
     pub kind: ErrorKind,
     message: String,
@@ -102,5 +104,24 @@ pub(crate) trait InFile<T> {
 impl<T, E: Into<Error>> InFile<T> for Result<T, E> {
     fn in_file(self, path: &std::path::Path) -> Result<T> {
         self.map_err(|error| error.into().within(path.display()))
+    }
+}
+
+/// The kinds that callers tell apart survive a trip to another process.
+mod io_kind {
+    use std::io::ErrorKind::{self, NotFound, Other, PermissionDenied, UnexpectedEof};
+
+    use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
+    const KINDS: [ErrorKind; 3] = [NotFound, PermissionDenied, UnexpectedEof];
+
+    pub fn serialize<S: Serializer>(kind: &ErrorKind, serializer: S) -> Result<S::Ok, S::Error> {
+        KINDS.iter().position(|known| known == kind).serialize(serializer)
+    }
+
+    pub fn deserialize<'de, D: Deserializer<'de>>(deserializer: D) -> Result<ErrorKind, D::Error> {
+        Ok(Option::<usize>::deserialize(deserializer)?
+            .and_then(|nth| KINDS.get(nth).copied())
+            .unwrap_or(Other))
     }
 }

@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use serde::{Deserialize, Serialize};
 use walkdir::{DirEntry, WalkDir};
 
 use crate::error::{Error, Result};
@@ -9,6 +10,7 @@ use crate::format;
 use crate::input::extension;
 use crate::options::Options;
 
+#[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Entry {
     pub path: PathBuf,
     /// How many of the path's last components lie below a folder that the user named.
@@ -26,8 +28,8 @@ impl Entry {
     }
 }
 
-#[derive(Default)]
-pub(crate) struct Listing {
+#[derive(Default, Serialize, Deserialize)]
+pub(crate) struct Contents {
     pub files: Vec<Entry>,
     /// Files such as `classes.txt`, which a filtered data set needs.
     pub companions: Vec<Entry>,
@@ -35,29 +37,29 @@ pub(crate) struct Listing {
     pub errors: Vec<Error>,
 }
 
-pub(crate) fn list(paths: &[PathBuf], options: &Options) -> Result<Listing> {
-    let mut listing = Listing::default();
+pub(crate) fn list(paths: &[PathBuf], options: &Options) -> Result<Contents> {
+    let mut contents = Contents::default();
     for path in paths {
         if !path.is_dir() {
-            listing.files.push(Entry { path: path.clone(), depth: 0 });
+            contents.files.push(Entry { path: path.clone(), depth: 0 });
             continue;
         }
-        let first = listing.files.len();
+        let first = contents.files.len();
         let walk = WalkDir::new(path).follow_links(true).into_iter();
         for entry in walk.filter_entry(|entry| entry.depth() == 0 || !is_hidden_folder(entry)) {
             options.watch.go_on()?;
             match entry {
                 Ok(entry) if entry.file_type().is_dir() => {}
-                Ok(entry) => listing.add(entry, options),
-                Err(error) => listing.add_error(error, options),
+                Ok(entry) => contents.add(entry, options),
+                Err(error) => contents.add_error(error, options),
             }
         }
-        listing.files[first..].sort_unstable_by(|a, b| a.path.as_os_str().cmp(b.path.as_os_str()));
+        contents.files[first..].sort_unstable_by(|a, b| a.path.as_os_str().cmp(b.path.as_os_str()));
     }
-    Ok(listing)
+    Ok(contents)
 }
 
-impl Listing {
+impl Contents {
     fn add(&mut self, entry: DirEntry, options: &Options) {
         let is_file = entry.file_type().is_file();
         let entry = Entry { depth: entry.depth(), path: entry.into_path() };

@@ -1,7 +1,5 @@
 //! Builds the checker, which for `--outers` means reading a file.
 
-use boxnest::{Aabb, Index};
-
 use crate::batch::Batch;
 use crate::checker::{Checker, Outers};
 use crate::driver::{self, Event, Render};
@@ -12,6 +10,7 @@ use crate::options::{Against, Needs, Options, OutersFile};
 use crate::problem::{Bounds, Problem};
 use crate::record::Mark;
 use crate::tolerance::Tolerance;
+use crate::widened::WidenedIndex;
 
 pub(crate) fn checker(options: &Options) -> Result<Checker> {
     Ok(match &options.against {
@@ -53,13 +52,10 @@ fn read(file: &OutersFile, options: &Options) -> Result<Outers> {
     options.watch.restart();
 
     let widened: Vec<_> = all.boxes.iter().map(|&outer| options.tolerance.widen(outer)).collect();
-    let left =
-        widened.iter().enumerate().filter_map(|(i, &outer)| Some((i, Aabb::try_from(outer).ok()?)));
-    let (indexed, boxes): (Vec<_>, Vec<_>) = left.unzip();
-    let index =
-        Index::new(boxes).map_err(|error| Error::new(error.to_string())).in_file(&file.path)?;
+    let index = WidenedIndex::new(widened.iter().copied());
+    let index = index.map_err(|error| Error::new(error.to_string())).in_file(&file.path)?;
     let nearest = Nearest::new(&widened);
-    Ok(Outers { boxes: all.boxes, ids: all.ids, crs: all.crs, widened, index, indexed, nearest })
+    Ok(Outers { boxes: all.boxes, ids: all.ids, crs: all.crs, widened, index, nearest })
 }
 
 struct Collect;

@@ -110,6 +110,10 @@ impl FromStr for BoxFormat {
 }
 
 impl BoxFormat {
+    pub fn name(self) -> &'static str {
+        ["xyxy", "xywh", "cxcywh"][self as usize]
+    }
+
     pub(crate) fn names(self) -> [&'static str; 4] {
         match self {
             Self::Xyxy => FIELDS,

@@ -3,9 +3,11 @@
 use std::path::PathBuf;
 
 use crate::batch::Batch;
+use crate::checker::Checker;
 use crate::driver::{self, Event, Render};
 use crate::error::Result;
 use crate::finding::{Finding, Outcome};
+use crate::folder::{self, Contents};
 use crate::options::{Needs, Options};
 use crate::outers;
 use crate::report::Report;
@@ -34,14 +36,28 @@ pub struct Listing<'a, T> {
 
 /// A file that cannot be read is one of the report's failures, and the others are still checked.
 pub fn scan<T: Send>(paths: &[PathBuf], options: &Options, listing: Listing<T>) -> Result<Report> {
+    let (mut report, checker) = scan_contents(folder::list(paths, options)?, options, listing)?;
+    let faults = report.finish(paths, options, &checker);
+    report.failures.extend(faults);
+    Ok(report)
+}
+
+/// The report has yet to be finished.
+pub(crate) fn scan_contents<T: Send>(
+    contents: Contents,
+    options: &Options,
+    listing: Listing<T>,
+) -> Result<(Report, Checker)> {
     let needs =
         Needs { worst: listing.worst, spread: listing.spread, explain: true, ..Needs::default() };
     let options = Options { needs, ..options.clone() };
-    let list = List { show: listing.show, render: listing.render };
-    driver::run(paths, &options, &outers::checker(&options)?, &list, |event| match event {
+    let (list, checker) =
+        (List { show: listing.show, render: listing.render }, outers::checker(&options)?);
+    let report = driver::read(contents, &options, &checker, &list, |event| match event {
         Event::Piece(piece) if !piece.is_empty() => (listing.write)(piece),
         _ => Ok(()),
-    })
+    })?;
+    Ok((report, checker))
 }
 
 struct List<T> {

@@ -66,7 +66,7 @@ fn cut(
     for axis in
         (0..2).filter(|&axis| part[axis] != inner[axis] || part[axis + 2] != inner[axis + 2])
     {
-        let (written, spelt) = spell(numbers.format, part[axis], part[axis + 2])?;
+        let (written, spelt) = numbers.format.spell(part[axis], part[axis + 2])?;
         (result[axis], result[axis + 2]) = spelt.into();
         let keeps_min = numbers.format != BoxFormat::Cxcywh && part[axis] == inner[axis];
         let keeps_max = numbers.format == BoxFormat::Xyxy && part[axis + 2] == inner[axis + 2];
@@ -83,22 +83,24 @@ fn cut(
     Some(result)
 }
 
-/// The two numbers for one axis, and the bounds that they give, which lie within `min..=max`.
-fn spell(format: BoxFormat, min: f64, max: f64) -> Option<([f64; 2], [f64; 2])> {
-    let size = add(max, -min);
-    let step = min.abs().max(max.abs()) * f64::EPSILON;
-    // Rounding can leave a derived bound one step out. A slightly smaller size brings it back.
-    (0..8).find_map(|steps| {
-        let smaller = size - f64::from(steps) * step;
-        let [a, b] = match format {
-            BoxFormat::Xyxy => [min, max],
-            BoxFormat::Xywh => [min, smaller],
-            BoxFormat::Cxcywh => [add_half(min, size), smaller],
-        };
-        let spelt = format.to_box([a, 0.0, b, 0.0]).ok()?;
-        (min <= spelt.min_x() && spelt.max_x() <= max)
-            .then_some(([a, b], [spelt.min_x(), spelt.max_x()]))
-    })
+impl BoxFormat {
+    /// The two numbers for one axis, and the bounds that they give, which lie within `min..=max`.
+    pub fn spell(self, min: f64, max: f64) -> Option<([f64; 2], [f64; 2])> {
+        let size = add(max, -min);
+        let step = min.abs().max(max.abs()) * f64::EPSILON;
+        // Rounding can leave a derived bound one step out. A slightly smaller size brings it back.
+        (0..8).find_map(|steps| {
+            let smaller = size - f64::from(steps) * step;
+            let [a, b] = match self {
+                BoxFormat::Xyxy => [min, max],
+                BoxFormat::Xywh => [min, smaller],
+                BoxFormat::Cxcywh => [add_half(min, size), smaller],
+            };
+            let spelt = self.to_box([a, 0.0, b, 0.0]).ok()?;
+            (min <= spelt.min_x() && spelt.max_x() <= max)
+                .then_some(([a, b], [spelt.min_x(), spelt.max_x()]))
+        })
+    }
 }
 
 /// The new area, if the stored one was the box's own to its printed digits, and not a mask's.

@@ -33,7 +33,7 @@ pub(super) enum Sign {
     SwappedImage,
 }
 
-#[derive(Debug, Default)]
+#[derive(Debug, Default, serde::Serialize, serde::Deserialize)]
 pub(super) struct Evidence {
     counts: [u64; Sign::SwappedImage as usize + 1],
     pub greatest_rounding: f64,
@@ -171,6 +171,8 @@ impl Evidence {
         self.counts.iter_mut().zip(other.counts).for_each(|(sum, count)| *sum += count);
         self.greatest_rounding = self.greatest_rounding.max(other.greatest_rounding);
         self.zero_frame = self.zero_frame.take().or(other.zero_frame);
+        self.swapped_image = self.swapped_image.take().or(other.swapped_image);
+        self.systems = self.systems.take().or(other.systems);
     }
 
     pub fn end_file(&mut self, images: &mut Images, source: &Source, checker: &Checker) {

@@ -8,6 +8,8 @@ mod tally;
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
+use serde::{Deserialize, Serialize};
+
 use crate::batch::Source;
 use crate::checker::Checker;
 use crate::error::{Error, ErrorKind};
@@ -23,11 +25,14 @@ pub(crate) use tally::{Floor, Tally};
 /// How many invalid records a report keeps, at least.
 const INVALID_KEPT: usize = 10;
 
-#[derive(Debug, Default)]
+/// Its serialised form is for merging the shares of a scan, and leaves the records out.
+#[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Report {
     pub counts: Counts,
+    #[serde(skip)]
     pub spread: Spread,
     /// The first of the invalid records.
+    #[serde(skip)]
     pub invalid: Vec<Finding>,
     pub hints: Vec<String>,
     /// Files that were read, in whole or in part.
@@ -40,10 +45,12 @@ pub struct Report {
     pub failures: Vec<Error>,
     pub y_down: bool,
     /// By their greatest overshoot, from the worst.
+    #[serde(skip)]
     worst: Vec<(f64, Finding)>,
     worst_wanted: usize,
     evidence: Evidence,
     /// The images of the file being read.
+    #[serde(skip)]
     images: Images,
     /// The folders and extensions of the files that were read.
     kinds_read: BTreeSet<(PathBuf, String)>,
@@ -121,6 +128,17 @@ impl Report {
             self.rank_worst();
             self.worst.last().inspect(|(least, _)| floor.raise(*least));
         }
+    }
+
+    /// Adds the unfinished report on the files that follow.
+    pub(crate) fn merge(&mut self, later: Self) {
+        self.counts.add(&later.counts);
+        self.evidence.add(later.evidence);
+        self.files += later.files;
+        self.passed_over += later.passed_over;
+        self.failures.extend(later.failures);
+        self.kinds_read.extend(later.kinds_read);
+        self.unrecognised.extend(later.unrecognised);
     }
 
     /// The sort is stable, so of equal overshoots the earlier record wins on any number of threads.

@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use boxnest::Edge;
 use boxnest::batch::INVALID;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::INVALID_KEPT;
 use super::evidence::Evidence;
@@ -17,7 +17,7 @@ use crate::finding::Finding;
 use crate::options::Options;
 use crate::problem::Bounds;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Counts {
     pub total: u64,
     pub contained: u64,

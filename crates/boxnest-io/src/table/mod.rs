@@ -11,9 +11,9 @@ use rustc_hash::FxBuildHasher;
 
 pub(crate) use plan::{Frame, Holder, Plan, find};
 
-use crate::error::Result;
+use crate::error::{Error, ErrorKind, Result};
 use crate::geometry::Shape;
-use crate::options::Options;
+use crate::options::{Against, Options};
 use crate::problem::{self, BoxFormat, Code, Parsed, Problem, Value};
 use crate::record::{Details, Domain, Inner, Numbers, Records, Traits};
 use crate::span::{Span, Text};
@@ -40,6 +40,37 @@ pub(crate) trait Row {
 
 pub(crate) fn key_of(bytes: &[u8]) -> u64 {
     FxBuildHasher.hash_one(bytes)
+}
+
+/// The columns of a data frame that hold its boxes: four, or one that holds whole ones.
+pub fn find_columns(
+    names: Vec<String>,
+    role: Role,
+    box_format: Option<BoxFormat>,
+) -> Result<Option<(Vec<usize>, BoxFormat)>> {
+    let against = if role == Role::Outer { Against::Own } else { Against::Nothing };
+    let plan = Plan::new(names.clone(), &Options { against, box_format, ..Options::default() })
+        .or_else(|_| {
+            Plan::new(
+                names,
+                &Options { against: Against::Nothing, box_format, ..Options::default() },
+            )
+        });
+    let holder = match plan {
+        Ok(Plan { frame: Some(Frame::Box(holder)), .. } | Plan { inner: holder, .. }) => holder,
+        Err(error) if error.kind == ErrorKind::Unrecognised => return Ok(None),
+        Err(error) => {
+            return Err(Error::new(format!(
+                "{}; select the columns to use",
+                error.to_string().split(';').next().unwrap_or_default()
+            )));
+        }
+    };
+    let format = match holder {
+        Holder::Columns(_, format) | Holder::Packed(_, format) => format,
+        Holder::Geometry(_) => BoxFormat::Xyxy,
+    };
+    Ok(Some((holder.columns().into(), format)))
 }
 
 /// What a run needs of each row, beyond its box.

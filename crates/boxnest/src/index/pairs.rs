@@ -40,14 +40,19 @@ impl Pairs {
     }
 
     /// For each inner in turn, the outers that contain it.
-    #[doc(hidden)]
-    pub fn lists(&self) -> impl Iterator<Item = &[u32]> + Clone {
+    fn lists(&self) -> impl Iterator<Item = &[u32]> + Clone {
         self.parts.iter().flat_map(|part| {
             let mut rest = &part.outers[..];
             part.counts
                 .iter()
                 .map(move |&count| rest.split_off(..count as usize).unwrap_or_default())
         })
+    }
+
+    /// For runs of inners: how many outers contain each, and those outers. Not part of the stable API.
+    #[doc(hidden)]
+    pub fn parts(&self) -> impl Iterator<Item = (&[u32], &[u32])> {
+        self.parts.iter().map(|part| (&part.counts[..], &part.outers[..]))
     }
 
     /// The inners that are not valid boxes, in order. They have no verdict.

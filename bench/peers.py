@@ -1,0 +1,63 @@
+"""What people would write without boxnest. A scan returns how many records are contained."""
+
+from typing import Any
+
+import sys
+
+# On a map of 1000 by 1000, this holds about half of the boxes and of the polygons.
+OUTER = (150, 150, 865, 865)
+
+
+def inside(low_x: Any, low_y: Any, high_x: Any, high_y: Any) -> Any:
+    return (low_x >= OUTER[0]) & (low_y >= OUTER[1]) & (high_x <= OUTER[2]) & (high_y <= OUTER[3])
+
+
+def polars_filter(source: str, target: str) -> None:
+    import polars
+
+    columns = map(polars.col, ["min_x", "min_y", "max_x", "max_y"])
+    polars.scan_csv(source).filter(inside(*columns)).sink_csv(target, engine="streaming")
+
+
+def duckdb_filter(source: str, target: str) -> None:
+    import duckdb
+
+    schema = """{type: 'VARCHAR', properties: 'JSON', geometry: 'STRUCT(type VARCHAR, coordinates DOUBLE[][][])'}"""
+    xs, ys = (f"list_transform(geometry.coordinates[1], lambda p: p[{axis}])" for axis in (1, 2))
+    duckdb.execute(
+        f"""COPY (SELECT * FROM read_json(?, format = 'newline_delimited', columns = {schema})
+        WHERE list_min({xs}) >= {OUTER[0]} AND list_min({ys}) >= {OUTER[1]}
+        AND list_max({xs}) <= {OUTER[2]} AND list_max({ys}) <= {OUTER[3]})
+        TO '{target.replace("'", "''")}' (FORMAT json)""",
+        [source],
+    )
+
+
+def orjson_scan(source: str) -> int:
+    import orjson
+
+    with open(source, "rb") as file:
+        data = orjson.loads(file.read())
+    sizes = {image["id"]: (image["width"], image["height"]) for image in data["images"]}
+    contained = 0
+    for annotation in data["annotations"]:
+        (x, y, w, h), (width, height) = annotation["bbox"], sizes[annotation["image_id"]]
+        contained += x >= 0 and y >= 0 and x + w <= width and y + h <= height
+    return contained
+
+
+def geopandas_scan(source: str) -> int:
+    import geopandas
+
+    return int(inside(*geopandas.read_parquet(source).geometry.bounds.to_numpy().T).sum())
+
+
+if __name__ == "__main__":
+    # Starting Python and importing the peer are not counted against it.
+    import importlib
+    import time
+
+    importlib.import_module(sys.argv[1].split("_")[0])
+    start = time.perf_counter()
+    answer = globals()[sys.argv[1]](*sys.argv[2:])
+    print(answer, time.perf_counter() - start)

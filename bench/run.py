@@ -1,0 +1,200 @@
+"""Runs the named benchmarks, or all, after checking that both sides give the same answer."""
+
+import argparse
+import json
+import shutil
+import tempfile
+from collections.abc import Callable
+from pathlib import Path
+
+import numpy as np
+import pyogrio
+import shapely
+
+import boxnest
+import peers
+import server
+import workloads
+from measure import BOXNEST, Run, call, command, library, peer, race, report
+
+OUTER = ["--outer", ",".join(map(str, peers.OUTER))]
+Size = Callable[[int], int]
+
+
+def load(path: Path) -> np.ndarray:
+    return np.fromfile(path).reshape(-1, 4)
+
+
+def fresh(out: Path, name: str) -> Path:
+    """A path in an empty folder, so that nobody is timed deleting an earlier output."""
+    shutil.rmtree(folder := out / name.replace(".", "-"), ignore_errors=True)
+    folder.mkdir()
+    return folder / name
+
+
+def written(out: Path, name: str) -> Path:
+    return out / name.replace(".", "-") / name
+
+
+def lines(path: Path) -> int:
+    return path.read_bytes().count(b"\n")
+
+
+def scan(*words: object) -> Run:
+    run = command(BOXNEST, "scan", *words, "--json", "--summary")
+    return Run(run.seconds, run.megabytes, json.loads(str(run.answer)))
+
+
+def kernel(size: Size, out: Path) -> None:
+    for count, against in (size(10_000_000), "plain read"), (4096, "parry2d-f64"):
+        times = library("kernel", workloads.boxes(count))
+        for layout in "rows", "columns":
+            report(f"kernel, {count:,} boxes in {layout}", times[layout], against, times[against])
+
+
+def python(size: Size, out: Path) -> None:
+    boxes = load(workloads.boxes(size(10_000_000)))
+    ours, theirs = race(
+        lambda: call(lambda: boxnest.contains(peers.OUTER, boxes)),
+        lambda: call(lambda: peers.inside(*boxes.T)),
+        rounds=11,
+    )
+    assert np.array_equal(ours.answer, theirs.answer)
+    report(f"Python `contains`, {len(boxes):,} boxes", ours, "NumPy", theirs)
+
+
+def join_one(shape: str, inners: int, outers: int, in_full: bool) -> None:
+    paths = (
+        workloads.side(shape, outers, outers, True),
+        workloads.side(shape, inners, outers, False),
+    )
+    times, name = library("join", *paths), f"join {inners:,} × {outers:,}, {shape}"
+    theirs = "packed_spatial_index", times["packed_spatial_index"]
+    report(name, times["one thread"], *theirs)
+    if not in_full:
+        return
+    report("… on two threads", times["two threads"], *theirs)
+    arrays = [load(path) for path in paths]
+    (ours,) = race(lambda: call(lambda: boxnest.join(*arrays, threads=1)))
+    report("… from Python", ours, *theirs)
+    if inners <= 1_000_000:
+        polygons = [shapely.box(*array.T) for array in arrays]
+        tree = call(lambda: shapely.STRtree(polygons[1]).query(polygons[0], predicate="covers"))
+        assert np.array_equal(tree.answer[:, np.lexsort(tree.answer)], ours.answer)
+        report("… from Python", ours, "shapely `STRtree`", tree)
+
+
+def join(size: Size, out: Path) -> None:
+    for inners, outers in (1_000_000, 10_000), (10_000_000, 100_000):
+        for shape in "uniform", "clustered":
+            join_one(shape, size(inners), size(outers), in_full=True)
+
+
+def shapes(size: Size, out: Path) -> None:
+    for shape in "identical", "nested", "thin", "points", "extremes":
+        join_one(shape, size(1_000_000 if shape != "extremes" else 100_000), 10_000, in_full=False)
+
+
+def filter_beside(
+    title: str, source: Path, out: Path, name: str, theirs: Callable[[Path], Run], rounds: int = 5
+) -> list[Path]:
+    ours, other = f"ours{source.suffix}", f"theirs{source.suffix}"
+    runs = race(
+        lambda: command(BOXNEST, "filter", source, *OUTER, "-o", fresh(out, ours)),
+        lambda: theirs(fresh(out, other)),
+        rounds=rounds,
+    )
+    report(title, runs[0], name, runs[1])
+    return [written(out, ours), written(out, other)]
+
+
+def beside_ogr2ogr(title: str, source: Path, out: Path) -> None:
+    def ogr2ogr(target: Path) -> Run:
+        return command("ogr2ogr", target, source, "-spat", *peers.OUTER)
+
+    ours, theirs = map(
+        pyogrio.read_dataframe,
+        filter_beside(title, source, out, "`ogr2ogr -spat`", ogr2ogr, rounds=3),
+    )
+    # It also keeps what only intersects.
+    assert set(ours.id) == set(theirs.id[peers.inside(*theirs.bounds.to_numpy().T)])
+
+
+def csv(size: Size, out: Path) -> None:
+    source = workloads.table(count := size(5_000_000))
+    ours, theirs = filter_beside(
+        f"filter CSV, {count:,} boxes",
+        source,
+        out,
+        "polars, streaming",
+        lambda to: peer("polars_filter", source, to),
+        rounds=7,
+    )
+    assert lines(ours) == lines(theirs)
+
+
+def geojson(size: Size, out: Path) -> None:
+    source = workloads.sequence(count := size(300_000))
+    ours, theirs = filter_beside(
+        f"filter GeoJSONSeq, {count:,} polygons",
+        source,
+        out,
+        "DuckDB",
+        lambda to: peer("duckdb_filter", source, to),
+        rounds=7,
+    )
+    assert lines(ours) == lines(theirs)
+    beside_ogr2ogr(
+        f"filter FeatureCollection, {count:,} polygons", workloads.collection(count), out
+    )
+
+
+def coco(size: Size, out: Path) -> None:
+    source = workloads.coco(count := size(860_000))
+    ours, theirs = race(lambda: scan(source), lambda: peer("orjson_scan", source), rounds=3)
+    assert ours.answer["contained"] == int(theirs.answer)
+    report(f"scan COCO, {count:,} annotations", ours, "orjson and a loop", theirs)
+
+
+def yolo(size: Size, out: Path) -> None:
+    source = workloads.yolo(count := size(100_000))
+    cat = "sh", "-c", 'find "$0" -name "*.txt" -exec cat {} +', source
+    ours, theirs = race(lambda: scan(source), lambda: command(*cat, quiet=True))
+    assert ours.answer["total"] == str(command(*cat).answer).count("\n")
+    report(f"scan YOLO, {count:,} files", ours, "`cat`", theirs)
+
+
+def parquet(size: Size, out: Path) -> None:
+    source = workloads.geoparquet(count := size(2_000_000))
+    ours, theirs = race(
+        lambda: scan(source, *OUTER), lambda: peer("geopandas_scan", source), rounds=3
+    )
+    assert ours.answer["contained"] == int(theirs.answer)
+    report(f"scan GeoParquet, {count:,} polygons", ours, "GeoPandas", theirs)
+
+
+def containers(size: Size, out: Path) -> None:
+    for extension, name in ("gpkg", "GeoPackage"), ("shp", "Shapefile"), ("fgb", "FlatGeobuf"):
+        source = workloads.container(count := size(300_000), extension) / f"parcels.{extension}"
+        beside_ogr2ogr(f"filter {name}, {count:,} polygons", source, out)
+
+
+def serve(size: Size, out: Path) -> None:
+    server.run(seconds=size(60))
+
+
+def main() -> None:
+    every = [kernel, python, join, shapes, csv, geojson, coco, yolo, parquet, containers, serve]
+    benchmarks = {benchmark.__name__: benchmark for benchmark in every}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("names", nargs="*", metavar="NAME", help=", ".join(benchmarks))
+    parser.add_argument("--scale", type=float, default=1, help="the share of each workload's size")
+    arguments = parser.parse_args()
+    print("| workload | boxnest | peer | its time | ratio |\n|---|--:|---|--:|--:|")
+    for name in arguments.names or benchmarks:
+        with tempfile.TemporaryDirectory() as out:
+            benchmarks[name](lambda full: max(1, round(full * arguments.scale)), Path(out))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,169 @@
+"""Seeded synthetic data. Each file is made once, under `data/`."""
+
+import json
+import subprocess
+from collections.abc import Callable
+from functools import wraps
+from pathlib import Path
+
+import geopandas
+import numpy as np
+import polars
+import shapely
+
+DATA = Path(__file__).parent / "data"
+
+
+def cached(extension: str) -> Callable[[Callable[..., object]], Callable[..., Path]]:
+    def decorate(make: Callable[..., object]) -> Callable[..., Path]:
+        @wraps(make)
+        def path_to(*arguments: object) -> Path:
+            path = DATA / ("-".join(map(str, [make.__name__, *arguments])) + extension)
+            done = path.with_name(path.name + ".done")
+            if not done.exists():
+                DATA.mkdir(exist_ok=True)
+                make(path, *arguments)
+                done.touch()
+            return path
+
+        return path_to
+
+    return decorate
+
+
+def random_boxes(count: int) -> np.ndarray:
+    rng = np.random.default_rng(1)
+    corners = rng.uniform(0, 1000, (count, 2))
+    return np.hstack([corners, corners + rng.uniform(0, 10, (count, 2))])
+
+
+def join_side(shape: str, count: int, outers: int, is_outer: bool) -> np.ndarray:
+    rng = np.random.default_rng(2 + is_outer)
+    step = 1000 / outers**0.5
+    corners = rng.uniform(0, 1000, (count, 2))
+    sizes = rng.uniform(*((0.5, 1.7) if is_outer else (0, 0.2)), (count, 2)) * step
+    if shape == "clustered":
+        shared = np.random.default_rng(4)
+        centres, spreads = shared.uniform(0, 1000, (200, 2)), shared.lognormal(2.3, 0.5, 200)
+        weights = 1 / np.arange(1, 201)
+        cluster = rng.choice(200, count, p=weights / weights.sum())
+        corners = rng.normal(centres[cluster], spreads[cluster, None])
+        sizes = rng.lognormal(np.log(step * (0.2 if is_outer else 0.02)), 0.6, (count, 2))
+        if is_outer:
+            corners[:10], sizes[:10] = rng.uniform(0, 684, (10, 2)), 316
+    elif is_outer and shape == "identical":
+        corners[:], sizes[:] = 500, 20
+    elif is_outer and shape == "nested":
+        sizes[:] = rng.uniform(0, 40, (count, 1))
+        corners = 500 - sizes / 2
+    elif is_outer and shape == "thin":
+        for axis in (0, 1):
+            corners[axis::2, axis], sizes[axis::2, axis], sizes[axis::2, 1 - axis] = (
+                0,
+                1000,
+                step / 20,
+            )
+    elif is_outer and shape == "points":
+        sizes[:] = 0
+    elif shape == "extremes":
+        corners = 10 ** rng.uniform(-320, 307, (count, 2))
+        sizes = corners * (9 if is_outer else 0.1)
+    return np.hstack([corners, corners + sizes])
+
+
+@cached(".f64")
+def boxes(path: Path, count: int) -> None:
+    random_boxes(count).tofile(path)
+
+
+@cached(".f64")
+def side(path: Path, shape: str, count: int, outers: int, is_outer: bool) -> None:
+    join_side(shape, count, outers, is_outer).tofile(path)
+
+
+@cached(".csv")
+def table(path: Path, count: int) -> None:
+    frame = polars.DataFrame(random_boxes(count), ["min_x", "min_y", "max_x", "max_y"])
+    frame.with_row_index("id").write_csv(path, float_precision=7)
+
+
+def polygons(count: int) -> geopandas.GeoDataFrame:
+    """Twelve vertices each, and three attributes."""
+    rng = np.random.default_rng(5)
+    angles = np.linspace(0, 2 * np.pi, 12, endpoint=False)
+    spokes = np.stack([np.cos(angles), np.sin(angles)], axis=1) * rng.uniform(1, 4, (count, 12, 1))
+    rings = np.round(rng.uniform(0, 1000, (count, 1, 2)) + spokes, 6)
+    ids = np.arange(count)
+    attributes = {
+        "id": ids,
+        "name": np.char.add("parcel ", ids.astype(str)),
+        "value": rng.uniform(0, 1e4, count).round(2),
+    }
+    return geopandas.GeoDataFrame(attributes, geometry=shapely.polygons(rings), crs=3857)
+
+
+@cached(".geojsonl")
+def sequence(path: Path, count: int) -> None:
+    features = polygons(count).iterfeatures(drop_id=True)
+    path.write_text("".join(json.dumps(feature) + "\n" for feature in features))
+
+
+@cached(".geojson")
+def collection(path: Path, count: int) -> None:
+    features = ",\n".join(sequence(count).read_text().splitlines())
+    path.write_text(f'{{"type": "FeatureCollection", "features": [\n{features}\n]}}\n')
+
+
+@cached(".parquet")
+def geoparquet(path: Path, count: int) -> None:
+    polygons(count).to_parquet(path, row_group_size=100_000)
+
+
+@cached("")
+def container(path: Path, count: int, extension: str) -> None:
+    path.mkdir(exist_ok=True)
+    subprocess.run(
+        [
+            "ogr2ogr",
+            "-a_srs",
+            "EPSG:3857",
+            "-nln",
+            "parcels",
+            path / f"parcels.{extension}",
+            collection(count),
+        ],
+        check=True,
+    )
+
+
+@cached(".json")
+def coco(path: Path, count: int) -> None:
+    rng, images = np.random.default_rng(6), count // 7 + 1
+    boxes = np.round(rng.uniform(0, 1, (count, 4)) * [440, 290, 210, 200], 2).tolist()
+    with path.open("w") as file:
+        listed = [
+            {"id": i, "file_name": f"{i:012}.jpg", "width": 640, "height": 480}
+            for i in range(images)
+        ]
+        file.write(f'{{"images": {json.dumps(listed)}, "annotations": [')
+        for i, box in enumerate(boxes):
+            annotation = {
+                "segmentation": [np.round(rng.uniform(0, 480, 2 * rng.integers(8, 45)), 2).tolist()],
+                "area": box[2] * box[3], "iscrowd": 0, "image_id": int(rng.integers(images)),
+                "bbox": box, "category_id": i % 80, "id": i,
+            }  # fmt: skip
+            file.write((", " if i else "") + json.dumps(annotation))
+        file.write(
+            f'], "categories": {json.dumps([{"id": i, "name": f"class {i}"} for i in range(80)])}}}'
+        )
+
+
+@cached("")
+def yolo(path: Path, count: int) -> None:
+    rng = np.random.default_rng(7)
+    path.mkdir(exist_ok=True)
+    for i in range(count):
+        labels = rng.uniform([0.2, 0.2, 0, 0], [0.8, 0.8, 0.41, 0.41], (rng.integers(1, 14), 4))
+        (path / f"{i:012}.txt").write_text(
+            "".join("3 {:.6f} {:.6f} {:.6f} {:.6f}\n".format(*box) for box in labels)
+        )

@@ -1,0 +1,43 @@
+"""Does this axis-aligned box contain that one, and if not, which edge fails and by how much?
+
+>>> import boxnest
+>>> boxnest.check((0, 0, 10, 10), (2, 2, 12, 8)).failed
+['max_x']
+>>> boxnest.contains((0, 0, 10, 10), [(2, 2, 8, 8), (2, 2, 12, 8)])
+array([ True, False])
+
+A box is `min_x, min_y, max_x, max_y`. Edges may coincide, and there is no tolerance unless you ask
+for one. An invalid box raises `InvalidBox`, and never gets a verdict.
+"""
+
+from . import _core
+from ._api import contains, failed_edges, join
+from ._arrays import clip
+from ._core import Tile
+from ._errors import InvalidBox
+from ._files import FilterReport, Report, filter, scan
+from ._index import Index
+from ._verdict import EdgeVerdict, Verdict, check
+
+__version__ = _core.VERSION
+
+__all__ = [
+    "EdgeVerdict",
+    "FilterReport",
+    "Index",
+    "InvalidBox",
+    "Report",
+    "Tile",
+    "Verdict",
+    "check",
+    "clip",
+    "contains",
+    "failed_edges",
+    "filter",
+    "join",
+    "scan",
+]
+
+# Pickles and tracebacks name the public place of each, which does not change.
+for _public in (EdgeVerdict, FilterReport, Index, InvalidBox, Report, Verdict):
+    _public.__module__ = __name__

@@ -1,0 +1,96 @@
+"""The functions that take boxes in memory, or else stay lazy on Dask's collections."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from . import _arrays
+from ._arrays import Invalid
+from ._boxes import BoxFormat
+from ._index import Numbered, as_index
+
+
+def _lazy(inners: Any) -> Any:
+    """The module for Dask, if that is what the inners need."""
+    parts = inners if isinstance(inners, (tuple, list)) and len(inners) == 4 else [inners]
+    if not hasattr(parts[0], "__dask_graph__"):
+        return None
+    from . import dask
+
+    return dask
+
+
+def contains(
+    outer: Any,
+    inners: Any,
+    *,
+    box_format: BoxFormat | None = None,
+    tolerance: float | str = 0,
+    invalid: Invalid = "raise",
+) -> NDArray[np.bool_]:
+    """Whether each inner lies wholly in the outer, which is one box or one for each inner.
+
+    Boxes may be four numbers, an (N, 4) array or tensor, a tuple of four columns, a data frame or
+    Arrow table, or anything with `.bounds`. Dask's collections stay lazy.
+
+    `box_format` says what the inners' four numbers are; outers are always corners. `tolerance`
+    widens the outer on every side, by an amount or a share such as "2%". An invalid box raises
+    `InvalidBox`, or with `invalid="mask"` is masked in a NumPy masked array.
+
+    >>> contains((0, 0, 640, 480), [(600, 0, 40, 9), (600, 0, 41, 9)], box_format="xywh")
+    array([ True, False])
+    """
+    return (_lazy(inners) or _arrays).contains(
+        outer, inners, box_format=box_format, tolerance=tolerance, invalid=invalid
+    )
+
+
+def failed_edges(
+    outer: Any, inners: Any, *, box_format: BoxFormat | None = None, tolerance: float | str = 0
+) -> NDArray[np.uint8]:
+    """The edges that fail for each inner, as bits: 1 `min_x`, 2 `max_x`, 4 `min_y`, 8 `max_y`.
+
+    0 is contained, and 128 alone is an invalid box. The arguments are those of `contains`.
+
+    >>> failed_edges((0, 0, 10, 10), [(2, 2, 8, 8), (2, -1, 12, 8), (8, 2, 2, 8)])
+    array([  0,   6, 128], dtype=uint8)
+    """
+    return (_lazy(inners) or _arrays).failed_edges(
+        outer, inners, box_format=box_format, tolerance=tolerance
+    )
+
+
+def join(
+    outers: Any,
+    inners: Any,
+    *,
+    box_format: BoxFormat | None = None,
+    tolerance: float | str = 0,
+    invalid: Invalid = "raise",
+    threads: int | None = None,
+) -> tuple[Numbered, Numbered]:
+    """The positions of the outer and the inner in every pair where one contains the other.
+
+    Pairs are sorted by inner, then by outer. `outers` may be an `Index`. A geometry stands as its
+    envelope, on either side. With `invalid="mask"`, invalid inners are in no pair. `threads` is one
+    for each processor unless given.
+
+    >>> join([(0, 0, 10, 10), (5, 0, 15, 10)], [(11, 1, 12, 2), (6, 1, 9, 2)])
+    (array([1, 0, 1]), array([0, 1, 1]))
+    """
+    if lazy := _lazy(inners):
+        pairs: tuple[Numbered, Numbered] = lazy.join(
+            outers,
+            inners,
+            box_format=box_format,
+            tolerance=tolerance,
+            invalid=invalid,
+            threads=threads or 1,
+        )
+        return pairs
+    return as_index(outers, tolerance).join(
+        inners, box_format=box_format, invalid=invalid, threads=threads
+    )

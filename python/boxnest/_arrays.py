@@ -1,0 +1,84 @@
+"""One outer, or one for each inner, against many inners in memory."""
+
+from __future__ import annotations
+
+from typing import Any, Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+from . import _core
+from ._boxes import Boxes, BoxFormat, comparable, read
+
+Invalid = Literal["raise", "mask"]
+
+INVALID = 128
+
+
+def masks(invalid: Invalid) -> bool:
+    if invalid not in ("raise", "mask"):
+        raise ValueError(f'expected invalid="raise" or "mask", but got {invalid!r}')
+    return invalid == "mask"
+
+
+def read_both(outer: Any, inners: Any, box_format: str | None) -> list[Boxes]:
+    outers = read(outer, "outer")
+    if outers.is_single:
+        outers.refuse(0)
+    return [outers, read(inners, "inner", box_format)]
+
+
+def run_kernel(
+    sides: list[Boxes], tolerance: float | str, as_mask: bool
+) -> tuple[NDArray[np.uint8], int | None]:
+    outers, inners = comparable(sides, str(tolerance))
+    return _core.failed_edges(outers.arrays, inners.arrays, inners.format, str(tolerance), as_mask)
+
+
+def refuse(sides: list[Boxes], row: int | None) -> None:
+    if row is not None:
+        for side in sides:
+            side.refuse(min(row, len(side) - 1), can_mask=True)
+
+
+def contains(
+    outer: Any, inners: Any, *, box_format: str | None, tolerance: float | str, invalid: Invalid
+) -> NDArray[np.bool_]:
+    sides = read_both(outer, inners, box_format)
+    bits, first_invalid = run_kernel(sides, tolerance, as_mask=not masks(invalid))
+    if masks(invalid):
+        return np.ma.MaskedArray(bits == 0, mask=bits == INVALID, fill_value=False)
+    refuse(sides, first_invalid)
+    return bits.view(np.bool_)
+
+
+def failed_edges(
+    outer: Any, inners: Any, *, box_format: str | None, tolerance: float | str
+) -> NDArray[np.uint8]:
+    return run_kernel(read_both(outer, inners, box_format), tolerance, as_mask=False)[0]
+
+
+def clip(
+    outer: Any,
+    inners: Any,
+    *,
+    box_format: BoxFormat | None = None,
+    tolerance: float | str = 0,
+    invalid: Invalid = "raise",
+) -> NDArray[np.float64]:
+    """Each box cut to the outer, as an (N, 4) array of `float64` in the inners' own format.
+
+    A box that is contained, with the tolerance, stays as it is. One that lies wholly outside ends
+    on the outer's edge with no area. The options are those of `contains`.
+
+    >>> clip((0, 0, 10, 10), [(5, -3, 12, 4)])
+    array([[ 5.,  0., 10.,  4.]])
+    """
+    outers, boxes = sides = read_both(outer, inners, box_format)
+    if any(side.lost is not None for side in sides):
+        raise ValueError("clipping would round integers beyond 2**53; convert them to floats")
+    cut = _core.clip(outers.arrays, boxes.arrays, boxes.format, str(tolerance))
+    if masks(invalid):
+        return np.ma.MaskedArray(cut, mask=np.isnan(cut))
+    refuse(sides, next(map(int, np.flatnonzero(np.isnan(cut[:, 0]))), None))
+    return cut

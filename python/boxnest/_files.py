@@ -1,0 +1,160 @@
+"""`scan` and `filter`, for files."""
+
+from __future__ import annotations
+
+import json
+import os
+import warnings
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any, Literal, TypedDict
+
+from . import _core
+from ._boxes import BoxFormat, corners
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
+
+Path = str | os.PathLike[str]
+Records = Literal["faults", "all", "none"]
+
+
+class Options(TypedDict, total=False):
+    """The command's flags, as keywords."""
+
+    outer: Any
+    outers: Path | None
+    against: Literal["page", "parent", "bbox"] | None
+    outer_columns: Sequence[str] | None
+    outer_id: str | None
+    outer_layer: str | None
+    outer_envelopes: bool
+    images: Path | None
+    tolerance: float | str
+    format: str | None
+    columns: Sequence[str] | None
+    box_format: BoxFormat | None
+    geometry: str | None
+    id: str | None
+    delimiter: str | None
+    decimal_comma: bool
+    encoding: str | None
+    layer: str | None
+    only: Sequence[str] | None
+    threads: int | None
+
+
+@dataclass(frozen=True, repr=False)
+class Report:
+    """What a scan found. `pandas.DataFrame(report.records)` makes a table of the records.
+
+    `ok` is whether the command would exit with 0. `edges` counts the failures of each edge, and
+    `unreadable` has a message for each file that could not be read to its end.
+    """
+
+    total: int
+    contained: int
+    outside: int
+    invalid: int
+    empty: int
+    edges: dict[str, int]
+    files: int
+    ok: bool
+    hints: list[str]
+    unreadable: list[str]
+    records: list[dict[str, Any]]
+    _headline: str = field(compare=False)
+
+    def _lines(self) -> list[str]:
+        return [self._headline, *self.unreadable[:5], *(f"hint: {hint}" for hint in self.hints)]
+
+    def __repr__(self) -> str:
+        return f"<{type(self).__name__}: " + "\n  ".join(self._lines()) + ">"
+
+
+@dataclass(frozen=True, repr=False)
+class FilterReport(Report):
+    """What `filter` found and did. `records` has the first ten that were invalid."""
+
+    kept: int
+    clipped: int
+    dropped: int
+    dropped_within: int
+    clipped_with_masks: int
+    emptied_images: int
+
+    def _lines(self) -> list[str]:
+        return [
+            f"{self.kept:,} kept, {self.clipped:,} clipped, {self.dropped:,} dropped.",
+            *super()._lines(),
+        ]
+
+
+def keywords(options: Options) -> str:
+    if unknown := options.keys() - Options.__annotations__.keys():
+        raise TypeError(
+            f"unexpected keyword {min(unknown)!r}; expected {', '.join(Options.__annotations__)}"
+        )
+    given: dict[str, Any] = {name: value for name, value in options.items() if value is not None}
+    for name, value in given.items():
+        if name == "outer":
+            given[name] = corners(value, "outer")
+        elif name == "tolerance":
+            given[name] = str(value)
+        elif name in ("outers", "images"):
+            given[name] = os.fspath(value)
+        elif name in ("columns", "outer_columns", "only"):
+            given[name] = (
+                value.split(",") if isinstance(value, str) else [str(item) for item in value]
+            )
+    return json.dumps(given)
+
+
+def path_list(paths: Path | Iterable[Path]) -> list[Path]:
+    return [paths] if isinstance(paths, (str, os.PathLike)) else list(paths)
+
+
+def make_report(summary: str, lists: Iterable[str | bytes]) -> Any:
+    counts, about, filtered = json.loads(summary)
+    records = [record for items in lists for record in json.loads(items)]
+    for record in records:
+        del record["type"]
+    for message in about["unreadable"][:5]:
+        warnings.warn(message, stacklevel=3)
+    return (FilterReport if filtered else Report)(
+        **counts, **about, **(filtered or {}), records=records
+    )
+
+
+def scan(
+    paths: Path | Iterable[Path], *, records: Records = "faults", **options: Unpack[Options]
+) -> Report:
+    """Checks every record in files and folders, as `boxnest scan` does.
+
+    `records` says which the report lists: those that are outside or invalid, all, or none. The
+    other keywords are the command's flags, such as `outer=(0, 0, 10, 10)` or `against="parent"`.
+
+    A lone file that cannot be read raises `OSError` or `ValueError`. Among others it gives a
+    warning, and is named in the report.
+    """
+    summary, listed = _core.scan(path_list(paths), keywords(options), records)
+    report: Report = make_report(summary, [listed])
+    return report
+
+
+def filter(
+    path: Path,
+    output: Path,
+    *,
+    rejects: Path | None = None,
+    clip: bool = False,
+    **options: Unpack[Options],
+) -> FilterReport:
+    """Writes the contained records to `output` in the input's own format, as `boxnest filter` does.
+
+    All others go to `rejects`, if that is given. `clip` cuts boxes to their outer in place of
+    dropping them. If this raises, no output appears. The other keywords are those of `scan`.
+    """
+    summary, invalid = _core.filter(path, output, rejects, bool(clip), keywords(options))
+    report: FilterReport = make_report(summary, [invalid])
+    return report

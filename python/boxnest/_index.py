@@ -1,0 +1,123 @@
+"""Many outers."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from . import _core
+from ._arrays import INVALID, Invalid, masks, refuse, run_kernel
+from ._boxes import Boxes, BoxFormat, one, read
+
+Numbered = NDArray[np.int64]
+
+
+class Index:
+    """An index of outers, to ask again and again. It can be shared between threads, and pickled.
+
+    `tolerance` widens every outer. An invalid outer raises `InvalidBox`.
+
+    >>> sheets = Index([(0, 0, 10, 10), (5, 0, 15, 10)])
+    >>> sheets.containing((6, 1, 9, 2))
+    array([0, 1])
+    """
+
+    def __init__(self, outers: Any, *, tolerance: float | str = 0) -> None:
+        boxes = read(outers, "outer")
+        # A copy, so that later changes to the caller's array change nothing here.
+        self._build(
+            Boxes(boxes.rows().astype(np.float64), "outer", "xyxy", boxes.lost), str(tolerance)
+        )
+
+    def _build(self, outers: Boxes, tolerance: str) -> None:
+        if (row := run_kernel([outers, outers], 0, as_mask=False)[1]) is not None:
+            outers.refuse(row)
+        self._outers, self._tolerance = outers, tolerance
+        self._index = _core.Index(outers.arrays, tolerance)
+
+    # A pickle holds the boxes alone, so it outlives any change to the index's layout.
+    def __getstate__(self) -> dict[str, Any]:
+        lost = self._outers.lost
+        return {
+            "boxes": self._outers.rows().astype("<f8").tobytes(),
+            "lost": None if lost is None else lost.astype("<f8").tobytes(),
+            "tolerance": self._tolerance,
+        }
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        def rows(key: str) -> NDArray[np.float64]:
+            return np.frombuffer(state[key], "<f8").reshape(-1, 4).astype(np.float64)
+
+        lost = None if state["lost"] is None else rows("lost")
+        self._build(Boxes(rows("boxes"), "outer", "xyxy", lost), state["tolerance"])
+
+    def __len__(self) -> int:
+        return len(self._outers)
+
+    def __repr__(self) -> str:
+        return f"<boxnest.Index of {len(self):,} outer{'' if len(self) == 1 else 's'}>"
+
+    def join(
+        self,
+        inners: Any,
+        *,
+        box_format: BoxFormat | None = None,
+        invalid: Invalid = "raise",
+        threads: int | None = None,
+    ) -> tuple[Numbered, Numbered]:
+        """As `boxnest.join`, with these outers."""
+        return self._join(read(inners, "inner", box_format), invalid, threads)
+
+    def containing(self, inner: Any, *, box_format: BoxFormat | None = None) -> Numbered:
+        """The positions of the outers that contain one box, from the least."""
+        boxes = one(inner, "inner", box_format)
+        boxes.refuse(0)
+        return self._join(boxes, "raise", 1)[0]
+
+    def contains(
+        self, inners: Any, *, box_format: BoxFormat | None = None, invalid: Invalid = "raise"
+    ) -> NDArray[np.bool_]:
+        """Whether some outer contains each inner. The options are those of `boxnest.contains`."""
+        boxes = read(inners, "inner", box_format)
+        first = self._index.first(boxes.arrays, boxes.format)
+        is_held, is_invalid = first >= 0, first == -2
+        if self._is_rounded(boxes):
+            is_held = np.isin(np.arange(len(boxes)), self._join(boxes, "mask", None)[1])
+            is_invalid = run_kernel([boxes, boxes], 0, as_mask=False)[0] == INVALID
+        if masks(invalid):
+            return np.ma.MaskedArray(is_held, mask=is_invalid, fill_value=False)
+        refuse([boxes], next(map(int, np.flatnonzero(is_invalid)), None))
+        return is_held
+
+    def _is_rounded(self, inners: Boxes) -> bool:
+        return self._outers.lost is not None or inners.lost is not None
+
+    def _join(
+        self, inners: Boxes, invalid: Invalid, threads: int | None
+    ) -> tuple[Numbered, Numbered]:
+        if threads is not None and threads < 1:
+            raise ValueError(f"expected at least one thread, but got {threads}")
+        outer, inner, first_invalid = self._index.join(inners.arrays, inners.format, threads)
+        if self._is_rounded(inners):
+            # Rounding can only add pairs, so those that were found are checked again exactly.
+            holds = (
+                run_kernel(
+                    [self._outers.take(outer), inners.take(inner)], self._tolerance, as_mask=False
+                )[0]
+                == 0
+            )
+            outer, inner = outer[holds], inner[holds]
+            first_invalid = run_kernel([inners, inners], 0, as_mask=False)[1]
+        if not masks(invalid):
+            refuse([inners], first_invalid)
+        return outer, inner
+
+
+def as_index(outers: Any, tolerance: float | str) -> Index:
+    if not isinstance(outers, Index):
+        return Index(outers, tolerance=tolerance)
+    if tolerance != 0:
+        raise ValueError("an Index has its own tolerance; give it to Index()")
+    return outers

@@ -1,0 +1,80 @@
+"""One box in another, explained."""
+
+from __future__ import annotations
+
+import json
+from dataclasses import asdict, dataclass
+from typing import Any
+
+from . import _core
+from ._boxes import BoxFormat, comparable, one
+from ._errors import InvalidBox
+
+
+@dataclass(frozen=True)
+class EdgeVerdict:
+    """One of the four inequalities. `margin` is the room left: negative where the inner sticks out."""
+
+    side: str
+    ok: bool
+    outer: float
+    inner: float
+    margin: float | None
+
+    def __getitem__(self, key: str) -> Any:
+        """Reads a field as from the command's JSON."""
+        return asdict(self)[key]
+
+
+@dataclass(frozen=True, repr=False)
+class Verdict:
+    """Whether one box contains another, edge by edge. It is true when it does."""
+
+    contains: bool
+    relation: str
+    failed: list[str]
+    edges: dict[str, EdgeVerdict]
+
+    def __bool__(self) -> bool:
+        return self.contains
+
+    def __repr__(self) -> str:
+        failed = ((name, self.edges[name]) for name in self.failed)
+        how = ", ".join(
+            f"{edge.side} ({name}) out by {-(edge.margin or -1e999)}" for name, edge in failed
+        )
+        return f"<Verdict: {'' if self else 'not '}contained ({self.relation}){how and ': '}{how}>"
+
+
+def check(
+    outer: Any,
+    inner: Any,
+    *,
+    box_format: BoxFormat | None = None,
+    tolerance: float | str = 0,
+    y_down: bool = False,
+) -> Verdict:
+    """Checks one box in another.
+
+    `box_format` says what the inner's four numbers are; the outer is always corners. `tolerance`
+    widens the outer on every side, by an amount or a share such as "2%". `y_down` calls `min_y`
+    the top, as in images.
+
+    >>> check((0, 0, 10, 10), (2, 2, 12, 8))
+    <Verdict: not contained (overlaps): right (max_x) out by 2>
+    """
+    exact = [one(outer, "outer"), one(inner, "inner", box_format)]
+    if errors := exact[0].errors(0) + exact[1].errors(0):
+        raise InvalidBox(errors)
+    sides = comparable(exact, str(tolerance))
+    outer, inner = (side.rows(0).tolist() for side in sides)
+    answer = json.loads(_core.check(outer, inner, sides[1].format, str(tolerance), bool(y_down)))
+    edges = answer.pop("edges")
+    if sides is not exact:
+        numbers = zip(
+            ("min_x", "min_y", "max_x", "max_y"), exact[0].exact(0), exact[1].exact(0), strict=True
+        )
+        for name, out, inn in numbers:
+            room = int(inn) - int(out) if inn == int(inn) and out == int(out) else inn - out
+            edges[name].update(outer=out, inner=inn, margin=room if "min" in name else -room)
+    return Verdict(**answer, edges={name: EdgeVerdict(**edge) for name, edge in edges.items()})

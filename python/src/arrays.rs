@@ -1,0 +1,172 @@
+//! One outer, or one for each inner, against arrays of inners.
+
+use std::ops::Range;
+
+use boxnest::Aabb;
+use boxnest::batch::{self, INVALID};
+use boxnest_io::{Bounds, BoxFormat, Tolerance, Watch, failed_bits};
+use numpy::{PyArray1, PyArray2, PyArrayMethods};
+use pyo3::prelude::*;
+
+use crate::boxes::{Arrays, NO_BOX, Numbers};
+use crate::value_error;
+use crate::waiting::interruptible;
+
+/// Boxes that are converted and checked at a time, within a core's first cache.
+const BLOCK: usize = 512;
+/// Boxes that take long enough to want Ctrl-C.
+const MANY: usize = 1 << 20;
+
+struct Job<'a> {
+    outers: Numbers<'a>,
+    inners: Numbers<'a>,
+    format: BoxFormat,
+    tolerance: Tolerance,
+    watch: Watch,
+}
+
+fn valid(bounds: Bounds) -> Bounds {
+    Aabb::try_from(bounds).map_or(NO_BOX, Into::into)
+}
+
+impl<'a> Job<'a> {
+    fn new(
+        outers: &'a Arrays,
+        inners: &'a Arrays,
+        format: &str,
+        tolerance: &str,
+    ) -> PyResult<Self> {
+        let (outers, inners) = (outers.numbers()?, inners.numbers()?);
+        if outers.len() != 1 && outers.len() != inners.len() {
+            let (outers, inners) = (outers.len(), inners.len());
+            return Err(value_error(format!(
+                "expected one outer, or one for each of the {inners} inners, but got {outers}; to check each inner in all outers, use boxnest.join"
+            )));
+        }
+        let (format, tolerance) =
+            (format.parse().map_err(value_error)?, tolerance.parse().map_err(value_error)?);
+        Ok(Self { outers, inners, format, tolerance, watch: Watch::default() })
+    }
+
+    fn blocks(&self) -> impl Iterator<Item = Range<usize>> {
+        let len = self.inners.len();
+        (0..len)
+            .step_by(BLOCK)
+            .map(move |start| start..len.min(start + BLOCK))
+            .take_while(|_| self.watch.go_on().is_ok())
+    }
+
+    fn outers<'b>(&'b self, block: Range<usize>, copies: &'b mut Vec<Bounds>) -> &'b [Bounds] {
+        self.outers.rows(if self.outers.len() == 1 { 0..1 } else { block }, BoxFormat::Xyxy, copies)
+    }
+
+    fn widened(&self, outer: Bounds) -> Bounds {
+        Aabb::try_from(outer).map_or(NO_BOX, |_| self.tolerance.widen(outer))
+    }
+
+    fn fill_bits(&self, all_bits: &mut [u8], as_mask: bool) -> Option<usize> {
+        let (mut outer_copies, mut inner_copies, mut first_invalid) =
+            (Vec::new(), Vec::new(), None);
+        let only =
+            (self.outers.len() == 1).then(|| self.widened(self.outers(0..1, &mut outer_copies)[0]));
+        let only = only.and_then(|outer| Aabb::try_from(outer).ok());
+        for block in self.blocks() {
+            let bits = &mut all_bits[block.clone()];
+            // The lengths agree, so the kernels cannot fail.
+            let _ = if let (Some(outer), Some(inners)) =
+                (&only, self.inners.columns(block.clone(), self.format))
+            {
+                batch::failed_edges(outer, inners, bits)
+            } else {
+                let inners = self.inners.rows(block.clone(), self.format, &mut inner_copies);
+                match (&only, self.outers(block.clone(), &mut outer_copies)) {
+                    (Some(outer), _) => batch::failed_edges(outer, inners, bits),
+                    (None, outers) if self.tolerance.is_zero() && outers.len() == inners.len() => {
+                        batch::failed_edges(outers, inners, bits)
+                    }
+                    (None, outers) => {
+                        for ((&outer, &inner), bits) in
+                            outers.iter().cycle().zip(inners).zip(&mut *bits)
+                        {
+                            *bits = failed_bits(self.widened(outer), valid(inner));
+                        }
+                        Ok(())
+                    }
+                }
+            };
+            if first_invalid.is_none() && bits.iter().fold(0, |all, bits| all | bits) & INVALID != 0
+            {
+                first_invalid =
+                    bits.iter().position(|&bits| bits == INVALID).map(|nth| block.start + nth);
+            }
+            if as_mask {
+                bits.iter_mut().for_each(|bits| *bits = u8::from(*bits == 0));
+            }
+        }
+        first_invalid
+    }
+
+    fn fill_clipped(&self, clipped: &mut [Bounds]) {
+        let (mut outer_copies, mut inner_copies) = (Vec::new(), Vec::new());
+        for block in self.blocks() {
+            let outers = self.outers(block.clone(), &mut outer_copies).iter().cycle();
+            let written = self.inners.rows(block.clone(), BoxFormat::Xyxy, &mut inner_copies);
+            for ((&outer, &numbers), clipped) in outers.zip(written).zip(&mut clipped[block]) {
+                let inner = self.format.to_box(numbers).map_or(NO_BOX, Into::into);
+                *clipped = match failed_bits(self.widened(outer), inner) {
+                    0 => numbers,
+                    INVALID => NO_BOX,
+                    _ => self.cut(numbers, inner, outer),
+                };
+            }
+        }
+    }
+
+    fn cut(&self, mut numbers: Bounds, inner: Bounds, outer: Bounds) -> Bounds {
+        for axis in 0..2 {
+            let [min, max] = [inner[axis], inner[axis + 2]]
+                .map(|bound| bound.max(outer[axis]).min(outer[axis + 2]));
+            if [min, max] != [inner[axis], inner[axis + 2]] {
+                [numbers[axis], numbers[axis + 2]] =
+                    self.format.spell(min, max).map_or([min, 0.0], |(written, _)| written);
+            }
+        }
+        numbers
+    }
+}
+
+/// The failed edges' bits, or whether there are none, and the first row that has no verdict.
+#[pyfunction]
+pub fn failed_edges<'py>(
+    py: Python<'py>,
+    outers: Arrays,
+    inners: Arrays,
+    box_format: &str,
+    tolerance: &str,
+    as_mask: bool,
+) -> PyResult<(Bound<'py, PyArray1<u8>>, Option<usize>)> {
+    let job = Job::new(&outers, &inners, box_format, tolerance)?;
+    let array = PyArray1::zeros(py, job.inners.len(), false);
+    let mut writable = array.readwrite();
+    let bits = writable.as_slice_mut()?;
+    let first_invalid =
+        interruptible(py, &job.watch, bits.len() > MANY, || job.fill_bits(bits, as_mask))?;
+    Ok((array, first_invalid))
+}
+
+/// Each inner cut to its outer, or NaN where either is invalid.
+#[pyfunction]
+pub fn clip<'py>(
+    py: Python<'py>,
+    outers: Arrays,
+    inners: Arrays,
+    box_format: &str,
+    tolerance: &str,
+) -> PyResult<Bound<'py, PyArray2<f64>>> {
+    let job = Job::new(&outers, &inners, box_format, tolerance)?;
+    let array = PyArray2::zeros(py, [job.inners.len(), 4], false);
+    let mut writable = array.readwrite();
+    let (clipped, _) = writable.as_slice_mut()?.as_chunks_mut();
+    interruptible(py, &job.watch, clipped.len() > MANY, || job.fill_clipped(clipped))?;
+    Ok(array)
+}

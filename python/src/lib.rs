@@ -1,0 +1,43 @@
+//! `boxnest._core`. The Python modules around it only bring users' data into these shapes.
+
+mod arrays;
+mod boxes;
+mod files;
+mod index;
+mod single;
+mod waiting;
+
+use std::fmt::Display;
+
+use pyo3::exceptions::PyValueError;
+use pyo3::prelude::*;
+
+fn value_error(why: impl Display) -> PyErr {
+    PyValueError::new_err(why.to_string())
+}
+
+fn to_json(value: &impl serde::Serialize) -> PyResult<String> {
+    serde_json::to_string(value).map_err(value_error)
+}
+
+#[pymodule]
+mod _core {
+    use pyo3::prelude::*;
+
+    #[pymodule_export]
+    use super::{
+        arrays::{clip, failed_edges},
+        files::{filter, merge_scans, scan, scan_share, share_out},
+        index::Index,
+        single::{Tile, check, find_columns, parse_box, problems},
+    };
+
+    #[pymodule_export]
+    const VERSION: &str = env!("CARGO_PKG_VERSION");
+
+    /// Runs the `boxnest` command, and returns its exit status.
+    #[pyfunction]
+    fn run(py: Python, arguments: Vec<std::ffi::OsString>) -> u8 {
+        py.detach(|| boxnest_cli::run(arguments))
+    }
+}

@@ -36,6 +36,7 @@ mod edge;
 #[cfg(feature = "std")]
 mod index;
 mod invalid;
+mod prefetch;
 mod rule;
 mod scalar;
 #[cfg(feature = "std")]

@@ -1,6 +1,7 @@
 //! CSV, TSV and their like.
 
 use boxnest::Role;
+use fearless_simd::{Level, Simd, dispatch};
 
 use super::{Format, Probe};
 use crate::error::{Error, ErrorKind, Result};
@@ -13,6 +14,7 @@ use crate::problem::{Code, Problem, Value};
 use crate::record::{Chunk, Decoder, Part, Reader, Records, Traits};
 use crate::span::{Escape, Span, Text};
 use crate::spelling::split_numbers;
+use crate::syntax::decimals;
 use crate::syntax::delimited::{self, Rows, content};
 use crate::syntax::json::Cursor;
 use crate::syntax::lines::{self, CutAt};
@@ -67,7 +69,7 @@ fn open(mut input: Input, options: &Options) -> Result<Reader> {
         0 if delimiter == b';' => DecimalMark::Either,
         0 => DecimalMark::Unknown,
     };
-    plan.orient(&sample.iter().map(|cells| Cells { text, cells, mark }).collect::<Vec<_>>());
+    dispatch!(Level::baseline(), simd => plan.orient(&sample.iter().map(|cells| Cells { simd, text, cells, mark }).collect::<Vec<_>>()));
 
     let traits = Traits {
         decimal_comma: mark == DecimalMark::Comma,
@@ -179,15 +181,25 @@ impl Decoder for Table {
         if chunk.part == Part::Scaffold {
             return Ok(());
         }
-        let (text, width) = (&chunk.text[..], self.plan.names.len());
+        dispatch!(Level::new(), simd => self.decode_with(simd, &chunk.text, records))
+    }
+}
+
+impl Table {
+    #[inline(always)]
+    fn decode_with<S: Simd>(&self, simd: S, text: &[u8], records: &mut Records) -> Result<()> {
+        let width = self.plan.names.len();
+        let is_content: [bool; 256] = std::array::from_fn(|byte| {
+            byte > usize::from(b'"') && byte != usize::from(self.delimiter)
+        });
         let (mut rows, mut cells) = (Rows::new(text, 0, self.delimiter), Vec::with_capacity(width));
         while let Some(row) = rows.next(&mut cells) {
             let is_usual = cells.len() == width
                 && !row.has_stray_quote
-                && text[row.span.start].is_ascii_alphanumeric();
+                && is_content[usize::from(text[row.span.start])];
             if is_usual || self.is_record(text, &cells, &row, records) {
                 self.plan.push(
-                    &Cells { text, cells: &cells, mark: self.mark },
+                    &Cells { simd, text, cells: &cells, mark: self.mark },
                     row.span.into(),
                     self.wanted,
                     records,
@@ -196,9 +208,7 @@ impl Decoder for Table {
         }
         Ok(())
     }
-}
 
-impl Table {
     /// False for a blank row, and for a broken one, which it adds as invalid.
     #[inline(never)]
     fn is_record(
@@ -232,24 +242,37 @@ impl Table {
     }
 }
 
-struct Cells<'a> {
+struct Cells<'a, S> {
+    simd: S,
     text: &'a [u8],
     cells: &'a [Span],
     mark: DecimalMark,
 }
 
-impl Cells<'_> {
+impl<S> Cells<'_, S> {
+    #[inline(always)]
+    fn point(&self) -> u8 {
+        if self.mark == DecimalMark::Comma { b',' } else { b'.' }
+    }
+
     #[inline]
     fn content(&self, column: usize) -> Span {
         content(self.text, self.cells.get(column).copied().unwrap_or_default())
     }
 }
 
-impl Row for Cells<'_> {
+impl<S: Simd> Row for Cells<'_, S> {
+    #[inline(always)]
+    fn plain_numbers(&self, [a, b, c, d]: [usize; 4]) -> Option<[f64; 4]> {
+        let cells =
+            [*self.cells.get(a)?, *self.cells.get(b)?, *self.cells.get(c)?, *self.cells.get(d)?];
+        decimals::four(self.simd, self.text, cells, self.point())
+    }
+
     #[inline(always)]
     fn plain_number(&self, column: usize) -> Option<f64> {
         let cell = *self.cells.get(column)?;
-        let point = if self.mark == DecimalMark::Comma { b',' } else { b'.' };
+        let point = self.point();
         match number::short_decimal(self.text, cell.start(), point) {
             Some((value, end)) if end == cell.end() => Some(value),
             _ if point == b'.' => number::whole(cell.of(self.text)),

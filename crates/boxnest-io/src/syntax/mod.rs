@@ -1,5 +1,6 @@
 //! The kinds of text that formats are written in. Nothing here knows about boxes.
 
+pub(crate) mod decimals;
 pub(crate) mod delimited;
 pub(crate) mod json;
 pub(crate) mod json_layout;

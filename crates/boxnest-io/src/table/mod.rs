@@ -24,6 +24,12 @@ pub(crate) trait Row {
     /// The cell's number, if it is plainly one.
     fn plain_number(&self, column: usize) -> Option<f64>;
 
+    /// The same for four cells, where that is faster than one by one.
+    #[inline(always)]
+    fn plain_numbers(&self, _columns: [usize; 4]) -> Option<[f64; 4]> {
+        None
+    }
+
     /// What the cell holds, and where in the chunk.
     fn value(&self, column: usize) -> (Value, Span);
 
@@ -208,9 +214,13 @@ impl Plan {
 
 #[inline(always)]
 fn plain_box(holder: Holder, row: &impl Row) -> Option<problem::Bounds> {
-    let Holder::Columns([a, b, c, d], format) = holder else { return None };
-    let numbers =
-        [row.plain_number(a)?, row.plain_number(b)?, row.plain_number(c)?, row.plain_number(d)?];
+    let Holder::Columns(columns @ [a, b, c, d], format) = holder else { return None };
+    let numbers = match row.plain_numbers(columns) {
+        Some(numbers) => numbers,
+        None => {
+            [row.plain_number(a)?, row.plain_number(b)?, row.plain_number(c)?, row.plain_number(d)?]
+        }
+    };
     BoxFormat::to_box(format, numbers).ok().map(|aabb| aabb.to_array())
 }
 

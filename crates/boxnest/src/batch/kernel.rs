@@ -2,8 +2,13 @@
 
 use super::INVALID;
 use super::layout::View;
+use crate::prefetch::prefetch;
 use crate::rule;
 use crate::scalar::Scalar;
+
+/// The rows that are checked between two prefetches, which reach this many bytes ahead.
+const STRIDE: usize = 64;
+const AHEAD: usize = 4096;
 
 /// Fills `bits` with the best instructions that this processor has. The lengths must agree.
 pub(super) fn fastest<T: Scalar>(outers: View<T>, inners: View<T>, bits: &mut [u8]) {
@@ -50,8 +55,24 @@ macro_rules! with_getter {
 }
 
 #[inline(always)]
-#[expect(clippy::needless_range_loop, reason = "one index for all slices is what vectorises")]
 fn portable<T: Scalar>(outers: View<T>, inners: View<T>, bits: &mut [u8]) {
+    if let View::Rows(rows) = inners {
+        // Turning rows into columns leaves too few reads in flight to fill the memory bus.
+        for (nth, bits) in bits.chunks_mut(STRIDE).enumerate() {
+            let part = nth * STRIDE..nth * STRIDE + bits.len();
+            let ahead = rows.as_ptr().wrapping_add(part.start).cast::<u8>().wrapping_add(AHEAD);
+            (0..STRIDE * size_of::<[T; 4]>() / 64)
+                .for_each(|line| prefetch(ahead.wrapping_add(64 * line)));
+            fill(outers.slice(part.clone()), View::Rows(&rows[part]), bits);
+        }
+    } else {
+        fill(outers, inners, bits);
+    }
+}
+
+#[inline(always)]
+#[expect(clippy::needless_range_loop, reason = "one index for all slices is what vectorises")]
+fn fill<T: Scalar>(outers: View<T>, inners: View<T>, bits: &mut [u8]) {
     let len = bits.len();
     with_getter!(outers, len, |outer_at| with_getter!(inners, len, |inner_at| {
         for i in 0..len {

@@ -8,7 +8,7 @@ use super::{Bounds, Index};
 use crate::aabb::Aabb;
 
 /// A cell with more outers than this tries a finer grid.
-const CROWDED: usize = 2 * LANES;
+const CROWDED: usize = 8 * LANES;
 /// A cell with more than this, which no finer grid helps, defers to the tree.
 const LONGEST_RUN: usize = 64 * LANES;
 /// The cells that an outer may lie in, on average: in one grid, and in all.
@@ -88,8 +88,10 @@ impl Builder {
         if members.is_empty() {
             return ([0.0; 4], [1.0; 2]);
         }
-        let sample =
-            members.iter().step_by(members.len() / 512 + 1).map(|&outer| self.bounds(outer));
+        let sample = members
+            .iter()
+            .step_by(members.len() / (4 * members.len().isqrt()).min(512) + 1)
+            .map(|&outer| self.bounds(outer));
         let [x, y] = [0, 1].map(|axis| {
             let within = |bound: f64| bound.max(limits[axis]).min(limits[axis + 2]);
             let ranges =

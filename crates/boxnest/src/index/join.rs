@@ -1,7 +1,6 @@
 //! Looks inners up in groups. Each pass over a group is short and all but branch-free, so that the
 //! cache misses of many inners overlap.
 
-use core::hint::black_box;
 use core::ops::ControlFlow;
 
 use fearless_simd::{Level, dispatch, prelude::*, u32x8};
@@ -10,9 +9,13 @@ use super::grid::{Block, Cell, GUARDS, LANES, ONE_EACH};
 use super::pairs::Part;
 use super::{Bounds, Index};
 use crate::batch::View;
+use crate::prefetch::prefetch;
 use crate::rule;
 
 const GROUP: usize = 256;
+/// How many inners ahead a run is asked for, and how many cache lines of it.
+const AHEAD: usize = 16;
+const LINES: usize = 6;
 
 /// Where each inner of a group lies.
 struct Located {
@@ -46,9 +49,11 @@ fn join_with<S: Simd>(simd: S, index: &Index, inners: View<f64>) -> Part {
                 part.invalid.push(first + invalid);
             }
         }
-        located.fetch_blocks(index, group.len());
+        (0..AHEAD).for_each(|i| located.prefetch_run(index, i));
         found.len = 0;
         for (i, (count, inner)) in counts.iter_mut().zip(group).enumerate().take(GROUP) {
+            located.prefetch_run(index, i + AHEAD);
+            prefetch(group.as_ptr().wrapping_add(i + GROUP));
             let (before, key) = (found.len, [located.keys[0][i], located.keys[1][i]]);
             match located.cells[i].blocks() {
                 Some(run) => found.scan(simd, index, &index.blocks[run], key, inner),
@@ -96,16 +101,15 @@ impl Located {
         all_valid
     }
 
-    /// Reads both ends of each run, which brings it into the cache without waiting for it.
+    /// Asks for the first blocks of an inner's run.
     #[inline(always)]
-    fn fetch_blocks(&self, index: &Index, len: usize) {
-        let mut read = 0;
-        for cell in &self.cells[..len] {
-            let last = cell.start + cell.len.saturating_sub(1);
-            read ^= index.blocks[cell.start as usize].keys[0][0]
-                ^ index.blocks[last as usize].outers[0];
+    fn prefetch_run(&self, index: &Index, inner: usize) {
+        let cell = self.cells[inner % GROUP];
+        let start = index.blocks.as_ptr().wrapping_add(cell.start as usize).cast::<u8>();
+        let last = (cell.len as usize * size_of::<Block>()).saturating_sub(1);
+        for line in 0..LINES {
+            prefetch(start.wrapping_add(last.min(64 * line)));
         }
-        black_box(read);
     }
 }
 

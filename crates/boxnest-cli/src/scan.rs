@@ -89,7 +89,7 @@ fn text(report: &Report, top: usize) -> String {
     let counts = &report.counts;
     let style = if report.passes() { GOOD } else { BAD };
     let mut text = format!("{style}{}{style:#}\n", report.headline());
-    if counts.outside > 0 {
+    if counts.edges.0 != [0; 4] {
         text += &format!("\n{STRONG}Failed edges{STRONG:#}\n");
         let width = count_of(counts.outside, "").len();
         for (edge, count) in Edge::ALL.into_iter().zip(counts.edges.0) {

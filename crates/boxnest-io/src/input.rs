@@ -8,15 +8,15 @@ use std::sync::atomic::Ordering;
 
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use flate2::bufread::MultiGzDecoder;
-use tempfile::{NamedTempFile, TempPath};
 
 use crate::error::{Error, Result};
 use crate::limits;
 use crate::options::{Options, Watch};
 use crate::record::{Chunk, Part};
+use crate::staged::Staged;
 
 /// The size that chunks aim for: many records, yet within a core's cache.
-pub(crate) const CHUNK_BYTES: usize = 256 << 10;
+pub(crate) const CHUNK_BYTES: usize = if cfg!(fuzzing) { 192 } else { 256 << 10 };
 
 pub(crate) const BOM: &[u8] = b"\xef\xbb\xbf";
 
@@ -43,7 +43,7 @@ pub(crate) struct Input {
 /// A file that can be opened any number of times. If it is a temporary copy, it goes with this.
 pub(crate) struct Stored {
     pub path: PathBuf,
-    copy: Option<TempPath>,
+    copy: Option<Staged>,
 }
 
 impl Stored {
@@ -152,15 +152,27 @@ impl Input {
         Ok(len > 0)
     }
 
-    /// The whole input as a file, for formats that seek or read twice. Nothing may be given before.
-    pub fn store(mut self) -> Result<Stored> {
+    /// Keeps the input as far as it gets read, to read it again. Nothing may be given before.
+    pub fn keep(&mut self) -> Result<Stored> {
         if self.size.is_some() && !self.is_packed {
-            return Ok(Stored { path: self.path, copy: None });
+            return Ok(Stored { path: self.path.clone(), copy: None });
         }
-        let mut copy = NamedTempFile::with_prefix("boxnest-")?;
+        let scratch = Staged::scratch()?;
+        let mut copy = File::create(scratch.path())?;
         copy.write_all(&self.window)?;
-        io::copy(&mut self.reader, &mut copy)?;
-        Ok(Stored { path: copy.path().into(), copy: Some(copy.into_temp_path()) })
+        let reader = std::mem::replace(&mut self.reader, Box::new(io::empty()));
+        self.reader = Box::new(Copied(reader, copy));
+        Ok(Stored { path: scratch.path(), copy: Some(scratch) })
+    }
+
+    /// The whole input as a file, for formats that seek.
+    #[cfg(any(feature = "fgb", feature = "gpkg", feature = "parquet", feature = "shp"))]
+    pub fn store(mut self) -> Result<Stored> {
+        let stored = self.keep()?;
+        if stored.copy.is_some() {
+            io::copy(&mut BufReader::with_capacity(CHUNK_BYTES, self.reader), &mut io::sink())?;
+        }
+        Ok(stored)
     }
 }
 
@@ -177,5 +189,14 @@ impl Read for Counted {
         let len = self.0.read(buffer)?;
         self.1.bytes.fetch_add(len as u64, Ordering::Relaxed);
         Ok(len)
+    }
+}
+
+struct Copied(Box<dyn Read + Send>, File);
+
+impl Read for Copied {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let len = self.0.read(buffer)?;
+        self.1.write_all(&buffer[..len]).map(|()| len)
     }
 }

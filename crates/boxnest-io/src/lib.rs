@@ -29,6 +29,7 @@ mod scan;
 pub mod shares;
 mod span;
 mod spelling;
+mod staged;
 mod syntax;
 mod table;
 mod tolerance;
@@ -47,11 +48,34 @@ pub use number::Number;
 pub use options::{
     Against, Options, OutersFile, Watch, parse_delimiter, parse_encoding, thread_count,
 };
-pub use output::{Output, discard_unfinished_outputs, printable};
+pub use output::{Output, printable};
 pub use problem::{Bounds, BoxFormat, Code, Parsed, Problem, Value};
 pub use report::{Counts, Report, Spread, count_of};
 pub use scan::{Listing, Show, scan};
 pub use spelling::{four_of, parse_box};
+pub use staged::discard_unfinished_outputs;
 pub use table::find_columns;
 pub use tolerance::Tolerance;
 pub use widened::WidenedIndex;
+
+/// Gives the fuzzer the parsers of single values.
+#[cfg(fuzzing)]
+pub fn parse_as_every_value(bytes: &[u8]) {
+    use table::spelt::DecimalMark::{Comma, Either, Point, Unknown};
+
+    let text = String::from_utf8_lossy(bytes);
+    let tolerance = text.rsplit(',').next().and_then(|last| last.parse().ok()).unwrap_or_default();
+    let parsed = parse_box(boxnest::Role::Outer, &text, false);
+    let _ = Answer::new(check(parsed.clone(), parsed, tolerance), false);
+    let _ = geometry::Crs::parse(&text);
+    let _ = [Comma, Either, Point, Unknown].map(|mark| mark.read(bytes));
+    for read in [geometry::wkt::read, geometry::wkb::read] {
+        let mut shape = geometry::Shape::new(true);
+        let _ = read(bytes, &mut shape);
+        shape.push(0..0, span::Text::default(), &mut record::Records::default());
+    }
+    if let Some((value, end)) = number::prefix(bytes, 0) {
+        let want: f64 = str::from_utf8(&bytes[..end]).unwrap().parse().unwrap();
+        assert!(value.to_bits() == want.to_bits() || want.is_nan());
+    }
+}

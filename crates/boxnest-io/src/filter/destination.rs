@@ -7,8 +7,9 @@ use crate::batch::{Batch, Source};
 use crate::error::{Error, InFile, Result};
 use crate::folder::Entry;
 use crate::nearest::union;
-use crate::output::{Output, Staged, is_same_file, protect};
+use crate::output::{Output, is_same_file, protect};
 use crate::record::{Part, Rewriter, Selection};
+use crate::staged::Staged;
 
 /// What one batch gives to one destination.
 #[derive(Default)]
@@ -143,7 +144,7 @@ impl Destination {
         }
         match &mut self.stream {
             Some(stream) if !stream.is_terminal() && !self.sidecars.contains(&"shx") => {
-                let scratch = Staged::new(&std::env::temp_dir().join("output"))?;
+                let scratch = Staged::scratch()?;
                 rewriter.write(&self.file.selection, &scratch.path())?;
                 stream.copy_from(&scratch.path())
             }

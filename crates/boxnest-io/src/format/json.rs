@@ -62,7 +62,7 @@ fn find_records(head: &[u8], options: &Options) -> (Vec<u8>, First) {
             if let Some(first @ Ok(_)) = holds_records.then(|| first_plan(list, options)).flatten()
             {
                 // A line of JSON Lines that has a box of its own is a record, whatever it lists.
-                if !first_plan(json.clone(), options).is_some_and(|own| own.is_ok()) {
+                if first_plan(json.clone(), options).is_none_or(|own| own.is_err()) {
                     return (name, Some(first));
                 }
             }

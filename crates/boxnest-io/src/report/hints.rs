@@ -25,7 +25,9 @@ fn map_hints(evidence: &Evidence, counts: &Counts, checker: &Checker) -> Vec<Str
     let nearly_all_outside = sampled > 0 && counts.contained * 10 <= counts.outside;
     let is_usual = |sign| nearly_all_outside && evidence.count(sign) * 10 >= sampled * 8;
     let outer = checker.extent().filter(|_| counts.contained == 0);
-    if let Some((inner, outer)) = &evidence.systems {
+    if checker.outers().is_some_and(|outers| outers.boxes.is_empty()) {
+        hints.push("The file of --outers has no outers in it, so nothing is contained.".to_owned());
+    } else if let Some((inner, outer)) = &evidence.systems {
         hints.push(format!(
             "The records are in {inner} and the outers in {outer}. boxnest does not reproject: \
              convert one side to the other's coordinate system."

@@ -6,7 +6,7 @@ use boxnest::Role;
 use encoding_rs::UTF_8;
 use rustc_hash::FxHashMap;
 
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::input::Input;
 use crate::options::Options;
 use crate::problem::{self, Code, Parsed, Problem, Value};
@@ -62,7 +62,11 @@ impl Catalogue {
                 Ok(true) => catalogue.add(&layout, &chunk)?,
                 Ok(false) => break,
                 // The second reading gets as far, checks what it can, and names the line.
-                Err(_) if catalogue.has_images() && catalogue.has_annotations => break,
+                Err(Error { offset: Some(_), .. })
+                    if catalogue.has_images() && catalogue.has_annotations =>
+                {
+                    break;
+                }
                 Err(error) => {
                     let byte = bytes + error.offset.unwrap_or(0);
                     return Err(error.within(format_args!("at byte {byte}")));

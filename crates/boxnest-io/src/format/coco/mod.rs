@@ -48,8 +48,8 @@ fn open(mut input: Input, options: &Options) -> Result<Reader> {
             first_members(&input.window).into_iter().map(|(key, _)| key).collect();
         Layout::of(&mut input, b"annotations")?
     } else {
-        let file = stored.insert(input.store()?);
-        catalogue = Catalogue::read(file.open(options)?, options)?;
+        let file = stored.insert(input.keep()?);
+        catalogue = Catalogue::read(input, options)?;
         input = file.open(options)?;
         Layout::Lists(vec![b"annotations".into()])
     };

@@ -25,8 +25,10 @@ def command(*words: object, quiet: bool = False) -> Run:
         start = time.perf_counter()
         done = subprocess.run(
             ["/usr/bin/time", "-f", "%M", "-o", memory.name, *map(str, words)],
-            stdout=subprocess.DEVNULL if quiet else subprocess.PIPE, stderr=subprocess.PIPE, text=True,
-        )  # fmt: skip
+            stdout=subprocess.DEVNULL if quiet else subprocess.PIPE,
+            stderr=subprocess.PIPE,
+            text=True,
+        )
         seconds = time.perf_counter() - start
         assert done.returncode in (0, 1) and "Traceback" not in done.stderr, done.stderr
         return Run(seconds, int(memory.read().split()[-1]) / 1000, done.stdout)
@@ -73,7 +75,7 @@ def report(workload: str, ours: Run, peer_name: str, theirs: Run) -> None:
             f", {run.megabytes:,.0f} MB" if run.megabytes else ""
         )
 
+    ratio = theirs.seconds / ours.seconds
     print(
-        f"| {workload} | {cell(ours)} | {peer_name} | {cell(theirs)} | {theirs.seconds / ours.seconds:.2f}× |",
-        flush=True,
+        f"| {workload} | {cell(ours)} | {peer_name} | {cell(theirs)} | {ratio:.2f}× |", flush=True
     )

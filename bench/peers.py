@@ -1,8 +1,7 @@
 """What people would write without boxnest. A scan returns how many records are contained."""
 
-from typing import Any
-
 import sys
+from typing import Any
 
 # On a map of 1000 by 1000, this holds about half of the boxes and of the polygons.
 OUTER = (150, 150, 865, 865)
@@ -22,7 +21,8 @@ def polars_filter(source: str, target: str) -> None:
 def duckdb_filter(source: str, target: str) -> None:
     import duckdb
 
-    schema = """{type: 'VARCHAR', properties: 'JSON', geometry: 'STRUCT(type VARCHAR, coordinates DOUBLE[][][])'}"""
+    schema = """{type: 'VARCHAR', properties: 'JSON',
+        geometry: 'STRUCT(type VARCHAR, coordinates DOUBLE[][][])'}"""
     xs, ys = (f"list_transform(geometry.coordinates[1], lambda p: p[{axis}])" for axis in (1, 2))
     duckdb.execute(
         f"""COPY (SELECT * FROM read_json(?, format = 'newline_delimited', columns = {schema})

@@ -7,13 +7,12 @@ import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
-import numpy as np
-import pyogrio
-import shapely
-
 import boxnest
+import numpy as np
 import peers
+import pyogrio
 import server
+import shapely
 import workloads
 from measure import BOXNEST, Run, call, command, library, peer, race, report
 
@@ -117,7 +116,7 @@ def beside_ogr2ogr(title: str, source: Path, out: Path) -> None:
         filter_beside(title, source, out, "`ogr2ogr -spat`", ogr2ogr, rounds=3),
     )
     # It also keeps what only intersects.
-    assert set(ours.id) == set(theirs.id[peers.inside(*theirs.bounds.to_numpy().T)])
+    assert set(ours.name) == set(theirs.name[peers.inside(*theirs.bounds.to_numpy().T)])
 
 
 def csv(size: Size, out: Path) -> None:

@@ -54,7 +54,8 @@ def measure(server: subprocess.Popen[str], url: str, seconds: int) -> None:
             checks.append(wrk(url + "v1/check", turn, "-s", script.name))
             memory.append(megabytes(server))
     print(
-        f"\n/v1/check: {sum(checks) / 6:,.0f} a second, {sum(checks) / sum(health):.0%} of /healthz, with no errors"
+        f"\n/v1/check: {sum(checks) / 6:,.0f} a second, "
+        f"{sum(checks) / sum(health):.0%} of /healthz, with no errors"
     )
     print("memory after each sixth, in MB:", ", ".join(f"{size:.1f}" for size in memory))
 
@@ -68,5 +69,6 @@ def measure(server: subprocess.Popen[str], url: str, seconds: int) -> None:
             time.sleep(0.002)
     assert len(json.loads(batch.result().answer)["results"]) == 100_000
     print(
-        f"a batch of 100,000: {batch.result().seconds * 1e3:.0f} ms; the slowest /healthz meanwhile: {max(waits) * 1e3:.0f} ms"
+        f"a batch of 100,000: {batch.result().seconds * 1e3:.0f} ms; "
+        f"the slowest /healthz meanwhile: {max(waits) * 1e3:.0f} ms"
     )

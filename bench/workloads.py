@@ -147,8 +147,9 @@ def coco(path: Path, count: int) -> None:
         ]
         file.write(f'{{"images": {json.dumps(listed)}, "annotations": [')
         for i, box in enumerate(boxes):
+            outline = np.round(rng.uniform(0, 480, 2 * rng.integers(8, 45)), 2).tolist()
             annotation = {
-                "segmentation": [np.round(rng.uniform(0, 480, 2 * rng.integers(8, 45)), 2).tolist()],
+                "segmentation": [outline],
                 "area": box[2] * box[3], "iscrowd": 0, "image_id": int(rng.integers(images)),
                 "bbox": box, "category_id": i % 80, "id": i,
             }  # fmt: skip

@@ -37,9 +37,13 @@ pub fn run(outers: &[Bounds], inners: &[Bounds]) {
     want.sort_unstable();
     let want = want.into_iter().map(|(inner, outer)| (outer as usize, inner as usize));
     assert!(ours(outers, inners, 1).iter().eq(want), "the answers differ");
-    race(5, 1, &mut [
-        ("one thread", &mut || drop(black_box(ours(outers, inners, 1)))),
-        ("two threads", &mut || drop(black_box(ours(outers, inners, 2)))),
-        ("packed_spatial_index", &mut || drop(black_box(peer(outers, inners)))),
-    ]);
+    race(
+        5,
+        1,
+        &mut [
+            ("one thread", &mut || drop(black_box(ours(outers, inners, 1)))),
+            ("two threads", &mut || drop(black_box(ours(outers, inners, 2)))),
+            ("packed_spatial_index", &mut || drop(black_box(peer(outers, inners)))),
+        ],
+    );
 }

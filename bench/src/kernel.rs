@@ -16,20 +16,32 @@ pub fn run(rows: &[Bounds]) {
     let parry_rows: Vec<_> = rows.iter().map(to_parry).collect();
     let [a, b, c, d] = [0, 1, 2, 3].map(|i| rows.iter().map(|row| row[i]).collect::<Vec<_>>());
     let columns = batch::Columns::new(&a, &b, &c, &d).unwrap();
-    let (mut by_row, mut by_column, mut mask) = (vec![1; rows.len()], vec![1; rows.len()], vec![true; rows.len()]);
+    let (mut by_row, mut by_column, mut mask) =
+        (vec![1; rows.len()], vec![1; rows.len()], vec![true; rows.len()]);
 
     let mut read = || {
-        black_box(black_box(rows).as_flattened().iter().fold(0, |all, bound| all ^ bound.to_bits()));
+        black_box(
+            black_box(rows).as_flattened().iter().fold(0, |all, bound| all ^ bound.to_bits()),
+        );
     };
     let mut parry = || {
         let outer = black_box(parry_outer);
         mask.iter_mut().zip(&parry_rows).for_each(|(mask, inner)| *mask = outer.contains(inner));
     };
-    race(21, 10_000_000_usize.div_ceil(rows.len()), &mut [
-        ("rows", &mut || batch::failed_edges(black_box(&outer), rows, &mut by_row).unwrap()),
-        ("columns", &mut || batch::failed_edges(black_box(&outer), columns, &mut by_column).unwrap()),
-        ("plain read", &mut read),
-        ("parry2d-f64", &mut parry),
-    ]);
-    assert!(by_row == by_column && by_row.iter().map(|&bits| bits == 0).eq(mask), "the answers differ");
+    race(
+        21,
+        10_000_000_usize.div_ceil(rows.len()),
+        &mut [
+            ("rows", &mut || batch::failed_edges(black_box(&outer), rows, &mut by_row).unwrap()),
+            ("columns", &mut || {
+                batch::failed_edges(black_box(&outer), columns, &mut by_column).unwrap()
+            }),
+            ("plain read", &mut read),
+            ("parry2d-f64", &mut parry),
+        ],
+    );
+    assert!(
+        by_row == by_column && by_row.iter().map(|&bits| bits == 0).eq(mask),
+        "the answers differ"
+    );
 }

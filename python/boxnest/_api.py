@@ -43,9 +43,10 @@ def contains(
     >>> contains((0, 0, 640, 480), [(600, 0, 40, 9), (600, 0, 41, 9)], box_format="xywh")
     array([ True, False])
     """
-    return (_lazy(inners) or _arrays).contains(
+    mask: NDArray[np.bool_] = (_lazy(inners) or _arrays).contains(
         outer, inners, box_format=box_format, tolerance=tolerance, invalid=invalid
     )
+    return mask
 
 
 def failed_edges(
@@ -58,9 +59,10 @@ def failed_edges(
     >>> failed_edges((0, 0, 10, 10), [(2, 2, 8, 8), (2, -1, 12, 8), (8, 2, 2, 8)])
     array([  0,   6, 128], dtype=uint8)
     """
-    return (_lazy(inners) or _arrays).failed_edges(
+    bits: NDArray[np.uint8] = (_lazy(inners) or _arrays).failed_edges(
         outer, inners, box_format=box_format, tolerance=tolerance
     )
+    return bits
 
 
 def join(

@@ -13,7 +13,7 @@ from ._errors import InvalidBox
 
 @dataclass(frozen=True)
 class EdgeVerdict:
-    """One of the four inequalities. `margin` is the room left: negative where the inner sticks out."""
+    """One of the four inequalities. `margin` is the room left: negative where it fails."""
 
     side: str
     ok: bool

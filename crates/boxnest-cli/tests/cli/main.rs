@@ -1,0 +1,86 @@
+//! The command, as users run it.
+
+mod check;
+mod join;
+mod labels;
+mod layout;
+mod maps;
+mod properties;
+mod tables;
+
+use std::fs;
+use std::process::Command;
+
+use serde_json::Value;
+
+/// A folder to work in.
+struct Folder(tempfile::TempDir);
+
+#[derive(Debug)]
+struct Ran {
+    status: i32,
+    out: String,
+    err: String,
+}
+
+fn folder<T: AsRef<[u8]>>(files: &[(&str, T)]) -> Folder {
+    let folder = Folder(tempfile::tempdir().unwrap());
+    files.iter().for_each(|(name, bytes)| folder.write(name, bytes));
+    folder
+}
+
+/// Runs a command on one file, whose name is its first argument.
+fn on_file(line: &str, text: impl AsRef<[u8]>) -> Ran {
+    folder(&[(line.split(' ').nth(1).unwrap(), text)]).run(line)
+}
+
+impl Folder {
+    fn write(&self, name: &str, bytes: impl AsRef<[u8]>) {
+        let path = self.0.path().join(name);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(path, bytes).unwrap();
+    }
+
+    fn read(&self, name: &str) -> String {
+        fs::read_to_string(self.0.path().join(name)).unwrap()
+    }
+
+    fn has(&self, name: &str) -> bool {
+        self.0.path().join(name).exists()
+    }
+
+    fn run(&self, line: &str) -> Ran {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_boxnest"));
+        let output = command.args(line.split(' ')).current_dir(&self.0).output().unwrap();
+        let [out, err] =
+            [output.stdout, output.stderr].map(|bytes| String::from_utf8_lossy(&bytes).into());
+        Ran { status: output.status.code().unwrap(), out, err }
+    }
+}
+
+impl Ran {
+    fn lines(&self) -> Vec<Value> {
+        self.out.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
+    }
+
+    /// Contained, outside, invalid and empty.
+    #[track_caller]
+    fn counts(&self) -> [u64; 4] {
+        let summary = self.lines().pop().unwrap_or_else(|| panic!("{self:?}"));
+        assert!(summary.get("unreadable").is_none(), "{self:?}");
+        ["contained", "outside", "invalid", "empty"].map(|key| summary[key].as_u64().unwrap())
+    }
+
+    #[track_caller]
+    fn says(&self, status: i32, words: &[&str]) {
+        let text = format!("{}{}", self.out, self.err);
+        assert!(
+            self.status == status && words.iter().all(|word| text.contains(word)),
+            "wanted {status} and {words:?}: {self:#?}"
+        );
+    }
+}
+
+fn utf16(text: &str) -> Vec<u8> {
+    "\u{feff}".encode_utf16().chain(text.encode_utf16()).flat_map(u16::to_le_bytes).collect()
+}

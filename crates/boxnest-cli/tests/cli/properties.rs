@@ -1,0 +1,135 @@
+//! What holds across formats and threads, on files of several chunks.
+
+use crate::folder;
+
+const COUNT: usize = 9000;
+
+/// Origin and size in hundredths, often flush with a frame of 100 by 100.
+fn boxes() -> Vec<[i32; 4]> {
+    let mut rng = fastrand::Rng::with_seed(1);
+    let mut axis = || {
+        let origin = rng.i32(-500..9500);
+        [origin, [rng.i32(0..2000), 10_000 - origin, 10_001 - origin, 0][rng.usize(..4)]]
+    };
+    (0..COUNT).map(|_| [axis(), axis()]).map(|[x, y]| [x[0], y[0], x[1], y[1]]).collect()
+}
+
+/// A name, and the text before, of, between and after the records.
+const FORMATS: [[&str; 5]; 12] = [
+    ["a.csv", "id,minx,miny,maxx,maxy\n", "\"$i\n\",$x,$y,$X,$Y\n", "", ""],
+    ["sized.tsv", "id\tx\ty\twidth\theight\r\n", "$i\t$x\t$y\t$w\t$h\r\n", "", ""],
+    ["wkt.csv", "id,wkt\n", "$i,\"LINESTRING($X $y,$x $Y)\"\n", "", ""],
+    ["a.jsonl", "", "{\"id\": $i, \"bbox\": [$x, $y, $X, $Y]}\n", "", ""],
+    ["a.json", "[", r#"{"id": "$i", "x": $x, "y": $y, "w": $w, "h": $h}"#, ", ", "]"],
+    [
+        "a.geojson",
+        r#"{"type":"FeatureCollection","features":["#,
+        r#"{"id":$i,"geometry":{"type":"MultiPoint","coordinates":[[$x,$y],[$X,$Y]]}}"#,
+        ",",
+        "]}",
+    ],
+    [
+        "coco.json",
+        r#"{"annotations":["#,
+        r#"{"id":$i,"image_id":1,"bbox":[$x,$y,$w,$h]}"#,
+        ",\n",
+        r#"],"images":[{"id":1}]}"#,
+    ],
+    [
+        "voc.xml",
+        "<annotation>",
+        "<object><name>$i</name><bndbox><xmin>$x</xmin><ymin>$y</ymin><xmax>$X</xmax><ymax>$Y</ymax></bndbox></object>",
+        "\n",
+        "</annotation>",
+    ],
+    [
+        "alto.xml",
+        "<alto><Page>",
+        r#"<String ID="$i" HPOS="$x" VPOS="$y" WIDTH="$w" HEIGHT="$h"/>"#,
+        "",
+        "</Page></alto>",
+    ],
+    [
+        "page.xml",
+        "<PcGts><Page>",
+        r#"<Word id="$i"><Coords points="$x,$y $X,$Y"/></Word>"#,
+        "",
+        "</Page></PcGts>",
+    ],
+    [
+        "a.hocr",
+        "<html>",
+        "<div class='ocr_page'><i id='$i' class='ocrx_word' title='bbox $x $y $X $Y'>a</i></div>",
+        "",
+        "</html>",
+    ],
+    [
+        "ocr.tsv",
+        "1\t1\t0\t0\t0\t0\t0\t0\t9\t9\t-1\t\n",
+        "5\t1\t1\t1\t1\t1\t$x\t$y\t$w\t$h\t90\t$i\n",
+        "",
+        "",
+    ],
+];
+
+fn text([_, head, record, between, tail]: [&str; 5]) -> String {
+    let records = boxes().into_iter().enumerate().map(|(id, [x, y, w, h])| {
+        let numbers = [("$x", x), ("$y", y), ("$w", w), ("$h", h), ("$X", x + w), ("$Y", y + h)];
+        let fill = |text: String, (name, n): (&str, i32)| {
+            text.replace(name, &format!("{:.2}", f64::from(n) / 100.0))
+        };
+        numbers.into_iter().fold(record.replace("$i", &id.to_string()), fill)
+    });
+    format!("{head}{}{tail}", records.collect::<Vec<_>>().join(between))
+}
+
+#[test]
+fn every_format_gives_the_verdicts_of_whole_numbers_on_any_threads() {
+    let failed = |[x, y, w, h]: [i32; 4]| {
+        let edges = [
+            ("min_x", x < 0),
+            ("max_x", x + w > 10_000),
+            ("min_y", y < 0),
+            ("max_y", y + h > 10_000),
+        ];
+        edges.into_iter().filter(|edge| edge.1).map(|edge| edge.0).collect::<serde_json::Value>()
+    };
+    let want: Vec<_> = boxes().into_iter().map(failed).collect();
+    for format @ [name, ..] in FORMATS {
+        let folder = folder(&[(name, text(format))]);
+        let scan = |threads| {
+            folder.run(&format!("scan {name} --outer 0,0,100,100 --json --all --threads {threads}"))
+        };
+        let one = scan(1);
+        assert!(
+            one.lines().iter().map(|record| &record["failed"]).take(COUNT).eq(&want),
+            "{name}: {}",
+            one.err
+        );
+        assert!(one.out == scan(5).out, "{name}");
+    }
+}
+
+#[test]
+fn what_filter_keeps_and_rejects_adds_up_to_its_input() {
+    let is_inside = |[x, y, w, h]: [i32; 4]| x >= 0 && y >= 0 && x + w <= 10_000 && y + h <= 10_000;
+    for format @ [name, ..] in FORMATS {
+        let folder = folder(&[(name, text(format))]);
+        folder.run(&format!("filter {name} --outer 0,0,100,100 -o kept-{name} --rejects other-{name} --threads 3")).says(0, &[]);
+        for (prefix, are_inside) in [("kept", true), ("other", false)] {
+            let mut records = folder
+                .run(&format!("scan {prefix}-{name} --outer 0,0,100,100 --json --all"))
+                .lines();
+            records.pop();
+            let id = |record: &serde_json::Value| -> usize {
+                record["id"].as_str().or(record["label"].as_str()).unwrap().trim().parse().unwrap()
+            };
+            let want = boxes()
+                .into_iter()
+                .enumerate()
+                .filter(|(_, b)| is_inside(*b) == are_inside)
+                .map(|(id, _)| id);
+            assert!(records.iter().map(id).eq(want), "{prefix}-{name}");
+        }
+    }
+}

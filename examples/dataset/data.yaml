@@ -1,0 +1,3 @@
+train: images/train
+val: images/val
+names: [bicycle, tree]

@@ -1,0 +1,53 @@
+import subprocess
+import sys
+from pathlib import Path
+
+import boxnest
+import pandas as pd
+import pytest
+
+EXAMPLES = Path(__file__).parents[2] / "examples"
+
+
+def test_records_go_into_a_data_frame():
+    report = boxnest.scan(EXAMPLES / "instances.json")
+    assert (report.total, report.outside, report.edges["max_x"], report.ok) == (4, 2, 1, False)
+    assert pd.DataFrame(report.records)[["id", "image"]].values.tolist() == [
+        ["2", "street.jpg"],
+        ["3", "field.jpg"],
+    ]
+    assert (
+        len(
+            boxnest.scan(
+                [EXAMPLES / "zones.csv"] * 2, outer=boxnest.Tile(0, 0, 0), records="all"
+            ).records
+        )
+        == 12
+    )
+
+
+def test_filter(tmp_path):
+    report = boxnest.filter(EXAMPLES / "instances.json", tmp_path / "a.json", clip=True)
+    assert (report.kept, report.clipped, report.dropped) == (2, 2, 0)
+    assert boxnest.scan(tmp_path / "a.json").ok
+    with pytest.raises(ValueError, match="overwrite"):
+        boxnest.filter(tmp_path / "a.json", tmp_path / "a.json")
+
+
+def test_errors_speak_python(tmp_path):
+    with pytest.raises(FileNotFoundError, match="nowhere.csv"):
+        boxnest.scan(tmp_path / "nowhere.csv")
+    with pytest.raises(ValueError, match="outer="):
+        boxnest.scan(EXAMPLES / "zones.csv")
+    with pytest.raises(TypeError, match="tolerence"):
+        boxnest.scan(EXAMPLES / "instances.json", tolerence=1)
+    (tmp_path / "cut.xml").write_text("<annotation><object>")
+    with pytest.warns(UserWarning, match="cut.xml"):
+        report = boxnest.scan([tmp_path, EXAMPLES / "letter.hocr"])
+    assert (report.contained, len(report.unreadable), report.ok) == (3, 1, False)
+
+
+def test_the_console_script():
+    command = [Path(sys.executable).with_name("boxnest"), "scan", EXAMPLES / "instances.json"]
+    done = subprocess.run(command, capture_output=True, text=True)
+    assert done.returncode == 1 and done.stdout.startswith("2 of 4 records")

@@ -1,0 +1,245 @@
+"""Binary formats, with independent writers for the input and readers for the output."""
+
+import datetime
+import decimal
+import json
+import random
+import sqlite3
+import struct
+from contextlib import closing
+from pathlib import Path
+
+import geopandas
+import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
+import pyogrio
+import pytest
+import shapely
+from geopandas.testing import assert_geodataframe_equal
+
+OUTER = ("--outer", "20,20,80,80")
+FORMATS = ["parquet", "gpkg", "shp", "fgb"]
+
+
+def parcels(count=3000):
+    rng = np.random.default_rng(1)
+    rings = rng.uniform(0, 100, (count, 1, 2)) + rng.uniform(0, 5, (count, 3, 2))
+    columns = {
+        "id": np.arange(count) - 5,
+        "name": [None if i % 7 == 0 else f"Größe {i}" for i in range(count)],
+        "value": np.where(np.arange(count) % 5 == 0, np.nan, rng.integers(0, 999, count) / 4),
+    }
+    return geopandas.GeoDataFrame(columns, geometry=shapely.polygons(rings), crs=25832)
+
+
+def save(frame, path, **options):
+    if path.endswith("parquet"):
+        frame.to_parquet(path, **{"row_group_size": 700, **options})
+    else:
+        frame.to_file(path, **options)
+
+
+def load(path):
+    return geopandas.read_parquet(path) if path.endswith("parquet") else geopandas.read_file(path)
+
+
+def inside(frame):
+    return frame.envelope.covered_by(shapely.box(20, 20, 80, 80))
+
+
+@pytest.mark.parametrize("kind", FORMATS)
+def test_filter_keeps_rows_and_makes_extent_count_and_index_true(run, kind):
+    save(parcels(), f"a.{kind}")
+    before, source = {path: path.read_bytes() for path in Path().iterdir()}, load(f"a.{kind}")
+    run("filter", f"a.{kind}", *OUTER, "-o", f"kept.{kind}", "--rejects", f"rest.{kind}")
+    assert {path: path.read_bytes() for path in Path().glob("a.*")} == before
+    for name, want in ("kept", source[inside(source)]), ("rest", source[~inside(source)]):
+        path = f"{name}.{kind}"
+        assert_geodataframe_equal(load(path), want.reset_index(drop=True))
+        if kind == "parquet":
+            for metadata in pq.read_metadata(path).metadata, pq.read_schema(path).metadata:
+                assert json.loads(metadata[b"geo"])["columns"]["geometry"]["bbox"] == list(
+                    want.total_bounds
+                )
+            continue
+        info = pyogrio.read_info(path)
+        assert (info["features"], info["total_bounds"]) == (
+            len(want),
+            pytest.approx(want.total_bounds),
+        )
+        assert info["capabilities"]["fast_spatial_filter"] == (kind != "shp")
+        found = pyogrio.read_dataframe(path, bbox=(10, 10, 40, 40))
+        assert set(found.id) == set(want.id[want.intersects(shapely.box(10, 10, 40, 40))])
+
+
+@pytest.mark.parametrize("kind", FORMATS)
+def test_keeping_nothing_leaves_a_file_that_opens(run, kind):
+    save(parcels(9), f"a.{kind}")
+    run("filter", f"a.{kind}", "--outer", "0,0,0,0", "-o", f"b.{kind}")
+    assert len(load(f"b.{kind}")) == 0
+    run("scan", f"b.{kind}", *OUTER, "--allow-empty")
+
+
+@pytest.mark.parametrize("kind", FORMATS)
+def test_ids_and_verdicts_with_nulls_and_heights(run, kind):
+    lines = [
+        "LINESTRING Z(30 30 999,40 40 5)",
+        None,
+        "MULTILINESTRING Z((30 30 1,31 31 1),(30 30 1,81 30 2))",
+    ]
+    frame = geopandas.GeoDataFrame(
+        {"id": [-7, 8, 9], "name": list("aéc")}, geometry=shapely.from_wkt(lines), crs=4326
+    )
+    save(frame, f"a.{kind}", **({"SPATIAL_INDEX": "NO"} if kind == "fgb" else {}))
+    records = run("scan", f"a.{kind}", *OUTER, "--json", "--all", status=1).lines()[:3]
+    assert [(r["id"], r["outcome"]) for r in records] == [
+        ("-7", "contained"),
+        ("8", "empty"),
+        ("9", "outside"),
+    ]
+    assert (
+        run("scan", f"a.{kind}", *OUTER, "--json", "--all", "--id", "name", status=1).lines()[1][
+            "id"
+        ]
+        == "é"
+    )
+    run("filter", f"a.{kind}", *OUTER, "-o", f"b.{kind}")
+    assert shapely.get_coordinates(load(f"b.{kind}").geometry, include_z=True)[:, 2].tolist() == [
+        999,
+        5,
+    ]
+
+
+@pytest.mark.parametrize("kind", FORMATS)
+def test_as_outers_with_another_coordinate_system(run, kind):
+    save(
+        geopandas.GeoDataFrame({"id": ["sheet"]}, geometry=[shapely.box(0, 0, 9, 9)], crs=25832),
+        f"a.{kind}",
+    )
+    Path("b.geojson").write_text('{"type": "Point", "coordinates": [1, 1]}')
+    done = run("join", "b.geojson", "--outers", f"a.{kind}")
+    assert done.stdout == "inner,outer\n1,sheet\n" and "does not reproject" in done.stderr
+    save(parcels(5), "c.gpkg")
+    assert "reproject" not in run("join", "c.gpkg", "--outers", f"a.{kind}").stderr
+    save(parcels(5), f"c.{kind}")
+    assert "--outer-envelopes" in run("join", "b.geojson", "--outers", f"c.{kind}", status=2).stderr
+
+
+@pytest.mark.parametrize("kind", FORMATS)
+def test_damage_is_an_error_and_never_a_crash(run, kind):
+    save(parcels(60), name := f"a.{kind}")
+    whole, rng = Path(name).read_bytes(), random.Random(1)
+    for size in 3, 50, len(whole) // 2, len(whole) - 9:
+        Path(name).write_bytes(whole[:size])
+        assert name in run("filter", name, *OUTER, "-o", f"b.{kind}", status=2).stderr
+        assert not list(Path().glob("b.*")) + list(Path().glob(".boxnest*"))
+    for _ in range(40):
+        at = rng.randrange(len(whole))
+        Path(name).write_bytes(whole[:at] + b"\xff\xff\xff\x7f" + whole[at + 4 :])
+        run("filter", name, *OUTER, "-o", f"b.{kind}", status=(0, 2, 3))
+
+
+@pytest.mark.parametrize("compression", ["snappy", "zstd", "gzip", "brotli", "lz4"])
+@pytest.mark.parametrize("encoding", ["WKB", "geoarrow"])
+def test_parquet_encodings(run, compression, encoding):
+    save(frame := parcels(), "a.parquet", compression=compression, geometry_encoding=encoding)
+    run("filter", "a.parquet", *OUTER, "-o", "b.parquet")
+    assert_geodataframe_equal(load("b.parquet"), frame[inside(frame)].reset_index(drop=True))
+
+
+def test_a_stale_covering_is_audited_and_not_trusted(run):
+    save(parcels(9), "a.parquet", write_covering_bbox=True)
+    run("scan", "a.parquet", "--against", "bbox")
+    table = pq.read_table("a.parquet")
+    stale = pa.array([{"xmin": 30.0, "ymin": 30.0, "xmax": 31.0, "ymax": 31.0}] * 9)
+    pq.write_table(table.set_column(table.column_names.index("bbox"), "bbox", stale), "a.parquet")
+    assert (
+        run("scan", "a.parquet", "--against", "bbox", "--json", status=1).lines()[-1]["outside"]
+        == 9
+    )
+    assert (
+        run("scan", "a.parquet", *OUTER, "--json", status=1).lines()[-1]["contained"]
+        == inside(parcels(9)).sum()
+    )
+
+
+def test_spherical_edges_and_curves_are_refused_by_name(run):
+    arc = struct.pack("<BII6d", 1, 8, 3, 30, 30, 31, 31, 32, 30)
+    for edges, word in ("spherical", "spherical"), ("planar", "curve"):
+        geo = {"primary_column": "g", "columns": {"g": {"encoding": "WKB", "edges": edges}}}
+        pq.write_table(pa.table({"g": [arc]}, metadata={"geo": json.dumps(geo)}), "a.parquet")
+        done = run("scan", "a.parquet", *OUTER, status=2)
+        assert word in done.stdout + done.stderr
+
+
+def test_plain_parquet_is_a_table_whose_every_type_is_kept(run):
+    table = pa.table({
+        "ymax": pa.array([30, 81, None, 30], pa.uint8()),
+        "XMin": pa.array([20.5, 21, 21, 20], pa.float32()),
+        "ymin": pa.array([decimal.Decimal("20.01")] * 4, pa.decimal128(22, 2)),
+        "xmax": ["80", "30", "30", "30"],
+        "tags": [[{"a": [1, None]}, None], None, [], []],
+        "when": pa.array([datetime.datetime(2026, 1, 2)] * 4, pa.timestamp("ms", "Europe/Berlin")),
+        "kind": pa.array(["a", "b", "a", None]).dictionary_encode(),
+        "flag": [True, False, None, False],
+    })  # fmt: skip
+    pq.write_table(table, "a.parquet")
+    assert run("scan", "a.parquet", *OUTER, "--json", "--all", status=2).lines()[0]["inner"] == [
+        20.5,
+        20.01,
+        80,
+        30,
+    ]
+    run("filter", "a.parquet", *OUTER, "-o", "b.parquet", status=3)
+    kept = pq.read_table("b.parquet")
+    assert (
+        kept.schema == pq.read_schema("a.parquet")
+        and kept.to_pylist() == table.take([0, 3]).to_pylist()
+    )
+
+
+def test_a_partitioned_folder_is_one_data_set(run):
+    table = pa.table(
+        {"bbox": [[21, 21, 22, 22], [1, 1, 2, 2], [30, 30, 40, 40]], "year": [1, 1, 2]}
+    )
+    pq.write_to_dataset(table, "set", partition_cols=["year"])
+    Path("set/_SUCCESS").touch()
+    run("filter", "set", *OUTER, "-o", "new")
+    assert pq.read_table("new").to_pylist() == table.take([0, 2]).to_pylist()
+
+
+def test_geopackage_layers(run):
+    odd = 'a"; DROP TABLE other; --'
+    save(frame := parcels(200), "a #1?.gpkg", layer=odd)
+    save(frame, "a #1?.gpkg", layer="other")
+    listed = run("scan", "a #1?.gpkg", *OUTER, status=2).stderr
+    assert odd in listed and "other" in listed and "--layer" in listed
+    run("filter", "a #1?.gpkg", *OUTER, "--layer", odd, "-o", "b.gpkg")
+    assert len(geopandas.read_file("b.gpkg", layer=odd)) == inside(frame).sum()
+    assert len(geopandas.read_file("b.gpkg", layer="other")) == 200
+
+    def schema(path):
+        with closing(sqlite3.connect(path)) as database:
+            assert database.execute("PRAGMA integrity_check").fetchall() == [("ok",)]
+            return set(database.execute("SELECT name, sql FROM sqlite_master"))
+
+    assert schema("b.gpkg") == schema("a #1?.gpkg")
+
+
+def test_dropped_rows_leave_no_trace_in_a_geopackage(run):
+    frame = parcels(200).assign(name=lambda frame: np.where(inside(frame), "public", "secret"))
+    save(frame, "a.gpkg")
+    run("filter", "a.gpkg", *OUTER, "-o", "b.gpkg")
+    assert b"secret" not in Path("b.gpkg").read_bytes()
+
+
+def test_shapefile_sidecars(run):
+    save(parcels(9), "a.shp")
+    Path("b.qix").write_text("the index of an earlier output")
+    run("filter", "a.shp", *OUTER, "-o", "b.shp")
+    assert {path.suffix for path in Path().glob("b.*")} == {
+        path.suffix for path in Path().glob("a.*")
+    }
+    run("filter", "a.shp", *OUTER, "-o", "a.dbf", status=2)
+    assert "-o" in run("filter", "a.shp", *OUTER, status=2).stderr

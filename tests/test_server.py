@@ -1,0 +1,142 @@
+import json
+import signal
+import socket
+import subprocess
+import sys
+from http.client import HTTPConnection
+from pathlib import Path
+from urllib.parse import urlsplit
+
+import pytest
+
+OUTER = [0, 0, 10, 10]
+
+
+def ask(url, path, body=None):
+    connection = HTTPConnection(urlsplit(url).netloc, timeout=60)
+    data = body if body is None or isinstance(body, bytes) else json.dumps(body)
+    connection.request("GET" if body is None else "POST", path, data)
+    response = connection.getresponse()
+    assert response.headers["Content-Type"] == "application/json"
+    assert "default-src 'none'" in response.headers["Content-Security-Policy"]
+    return response.status, json.load(response)
+
+
+def test_every_way_to_write_a_check_gives_the_command_s_answer(url, run):
+    want = run(
+        "check", "--outer", "0,0,10,10", "--inner", "2,2,12.1,8", "--json", status=1
+    ).lines()[0]
+    names, inner = ["min_x", "min_y", "max_x", "max_y"], [2, 2, 12.1, 8]
+    fields = {
+        f"{box}_{name}": n
+        for box, bounds in [("outer", OUTER), ("inner", inner)]
+        for name, n in zip(names, bounds, strict=True)
+    }
+    for body in (
+        fields,
+        *(
+            {"outer": OUTER, "inner": box}
+            for box in (inner, dict(zip(names, inner, strict=True)), "xywh:2,2,10.1,6")
+        ),
+    ):
+        assert ask(url, "/v1/check", body) == (200, want)
+    assert ask(url, "/v1/check", {**fields, "tolerance": "21%"})[1]["contains"]
+
+
+def test_invalid_boxes_get_every_error(url):
+    status, answer = ask(
+        url, "/v1/check", b'{"outer": [9, 0, 1, 1e999], "inner": [true, 1, 2, null]}'
+    )
+    assert status == 422 and "contains" not in answer
+    assert [error["code"] for error in answer["errors"]] == [
+        "inverted",
+        "not_finite",
+        "not_a_number",
+        "missing",
+    ]
+
+
+@pytest.mark.parametrize(
+    "path, body, status",
+    [
+        ("/v1/check", b"outer=1", 400),
+        ("/v1/check", b"", 400),
+        ("/v1/check", b"[" * 60_000, 400),
+        ("/v1/check", [OUTER, OUTER], 422),
+        ("/v1/check", b" " * 3_000_000, 413),
+        ("/v1/batch", {"outer": OUTER, "inners": [0] * 250_001}, 413),
+        ("/v1/batch", {"outer": [1, 1, 0, 0], "inners": [OUTER]}, 422),
+        ("/v1/batch", {"outer": OUTER}, 422),
+        ("/v1/check", None, 405),
+        ("/v2", None, 404),
+    ],
+    ids=lambda value: str(value)[:20],
+)
+def test_refusals_are_json(url, path, body, status):
+    got, answer = ask(url, path, body)
+    assert got == status and answer["errors"][0]["message"]
+
+
+def test_a_batch_answers_in_order_past_invalid_items(url):
+    inners = [[1, 1, 2, 2], [2, 2, 1, 1], None, [1, 1, 11, 2]]
+    for body in (
+        {"outer": OUTER, "inners": inners},
+        {"pairs": [{"outer": OUTER, "inner": inner} for inner in inners]},
+    ):
+        status, answer = ask(url, "/v1/batch", body)
+        assert status == 200 and [result.get("contains") for result in answer["results"]] == [
+            True,
+            None,
+            None,
+            False,
+        ]
+    _, answer = ask(
+        url,
+        "/v1/batch",
+        {"outer": [0, 0, 49_999, 9], "inners": [[i, 0, i, 0] for i in range(100_000)]},
+    )
+    assert [result["contains"] for result in answer["results"]] == [True] * 50_000 + [
+        False
+    ] * 50_000
+
+
+def test_idle_and_slow_clients_time_out_and_starve_nobody(url):
+    address = urlsplit(url)
+    clients = [
+        socket.create_connection((address.hostname, address.port), timeout=60) for _ in range(100)
+    ]
+    for client in clients[::2]:
+        client.sendall(b"POST /v1/check HTTP/1.1\r\nHost:")
+    assert ask(url, "/healthz") == (200, {"status": "ok"})
+    for client in clients:
+        with client:
+            assert client.recv(12) in (b"", b"HTTP/1.1 408")
+
+
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
+def test_a_signal_stops_it_cleanly(serving, stop):
+    with serving() as (process, url):
+        ask(url, "/healthz")
+        process.send_signal(stop)
+        assert process.wait(timeout=30) == 0
+
+
+def test_a_port_in_use_names_the_flag(url, run):
+    assert "--bind" in run("serve", "--bind", urlsplit(url).netloc, status=2).stderr
+
+
+def test_the_openapi_document_matches_the_behaviour(url, tmp_path):
+    # A schema cannot say that min ≤ max, so a request that fits it may still get 422.
+    (tmp_path / "schemathesis.toml").write_text(
+        '[checks.positive_data_acceptance]\nexpected-statuses = ["200", "422"]\n'
+    )
+    command = [
+        Path(sys.executable).with_name("schemathesis"),
+        "run",
+        url + "openapi.json",
+        "--checks=all",
+        "--seed=1",
+        "--max-examples=60",
+    ]
+    done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
+    assert done.returncode == 0, done.stdout

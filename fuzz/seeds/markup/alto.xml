@@ -1,0 +1,1 @@
+<?xml version="1.0" encoding="UTF-16"?><alto><Page WIDTH="9" HEIGHT="9"><a ID="a" IDNEXT="b" HPOS="0" VPOS="0" WIDTH="5" HEIGHT="5"><b ID="b" HPOS="1" VPOS="1" WIDTH="15" HEIGHT="1"/></a></Page></alto>

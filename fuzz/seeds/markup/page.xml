@@ -1,0 +1,1 @@
+<PcGts><Page imageWidth="9" imageHeight="9"><OrderedGroup><RegionRef regionRef="r"/></OrderedGroup><Relation><SourceRegionRef regionRef="r"/></Relation><R id="r"><Coords points="1,1 12,3"><Point x="1" y="2"/></Coords></R></Page></PcGts>

@@ -14,6 +14,8 @@ use crate::waiting::interruptible;
 
 /// Boxes that are converted and checked at a time, within a core's first cache.
 const BLOCK: usize = 512;
+/// The same, where they are checked as they lie.
+const LONG_BLOCK: usize = 1 << 16;
 /// Boxes that take long enough to want Ctrl-C.
 const MANY: usize = 1 << 20;
 
@@ -49,10 +51,12 @@ impl<'a> Job<'a> {
     }
 
     fn blocks(&self) -> impl Iterator<Item = Range<usize>> {
-        let len = self.inners.len();
+        let is_as_it_lies = matches!(self.inners, Numbers::Rows(_) | Numbers::Columns(_))
+            && (self.outers.len(), self.format) == (1, BoxFormat::Xyxy);
+        let (len, block) = (self.inners.len(), if is_as_it_lies { LONG_BLOCK } else { BLOCK });
         (0..len)
-            .step_by(BLOCK)
-            .map(move |start| start..len.min(start + BLOCK))
+            .step_by(block)
+            .map(move |start| start..len.min(start + block))
             .take_while(|_| self.watch.go_on().is_ok())
     }
 

@@ -100,7 +100,7 @@ fn text(report: &Report, top: usize) -> String {
             );
         }
     }
-    let mut has_more = false;
+    let (mut has_more, mut is_nameless) = (false, false);
     let (worst, invalid): (Vec<_>, Vec<_>) =
         (report.worst().collect(), report.invalid.iter().collect());
     for (title, findings, count) in
@@ -115,10 +115,12 @@ fn text(report: &Report, top: usize) -> String {
             );
             text.extend(shown.iter().map(|finding| format!("  {}\n", terminal::describe(finding))));
             has_more |= count > shown.len() as u64;
+            is_nameless |= shown.iter().all(|finding| finding.title().is_empty());
         }
     }
     if has_more {
-        text += "\nSee the rest with --top N, --all, --json or --html FILE.\n";
+        text += "\nSee the rest with --top N, --all, --json or --html FILE.";
+        text += if is_nameless { " Name the records with --id FIELD.\n" } else { "\n" };
     }
     text
 }

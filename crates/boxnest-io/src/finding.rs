@@ -72,10 +72,15 @@ impl Finding {
             Some((end, _)) => format!("{}…", &text[..end]),
             None => text.clone(),
         };
+        let is_class =
+            |label: &str| self.y_down && self.kind.is_none() && label.parse::<u32>().is_ok();
         let words = [
             self.kind.as_ref().map(short),
             self.id.as_ref().map(|id| format!("id {}", short(id))),
-            self.label.as_ref().map(|label| format!("\"{}\"", short(label))),
+            self.label.as_ref().map(|label| match is_class(label) {
+                true => format!("class {label}"),
+                false => format!("\"{}\"", short(label)),
+            }),
             self.image.as_ref().map(|image| format!("in {}", short(image))),
         ];
         words.into_iter().flatten().collect::<Vec<_>>().join(" ")

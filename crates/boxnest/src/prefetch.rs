@@ -19,3 +19,10 @@ pub(crate) fn prefetch<T>(place: *const T) {
     }
     let _ = place;
 }
+
+/// For a walk along a slice: asks for as many bytes as `here` has, one page further on.
+#[inline(always)]
+pub(crate) fn prefetch_ahead<T>(here: &T) {
+    let ahead = core::ptr::from_ref(here).cast::<u8>().wrapping_add(4096);
+    (0..size_of::<T>() / 64).for_each(|line| prefetch(ahead.wrapping_add(64 * line)));
+}

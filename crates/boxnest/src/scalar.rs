@@ -17,6 +17,12 @@ pub trait Scalar: Copy + PartialOrd + Debug + Display + Send + Sync + 'static + 
 pub trait Sealed: Sized {
     /// The least and greatest finite values.
     const FINITE: (Self, Self);
+
+    /// The same values, if this type is `f64`.
+    #[inline(always)]
+    fn as_f64(_values: &[Self]) -> Option<&[f64]> {
+        None
+    }
 }
 
 /// False for NaN and the infinities.
@@ -26,9 +32,10 @@ pub(crate) fn is_finite<T: Scalar>(value: T) -> bool {
 }
 
 macro_rules! scalars {
-    ($($t:ty),+ => $margin:ty, |$a:ident, $b:ident| $minus:expr) => {$(
+    ($($t:ty $({ $more:item })?),+ => $margin:ty, |$a:ident, $b:ident| $minus:expr) => {$(
         impl Sealed for $t {
             const FINITE: (Self, Self) = (<$t>::MIN, <$t>::MAX);
+            $($more)?
         }
 
         impl Scalar for $t {
@@ -42,7 +49,12 @@ macro_rules! scalars {
     )+};
 }
 
-scalars!(f64 => f64, |a, b| Some(decimal::add(a, -b)).filter(|margin| margin.is_finite()));
+scalars!(f64 {
+    #[inline(always)]
+    fn as_f64(values: &[f64]) -> Option<&[f64]> {
+        Some(values)
+    }
+} => f64, |a, b| Some(decimal::add(a, -b)).filter(|margin| margin.is_finite()));
 scalars!(f32 => f64, |a, b| Some(f64::from(a) - f64::from(b)));
 scalars!(i8, i16, i32, i64, isize, u8, u16, u32, u64, usize => i128, |a, b| Some(a as i128 - b as i128));
 scalars!(i128 => i128, |a, b| a.checked_sub(b));

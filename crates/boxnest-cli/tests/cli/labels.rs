@@ -147,7 +147,7 @@ fn filter_does_not_blame_boxes_for_their_frame() {
 #[test]
 fn hints_name_the_cause() {
     on_file("scan a.txt", "0 0.833333 0.5 0.333335 0.2\n").says(1, &["--tolerance 1e-6"]);
-    on_file("scan a.txt", "0 320 240 50 50\n").says(1, &["pixels"]);
+    on_file("scan a.txt", "0 320 240 50 50\n").says(1, &["class 0: right", "pixels"]);
     on_file("scan a.xml", voc([100, 60], &[[1, 70, 5, 90]])).says(1, &["swapped"]);
     assert_eq!(on_file("scan a.xml", voc([100, 60], &[[1, 70, 5, 90], [70, 1, 90, 5]])).err, "");
     on_file("scan a.xml", voc([0, 0], &[[1, 1, 2, 2]])).says(1, &["zero"]);

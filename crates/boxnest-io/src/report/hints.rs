@@ -23,7 +23,7 @@ fn map_hints(evidence: &Evidence, counts: &Counts, checker: &Checker) -> Vec<Str
     let mut hints = Vec::new();
     let sampled = evidence.count(Sign::Sampled);
     let nearly_all_outside = sampled > 0 && counts.contained * 10 <= counts.outside;
-    let is_usual = |sign| nearly_all_outside && evidence.count(sign) * 10 >= sampled * 8;
+    let is_usual = |sign| nearly_all_outside && evidence.count(sign) * 2 > sampled;
     let outer = checker.extent().filter(|_| counts.contained == 0);
     if checker.outers().is_some_and(|outers| outers.boxes.is_empty()) {
         hints.push("The file of --outers has no outers in it, so nothing is contained.".to_owned());

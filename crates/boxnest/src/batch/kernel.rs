@@ -1,14 +1,13 @@
-//! One branch-free loop, compiled once for each instruction set.
+//! One branch-free loop, compiled once for each instruction set, and the choice among them.
 
 use super::INVALID;
 use super::layout::View;
-use crate::prefetch::prefetch;
+use crate::prefetch::prefetch_ahead;
 use crate::rule;
 use crate::scalar::Scalar;
 
-/// The rows that are checked between two prefetches, which reach this many bytes ahead.
+/// The rows that are checked between two prefetches.
 const STRIDE: usize = 64;
-const AHEAD: usize = 4096;
 
 /// Fills `bits` with the best instructions that this processor has. The lengths must agree.
 pub(super) fn fastest<T: Scalar>(outers: View<T>, inners: View<T>, bits: &mut [u8]) {
@@ -25,6 +24,13 @@ fn at_level<T: Scalar>(
     inners: View<T>,
     bits: &mut [u8],
 ) {
+    #[cfg(target_arch = "x86_64")]
+    if let (Some(avx2), None) = (level.as_avx2(), level.as_avx512())
+        && let (Some(View::One(outer)), Some(wide)) = (outers.as_f64(), inners.as_f64())
+    {
+        let done = super::avx2::fill(avx2, outer, wide, bits);
+        return fill(outers, inners.slice(done..bits.len()), &mut bits[done..]);
+    }
     fearless_simd::dispatch!(level, _ => portable(outers, inners, bits));
 }
 
@@ -60,9 +66,7 @@ fn portable<T: Scalar>(outers: View<T>, inners: View<T>, bits: &mut [u8]) {
         // Turning rows into columns leaves too few reads in flight to fill the memory bus.
         for (nth, bits) in bits.chunks_mut(STRIDE).enumerate() {
             let part = nth * STRIDE..nth * STRIDE + bits.len();
-            let ahead = rows.as_ptr().wrapping_add(part.start).cast::<u8>().wrapping_add(AHEAD);
-            (0..STRIDE * size_of::<[T; 4]>() / 64)
-                .for_each(|line| prefetch(ahead.wrapping_add(64 * line)));
+            rows[part.start..].first_chunk::<STRIDE>().into_iter().for_each(prefetch_ahead);
             fill(outers.slice(part.clone()), View::Rows(&rows[part]), bits);
         }
     } else {
@@ -123,7 +127,7 @@ mod tests {
             }
             b
         };
-        for len in 0..=200 {
+        for len in (0..=200).chain([16_501]) {
             let rows = [(); 2].map(|()| (0..len).map(|_| random_box()).collect::<Vec<_>>());
             let columns = rows
                 .each_ref()

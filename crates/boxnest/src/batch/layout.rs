@@ -95,6 +95,18 @@ impl<'a, T: Scalar> View<'a, T> {
         copies
     }
 
+    #[cfg(all(feature = "std", target_arch = "x86_64"))]
+    #[inline(always)]
+    pub(super) fn as_f64(self) -> Option<View<'a, f64>> {
+        Some(match self {
+            Self::One(only) => View::One(*T::as_f64(&only)?.first_chunk()?),
+            Self::Rows(rows) => View::Rows(T::as_f64(rows.as_flattened())?.as_chunks().0),
+            Self::Columns([a, b, c, d]) => {
+                View::Columns([T::as_f64(a)?, T::as_f64(b)?, T::as_f64(c)?, T::as_f64(d)?])
+            }
+        })
+    }
+
     pub(crate) fn len(&self) -> usize {
         match self {
             Self::One(_) => 1,

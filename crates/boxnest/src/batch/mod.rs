@@ -26,6 +26,8 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+#[cfg(all(feature = "std", target_arch = "x86_64"))]
+mod avx2;
 mod kernel;
 mod layout;
 

@@ -3,6 +3,7 @@
 use std::fmt;
 
 use crate::limits;
+use crate::span::Span;
 
 const POWERS: [u64; 16] = {
     let (mut powers, mut i) = ([1; 16], 1);
@@ -26,6 +27,16 @@ pub(crate) fn prefix(text: &[u8], start: usize) -> Option<(f64, usize)> {
 /// The number that is all of `text`.
 pub(crate) fn whole(text: &[u8]) -> Option<f64> {
     any_number(text, 0).and_then(|(value, end)| (end == text.len()).then_some(value))
+}
+
+/// The number in a table's cell, if it is plainly one with this decimal point.
+#[inline(always)]
+pub(crate) fn in_cell(text: &[u8], cell: Span, point: u8) -> Option<f64> {
+    match short_decimal(text, cell.start(), point) {
+        Some((value, end)) if end == cell.end() => Some(value),
+        _ if point == b'.' => whole(cell.of(text)),
+        _ => None,
+    }
 }
 
 #[inline(never)]

@@ -200,17 +200,22 @@ impl Records {
 
     #[inline(always)]
     pub fn push(&mut self, span: impl Into<Span>, id: Text, inner: Inner) {
-        self.spans.push(span.into());
-        self.ids.push(id);
         match inner {
-            Ok(Some(bounds)) => self.inners.push(bounds),
-            no_box => self.push_no_box(no_box.err()),
+            Ok(Some(bounds)) => self.push_box(span, id, bounds),
+            no_box => self.push_no_box(span.into(), id, no_box.err()),
         }
     }
 
+    #[inline(always)]
+    pub fn push_box(&mut self, span: impl Into<Span>, id: Text, bounds: Bounds) {
+        self.spans.push(span.into());
+        self.ids.push(id);
+        self.inners.push(bounds);
+    }
+
     #[cold]
-    fn push_no_box(&mut self, problems: Option<Vec<Problem>>) {
-        self.inners.push(NO_BOX);
+    fn push_no_box(&mut self, span: Span, id: Text, problems: Option<Vec<Problem>>) {
+        self.push_box(span, id, NO_BOX);
         match problems {
             Some(problems) => self.blame(problems),
             None => self.mark(Mark::Empty),

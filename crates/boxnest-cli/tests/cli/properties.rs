@@ -1,6 +1,6 @@
 //! What holds across formats and threads, on files of several chunks.
 
-use crate::folder;
+use crate::{folder, on_file};
 
 const COUNT: usize = 9000;
 
@@ -131,5 +131,32 @@ fn what_filter_keeps_and_rejects_adds_up_to_its_input() {
                 .map(|(id, _)| id);
             assert!(records.iter().map(id).eq(want), "{prefix}-{name}");
         }
+    }
+}
+
+#[test]
+fn the_short_cut_for_plain_rows_reads_what_the_general_reader_does() {
+    let mut rng = fastrand::Rng::with_seed(2);
+    let odd = ["", "-", ".", "5.", "-.5", "1e1", "nan", " 2", "1.2.3", "1-2", "7;7", "-0", "+3"];
+    let mut number = |least: f64| match rng.usize(..300) {
+        pick if pick < odd.len() => odd[pick].to_owned(),
+        pick => format!("{:.*}", pick % 16, least + rng.f64() * 60.0),
+    };
+    let row = |nth: usize| {
+        let (cells, end) =
+            ([-5.0, -5.0, 50.0, 50.0].map(&mut number), ["\n", "\r\n", "\r", "\n\n"][nth % 4]);
+        format!("{nth};$n{}$;{}{end}", "n".repeat(nth % 150), cells.join(";"))
+    };
+    let rows: String = (0..5000).map(row).collect();
+    for header in ["id;note;x1;y1;x2;y2", "n;note;x;y;w;h", "n;note;a;y;x;id"] {
+        // A quote anywhere in a row sends it to the general reader.
+        let [plain, quoted] = ["", "\""].map(|quote| {
+            let text = format!("{header}\n{}", rows.replace('$', quote));
+            on_file("scan a.csv --outer 0,0,100,100 --json --all", text)
+        });
+        assert!(
+            plain.counts()[..3].iter().all(|&count| count > 100) && plain.out == quoted.out,
+            "{header}"
+        );
     }
 }

@@ -1,65 +1,86 @@
 //! Reads the four numbers of a box at once, where their places are known.
+//!
+//! It takes two steps. Each is too long a chain for the processor to see past, so a caller does the
+//! first for many rows before the second.
 
-use fearless_simd::{f64x4, prelude::*, u8x16, u16x32, u32x16, u64x8};
+use fearless_simd::{f64x4, f64x8, prelude::*, u8x16, u8x64, u16x32, u32x16, u64x8};
 
 use crate::span::Span;
 
 const WIDTH: usize = 16;
 
-/// For each length and place of the point: how to move the digits to the end, without the point.
+/// From `len` on, this has ones in its last `len` of [`WIDTH`] bytes.
+static LAST: [[u8; WIDTH]; 2] = [[0; WIDTH], [0xff; WIDTH]];
+
+/// For each place of the point: how to close the gap that it leaves. The last is for no point.
 /// An index past the end gives a zero.
-static ALIGN: [[[u8; WIDTH]; WIDTH + 1]; WIDTH] = {
-    let (mut all, mut entry) = ([[[0x80; WIDTH]; WIDTH + 1]; WIDTH], 0);
+static CLOSE_UP: [[u8; WIDTH]; WIDTH + 1] = {
+    let (mut all, mut entry) = ([[0x80; WIDTH]; WIDTH + 1], 0);
     while entry < WIDTH * (WIDTH + 1) {
-        let (last, point) = (entry / (WIDTH + 1), entry % (WIDTH + 1));
-        let (mut from, mut to) = (last + 1, WIDTH);
-        while from > 0 {
-            from -= 1;
-            // A point alone stays, and is found to be no digit.
-            if from != point || last == 0 {
-                to -= 1;
-                all[last][point][to] = from as u8;
-            }
+        let (point, to) = (entry / WIDTH, entry % WIDTH);
+        if point == WIDTH || to > point {
+            all[point][to] = to as u8;
+        } else if to > 0 {
+            all[point][to] = to as u8 - 1;
         }
         entry += 1;
     }
     all
 };
 
-/// `None` unless all are like `-123.456`, in at most 16 characters after the sign. Such digits and
-/// their power of ten are exact in `f64`, or there is no fraction, so the result is the nearest.
-#[inline(always)]
-pub(crate) fn four<S: Simd>(simd: S, text: &[u8], spans: [Span; 4], point: u8) -> Option<[f64; 4]> {
-    let (mut digits, mut scales) = ([u8x16::splat(simd, 0); 4], [0.0; 4]);
-    for nth in 0..4 {
-        let window: &[u8; WIDTH + 1] = text.get(spans[nth].start()..)?.first_chunk()?;
-        let sign_len = usize::from(window[0] == b'-');
-        let last = (spans[nth].end() - spans[nth].start()).wrapping_sub(sign_len + 1);
-        let bytes = u8x16::from_slice(simd, &window[sign_len..sign_len + WIDTH]);
-        let point = (bytes.simd_eq(point).to_bitmask() | 1 << WIDTH).trailing_zeros() as usize;
-        digits[nth] =
-            (bytes ^ b'0').swizzle_dyn_precise(u8x16::from_slice(simd, &ALIGN.get(last)?[point]));
-        scales[nth] =
-            f64::from_bits(SCALES[last.saturating_sub(point)].to_bits() | (sign_len as u64) << 63);
-    }
-    let digits = digits[0].combine(digits[1]).combine(digits[2].combine(digits[3]));
-    if digits.simd_gt(9).any_true() {
-        return None;
-    }
-    // Neighbours are joined: in twos, fours and eights. The first digit is in the lowest byte.
-    let twos: u16x32<S> = digits.bitcast();
-    let fours: u32x16<S> = ((twos * (10 << 8 | 1)) >> 8).bitcast();
-    let eights: u64x8<S> = ((fours * (100 << 16 | 1)) >> 16).bitcast();
-    let low: u32x16<S> = eights.bitcast();
-    let low: u64x8<S> = (low * 10_000).bitcast();
-    let eights: [u64; 8] = ((low & 0xffff_ffff) + (eights >> 32)).into();
-    let whole = |nth: usize| (eights[2 * nth] * 100_000_000 + eights[2 * nth + 1]) as i64 as f64;
-    let wholes = f64x4::from_slice(simd, &[whole(0), whole(1), whole(2), whole(3)]);
-    Some((wholes / f64x4::from_slice(simd, &scales)).into())
+/// What to divide by, for each place of the point.
+static SCALES: [f64; WIDTH + 1] =
+    [1e15, 1e14, 1e13, 1e12, 1e11, 1e10, 1e9, 1e8, 1e7, 1e6, 1e5, 1e4, 1e3, 1e2, 1e1, 1e0, 1e0];
+
+/// Four numbers, each as [`WIDTH`] digits and a signed power of ten.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Digits {
+    digits: [[u8; WIDTH]; 4],
+    scales: [f64; 4],
 }
 
-const SCALES: [f64; WIDTH] =
-    [1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15];
+impl Digits {
+    /// `None` unless all are like `-123.456`, in at most 16 characters after the sign.
+    #[inline(always)]
+    pub fn of<S: Simd>(simd: S, text: &[u8], spans: [Span; 4], point: u8) -> Option<Self> {
+        let (mut all, mut greatest) = (Self::default(), u8x16::splat(simd, 0));
+        for (nth, span) in spans.into_iter().enumerate() {
+            let is_negative = *text.get(span.start())? == b'-';
+            let len = (span.end() - span.start()).wrapping_sub(usize::from(is_negative));
+            let window: &[u8; WIDTH] = text.get(..span.end())?.last_chunk()?;
+            // A number that ends in a digit has one.
+            if len.wrapping_sub(1) >= WIDTH || window[WIDTH - 1] == point {
+                return None;
+            }
+            let own = u8x16::from_slice(simd, &LAST.as_flattened()[len..len + WIDTH]);
+            let bytes = (u8x16::from_slice(simd, window) ^ b'0') & own;
+            let place = (bytes.simd_eq(point ^ b'0').to_bitmask() as u16).trailing_zeros() as usize;
+            let digits = bytes.swizzle_dyn_precise(u8x16::from_slice(simd, &CLOSE_UP[place]));
+            greatest = greatest.max(digits);
+            all.digits[nth] = digits.into();
+            all.scales[nth] =
+                f64::from_bits(SCALES[place].to_bits() | u64::from(is_negative) << 63);
+        }
+        greatest.simd_le(9).all_true().then_some(all)
+    }
+
+    /// The digits and their power of ten are exact in `f64`, or there is no fraction, so each
+    /// result is rounded once.
+    #[inline(always)]
+    pub fn values<S: Simd>(&self, simd: S) -> [f64; 4] {
+        // Neighbours are joined: in twos, fours and eights. The first digit is in the lowest byte.
+        let twos: u16x32<S> = u8x64::from_slice(simd, self.digits.as_flattened()).bitcast();
+        let fours: u32x16<S> = ((twos * (10 << 8 | 1)) >> 8).bitcast();
+        let eights: u64x8<S> = ((fours * (100 << 16 | 1)) >> 16).bitcast();
+        let eights = (eights & 0xffff_ffff) * 10_000 + (eights >> 32);
+        // The low bits of this float count in ones.
+        const UNITS: f64 = (1_u64 << 52) as f64;
+        let eights: f64x8<S> = (eights | UNITS.to_bits()).bitcast();
+        let (first, second) = (eights - UNITS).split();
+        let wholes = first.unzip_low(second) * 1e8 + first.unzip_high(second);
+        (wholes / f64x4::from_slice(simd, &self.scales)).into()
+    }
+}
 
 #[cfg(test)]
 mod tests {
@@ -80,14 +101,13 @@ mod tests {
                 }
                 ["", "-"][rng.usize(..2)].to_owned() + &String::from_iter(cell)
             });
-            let (text, mut end) = (cells.join(",") + ",1.5,1.5,1.5,1.5,1.5", 0);
+            let (text, mut end) = ("1.5,-1.5,1.5,1.5,".to_owned() + &cells.join(",") + ",", 17);
             let spans = cells.each_ref().map(|cell| {
                 end += cell.len() + 1;
                 Span::from(end - cell.len() - 1..end - 1)
             });
             for level in [Level::new(), Level::baseline()] {
-                if let Some(got) =
-                    dispatch!(level, simd => four(simd, text.as_bytes(), spans, b'.'))
+                if let Some(got) = dispatch!(level, simd => Digits::of(simd, text.as_bytes(), spans, b'.').map(|digits| digits.values(simd)))
                 {
                     let want =
                         cells.each_ref().map(|cell| cell.parse::<f64>().ok().map(f64::to_bits));

@@ -79,8 +79,8 @@ pub(crate) struct Rows<'a> {
 
 impl<'a> Rows<'a> {
     pub fn new(text: &'a [u8], start: usize, delimiter: u8) -> Self {
-        let separators = vector::separators(text, delimiter);
-        let has_quotes = delimiter == b' ' || memchr(b'"', text).is_some();
+        let separators = vector::separators(text, start, delimiter);
+        let has_quotes = delimiter == b' ' || memchr(b'"', &text[start..]).is_some();
         let mut rows =
             Self { text, delimiter, has_quotes, at: start, separators, word: 0, bits: 0 };
         rows.seek(start);
@@ -121,6 +121,16 @@ impl<'a> Rows<'a> {
         };
         self.seek(end);
         false
+    }
+
+    /// As [`Self::next`], for the row that starts at `start`, which is not before the next.
+    #[inline(always)]
+    pub fn row_at(&mut self, start: usize, cells: &mut Vec<Span>) -> Option<Row> {
+        if start != self.at {
+            self.at = start;
+            self.seek(start);
+        }
+        self.next(cells)
     }
 
     /// Reads the next row into `cells`, which keep their quotes and padding.

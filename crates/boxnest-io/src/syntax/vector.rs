@@ -13,10 +13,10 @@ fn block<S: Simd>(simd: S, text: &[u8], start: usize) -> u8x64<S> {
     u8x64::from_slice(simd, &bytes)
 }
 
-/// One bit for each byte of `text`, set where it is `delimiter` or a line break.
-pub(super) fn separators(text: &[u8], delimiter: u8) -> Vec<u64> {
+/// One bit for each byte of `text`, set where it is `delimiter` or a line break, from `start` on.
+pub(super) fn separators(text: &[u8], start: usize, delimiter: u8) -> Vec<u64> {
     let mut bits = vec![0; text.len().div_ceil(64)];
-    dispatch!(Level::new(), simd => mark_separators(simd, text, delimiter, &mut bits));
+    dispatch!(Level::new(), simd => mark_separators(simd, &text[start / 64 * 64..], delimiter, &mut bits[start / 64..]));
     bits
 }
 

@@ -24,12 +24,6 @@ pub(crate) trait Row {
     /// The cell's number, if it is plainly one.
     fn plain_number(&self, column: usize) -> Option<f64>;
 
-    /// The same for four cells, where that is faster than one by one.
-    #[inline(always)]
-    fn plain_numbers(&self, _columns: [usize; 4]) -> Option<[f64; 4]> {
-        None
-    }
-
     /// What the cell holds, and where in the chunk.
     fn value(&self, column: usize) -> (Value, Span);
 
@@ -107,6 +101,17 @@ impl Plan {
         }
     }
 
+    /// The columns of the box, if that and the id are all that the run needs of a row.
+    pub fn bare_box(&self, wanted: Wanted) -> Option<([usize; 4], BoxFormat)> {
+        let Holder::Columns(columns, format) = self.inner else { return None };
+        (!self.is_described(wanted)).then_some((columns, format))
+    }
+
+    #[inline]
+    fn is_described(&self, wanted: Wanted) -> bool {
+        wanted.numbers || self.domain != Domain::Plane
+    }
+
     /// Top is the lesser y on a screen and the greater on a map. The file's first rows say which.
     pub fn orient<R: Row>(&mut self, rows: &[R]) -> bool {
         let mut is_map = false;
@@ -137,11 +142,11 @@ impl Plan {
             row.geometry(column, &mut shape).map_err(|error| error.at(span.start()))?;
             shape.push(span, id, records);
         } else if let Some(bounds) = plain_box(self.inner, row).filter(|_| !wanted.numbers) {
-            records.push(span, id, Ok(Some(bounds)));
+            records.push_box(span, id, bounds);
         } else {
             records.push(span, id, self.any_box(self.inner, Role::Inner, row, &mut numbers));
         }
-        if wanted.numbers || self.domain != Domain::Plane {
+        if self.is_described(wanted) {
             self.describe(row, wanted, numbers, records);
         }
         Ok(())
@@ -214,13 +219,9 @@ impl Plan {
 
 #[inline(always)]
 fn plain_box(holder: Holder, row: &impl Row) -> Option<problem::Bounds> {
-    let Holder::Columns(columns @ [a, b, c, d], format) = holder else { return None };
-    let numbers = match row.plain_numbers(columns) {
-        Some(numbers) => numbers,
-        None => {
-            [row.plain_number(a)?, row.plain_number(b)?, row.plain_number(c)?, row.plain_number(d)?]
-        }
-    };
+    let Holder::Columns([a, b, c, d], format) = holder else { return None };
+    let numbers =
+        [row.plain_number(a)?, row.plain_number(b)?, row.plain_number(c)?, row.plain_number(d)?];
     BoxFormat::to_box(format, numbers).ok().map(|aabb| aabb.to_array())
 }
 

@@ -23,6 +23,12 @@ fn may_be_grouped(text: &str, mark: char) -> bool {
 }
 
 impl DecimalMark {
+    /// The mark of a number that needs no second look.
+    #[inline]
+    pub fn point(self) -> u8 {
+        if self == Self::Comma { b',' } else { b'.' }
+    }
+
     /// What one cell proves, if anything.
     pub fn shown_by(cell: &[u8]) -> Option<Self> {
         let text = std::str::from_utf8(cell).ok()?;

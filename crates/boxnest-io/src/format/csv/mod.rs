@@ -1,7 +1,8 @@
 //! CSV, TSV and their like.
 
+mod plain;
+
 use boxnest::Role;
-use fearless_simd::{Level, Simd, dispatch};
 
 use super::{Format, Probe};
 use crate::error::{Error, ErrorKind, Result};
@@ -14,12 +15,12 @@ use crate::problem::{Code, Problem, Value};
 use crate::record::{Chunk, Decoder, Part, Reader, Records, Traits};
 use crate::span::{Escape, Span, Text};
 use crate::spelling::split_numbers;
-use crate::syntax::decimals;
 use crate::syntax::delimited::{self, Rows, content};
 use crate::syntax::json::Cursor;
 use crate::syntax::lines::{self, CutAt};
 use crate::table::spelt::DecimalMark;
 use crate::table::{self, Holder, Plan, Row, Wanted};
+use plain::{PlainRows, Room};
 
 pub(super) const FORMAT: Format =
     Format { name: "csv", extensions: &["csv", "tsv", "tab", "psv", "txt", "wkt"], claims, open };
@@ -69,14 +70,18 @@ fn open(mut input: Input, options: &Options) -> Result<Reader> {
         0 if delimiter == b';' => DecimalMark::Either,
         0 => DecimalMark::Unknown,
     };
-    dispatch!(Level::baseline(), simd => plan.orient(&sample.iter().map(|cells| Cells { simd, text, cells, mark }).collect::<Vec<_>>()));
+    plan.orient(&sample.iter().map(|cells| Cells { text, cells, mark }).collect::<Vec<_>>());
 
     let traits = Traits {
         decimal_comma: mark == DecimalMark::Comma,
         comma_delimited: delimiter == b',',
         ..plan.traits()
     };
-    let decoder = Box::new(Table { plan, delimiter, mark, wanted: Wanted::of(options) });
+    let wanted = Wanted::of(options);
+    let plain = plan.bare_box(wanted).and_then(|bare| {
+        PlainRows::new(plan.names.len(), bare, plan.id, [delimiter, mark.point()])
+    });
+    let decoder = Box::new(Table { plan, plain, delimiter, mark, wanted });
     let cutter = CutAt::new(input, move |text: &[u8]| delimited::last_boundary(text, delimiter));
     Ok(Reader { cutter: Box::new(cutter.after_header(end)), decoder, traits })
 }
@@ -171,6 +176,7 @@ impl Decoder for Blank {
 
 struct Table {
     plan: Plan,
+    plain: Option<PlainRows>,
     delimiter: u8,
     mark: DecimalMark,
     wanted: Wanted,
@@ -181,34 +187,27 @@ impl Decoder for Table {
         if chunk.part == Part::Scaffold {
             return Ok(());
         }
-        dispatch!(Level::new(), simd => self.decode_with(simd, &chunk.text, records))
+        let (text, width) = (&chunk.text[..], self.plan.names.len());
+        let (mut at, mut room, mut rows, mut cells) = (0, Room::default(), None, Vec::new());
+        loop {
+            at = self.plain.map_or(at, |plain| plain.read(text, at, &mut room, records));
+            let rows = rows.get_or_insert_with(|| Rows::new(text, at, self.delimiter));
+            let Some(row) = rows.row_at(at, &mut cells) else { return Ok(()) };
+            at = row.span.end;
+            let first = text[row.span.start];
+            let is_whole = cells.len() == width
+                && !row.has_stray_quote
+                && first > b'"'
+                && first != self.delimiter;
+            if is_whole || self.is_record(text, &cells, &row, records) {
+                let cells = Cells { text, cells: &cells, mark: self.mark };
+                self.plan.push(&cells, row.span.into(), self.wanted, records)?;
+            }
+        }
     }
 }
 
 impl Table {
-    #[inline(always)]
-    fn decode_with<S: Simd>(&self, simd: S, text: &[u8], records: &mut Records) -> Result<()> {
-        let width = self.plan.names.len();
-        let is_content: [bool; 256] = std::array::from_fn(|byte| {
-            byte > usize::from(b'"') && byte != usize::from(self.delimiter)
-        });
-        let (mut rows, mut cells) = (Rows::new(text, 0, self.delimiter), Vec::with_capacity(width));
-        while let Some(row) = rows.next(&mut cells) {
-            let is_usual = cells.len() == width
-                && !row.has_stray_quote
-                && is_content[usize::from(text[row.span.start])];
-            if is_usual || self.is_record(text, &cells, &row, records) {
-                self.plan.push(
-                    &Cells { simd, text, cells: &cells, mark: self.mark },
-                    row.span.into(),
-                    self.wanted,
-                    records,
-                )?;
-            }
-        }
-        Ok(())
-    }
-
     /// False for a blank row, and for a broken one, which it adds as invalid.
     #[inline(never)]
     fn is_record(
@@ -242,42 +241,23 @@ impl Table {
     }
 }
 
-struct Cells<'a, S> {
-    simd: S,
+struct Cells<'a> {
     text: &'a [u8],
     cells: &'a [Span],
     mark: DecimalMark,
 }
 
-impl<S> Cells<'_, S> {
-    #[inline(always)]
-    fn point(&self) -> u8 {
-        if self.mark == DecimalMark::Comma { b',' } else { b'.' }
-    }
-
+impl Cells<'_> {
     #[inline]
     fn content(&self, column: usize) -> Span {
         content(self.text, self.cells.get(column).copied().unwrap_or_default())
     }
 }
 
-impl<S: Simd> Row for Cells<'_, S> {
-    #[inline(always)]
-    fn plain_numbers(&self, [a, b, c, d]: [usize; 4]) -> Option<[f64; 4]> {
-        let cells =
-            [*self.cells.get(a)?, *self.cells.get(b)?, *self.cells.get(c)?, *self.cells.get(d)?];
-        decimals::four(self.simd, self.text, cells, self.point())
-    }
-
+impl Row for Cells<'_> {
     #[inline(always)]
     fn plain_number(&self, column: usize) -> Option<f64> {
-        let cell = *self.cells.get(column)?;
-        let point = self.point();
-        match number::short_decimal(self.text, cell.start(), point) {
-            Some((value, end)) if end == cell.end() => Some(value),
-            _ if point == b'.' => number::whole(cell.of(self.text)),
-            _ => None,
-        }
+        number::in_cell(self.text, *self.cells.get(column)?, self.mark.point())
     }
 
     #[inline]

@@ -76,3 +76,12 @@ fn tesseract_rows_nest_by_their_numbers() {
             .says(0, &["2 kept, 2 dropped (1 outside, 1 inside"]);
     }
 }
+
+#[test]
+fn tesseract_s_columns_are_found_by_name_after_a_data_frame_or_a_spreadsheet() {
+    let header = ",text,Level,Page Num,Block Num,Par Num,Line Num,Word Num,left,top,height,width";
+    let text =
+        format!("{header}\n0,,1,1,0,0,0,0,0,0,50,\"1,200\"\n1,\"a,b\",5,1,1,1,1,1,10,10,9,1300\n");
+    on_file("scan a.csv", &text).says(1, &["word \"a,b\"", "right (max_x) by 110"]);
+    on_file("scan a.csv", text.replace("1300", "1.300")).says(2, &["thousands"]);
+}

@@ -1,24 +1,28 @@
 //! Tesseract's TSV. It quotes nothing, so a quote in a word is just a character.
 
+use std::ops::Range;
+
 use boxnest::Role;
 use rustc_hash::FxHashMap;
 
 use super::{Format, Probe};
 use crate::error::{Error, Result};
 use crate::input::Input;
-use crate::layout::{self, Item, Nesting, Page, value};
+use crate::layout::{self, Item, Nesting, Page};
 use crate::limits;
 use crate::options::Options;
-use crate::problem::{BoxFormat, Code, Problem};
+use crate::problem::{BoxFormat, Code, Problem, Value};
 use crate::record::{Chunk, Decoder, Numbers, Part, Reader, Records};
 use crate::span::{Escape, Span, Text};
 use crate::syntax::delimited::content;
 use crate::syntax::lines::{self, CutAt};
+use crate::table::spelt::DecimalMark;
 
 pub(super) const FORMAT: Format =
     Format { name: "tesseract", extensions: &["tsv", "txt", "csv"], claims, open };
 
-const HEADER: [&str; 10] = [
+/// In the order that Tesseract writes them. The last two may be missing.
+const HEADER: [&str; 12] = [
     "level",
     "page_num",
     "block_num",
@@ -29,55 +33,109 @@ const HEADER: [&str; 10] = [
     "top",
     "width",
     "height",
+    "conf",
+    "text",
 ];
 const KINDS: [&str; 4] = ["block", "par", "line", "word"];
+/// Room for columns that people add, such as a data frame's index.
+const MOST_COLUMNS: usize = 32;
+
+/// Where each of [`HEADER`] stands. A spreadsheet or a data frame may have changed that.
+#[derive(Clone, Copy)]
+struct Columns {
+    delimiter: u8,
+    places: [Option<usize>; 12],
+    width: usize,
+}
+
+impl Columns {
+    fn as_written() -> Self {
+        Self { delimiter: b'\t', places: std::array::from_fn(Some), width: HEADER.len() }
+    }
+
+    fn of_header(text: &[u8], line: Span, delimiter: u8) -> Option<Self> {
+        let letters = |name: &[u8]| -> Vec<u8> {
+            name.iter()
+                .filter(|byte| byte.is_ascii_alphabetic())
+                .map(u8::to_ascii_lowercase)
+                .collect()
+        };
+        let names: Vec<_> =
+            split(text, line, delimiter, MOST_COLUMNS).map(|cell| letters(cell.of(text))).collect();
+        let places =
+            HEADER.map(|wanted| names.iter().position(|name| *name == letters(wanted.as_bytes())));
+        places[..10].iter().all(Option::is_some).then_some(Self {
+            delimiter,
+            places,
+            width: names.len(),
+        })
+    }
+
+    fn cells(&self, text: &[u8], line: Span) -> [Span; 12] {
+        let mut all = [Span::default(); MOST_COLUMNS];
+        all.iter_mut()
+            .zip(split(text, line, self.delimiter, self.width))
+            .for_each(|(to, cell)| *to = cell);
+        self.places.map(|place| place.map_or(Span::default(), |place| all[place]))
+    }
+
+    /// Where the last whole line that begins a page starts.
+    fn last_page(&self, text: &[u8]) -> Option<usize> {
+        let whole = &text[..lines::last_boundary(text)?];
+        let mut lines =
+            whole.rsplit(|byte| b"\r\n".contains(byte)).map(|line| Span::within(text, line));
+        lines.find(|&line| self.cells(text, line)[0].of(text) == b"1").map(Span::start)
+    }
+}
+
+fn split(text: &[u8], line: Span, delimiter: u8, most: usize) -> impl Iterator<Item = Span> {
+    let mut is_quoted = false;
+    let cells = line.of(text).splitn(most, move |&byte| {
+        is_quoted ^= byte == b'"' && delimiter != b'\t';
+        byte == delimiter && !is_quoted
+    });
+    cells.map(move |cell| content(text, Span::within(text, cell)))
+}
 
 fn claims(probe: &Probe) -> bool {
     // With no header, the first row is a page's.
     let starts_with_page = lines::each(probe.head).next().is_some_and(|line| {
-        let cells = cells(probe.head, line.into(), b'\t').map(|cell| cell.of(probe.head));
+        let cells =
+            Columns::as_written().cells(probe.head, line.into()).map(|cell| cell.of(probe.head));
         cells[0] == b"1" && cells[2..6] == [b"0"; 4] && cells[10].starts_with(b"-1")
     });
     probe.options.columns.is_none() && (starts_with_page || find_header(probe.head).is_some())
 }
 
-/// Where the header ends, and its delimiter, which a spreadsheet may have changed.
-fn find_header(text: &[u8]) -> Option<(usize, u8)> {
-    let mut lines = lines::each(text).take(20).filter(|line| text[line.clone()].len() > 50);
-    lines.find_map(|line| {
-        let delimiter = b"\t,;|"
-            .iter()
-            .find(|&&delimiter| is_header(text, &cells(text, line.clone().into(), delimiter)))?;
-        Some((line.end, *delimiter))
+/// Where the header ends, and what it says.
+fn find_header(text: &[u8]) -> Option<(usize, Columns)> {
+    let may_be_header = |line: &Range<usize>| {
+        text[line.clone()].windows(5).any(|word| word.eq_ignore_ascii_case(b"level"))
+    };
+    lines::each(text).take(20).filter(may_be_header).find_map(|line| {
+        let columns = |&delimiter| Columns::of_header(text, line.clone().into(), delimiter);
+        Some((line.end, b"\t,;|".iter().find_map(columns)?))
     })
 }
 
-fn is_header(text: &[u8], cells: &[Span; 12]) -> bool {
-    HEADER.iter().zip(cells).all(|(name, cell)| cell.of(text).eq_ignore_ascii_case(name.as_bytes()))
-}
-
-fn cells(text: &[u8], line: Span, delimiter: u8) -> [Span; 12] {
-    let mut cells = line.of(text).splitn(12, |&byte| byte == delimiter);
-    [(); 12].map(|()| {
-        cells.next().map_or(Span::default(), |cell| content(text, Span::within(text, cell)))
-    })
+/// Tesseract counts whole pixels, so the point in `1.200` is not taken for a decimal one.
+fn pixels(cell: &[u8]) -> Value {
+    if cell.contains(&b'.') { DecimalMark::Comma } else { DecimalMark::Point }.read(cell)
 }
 
 fn open(input: Input, options: &Options) -> Result<Reader> {
-    let (header_len, delimiter) = find_header(&input.window).unwrap_or((0, b'\t'));
-    let last_page =
-        move |text: &[u8]| memchr::memmem::rfind(text, &[b'\n', b'1', delimiter]).map(|at| at + 1);
-    let cutter = Box::new(CutAt::new(input, last_page).after_header(header_len));
+    let (header_len, columns) = find_header(&input.window).unwrap_or((0, Columns::as_written()));
+    let cutter = CutAt::new(input, move |text: &[u8]| columns.last_page(text));
     Ok(Reader {
-        cutter,
-        decoder: Box::new(Tsv { nesting: Nesting::new(options), delimiter }),
+        cutter: Box::new(cutter.after_header(header_len)),
+        decoder: Box::new(Tsv { nesting: Nesting::new(options), columns }),
         traits: layout::traits(true),
     })
 }
 
 struct Tsv {
     nesting: Nesting,
-    delimiter: u8,
+    columns: Columns,
 }
 
 impl Decoder for Tsv {
@@ -87,15 +145,17 @@ impl Decoder for Tsv {
         // The record that has each number of page, block, paragraph and line.
         let mut numbered = FxHashMap::<[u32; 4], u32>::default();
         for line in lines::each(text).filter(|_| chunk.part != Part::Scaffold).map(Span::from) {
-            let cells = cells(text, line, self.delimiter);
-            if is_header(text, &cells) || cells.iter().all(|cell| cell.is_empty()) {
+            let cells = self.columns.cells(text, line);
+            // Files that were joined end to end repeat their header.
+            let is_header = cells[0].of(text).eq_ignore_ascii_case(b"level");
+            if is_header || cells.iter().all(|cell| cell.is_empty()) {
                 continue;
             }
             if records.len() + pages.len() >= limits::ELEMENTS {
                 return Err(Error::too_many_elements().at(line.start()));
             }
             let whole = |column: usize| {
-                value(text, Some(cells[column])).number().map_or(u32::MAX, |n| n as u32)
+                pixels(cells[column].of(text)).number().map_or(u32::MAX, |n| n as u32)
             };
             let (level, place) = (whole(0) as usize, [1, 2, 3, 4].map(whole));
             let key = |level: usize| {
@@ -105,7 +165,7 @@ impl Decoder for Tsv {
             let read = |role| {
                 format.read_named(
                     role,
-                    &spans.map(|span| value(text, Some(span))),
+                    &spans.map(|span| pixels(span.of(text))),
                     [6, 7, 8, 9].map(|c| HEADER[c]),
                 )
             };

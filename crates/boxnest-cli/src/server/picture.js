@@ -144,11 +144,14 @@ export class Picture {
       const [dx, dy] = { left: [-9, 5], right: [9, 5], top: [0, -10], bottom: [0, 20] }[side];
       const text = `out by ${margin === null ? "over 1e308" : Number((-margin).toPrecision(6))}`;
       const half = text.length * 4;
-      const x = Math.min(Math.max((line[0] + line[2]) / 2 + dx + Math.sign(dx) * half, half), this.size[0] - half);
+      const beside = (line[0] + line[2]) / 2 + dx + Math.sign(dx) * half;
+      const x = Math.min(Math.max(beside, half), this.size[0] - half);
+      // With no room beside an upright edge, the label goes above it.
+      const y = dx && x !== beside ? Math.min(line[1], line[3]) - 12 : (line[1] + line[3]) / 2 + dy;
       return [
         shape("path", { d: outline(beyond), class: "overshoot" }),
         shape("path", { d: outline(line), class: "failed" }),
-        shape("text", { x, y: (line[1] + line[3]) / 2 + dy, class: "by", "text-anchor": "middle" }, text),
+        shape("text", { x, y, class: "by", "text-anchor": "middle" }, text),
       ];
     });
   }

@@ -1,5 +1,7 @@
 //! What the binary formats share.
 
+#![cfg_attr(not(feature = "shp"), allow(dead_code, reason = "other formats use only a part"))]
+
 use std::cell::Cell;
 use std::fmt::Display;
 use std::panic::{self, AssertUnwindSafe};
@@ -7,7 +9,7 @@ use std::sync::Once;
 
 use crate::error::{Error, Result};
 use crate::options::Options;
-use crate::table::find;
+use crate::table::plan::find;
 
 pub(super) fn damaged(why: impl Display) -> Error {
     Error::new(format!("the file is damaged or cut short ({why}); get a whole copy"))

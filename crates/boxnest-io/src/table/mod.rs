@@ -1,7 +1,7 @@
 //! Rows with named columns, whether they come from CSV, JSON or Parquet.
 
 mod names;
-mod plan;
+pub(crate) mod plan;
 pub(crate) mod spelt;
 
 use std::hash::BuildHasher;
@@ -9,7 +9,7 @@ use std::hash::BuildHasher;
 use boxnest::Role;
 use rustc_hash::FxBuildHasher;
 
-pub(crate) use plan::{Frame, Holder, Plan, find};
+pub(crate) use plan::{Frame, Holder, Plan};
 
 use crate::error::{Error, ErrorKind, Result};
 use crate::geometry::Shape;

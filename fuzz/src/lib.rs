@@ -34,6 +34,7 @@ pub fn exercise(name: &str, formats: &[&str], bytes: &[u8]) {
         let options = Options {
             against,
             format: format.clone(),
+            columns: (pick % 7 == 0).then(|| ["2", "3", "4", "5"].map(Into::into).into()),
             threads: NonZeroUsize::new(1),
             ..Options::default()
         };

@@ -22,6 +22,9 @@ def as_array(values: Any) -> Array:
         return np.where(np.ma.getmaskarray(values), np.array(np.nan, dtype=object), values.data)
     if hasattr(values, "detach"):
         values = values.detach()
+        # NumPy has no such type, and float32 holds all of its values.
+        if "bfloat16" in str(getattr(values, "dtype", "")):
+            values = values.float()
     if hasattr(values, "__dlpack__") and not hasattr(values, "__array__"):
         return np.from_dlpack(values)
     try:

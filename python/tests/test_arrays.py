@@ -24,6 +24,18 @@ SHUFFLED = {"score": np.ones(5), **dict(reversed(NAMED.items()))}
 SHAPES = shapely.box(*ARRAY.T)
 
 
+class BrainFloats:
+    """As a tensor of a type that NumPy lacks."""
+
+    dtype = "torch.bfloat16"
+
+    def detach(self):
+        return self
+
+    def float(self):
+        return ARRAY.astype(np.float32)
+
+
 class Tensor:
     """Offers its memory as the tensor libraries do."""
 
@@ -64,6 +76,7 @@ HOLDERS = {
     "arrow struct": pa.table({"bbox": pa.table(NAMED).to_struct_array()}),
     "arrow lists": pa.array(ROWS, pa.list_(pa.float32(), 4)),
     "tensor": Tensor(),
+    "bfloat16": BrainFloats(),
     "shapely": SHAPES,
     "shapely list": list(SHAPES),
     "geopandas": geopandas.GeoDataFrame({"x": range(5), "y": range(5)}, geometry=SHAPES),

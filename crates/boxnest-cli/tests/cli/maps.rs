@@ -1,6 +1,6 @@
 use serde_json::{Value, json};
 
-use crate::on_file;
+use crate::{folder, on_file};
 
 const SCAN: &str = "scan a.json --outer 0,0,10,10 --json";
 const INSIDE: &str = r#"{"properties":{"coordinates":[99,99],"s":"]}\""},"geometry":{"coordinates":[[1,1,50],[2,2,50]],"type":"LineString"},"type":"Feature"}"#;
@@ -70,4 +70,21 @@ fn hints_come_once_and_only_on_evidence() {
     assert!(hints("1490000,6890000,1500000,6900000\n").contains("metres"));
     assert!(hints("177,-19,-178,-16\n").contains("antimeridian"));
     assert_eq!(hints("-4,40,-3,41\n"), "");
+}
+
+#[test]
+fn a_stac_folder_is_audited_past_its_catalogues() {
+    let folder = folder(&[
+        (
+            "stac/catalog.json",
+            r#"{"stac_version": "0.9.0", "id": "a", "description": "", "links": []}"#,
+        ),
+        (
+            "stac/collection.json",
+            r#"{"type": "Collection", "stac_version": "1.0.0", "extent": {}}"#,
+        ),
+        ("stac/item.json", &OUTSIDE.replacen('{', r#"{"stac_version": "1.0.0", "#, 1)),
+    ]);
+    folder.run("scan stac --against bbox").says(1, &["0 of 1 record lies", "Passed over 2 files"]);
+    folder.run("scan stac/catalog.json --against bbox").says(2, &["name its folder"]);
 }

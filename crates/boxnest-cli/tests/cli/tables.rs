@@ -119,3 +119,35 @@ fn clip_keeps_the_file_s_decimal_mark() {
     let ran = on_file("filter a.csv --outer 0,0,9.5,10 --clip", "x;y;w;h\n1,25;1,0;20;2,50\n");
     assert_eq!(ran.out, "x;y;w;h\n1,25;1,0;8,25;2,50\n");
 }
+
+#[test]
+fn without_a_header_the_first_row_is_a_record_and_its_cells_are_no_names() {
+    for (flags, text) in [
+        (" --columns 1,2,3,4", "2,1,4,3\n1,1,20,2\n"),
+        (" --columns 2,3,4,5 --id 1", "9;1;1;2;2\n8;1;1;20;2\n"),
+        (" --columns 2,3,4,5 --id n", "Zones in 2026\nn,a,b,c,d\n,1,1,2,2\nz,1,1,20,2\n"),
+        (" --columns 1,2,3,4", "0,5;1;2,5;2,5\n1,0;1,0;20,0;2,0\n"),
+        (" --columns 1,2,3,4", "1 1 2 2\n1  1 20 2\n"),
+        (" --columns 0,1,2,3", "0,1,2,3\n1,1,2,2\n1,1,20,2\n"),
+        (" --columns 2", "a,\"[1, 1, 2, 2]\"\nb,\"[1, 1, 20, 2]\"\n"),
+        (" --geometry 2", "a\tPOINT(1 1)\nb\tLINESTRING(1 1,20 2)\n"),
+        (" --geometry 2", "name\tshape\na\tPOINT(1 1)\nb\tLINESTRING(1 1,20 2)\n"),
+        ("", "POLYGON((1 1,2 1,2 2,1 1))\nLINESTRING(1 1,20 2)\n"),
+    ] {
+        let ran = on_file(&format!("{SCAN}{flags}"), text);
+        assert_eq!(
+            (ran.counts(), &ran.lines()[0]["inner"]),
+            ([1, 1, 0, 0], &json!([1, 1, 20, 2])),
+            "{text}"
+        );
+    }
+}
+
+#[test]
+fn filter_says_that_it_does_not_convert() {
+    on_file("filter a.csv --outer 0,0,2,2 -o b.gpkg", "x,y\n1,1\n").says(0, &["does not convert"]);
+    assert_eq!(
+        on_file("filter a.csv --outer 0,0,2,2 -o b.tsv", "x,y\n1,1\n").err,
+        "1 kept, 0 dropped.\n"
+    );
+}

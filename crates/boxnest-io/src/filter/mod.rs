@@ -12,7 +12,8 @@ use crate::batch::Batch;
 use crate::checker::{UNCOUNTED, is_outside};
 use crate::driver::{self, Event, Render};
 use crate::error::{Error, Result};
-use crate::input::is_stdin;
+use crate::format::has_extension;
+use crate::input::{extension, is_stdin};
 use crate::nearest::union;
 use crate::options::{Against, Needs, Options};
 use crate::outers;
@@ -79,9 +80,14 @@ pub fn filter(path: &Path, options: &Options, how: &FilterOptions) -> Result<(Re
     let mut destinations = targets.map(open).collect::<Result<Vec<_>>>()?;
 
     let (mut filtered, mut images) = (Filtered::default(), Images::default());
+    let mut misnamed = None;
     let sorter = Sorter { options: &options, has_rejects: how.rejects.is_some() };
     let write = |event: Event<Sorted>| match event {
-        Event::Begin(source) => destinations.iter_mut().try_for_each(|to| to.begin(source)),
+        Event::Begin(source) => {
+            misnamed =
+                source.relative.is_none().then(|| misnamed_output(output, source.format)).flatten();
+            destinations.iter_mut().try_for_each(|to| to.begin(source))
+        }
         Event::Piece(piece) => {
             filtered.add(&piece.filtered);
             images.add(std::mem::take(&mut piece.images));
@@ -97,7 +103,9 @@ pub fn filter(path: &Path, options: &Options, how: &FilterOptions) -> Result<(Re
         Event::Companion(file) => destinations.iter_mut().try_for_each(|to| to.copy(file)),
         Event::Failed(error) => Err(error.clone()),
     };
-    let report = driver::run(&inputs[..1], &options, &outers::checker(&options)?, &sorter, write)?;
+    let mut report =
+        driver::run(&inputs[..1], &options, &outers::checker(&options)?, &sorter, write)?;
+    report.hints.extend(misnamed);
     // Both are written in full before either appears.
     let closed = destinations.into_iter().map(Destination::close).collect::<Result<Vec<_>>>()?;
     closed
@@ -106,6 +114,14 @@ pub fn filter(path: &Path, options: &Options, how: &FilterOptions) -> Result<(Re
         .rev()
         .try_for_each(|(staged, sidecars)| staged.commit(sidecars))?;
     Ok((report, filtered))
+}
+
+/// A hint, if the output's name promises another format.
+fn misnamed_output(output: &Path, format: &str) -> Option<String> {
+    let ending = extension(output);
+    (has_extension(&ending, None) && !has_extension(&ending, Some(format))).then(|| {
+        format!("The output is named .{ending}, but is {format} like the input: boxnest does not convert formats.")
+    })
 }
 
 struct Sorter<'a> {

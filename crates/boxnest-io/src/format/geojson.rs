@@ -3,7 +3,7 @@
 use boxnest::Role;
 
 use super::{Format, Probe};
-use crate::error::Result;
+use crate::error::{Error, ErrorKind, Result};
 use crate::geometry::geojson::{self, Members, depth_of};
 use crate::geometry::{Crs, Shape};
 use crate::input::Input;
@@ -35,12 +35,27 @@ fn claims(probe: &Probe) -> bool {
         && (probe.extension.starts_with("geojson")
             || is_geojson_type
             || has_features
+            || has("stac_version")
             || (has("geometry") && has("properties"))
             || (probe.members.len() == 1
                 && (has("coordinates") || has("geometry") || has("geometries"))))
 }
 
+/// A catalogue or a collection, which has links to items and no geometry.
+fn is_stac_index(head: &[u8]) -> bool {
+    let members = first_members(head);
+    let value = |name: &[u8]| members.iter().find(|(key, _)| key == name)?.1.clone().skip().ok();
+    let is_index = |kind: &[u8]| kind == b"\"Catalog\"" || kind == b"\"Collection\"";
+    // Before version 1.0 they had no type.
+    value(b"stac_version").is_some()
+        && value(b"type").map_or(value(b"description").is_some(), is_index)
+}
+
 fn open(mut input: Input, options: &Options) -> Result<Reader> {
+    if is_stac_index(&input.window) {
+        let why = "is a STAC catalogue or collection, whose links are not followed; name its folder, or its items";
+        return Err(Error::of_kind(ErrorKind::NotLabels, why));
+    }
     let layout = Layout::of(&mut input, b"features")?;
     // RFC 7946 dropped `crs`, but GDAL still writes it for projected data.
     let declared = first_members(&input.window).into_iter().find(|(key, _)| key == b"crs");

@@ -103,7 +103,7 @@ impl Report {
         if self.files > 1 {
             text += &format!(" in {}", count_of(self.files, "file"));
         }
-        text += if contained == 1 { " lies inside" } else { " lie inside" };
+        text += if contained == 1 || total == 1 { " lies inside" } else { " lie inside" };
         let others = [(outside, "outside"), (invalid, "invalid"), (empty, "empty")];
         for (nth, (count, outcome)) in others.into_iter().filter(|other| other.0 > 0).enumerate() {
             text +=

@@ -1,14 +1,14 @@
 //! CSV, TSV and their like.
 
+mod header;
 mod plain;
 
 use boxnest::Role;
 
 use super::{Format, Probe};
-use crate::error::{Error, ErrorKind, Result};
+use crate::error::Result;
 use crate::geometry::{self, Shape};
-use crate::input::{Input, without_bom};
-use crate::limits;
+use crate::input::Input;
 use crate::number;
 use crate::options::Options;
 use crate::problem::{Code, Problem, Value};
@@ -20,24 +20,17 @@ use crate::syntax::json::Cursor;
 use crate::syntax::lines::{self, CutAt};
 use crate::table::spelt::DecimalMark;
 use crate::table::{self, Holder, Plan, Row, Wanted};
+use header::Header;
 use plain::{PlainRows, Room};
 
 pub(super) const FORMAT: Format =
     Format { name: "csv", extensions: &["csv", "tsv", "tab", "psv", "txt", "wkt"], claims, open };
 
-/// The rows that may stand above the header, and those below it that show how numbers are spelt.
-const TITLE_ROWS: usize = 50;
+/// The rows below the header that show how numbers are spelt.
 const SAMPLE_ROWS: usize = 1000;
 
 fn claims(_: &Probe) -> bool {
     true
-}
-
-struct Header {
-    plan: Plan,
-    delimiter: u8,
-    /// Where the records start.
-    end: usize,
 }
 
 fn open(mut input: Input, options: &Options) -> Result<Reader> {
@@ -49,7 +42,7 @@ fn open(mut input: Input, options: &Options) -> Result<Reader> {
         let cutter = Box::new(CutAt::new(input, lines::last_boundary));
         return Ok(Reader { cutter, decoder: Box::new(Blank), traits });
     }
-    let Header { mut plan, delimiter, end } = find_header(&input.window, options)?;
+    let Header { mut plan, delimiter, end } = header::find(&input.window, options)?;
     let (text, mut cells) = (&input.window[..], Vec::new());
     let mut rows = Rows::new(text, end, delimiter);
     let sample: Vec<_> = std::iter::from_fn(|| rows.next(&mut cells).map(|_| cells.clone()))
@@ -84,85 +77,6 @@ fn open(mut input: Input, options: &Options) -> Result<Reader> {
     let decoder = Box::new(Table { plan, plain, delimiter, mark, wanted });
     let cutter = CutAt::new(input, move |text: &[u8]| delimited::last_boundary(text, delimiter));
     Ok(Reader { cutter: Box::new(cutter.after_header(end)), decoder, traits })
-}
-
-/// The widest of the first rows whose names hold a box, under any delimiter.
-fn find_header(text: &[u8], options: &Options) -> Result<Header> {
-    let start = text.len() - without_bom(text).len();
-    let encoding =
-        options.encoding.filter(|e| e.is_ascii_compatible()).unwrap_or(encoding_rs::UTF_8);
-    let mut best: Option<((bool, usize), Result<Header>)> = None;
-    let mut cells = Vec::new();
-    for &delimiter in options.delimiter.as_ref().map_or(&b",;\t| "[..], std::slice::from_ref) {
-        // Spaces are in titles and in names, so they delimit only where nothing else does.
-        if delimiter == b' ' && best.as_ref().is_some_and(|((_, width), _)| *width > 1) {
-            break;
-        }
-        let mut rows = Rows::new(text, start, delimiter);
-        for _ in 0..=TITLE_ROWS {
-            let Some(row) = rows.next(&mut cells) else { break };
-            if cells.len() > limits::COLUMNS {
-                return Err(Error::new(format!(
-                    "has more than the limit of {} columns",
-                    limits::COLUMNS
-                )));
-            }
-            let contents = || cells.iter().map(|&cell| content(text, cell).of(text));
-            let width = contents().filter(|cell| !cell.is_empty()).count();
-            if width == 0 || best.as_ref().is_some_and(|(score, _)| *score >= (true, width)) {
-                continue;
-            }
-            let is_number =
-                |cell: &[u8]| cell.len() < 100 && DecimalMark::Either.read(cell).number().is_some();
-            let numbers = contents().filter(|cell| is_number(cell)).count();
-            let name = |&cell| {
-                Text::new(cell, Escape::Cell)
-                    .read(text, encoding)
-                    .unwrap_or_default()
-                    .chars()
-                    .take(200)
-                    .collect()
-            };
-            let header = Plan::new(cells.iter().map(name).collect(), options).map(|mut plan| {
-                // Columns given by number may have no header above them.
-                let is_data =
-                    plan.box_columns().any(|column| contents().nth(column).is_some_and(is_number));
-                if is_data {
-                    plan.names =
-                        (1..=cells.len()).map(|number| format!("column {number}")).collect();
-                }
-                (
-                    is_data,
-                    Header {
-                        plan,
-                        delimiter,
-                        end: if is_data { row.span.start } else { row.span.end },
-                    },
-                )
-            });
-            let (holds_box, is_data) = match &header {
-                // A word such as "box" in a row of numbers is a label.
-                Ok((is_data, header)) => {
-                    (*is_data || numbers == 0 || header.plan.inner.columns().len() == 4, *is_data)
-                }
-                Err(error) => (error.kind != ErrorKind::Unrecognised, false),
-            };
-            let score = (holds_box, width);
-            if best.as_ref().is_none_or(|(best, _)| score > *best) && (holds_box || header.is_err())
-            {
-                best = Some((score, header.map(|(_, header)| header)));
-            }
-            if is_data
-                || (numbers >= 2 && best.as_ref().is_some_and(|((holds_box, _), _)| *holds_box))
-            {
-                break;
-            }
-        }
-    }
-    best.map_or_else(
-        || Err(Error::unrecognised("is empty, with no header and no boxes")),
-        |(_, header)| header,
-    )
 }
 
 /// A file with nothing in it, as from a query with no results.

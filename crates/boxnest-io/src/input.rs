@@ -1,5 +1,6 @@
 //! A file or standard input, unpacked and as UTF-8, seen through a window that moves along it.
 
+use std::collections::VecDeque;
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read, Write};
 use std::path::{Path, PathBuf};
@@ -34,6 +35,8 @@ pub(crate) struct Input {
     pub window: Vec<u8>,
     /// Whether the window reaches the end of the input.
     pub ended: bool,
+    /// What was put back, and comes before the reader.
+    unread: VecDeque<u8>,
     reader: Box<dyn Read + Send>,
     /// The size on disk. Pipes have none.
     size: Option<u64>,
@@ -79,7 +82,15 @@ impl Input {
             .build(bytes);
         let window = Vec::with_capacity(size.map_or(0, |size| (size as usize).min(CHUNK_BYTES)));
         let reader = Box::new(text);
-        let mut input = Self { path: path.into(), window, ended: false, reader, size, is_packed };
+        let mut input = Self {
+            path: path.into(),
+            window,
+            ended: false,
+            unread: VecDeque::new(),
+            reader,
+            size,
+            is_packed,
+        };
         input.fill(CHUNK_BYTES)?;
         Ok(input)
     }
@@ -102,7 +113,10 @@ impl Input {
     pub fn fill(&mut self, len: usize) -> Result<()> {
         if !self.ended && self.window.len() < len {
             let wanted = len - self.window.len();
-            let got = self.reader.by_ref().take(wanted as u64).read_to_end(&mut self.window)?;
+            let got = (&mut self.unread)
+                .chain(&mut self.reader)
+                .take(wanted as u64)
+                .read_to_end(&mut self.window)?;
             self.ended = got < wanted;
         }
         Ok(())
@@ -130,6 +144,18 @@ impl Input {
         }
         chunk.part = part;
         chunk.is_last = self.ended && rest == 0;
+    }
+
+    /// Takes back all but the first `len` bytes of the chunk that was last given.
+    pub fn take_back(&mut self, len: usize, chunk: &mut Chunk) {
+        let back = chunk.text.len() - len + self.window.len();
+        self.unread.extend(&chunk.text[len..]);
+        self.unread.extend(&self.window);
+        self.unread.rotate_right(back);
+        self.window.clear();
+        chunk.text.truncate(len);
+        self.ended &= back == 0;
+        chunk.is_last &= back == 0;
     }
 
     /// Gives a chunk that ends where `last_boundary` says the window's last whole record does.

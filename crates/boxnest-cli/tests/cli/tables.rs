@@ -151,3 +151,15 @@ fn filter_says_that_it_does_not_convert() {
         "1 kept, 0 dropped.\n"
     );
 }
+
+#[test]
+fn rows_far_behind_a_stray_quote_are_read_and_kept_in_order() {
+    let rows = |from| (from..from + 40_000).map(|n| format!("{n:030},1,1\n")).collect::<String>();
+    let (first, second) = (rows(0), rows(40_000));
+    let ran = on_file(
+        "filter a.csv --outer 0,0,2,2",
+        format!("id,x,y\n\"a,1,1\n{first}\"b,1,1\n{second}"),
+    );
+    assert!(ran.out == format!("id,x,y\n{first}{second}"));
+    ran.says(3, &["a.csv:2,", "a.csv:40003,", "80,000 kept"]);
+}

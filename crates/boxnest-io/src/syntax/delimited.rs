@@ -7,8 +7,12 @@ use std::ops::Range;
 
 use memchr::{memchr, memchr2};
 
-use super::{lines, vector};
+use super::lines::{self, CutAt};
+use super::vector;
+use crate::error::Result;
+use crate::input::{CHUNK_BYTES, Input};
 use crate::limits;
+use crate::record::{Chunk, Cutter, Part};
 use crate::span::Span;
 
 enum Quote {
@@ -39,8 +43,33 @@ fn closing_quote(text: &[u8], open: usize, delimiter: u8) -> Quote {
     }
 }
 
+/// Cuts a table at the ends of rows. Its first `header_len` bytes hold no records.
+pub(crate) fn cutter(input: Input, delimiter: u8, header_len: usize) -> Box<dyn Cutter> {
+    let cut_at = CutAt::new(input, move |text: &[u8]| last_boundary(text, delimiter));
+    Box::new(RowCutter { cut_at: cut_at.after_header(header_len), delimiter })
+}
+
+struct RowCutter<F> {
+    cut_at: CutAt<F>,
+    delimiter: u8,
+}
+
+impl<F: Fn(&[u8]) -> Option<usize> + Send> Cutter for RowCutter<F> {
+    fn cut(&mut self, chunk: &mut Chunk) -> Result<bool> {
+        let is_filled = self.cut_at.cut(chunk)?;
+        // The search for a stray quote's partner may have passed millions of rows.
+        if chunk.part == Part::Records
+            && chunk.text.len() > 4 * CHUNK_BYTES
+            && let Some(first) = Rows::new(&chunk.text, 0, self.delimiter).next(&mut Vec::new())
+        {
+            self.cut_at.input.take_back(first.span.end, chunk);
+        }
+        Ok(is_filled)
+    }
+}
+
 /// The place after the last whole row of `text`, which starts with a row and has more to come.
-pub(crate) fn last_boundary(text: &[u8], delimiter: u8) -> Option<usize> {
+fn last_boundary(text: &[u8], delimiter: u8) -> Option<usize> {
     let text = &text[..lines::last_boundary(text)?];
     // Line breaks in `unquoted..` are known to end rows, as far as the next quoted cell.
     let (mut boundary, mut unquoted, mut at) = (None, 0, 0);

@@ -43,7 +43,7 @@ pub(crate) fn last_boundary(text: &[u8]) -> Option<usize> {
 
 /// Cuts a file where a function of its text says that the last whole record ends.
 pub(crate) struct CutAt<F> {
-    input: Input,
+    pub input: Input,
     last_boundary: F,
     header_len: usize,
 }

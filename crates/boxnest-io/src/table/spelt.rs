@@ -1,5 +1,6 @@
 //! Numbers as spreadsheets spell them: with decimal commas, and marks between the thousands.
 
+use crate::limits::NUMBER_CHARS;
 use crate::number;
 use crate::problem::{Value, excerpt};
 
@@ -31,7 +32,7 @@ impl DecimalMark {
 
     /// What one cell proves, if anything.
     pub fn shown_by(cell: &[u8]) -> Option<Self> {
-        let text = std::str::from_utf8(cell).ok()?;
+        let text = std::str::from_utf8(cell).ok().filter(|_| cell.len() <= NUMBER_CHARS)?;
         let mark = text.chars().rfind(|c| ['.', ','].contains(c))?;
         let is_proof = !may_be_grouped(text, mark) && Self::Either.read(cell).number().is_some();
         is_proof.then_some(if mark == '.' { Self::Point } else { Self::Comma })
@@ -40,6 +41,8 @@ impl DecimalMark {
     pub fn read(self, cell: &[u8]) -> Value {
         if cell.is_empty() {
             return Value::Missing;
+        } else if cell.len() > NUMBER_CHARS {
+            return Value::not_a_number(cell);
         }
         if let Some(value) = number::whole(cell).filter(|_| self != Self::Comma) {
             return Value::Number(value);

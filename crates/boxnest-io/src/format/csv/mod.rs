@@ -75,8 +75,7 @@ fn open(mut input: Input, options: &Options) -> Result<Reader> {
         PlainRows::new(plan.names.len(), bare, plan.id, [delimiter, mark.point()])
     });
     let decoder = Box::new(Table { plan, plain, delimiter, mark, wanted });
-    let cutter = CutAt::new(input, move |text: &[u8]| delimited::last_boundary(text, delimiter));
-    Ok(Reader { cutter: Box::new(cutter.after_header(end)), decoder, traits })
+    Ok(Reader { cutter: delimited::cutter(input, delimiter, end), decoder, traits })
 }
 
 /// A file with nothing in it, as from a query with no results.

@@ -48,7 +48,13 @@ def call(function: Callable[[], object]) -> Run:
 
 def race(*contenders: Callable[[], Run], rounds: int = 5) -> list[Run]:
     """Each contender's median time, greatest memory and last answer."""
-    runs = zip(*([contender() for contender in contenders] for _ in range(rounds)), strict=True)
+    runs: list[list[Run]] = [[] for _ in contenders]
+    for _ in range(rounds):
+        for contender, own in zip(contenders, runs, strict=True):
+            # As in the Rust benchmarks, a round may reuse the memory of the last one's answer.
+            if own:
+                own[-1].answer = None
+            own.append(contender())
     return [
         Run(
             statistics.median(r.seconds for r in own), max(r.megabytes for r in own), own[-1].answer

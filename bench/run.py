@@ -74,7 +74,7 @@ def join_one(shape: str, inners: int, outers: int, in_full: bool) -> None:
         return
     report("… on two threads", times["two threads"], *theirs)
     arrays = [load(path) for path in paths]
-    (ours,) = race(lambda: call(lambda: boxnest.join(*arrays, threads=1)))
+    (ours,) = race(lambda: call(lambda: boxnest.join(*arrays, threads=1)), rounds=9)
     report("… from Python", ours, *theirs)
     if inners <= 1_000_000:
         polygons = [shapely.box(*array.T) for array in arrays]

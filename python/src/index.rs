@@ -4,8 +4,9 @@ use std::num::NonZeroUsize;
 
 use boxnest::{Aabb, Pairs};
 use boxnest_io::{BoxFormat, Tolerance, Watch, WidenedIndex, thread_count};
-use numpy::{PyArray1, PyArrayMethods};
+use numpy::{PyArray1, PyArrayMethods, PyUntypedArrayMethods};
 use pyo3::prelude::*;
+use pyo3::types::IntoPyDict;
 
 use crate::boxes::Arrays;
 use crate::value_error;
@@ -13,6 +14,8 @@ use crate::waiting::interruptible;
 
 /// Inners that each thread joins between two looks at Ctrl-C.
 const SLAB: usize = 1 << 17;
+/// The pairs that room may be made for on the evidence of a few.
+const MOST_GUESSED: usize = 1 << 26;
 
 type Numbered<'py> = Bound<'py, PyArray1<i64>>;
 
@@ -22,6 +25,13 @@ pub struct Index(WidenedIndex);
 /// A panic would be NumPy's answer to an array that does not fit in memory.
 fn empty(py: Python<'_>, len: usize) -> PyResult<Numbered<'_>> {
     Ok(py.import("numpy")?.call_method1("empty", (len, "int64"))?.cast_into()?)
+}
+
+/// A longer array that starts with the first `len` of `array`.
+fn grown<'py>(array: &Numbered<'py>, len: usize, room: usize) -> PyResult<Numbered<'py>> {
+    let longer = empty(array.py(), room)?;
+    longer.readwrite().as_slice_mut()?[..len].copy_from_slice(&array.readonly().as_slice()?[..len]);
+    Ok(longer)
 }
 
 #[pymethods]
@@ -53,35 +63,40 @@ impl Index {
     ) -> PyResult<(Numbered<'py>, Numbered<'py>, Option<usize>)> {
         let (inners, format) = (inners.numbers()?, box_format.parse().map_err(value_error)?);
         let threads = if inners.len() < SLAB { 1 } else { thread_count(threads) };
-        let (watch, slab) = (Watch::default(), SLAB * threads);
+        let slab = SLAB * threads;
         let threads = NonZeroUsize::new(threads).unwrap_or(NonZeroUsize::MIN);
-        let join = || {
-            let mut copies = Vec::new();
-            let starts = (0..inners.len()).step_by(slab).take_while(|_| watch.go_on().is_ok());
-            let join = |start: usize| {
-                let range = start..inners.len().min(start + slab);
-                match inners.columns(range.clone(), format) {
-                    Some(columns) => self.0.index.join_on_threads(columns, threads),
-                    None => self
-                        .0
-                        .index
-                        .join_on_threads(inners.rows(range, format, &mut copies), threads),
+        let (mut arrays, mut len) = ([empty(py, 0)?, empty(py, 0)?], 0);
+        let (mut copies, mut first_invalid, index) = (Vec::new(), None, &self.0.index);
+        for start in (0..inners.len()).step_by(slab) {
+            let end = inners.len().min(start + slab);
+            let pairs = py.detach(|| match inners.columns(start..end, format) {
+                Some(columns) => index.join_on_threads(columns, threads),
+                None => {
+                    index.join_on_threads(inners.rows(start..end, format, &mut copies), threads)
                 }
-            };
-            starts.map(join).collect::<Vec<_>>()
-        };
-        let slabs = interruptible(py, &watch, inners.len() > 10_000, join)?;
-        let first_invalid = slabs
-            .iter()
-            .enumerate()
-            .find_map(|(nth, pairs)| Some(nth * slab + pairs.invalid().next()?));
+            });
+            py.check_signals()?;
+            first_invalid = first_invalid.or(pairs.invalid().next().map(|inner| start + inner));
 
-        let len = slabs.iter().map(Pairs::len).sum();
-        let (outer_array, inner_array) = (empty(py, len)?, empty(py, len)?);
-        let (mut outers, mut inners) = (outer_array.readwrite(), inner_array.readwrite());
-        let (outers, inners) = (outers.as_slice_mut()?, inners.as_slice_mut()?);
-        py.detach(|| self.unpack(&slabs, outers, inners));
-        Ok((outer_array, inner_array, first_invalid))
+            let new_len = len + pairs.len();
+            if new_len > arrays[0].len() {
+                // Room for the rest at the same rate. What is never written costs no memory.
+                let rest =
+                    (new_len as f64 / end as f64 * (inners.len() - end) as f64 * 1.25) as usize;
+                let room = new_len + rest.min(new_len.max(MOST_GUESSED));
+                arrays = [grown(&arrays[0], len, room)?, grown(&arrays[1], len, room)?];
+            }
+            let [mut outers, mut inners] = arrays.each_ref().map(|array| array.readwrite());
+            let (outers, inners) = (outers.as_slice_mut()?, inners.as_slice_mut()?);
+            py.detach(|| self.unpack(&pairs, start, &mut outers[len..], &mut inners[len..]));
+            len = new_len;
+        }
+        let unshared = [("refcheck", false)].into_py_dict(py)?;
+        for array in &arrays {
+            array.call_method("resize", (len,), Some(&unshared))?;
+        }
+        let [outers, inners] = arrays;
+        Ok((outers, inners, first_invalid))
     }
 
     /// The first outer that contains each inner: -1 if none does, and -2 if the inner is invalid.
@@ -112,9 +127,9 @@ impl Index {
 }
 
 impl Index {
-    fn unpack(&self, slabs: &[Pairs], mut outers: &mut [i64], inners: &mut [i64]) {
-        let (mut inner, mut at) = (0, 0);
-        for (counts, found) in slabs.iter().flat_map(Pairs::parts) {
+    fn unpack(&self, pairs: &Pairs, first: usize, mut outers: &mut [i64], inners: &mut [i64]) {
+        let (mut inner, mut at) = (first as i64, 0);
+        for (counts, found) in pairs.parts() {
             let numbers = outers.split_off_mut(..found.len()).unwrap_or_default();
             numbers
                 .iter_mut()

@@ -260,3 +260,15 @@ def test_docstrings_are_true(name):
 
 def test_the_stubs_match_the_module():
     subprocess.run([sys.executable, "-m", "mypy.stubtest", "boxnest._core"], check=True)
+
+
+def test_a_long_join_whose_pairs_come_late():
+    x = np.arange(400_000.0)
+    x[300_000] = np.nan
+    outers = [(0, 0, 9, 0), (200_000, 0, 4e5, 0), (350_000, 0, 4e5, 0)]
+    points = np.stack([x, x * 0, x, x * 0], axis=1)
+    inner, outer = np.nonzero(np.transpose([(a <= x) & (x <= b) for a, _, b, _ in outers]))
+    assert np.array_equal(boxnest.join(outers, points, invalid="mask", threads=1), [outer, inner])
+    with pytest.raises(boxnest.InvalidBox) as raised:
+        boxnest.join(outers, points, threads=1)
+    assert raised.value.row == 300_000

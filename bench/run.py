@@ -74,8 +74,13 @@ def join_one(shape: str, inners: int, outers: int, in_full: bool) -> None:
         return
     report("… on two threads", times["two threads"], *theirs)
     arrays = [load(path) for path in paths]
-    (ours,) = race(lambda: call(lambda: boxnest.join(*arrays, threads=1)), rounds=9)
-    report("… from Python", ours, *theirs)
+
+    def warm_round() -> Run:
+        boxnest.join(*arrays, threads=1)
+        return call(lambda: boxnest.join(*arrays, threads=1))
+
+    ours, again = race(warm_round, lambda: library("join-peer", *paths)[theirs[0]], rounds=7)
+    report("… from Python", ours, theirs[0], again)
     if inners <= 1_000_000:
         polygons = [shapely.box(*array.T) for array in arrays]
         tree = call(lambda: shapely.STRtree(polygons[1]).query(polygons[0], predicate="covers"))

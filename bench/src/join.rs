@@ -47,3 +47,10 @@ pub fn run(outers: &[Bounds], inners: &[Bounds]) {
         ],
     );
 }
+
+/// One warm round of the peer alone, to take turns with a round in Python.
+pub fn run_peer(outers: &[Bounds], inners: &[Bounds]) {
+    let mut round = || drop(black_box(peer(outers, inners)));
+    round();
+    race(1, 1, &mut [("packed_spatial_index", &mut round)]);
+}

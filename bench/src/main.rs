@@ -15,7 +15,8 @@ fn main() {
     match &arguments.iter().map(String::as_str).collect::<Vec<_>>()[..] {
         ["kernel", inners] => kernel::run(&load(inners)),
         ["join", outers, inners] => join::run(&load(outers), &load(inners)),
-        _ => panic!("usage: kernel INNERS | join OUTERS INNERS"),
+        ["join-peer", outers, inners] => join::run_peer(&load(outers), &load(inners)),
+        _ => panic!("usage: kernel INNERS | join OUTERS INNERS | join-peer OUTERS INNERS"),
     }
 }
 

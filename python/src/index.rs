@@ -131,10 +131,7 @@ impl Index {
         let (mut inner, mut at) = (first as i64, 0);
         for (counts, found) in pairs.parts() {
             let numbers = outers.split_off_mut(..found.len()).unwrap_or_default();
-            numbers
-                .iter_mut()
-                .zip(found)
-                .for_each(|(number, &outer)| *number = self.0.number(outer as usize) as i64);
+            self.0.write_numbers(found, numbers);
             for &count in counts {
                 // Writing eight, of which later inners overwrite the spare ones, saves a branch.
                 match inners[at..].first_chunk_mut().filter(|_| count <= 8) {

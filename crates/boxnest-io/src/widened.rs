@@ -29,6 +29,16 @@ impl WidenedIndex {
         self.numbers.get(indexed).copied().unwrap_or(indexed)
     }
 
+    /// The same for many, which mostly needs no look-up and is then vectorised.
+    pub fn write_numbers(&self, indexed: &[u32], numbers: &mut [i64]) {
+        let pairs = numbers.iter_mut().zip(indexed);
+        if self.numbers.is_empty() {
+            pairs.for_each(|(number, &indexed)| *number = indexed.into());
+        } else {
+            pairs.for_each(|(number, &indexed)| *number = self.number(indexed as usize) as i64);
+        }
+    }
+
     pub fn first_containing(&self, inner: &Aabb) -> Option<usize> {
         self.index.first_containing(inner).map(|indexed| self.number(indexed))
     }

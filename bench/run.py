@@ -124,30 +124,21 @@ def beside_ogr2ogr(title: str, source: Path, out: Path) -> None:
     assert set(ours.name) == set(theirs.name[peers.inside(*theirs.bounds.to_numpy().T)])
 
 
-def csv(size: Size, out: Path) -> None:
-    source = workloads.table(count := size(5_000_000))
+def beside_script(title: str, source: Path, out: Path, name: str, function: str) -> None:
     ours, theirs = filter_beside(
-        f"filter CSV, {count:,} boxes",
-        source,
-        out,
-        "polars, streaming",
-        lambda to: peer("polars_filter", source, to),
-        rounds=7,
+        title, source, out, name, lambda to: peer(function, source, to), rounds=7
     )
     assert lines(ours) == lines(theirs)
+
+
+def csv(size: Size, out: Path) -> None:
+    source = workloads.table(count := size(5_000_000))
+    beside_script(f"filter CSV, {count:,} boxes", source, out, "polars, streaming", "polars_filter")
 
 
 def geojson(size: Size, out: Path) -> None:
     source = workloads.sequence(count := size(300_000))
-    ours, theirs = filter_beside(
-        f"filter GeoJSONSeq, {count:,} polygons",
-        source,
-        out,
-        "DuckDB",
-        lambda to: peer("duckdb_filter", source, to),
-        rounds=7,
-    )
-    assert lines(ours) == lines(theirs)
+    beside_script(f"filter GeoJSONSeq, {count:,} polygons", source, out, "DuckDB", "duckdb_filter")
     beside_ogr2ogr(
         f"filter FeatureCollection, {count:,} polygons", workloads.collection(count), out
     )

@@ -5,6 +5,7 @@ use std::ops::Range;
 use boxnest::{Role, Tile};
 
 use crate::problem::{BoxFormat, Code, Parsed, Problem, Value, excerpt};
+use crate::span::Span;
 
 /// Reads corners, `xywh:`, `cxcywh:` or a tile, whose bounds are metres if `mercator` is set.
 pub fn parse_box(role: Role, text: &str, mercator: bool) -> Parsed {
@@ -59,6 +60,12 @@ pub(crate) fn split_numbers(text: &[u8]) -> Vec<Range<usize>> {
         }
     }
     parts
+}
+
+/// Each of several numbers in `cell`, a slice of `text`, and where in `text` it is written.
+pub(crate) fn values_in(text: &[u8], cell: &[u8]) -> Vec<(Value, Span)> {
+    let value = |part: &[u8]| (Value::of_text(part), Span::within(text, part));
+    split_numbers(cell).into_iter().map(|part| value(&cell[part])).collect()
 }
 
 /// The four that count, of a list of numbers. Six corners have a z after each y.

@@ -12,7 +12,7 @@ use crate::options::Options;
 use crate::problem::{Code, Problem, Value};
 use crate::record::{Chunk, Decoder, Reader, Records, Traits};
 use crate::span::{Escape, Span, Text};
-use crate::spelling::split_numbers;
+use crate::spelling::values_in;
 use crate::syntax::json::{Cursor, Step, Syntax};
 use crate::syntax::json_layout::{Layout, first_members};
 use crate::table::{self, Plan, Row, Wanted};
@@ -224,8 +224,7 @@ impl Row for Object<'_> {
         let [b'"', inside @ .., b'"'] = self.values[column].of(self.text) else {
             return self.at(column).values().unwrap_or_default();
         };
-        let value = |part: &[u8]| (Value::of_text(part), Span::within(self.text, part));
-        split_numbers(inside).into_iter().map(|part| value(&inside[part])).collect()
+        values_in(self.text, inside)
     }
 
     fn geometry(&self, column: usize, shape: &mut Shape) -> Result<()> {

@@ -157,13 +157,10 @@ impl Decoder for Labels {
                     Err(Problem::only(Code::NotANumber, Role::Inner, "record", TOO_LONG))
                 }
                 _ => {
-                    let quick = |nth: usize| {
-                        number::short_decimal(text, spans[nth].start(), b'.')
-                            .filter(|(_, end)| *end == spans[nth].end())
-                    };
-                    let read = |nth| {
+                    let read = |nth: usize| {
                         rest.get(nth).map_or(Value::Missing, |word: &&[u8]| {
-                            quick(nth).map_or_else(|| value(word), |(n, _)| Value::Number(n))
+                            number::in_cell(text, spans[nth], b'.')
+                                .map_or_else(|| value(word), Value::Number)
                         })
                     };
                     self.format.read(Role::Inner, &[0, 1, 2, 3].map(read)).map(Some)

@@ -14,7 +14,7 @@ use crate::options::Options;
 use crate::problem::{Code, Problem, Value};
 use crate::record::{Chunk, Decoder, Part, Reader, Records, Traits};
 use crate::span::{Escape, Span, Text};
-use crate::spelling::split_numbers;
+use crate::spelling::values_in;
 use crate::syntax::delimited::{self, Rows, content};
 use crate::syntax::json::Cursor;
 use crate::syntax::lines::{self, CutAt};
@@ -184,9 +184,7 @@ impl Row for Cells<'_> {
     }
 
     fn values(&self, column: usize) -> Vec<(Value, Span)> {
-        let cell = self.content(column).of(self.text);
-        let value = |part: &[u8]| (Value::of_text(part), Span::within(self.text, part));
-        split_numbers(cell).into_iter().map(|part| value(&cell[part])).collect()
+        values_in(self.text, self.content(column).of(self.text))
     }
 
     fn geometry(&self, column: usize, shape: &mut Shape) -> Result<()> {

@@ -74,6 +74,22 @@ def test_filter_keeps_rows_and_makes_extent_count_and_index_true(run, kind):
 
 
 @pytest.mark.parametrize("kind", FORMATS)
+def test_every_format_gives_the_verdicts_of_whole_numbers_on_any_threads(run, kind):
+    rng = np.random.default_rng(2)
+    low = rng.integers(-500, 9500, (9000, 2))
+    high = np.choose(rng.integers(0, 3, low.shape), [low + 1, 10_000, 10_001])
+    boxes = shapely.box(*(low / 100).T, *(high / 100).T)
+    save(geopandas.GeoDataFrame({"id": range(9000)}, geometry=boxes, crs=25832), f"a.{kind}")
+    fails = np.stack([low < 0, high > 10_000], axis=2).reshape(-1, 4)
+    edges = np.array(["min_x", "max_x", "min_y", "max_y"])
+    words = "scan", f"a.{kind}", "--outer", "0,0,100,100", "--json", "--all", "--threads"
+    one, five = (run(*words, threads, status=1) for threads in "15")
+    got = {int(record["id"]): record["failed"] for record in one.lines()[:-1]}
+    assert got == {nth: edges[failed].tolist() for nth, failed in enumerate(fails)}
+    assert one.stdout == five.stdout
+
+
+@pytest.mark.parametrize("kind", FORMATS)
 def test_keeping_nothing_leaves_a_file_that_opens(run, kind):
     save(parcels(9), f"a.{kind}")
     run("filter", f"a.{kind}", "--outer", "0,0,0,0", "-o", f"b.{kind}")

@@ -29,9 +29,7 @@ def beside_the_examples(tmp_path, monkeypatch, binary):
 def test_commands(page, url):
     steps = re.findall(r"^\$ (.*)\n((?:(?!\$ ).*\n)*)", "".join(blocks(page, "console")), re.M)
     for command, want in steps:
-        command = command.replace("cargo run -q --release --", "boxnest").replace(
-            "http://127.0.0.1:8080/", url
-        )
+        command = command.replace("cargo run --", "boxnest").replace("http://127.0.0.1:8080/", url)
         done = subprocess.run(
             ["bash", "-c", command], stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True
         )

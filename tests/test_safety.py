@@ -36,6 +36,10 @@ HOSTILE = {
     "entities.xml": laughs,
     "exponent.csv": lambda: "x,y\n1e-999999999,1\n",
     "quote.csv": lambda: 'x,y\n"1,1\n' + "1,1\n" * 1000,
+    "columns.csv": lambda: "x,y" + ",a" * 70_000 + "\n1,1\n",
+    "fields.json": lambda: '[{"x": 1, "y": 1}, {' + '"a": 1, ' * 70_000 + '"x": 1, "y": 1}]',
+    "numbers.txt": lambda: "0" + " 0.5" * 70_000,
+    "elements.xml": lambda: "<alto>" + "<a/>" * 2_000_001 + "</alto>",
     "line.csv.gz": lambda: endless(b"x,y\n1,", b"1"),
     "quote.csv.gz": lambda: endless(b'x,y\n"', b"a"),
     "string.geojson.gz": lambda: endless(b'{"type":"FeatureCollection","features":[{"id":"', b"a"),
@@ -43,6 +47,18 @@ HOSTILE = {
     "line.txt.gz": lambda: endless(b"0 0.5 0.5 0.1 0.", b"1"),
     "text.xml.gz": lambda: endless(b"<alto>", b"a"),
     "zeros.parquet.gz": lambda: gzip.compress(b"\0" * 99),
+}
+REFUSALS = {
+    **dict.fromkeys(["collections.geojson", "arrays.json", "collections.csv"], "256 levels"),
+    **dict.fromkeys(["nested.xml", "nested.hocr"], "256 levels"),
+    "entities.xml": '"&e12;", which is not a number',
+    "exponent.csv": "4 digits of exponent",
+    "quote.csv": "the row has a quote that never closes",
+    "columns.csv": "limit of 65536 columns",
+    "fields.json": "limit of 65536 fields",
+    "numbers.txt": "limit of 65536 numbers",
+    "elements.xml": "limit of 2000000 elements",
+    "zeros.parquet.gz": "damaged",
 }
 
 
@@ -59,7 +75,8 @@ def test_input_past_a_limit_is_refused_in_bounded_memory(run, name):
         status=2,
         preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_DATA, (10**9, 10**9)),
     )
-    assert name in done.stdout + done.stderr and len(done.stdout + done.stderr) < 700
+    said = done.stdout + done.stderr
+    assert name in said and REFUSALS.get(name, "limit of 256 MiB") in said and len(said) < 700
 
 
 def test_a_full_disk_leaves_the_earlier_output(run):

@@ -3,7 +3,7 @@
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
-use boxnest_io::{Against, FilterOptions, Listing, Options, Report, Show};
+use boxnest_io::{Against, Detail, FilterOptions, Listing, Options, Report, Show};
 
 thread_local!(static FOLDER: tempfile::TempDir = tempfile::tempdir().unwrap());
 
@@ -17,34 +17,44 @@ fn scan(path: &Path, options: &Options) -> Option<Report> {
     let render = |finding: boxnest_io::Finding, lines: &mut Vec<String>| {
         lines.push(finding.title() + &finding.explanation())
     };
-    let listing =
-        Listing { show: Show::All, worst: 3, spread: true, render, write: &mut |_| Ok(()) };
+    let listing = Listing {
+        show: Show::All,
+        detail: Detail { worst: 3, spread: true },
+        render,
+        write: &mut |_| Ok(()),
+    };
     boxnest_io::scan(&[path.into()], options, listing)
         .ok()
         .filter(|report| report.failures.is_empty())
 }
 
-/// Scans and filters a file, with options that its length picks. Both must see the same records.
+/// Scans and filters a file, with options that its length picks. Each record must be kept or
+/// rejected, and what was kept must scan clean.
 pub fn exercise(name: &str, formats: &[&str], bytes: &[u8]) {
     let (path, pick) = (save(name, bytes), bytes.len());
-    let outers =
-        [Against::Box([0.0, 0.0, 10.0, 10.0]), Against::Own, Against::Parent, Against::StoredBbox];
-    let format = formats.get(pick / 2 % (2 * formats.len())).map(|&format| format.into());
-    for against in outers {
-        let options = Options {
-            against,
-            format: format.clone(),
-            columns: (pick % 7 == 0).then(|| ["2", "3", "4", "5"].map(Into::into).into()),
-            threads: NonZeroUsize::new(1),
-            ..Options::default()
-        };
+    for against in [None, Some(Against::Own), Some(Against::Parent), Some(Against::StoredBbox)] {
+        let mut options = Options { threads: NonZeroUsize::new(1), ..Options::default() };
+        options.outer.against = against;
+        options.outer.outer = against.is_none().then(|| "0,0,10,10".into());
+        options.read.format = formats.get(pick / 2 % (2 * formats.len())).map(|&name| name.into());
+        options.read.columns = (pick % 7 == 0).then(|| ["2", "3", "4", "5"].map(Into::into).into());
         let Some(scanned) = scan(&path, &options) else { continue };
         let [output, rejects] =
-            ["kept", "rejects"].map(|stem| Some(path.with_file_name(format!("{stem}-{name}"))));
-        let how = FilterOptions { output, rejects, clip: pick % 2 == 1, worst: 0 };
-        if let Ok((report, filtered)) = boxnest_io::filter(&path, &options, &how) {
-            assert_eq!(report.counts, scanned.counts);
-            assert!(filtered.kept + filtered.clipped + filtered.dropped >= report.counts.total);
+            ["kept", "rejects"].map(|stem| path.with_file_name(format!("{stem}-{name}")));
+        let mut how = FilterOptions { clip: pick % 2 == 1, ..FilterOptions::default() };
+        (how.output, how.rejects) = (Some(output.clone()), Some(rejects));
+        let Ok((report, filtered)) = boxnest_io::filter(&path, &options, &how, Detail::default())
+        else {
+            continue;
+        };
+        assert_eq!(report.counts, scanned.counts);
+        let kept = filtered.kept + filtered.clipped;
+        assert_eq!(kept + filtered.dropped, report.counts.total);
+        // Damaged input is read by guesses, which the rows that are left may not bear out.
+        let is_sound = report.counts.invalid + report.counts.empty == 0;
+        if is_sound && kept > 0 {
+            let again = scan(&output, &options).expect("the output can be read").counts;
+            assert_eq!((again.total, again.contained), (kept, kept));
         }
     }
 }

@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import os
 import warnings
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Literal, TypedDict
 
@@ -41,6 +41,8 @@ class Options(TypedDict, total=False):
     encoding: str | None
     layer: str | None
     only: Sequence[str] | None
+    y_down: bool
+    mercator: bool
     threads: int | None
 
 
@@ -90,24 +92,16 @@ class FilterReport(Report):
         ]
 
 
-def keywords(options: Options) -> str:
-    if unknown := options.keys() - Options.__annotations__.keys():
-        raise TypeError(
-            f"unexpected keyword {min(unknown)!r}; expected {', '.join(Options.__annotations__)}"
-        )
-    given: dict[str, Any] = {name: value for name, value in options.items() if value is not None}
-    for name, value in given.items():
-        if name == "outer":
-            given[name] = corners(value, "outer")
-        elif name == "tolerance":
-            given[name] = str(value)
-        elif name in ("outers", "images"):
-            given[name] = os.fspath(value)
-        elif name in ("columns", "outer_columns", "only"):
-            given[name] = (
-                value.split(",") if isinstance(value, str) else [str(item) for item in value]
-            )
-    return json.dumps(given)
+def keywords(options: Mapping[str, Any]) -> str:
+    def plain(value: Any) -> Any:
+        if isinstance(value, os.PathLike):
+            return os.fspath(value)
+        return [str(item) for item in value] if isinstance(value, Iterable) else str(value)
+
+    given = {name: value for name, value in options.items() if value is not None}
+    if "outer" in given and not (isinstance(given["outer"], str) and given.get("mercator")):
+        given["outer"] = ",".join(map(repr, corners(given["outer"], "outer")))
+    return json.dumps(given, default=plain)
 
 
 def path_list(paths: Path | Iterable[Path]) -> list[Path]:
@@ -155,6 +149,7 @@ def filter(
     All others go to `rejects`, if that is given. `clip` cuts boxes to their outer in place of
     dropping them. If this raises, no output appears. The other keywords are those of `scan`.
     """
-    summary, invalid = _core.filter(path, output, rejects, bool(clip), keywords(options))
+    how = keywords({"output": output, "rejects": rejects, "clip": bool(clip)})
+    summary, invalid = _core.filter(path, how, keywords(options))
     report: FilterReport = make_report(summary, [invalid])
     return report

@@ -4,11 +4,12 @@ use std::ops::Range;
 
 use boxnest::Aabb;
 use boxnest::batch::{self, INVALID};
-use boxnest_io::{Bounds, BoxFormat, Tolerance, Watch, failed_bits};
+use boxnest::internal::clamp;
+use boxnest_io::{Bounds, BoxFormat, NO_BOX, Tolerance, Watch, failed_bits};
 use numpy::{PyArray1, PyArray2, PyArrayMethods};
 use pyo3::prelude::*;
 
-use crate::boxes::{Arrays, NO_BOX, Numbers};
+use crate::boxes::{Arrays, Slices};
 use crate::value_error;
 use crate::waiting::interruptible;
 
@@ -20,8 +21,8 @@ const LONG_BLOCK: usize = 1 << 16;
 const MANY: usize = 1 << 20;
 
 struct Job<'a> {
-    outers: Numbers<'a>,
-    inners: Numbers<'a>,
+    outers: Slices<'a>,
+    inners: Slices<'a>,
     format: BoxFormat,
     tolerance: Tolerance,
     watch: Watch,
@@ -38,7 +39,7 @@ impl<'a> Job<'a> {
         format: &str,
         tolerance: &str,
     ) -> PyResult<Self> {
-        let (outers, inners) = (outers.numbers()?, inners.numbers()?);
+        let (outers, inners) = (outers.slices()?, inners.slices()?);
         if outers.len() != 1 && outers.len() != inners.len() {
             let (outers, inners) = (outers.len(), inners.len());
             return Err(value_error(format!(
@@ -51,13 +52,13 @@ impl<'a> Job<'a> {
     }
 
     fn blocks(&self) -> impl Iterator<Item = Range<usize>> {
-        let is_as_it_lies = matches!(self.inners, Numbers::Rows(_) | Numbers::Columns(_))
+        let is_as_it_lies = matches!(self.inners, Slices::Rows(_) | Slices::Columns(_))
             && (self.outers.len(), self.format) == (1, BoxFormat::Xyxy);
         let (len, block) = (self.inners.len(), if is_as_it_lies { LONG_BLOCK } else { BLOCK });
         (0..len)
             .step_by(block)
             .map(move |start| start..len.min(start + block))
-            .take_while(|_| self.watch.go_on().is_ok())
+            .take_while(|_| self.watch.fail_if_cancelled().is_ok())
     }
 
     fn outers<'b>(&'b self, block: Range<usize>, copies: &'b mut Vec<Bounds>) -> &'b [Bounds] {
@@ -120,22 +121,13 @@ impl<'a> Job<'a> {
                 *clipped = match failed_bits(self.widened(outer), inner) {
                     0 => numbers,
                     INVALID => NO_BOX,
-                    _ => self.cut(numbers, inner, outer),
+                    _ => {
+                        let (changes, _) = self.format.rewrite(inner, clamp(outer, inner));
+                        std::array::from_fn(|i| changes[i].unwrap_or(numbers[i]))
+                    }
                 };
             }
         }
-    }
-
-    fn cut(&self, mut numbers: Bounds, inner: Bounds, outer: Bounds) -> Bounds {
-        for axis in 0..2 {
-            let [min, max] = [inner[axis], inner[axis + 2]]
-                .map(|bound| bound.max(outer[axis]).min(outer[axis + 2]));
-            if [min, max] != [inner[axis], inner[axis + 2]] {
-                [numbers[axis], numbers[axis + 2]] =
-                    self.format.spell(min, max).map_or([min, 0.0], |(written, _)| written);
-            }
-        }
-        numbers
     }
 }
 

@@ -3,13 +3,11 @@
 use std::ops::Range;
 
 use boxnest::batch::Columns;
-use boxnest_io::{Bounds, BoxFormat};
+use boxnest_io::{Bounds, BoxFormat, NO_BOX};
 use numpy::{PyReadonlyArray1, PyReadonlyArray2};
 use pyo3::prelude::*;
 
 use crate::value_error;
-
-pub const NO_BOX: Bounds = [f64::NAN; 4];
 
 /// Contiguous arrays, as `_boxes.py` leaves them.
 #[derive(FromPyObject)]
@@ -21,7 +19,7 @@ pub enum Arrays<'py> {
 }
 
 #[derive(Clone, Copy)]
-pub enum Numbers<'a> {
+pub enum Slices<'a> {
     Rows(&'a [Bounds]),
     Rows32(&'a [[f32; 4]]),
     Columns([&'a [f64]; 4]),
@@ -36,17 +34,17 @@ fn columns<'a, T: numpy::Element>(arrays: &'a [PyReadonlyArray1<T>; 4]) -> PyRes
 }
 
 impl Arrays<'_> {
-    pub fn numbers(&self) -> PyResult<Numbers<'_>> {
+    pub fn slices(&self) -> PyResult<Slices<'_>> {
         Ok(match self {
-            Self::Rows(rows) => Numbers::Rows(rows.as_slice()?.as_chunks().0),
-            Self::Rows32(rows) => Numbers::Rows32(rows.as_slice()?.as_chunks().0),
-            Self::Columns(arrays) => Numbers::Columns(columns(arrays)?),
-            Self::Columns32(arrays) => Numbers::Columns32(columns(arrays)?),
+            Self::Rows(rows) => Slices::Rows(rows.as_slice()?.as_chunks().0),
+            Self::Rows32(rows) => Slices::Rows32(rows.as_slice()?.as_chunks().0),
+            Self::Columns(arrays) => Slices::Columns(columns(arrays)?),
+            Self::Columns32(arrays) => Slices::Columns32(columns(arrays)?),
         })
     }
 }
 
-impl<'a> Numbers<'a> {
+impl<'a> Slices<'a> {
     pub fn len(self) -> usize {
         match self {
             Self::Rows(rows) => rows.len(),

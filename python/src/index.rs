@@ -40,7 +40,7 @@ impl Index {
     #[new]
     fn new(py: Python, outers: Arrays, tolerance: &str) -> PyResult<Self> {
         let (outers, tolerance): (_, Tolerance) =
-            (outers.numbers()?, tolerance.parse().map_err(value_error)?);
+            (outers.slices()?, tolerance.parse().map_err(value_error)?);
         let build = || {
             let mut copies = Vec::new();
             WidenedIndex::new(
@@ -61,7 +61,7 @@ impl Index {
         box_format: &str,
         threads: Option<NonZeroUsize>,
     ) -> PyResult<(Numbered<'py>, Numbered<'py>, Option<usize>)> {
-        let (inners, format) = (inners.numbers()?, box_format.parse().map_err(value_error)?);
+        let (inners, format) = (inners.slices()?, box_format.parse().map_err(value_error)?);
         let threads = if inners.len() < SLAB { 1 } else { thread_count(threads) };
         let slab = SLAB * threads;
         let threads = NonZeroUsize::new(threads).unwrap_or(NonZeroUsize::MIN);
@@ -106,14 +106,16 @@ impl Index {
         inners: Arrays,
         box_format: &str,
     ) -> PyResult<Numbered<'py>> {
-        let (inners, format) = (inners.numbers()?, box_format.parse().map_err(value_error)?);
+        let (inners, format) = (inners.slices()?, box_format.parse().map_err(value_error)?);
         let (array, watch) = (empty(py, inners.len())?, Watch::default());
         let mut firsts = array.readwrite();
         let firsts = firsts.as_slice_mut()?;
         interruptible(py, &watch, inners.len() > SLAB, || {
             let mut copies = Vec::new();
-            for (nth, firsts) in
-                firsts.chunks_mut(1024).enumerate().take_while(|_| watch.go_on().is_ok())
+            for (nth, firsts) in firsts
+                .chunks_mut(1024)
+                .enumerate()
+                .take_while(|_| watch.fail_if_cancelled().is_ok())
             {
                 let rows = inners.rows(nth * 1024..nth * 1024 + firsts.len(), format, &mut copies);
                 for (first, &inner) in firsts.iter_mut().zip(rows) {

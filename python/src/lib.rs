@@ -4,6 +4,7 @@ mod arrays;
 mod boxes;
 mod files;
 mod index;
+mod keywords;
 mod single;
 mod waiting;
 

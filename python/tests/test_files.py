@@ -47,6 +47,20 @@ def test_errors_speak_python(tmp_path):
     assert (report.contained, len(report.unreadable), report.ok) == (3, 1, False)
 
 
+def test_every_flag_is_a_typed_keyword():
+    with pytest.raises(TypeError) as error:
+        boxnest.scan("a.csv", unknown=1)
+    flags = str(error.value).split("expected ")[-1].split(", ")
+    assert set(flags) == set(boxnest._files.Options.__annotations__)
+
+
+def test_advice_names_keywords_and_leaves_the_users_text_alone(tmp_path):
+    (tmp_path / "a.csv").write_text('"a --b,c",y\n1,1\n')
+    with pytest.raises(ValueError, match='"a --b,c".* with columns=A,B,C,D'):
+        boxnest.scan(tmp_path / "a.csv", outer=(0, 0, 2, 2))
+    assert boxnest.scan(tmp_path / "a.csv", outer=(0, 0, 2, 2), columns=["a --b,c", "y"]).ok
+
+
 def test_the_console_script():
     command = [Path(sys.executable).with_name("boxnest"), "scan", EXAMPLES / "instances.json"]
     done = subprocess.run(command, capture_output=True, text=True)

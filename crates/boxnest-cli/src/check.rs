@@ -20,7 +20,7 @@ pub fn check(arguments: &Check) -> Result<Status> {
     match result {
         _ if arguments.json => terminal::print_json(&Answer::new(result, rule.y_down))?,
         Ok(verdict) => terminal::print(&explain(&verdict, rule.y_down))?,
-        Err(problems) => problems.iter().for_each(|problem| terminal::error(&problem.message)),
+        Err(problems) => problems.iter().for_each(terminal::error),
     }
     Ok(status)
 }

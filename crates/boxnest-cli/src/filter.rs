@@ -1,26 +1,22 @@
 //! `filter` and `join`: the commands whose result is a file.
 
-use boxnest_io::{FilterOptions, Filtered, JoinOptions, Output, Report, Result, count_of};
+use boxnest_io::{Filtered, JoinOptions, Output, Report, Result, count_of};
 
 use crate::args::{Filter, Join};
 use crate::html::{self, HtmlReport};
 use crate::scan::Summary;
 use crate::{Status, terminal, tidy_up_on_signals};
 
-pub fn filter(arguments: &Filter) -> Result<Status> {
+pub fn filter(arguments: &Filter, quiet: bool) -> Result<Status> {
     tidy_up_on_signals();
-    let (options, quiet) = (arguments.reading.options()?, arguments.reading.rule.quiet);
+    let options = &arguments.options;
     let paths = std::slice::from_ref(&arguments.path);
     let mut taken = options.inputs(paths);
-    taken.extend(arguments.output.iter().chain(&arguments.rejects).cloned());
+    let how = &arguments.how;
+    taken.extend(how.output.iter().chain(&how.rejects).cloned());
     let html = HtmlReport::create(arguments.html.as_deref(), &taken)?;
-    let how = FilterOptions {
-        output: arguments.output.clone(),
-        rejects: arguments.rejects.clone(),
-        clip: arguments.clip,
-        worst: if html.is_some() { html::PICTURES } else { 0 },
-    };
-    let run = || boxnest_io::filter(&arguments.path, &options, &how);
+    let detail = html::detail(html.is_some(), 0);
+    let run = || boxnest_io::filter(&arguments.path, options, how, detail);
     let (report, filtered) =
         terminal::with_progress(paths, &options.watch, !quiet && how.output.is_some(), run)?;
     html.map(|html| html.write(paths, &report)).transpose()?;
@@ -72,13 +68,13 @@ fn counts(report: &Report, filtered: &Filtered, clips: bool) -> String {
     text + "."
 }
 
-pub fn join(arguments: &Join) -> Result<Status> {
+pub fn join(arguments: &Join, quiet: bool) -> Result<Status> {
     tidy_up_on_signals();
-    let (options, quiet) = (arguments.reading.options()?, arguments.reading.rule.quiet);
+    let options = &arguments.options;
     let output = Output::create(arguments.output.as_deref(), &options.inputs(&arguments.paths))?;
     let shows_progress = !quiet && !output.is_terminal();
     let how = JoinOptions { json: arguments.json, unmatched: arguments.unmatched };
-    let run = || boxnest_io::join(&arguments.paths, &options, how, output);
+    let run = || boxnest_io::join(&arguments.paths, options, how, output);
     let (report, pairs) =
         terminal::with_progress(&arguments.paths, &options.watch, shows_progress, run)?;
 

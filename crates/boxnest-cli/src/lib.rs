@@ -34,14 +34,14 @@ enum Status {
 
 /// Runs the command line, whose first item is the program's name, and returns the exit status.
 pub fn run(arguments: impl IntoIterator<Item = OsString>) -> u8 {
-    let command = match Arguments::try_parse_from(arguments) {
-        Ok(arguments) => arguments.command,
+    let arguments = match Arguments::try_parse_from(arguments) {
+        Ok(arguments) => arguments,
         Err(usage) => {
             let _ = usage.print();
             return usage.exit_code() as u8;
         }
     };
-    let status = dispatch(command).unwrap_or_else(|error| {
+    let status = dispatch(arguments).unwrap_or_else(|error| {
         if error.kind == ErrorKind::Io(io::ErrorKind::BrokenPipe) {
             return Status::PipeClosed;
         }
@@ -51,13 +51,13 @@ pub fn run(arguments: impl IntoIterator<Item = OsString>) -> u8 {
     status as u8
 }
 
-fn dispatch(command: Command) -> Result<Status> {
+fn dispatch(Arguments { command, quiet }: Arguments) -> Result<Status> {
     match command {
         Command::Check(arguments) => check::check(&arguments),
         Command::Tile(arguments) => check::tile(&arguments),
-        Command::Scan(arguments) => scan::scan(&arguments),
-        Command::Filter(arguments) => filter::filter(&arguments),
-        Command::Join(arguments) => filter::join(&arguments),
+        Command::Scan(arguments) => scan::scan(&arguments, quiet),
+        Command::Filter(arguments) => filter::filter(&arguments, quiet),
+        Command::Join(arguments) => filter::join(&arguments, quiet),
         Command::Serve { bind } => server::serve(&bind).map(|()| Status::Fine),
         Command::Completions { shell } => {
             let mut script = Vec::new();

@@ -24,9 +24,9 @@ struct Unreadable {
     unreadable: usize,
 }
 
-pub fn scan(arguments: &Scan) -> Result<Status> {
+pub fn scan(arguments: &Scan, quiet: bool) -> Result<Status> {
     tidy_up_on_signals();
-    let (options, quiet) = (arguments.reading.options()?, arguments.reading.rule.quiet);
+    let options = &arguments.options;
     let inputs = options.inputs(&arguments.paths);
     let mut output = Output::create(None, &inputs)?;
     let html = HtmlReport::create(arguments.html.as_deref(), &inputs)?;
@@ -39,12 +39,11 @@ pub fn scan(arguments: &Scan) -> Result<Status> {
     let shows_progress = !quiet && (show == Show::Nothing || !output.is_terminal());
     let listing = Listing {
         show,
-        worst: top.max(if html.is_some() { html::PICTURES } else { 0 }),
-        spread: html.is_some(),
+        detail: html::detail(html.is_some(), top),
         render: if arguments.json { json_line } else { text_line },
         write: &mut |lines| output.write_composed(lines),
     };
-    let run = || boxnest_io::scan(&arguments.paths, &options, listing);
+    let run = || boxnest_io::scan(&arguments.paths, options, listing);
     let report = terminal::with_progress(&arguments.paths, &options.watch, shows_progress, run)?;
     output.finish()?;
 

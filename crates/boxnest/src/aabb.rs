@@ -2,7 +2,7 @@
 
 use core::fmt;
 
-use crate::decimal::{add, add_half};
+use crate::decimal::{add, add_half, widen};
 use crate::invalid::{InvalidBox, Role};
 use crate::rule;
 use crate::scalar::Scalar;
@@ -113,9 +113,8 @@ impl<T: Scalar> Aabb<T> {
     /// ```
     #[must_use]
     pub fn clip(&self, inner: &Self) -> Option<Self> {
-        let [left, right, bottom, top] = rule::edges_hold(self.0, inner.0);
-        let holds = [left, bottom, right, top];
-        Self::try_from(core::array::from_fn(|i| if holds[i] { inner.0[i] } else { self.0[i] })).ok()
+        let part = Self(rule::clamp(self.0, inner.0));
+        inner.contains(&part).then_some(part)
     }
 }
 
@@ -178,9 +177,7 @@ impl Aabb<f64> {
     ///
     /// If nothing is left of the box, or a bound is no longer finite.
     pub fn widen(&self, tolerance: f64) -> Result<Self, InvalidBox> {
-        let [min_x, min_y, max_x, max_y] = self.0;
-        let (less, more) = (|bound| add(bound, -tolerance), |bound| add(bound, tolerance));
-        Self::new(less(min_x), less(min_y), more(max_x), more(max_y))
+        widen(self.0, [tolerance; 2]).try_into()
     }
 }
 

@@ -34,6 +34,11 @@ pub fn add_half(a: f64, b: f64) -> f64 {
     }
 }
 
+/// `bounds` with this much more room on each side, along x and along y.
+pub fn widen(bounds: [f64; 4], [x, y]: [f64; 2]) -> [f64; 4] {
+    [add(bounds[0], -x), add(bounds[1], -y), add(bounds[2], x), add(bounds[3], y)]
+}
+
 /// `percent` hundredths of `whole`, by the same rule.
 pub fn percent_of(percent: f64, whole: f64) -> f64 {
     let exact = decimals(percent, whole).and_then(|(a, b)| {

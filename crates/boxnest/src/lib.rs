@@ -56,6 +56,9 @@ pub use verdict::{Relation, Verdict};
 /// Shared with boxnest's own front ends. Not part of the stable API.
 #[doc(hidden)]
 pub mod internal {
-    pub use crate::decimal::{add, add_half, percent_of};
+    pub use crate::decimal::{add, add_half, percent_of, widen};
+    #[cfg(feature = "std")]
+    pub use crate::index::Tree;
+    pub use crate::rule::{clamp, failed_bits};
     pub use crate::verdict::unchecked_verdict;
 }

@@ -29,8 +29,23 @@ pub(crate) fn contains<T: Scalar>(outer: [T; 4], inner: [T; 4]) -> bool {
 
 /// The [`Edge::bit`] of each inequality that fails.
 #[inline(always)]
-pub(crate) fn failed_bits<T: Scalar>(outer: [T; 4], inner: [T; 4]) -> u8 {
+pub fn failed_bits<T: Scalar>(outer: [T; 4], inner: [T; 4]) -> u8 {
     let holds = edges_hold(outer, inner);
     let bit = |edge: Edge| if holds[edge as usize] { 0 } else { edge.bit() };
     bit(Edge::MinX) | bit(Edge::MaxX) | bit(Edge::MinY) | bit(Edge::MaxY)
+}
+
+/// `inner` with each bound moved into `outer`. That is their common part, if they have one.
+#[inline]
+pub fn clamp<T: Scalar>(outer: [T; 4], inner: [T; 4]) -> [T; 4] {
+    core::array::from_fn(|i| {
+        let (min, max) = (outer[i % 2], outer[i % 2 + 2]);
+        if inner[i] < min {
+            min
+        } else if inner[i] > max {
+            max
+        } else {
+            inner[i]
+        }
+    })
 }

@@ -100,3 +100,24 @@ fn threads_and_layout_do_not_change_the_pairs() {
         assert_eq!(index.join_on_threads(Columns::new(&a, &b, &c, &d).unwrap(), threads), want);
     }
 }
+
+#[test]
+fn the_nearest_miss_is_that_of_a_plain_scan() {
+    let mut rng = fastrand::Rng::with_seed(1);
+    let mut random_box = |size: u8| {
+        let [x, y, w, h] = [100, 100, size, size].map(|most| f64::from(rng.u8(..most)));
+        [x, y, x + w, y + h]
+    };
+    for count in (0..40).chain([500]) {
+        let outers: Vec<_> = (0..count).map(|_| random_box(12)).collect();
+        let tree = boxnest::internal::Tree::new(outers.iter().copied());
+        for inner in [40; 50].map(&mut random_box) {
+            let total = |&i: &u32| {
+                let o = outers[i as usize];
+                let by = [o[0] - inner[0], o[1] - inner[1], inner[2] - o[2], inner[3] - o[3]];
+                by.iter().map(|by| by.max(0.0) as u32).sum::<u32>()
+            };
+            assert_eq!(tree.nearest_miss(inner), (0..count).min_by_key(total));
+        }
+    }
+}

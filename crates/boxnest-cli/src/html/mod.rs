@@ -5,14 +5,21 @@ mod picture;
 use std::path::{Path, PathBuf};
 
 use boxnest::Edge;
-use boxnest_io::{Error, Finding, Number, Output, Report, Result, count_of, printable, side};
+use boxnest_io::{
+    Detail, Error, Finding, Number, Output, Report, Result, count_of, printable, side,
+};
 
 /// These limits keep a report under 2 MB, whatever the input.
-pub const PICTURES: usize = 60;
+const PICTURES: usize = 60;
 const LISTED: usize = 30;
 const CHARACTERS: usize = 500;
 
 const STYLE: [&str; 2] = [include_str!("../theme.css"), include_str!("report.css")];
+
+/// What a run must keep for a text that lists `top` records, and perhaps for a page.
+pub fn detail(has_page: bool, top: usize) -> Detail {
+    Detail { worst: if has_page { top.max(PICTURES) } else { top }, spread: has_page }
+}
 
 pub struct HtmlReport(Output);
 

@@ -166,7 +166,7 @@ impl<'a> Request<'a> {
 fn read_box(role: Role, whole: Raw, fields: [Raw; 4]) -> Parsed {
     let no_box = || {
         let why = format!("{role} is not a box; write [min_x, min_y, max_x, max_y]");
-        Problem::only(Code::NotANumber, role, "box", why)
+        Problem::of_record(Code::NotANumber, role, "box", why)
     };
     let bounds = match whole.map(|raw| (raw, raw.get().as_bytes()[0])) {
         None => fields,

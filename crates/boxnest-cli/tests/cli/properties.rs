@@ -1,4 +1,5 @@
-//! What holds across formats and threads, on files of several chunks.
+//! What holds across formats and threads, on files of several chunks. The binary formats need other
+//! programs to write them, and have the same test in `tests/test_containers.py`.
 
 use crate::{folder, on_file};
 
@@ -15,7 +16,9 @@ fn boxes() -> Vec<[i32; 4]> {
 }
 
 /// A name, and the text before, of, between and after the records.
-const FORMATS: [[&str; 5]; 12] = [
+const FORMATS: [[&str; 5]; 14] = [
+    ["yolo.txt", "", "$i $c $d $w $h\n", "", ""],
+    ["seg.txt", "", "$i $x $y $X $y $x $Y\n", "", ""],
     ["a.csv", "id,minx,miny,maxx,maxy\n", "\"$i\n\",$x,$y,$X,$Y\n", "", ""],
     ["sized.tsv", "id\tx\ty\twidth\theight\r\n", "$i\t$x\t$y\t$w\t$h\r\n", "", ""],
     ["wkt.csv", "id,wkt\n", "$i,\"LINESTRING($X $y,$x $Y)\"\n", "", ""],
@@ -78,9 +81,20 @@ fn text([_, head, record, between, tail]: [&str; 5]) -> String {
         let fill = |text: String, (name, n): (&str, i32)| {
             text.replace(name, &format!("{:.2}", f64::from(n) / 100.0))
         };
+        let centre =
+            |origin: i32, size: i32| format!("{:.3}", f64::from(2 * origin + size) / 200.0);
+        let record = record.replace("$c", &centre(x, w)).replace("$d", &centre(y, h));
         numbers.into_iter().fold(record.replace("$i", &id.to_string()), fill)
     });
     format!("{head}{}{tail}", records.collect::<Vec<_>>().join(between))
+}
+
+/// The flags that a file needs. Lines of polygons could be something else.
+fn flags(name: &str) -> String {
+    format!(
+        "--outer 0,0,100,100{}",
+        if name.ends_with("seg.txt") { " --format yolo-seg" } else { "" }
+    )
 }
 
 #[test]
@@ -98,7 +112,7 @@ fn every_format_gives_the_verdicts_of_whole_numbers_on_any_threads() {
     for format @ [name, ..] in FORMATS {
         let folder = folder(&[(name, text(format))]);
         let scan = |threads| {
-            folder.run(&format!("scan {name} --outer 0,0,100,100 --json --all --threads {threads}"))
+            folder.run(&format!("scan {name} {} --json --all --threads {threads}", flags(name)))
         };
         let one = scan(1);
         assert!(
@@ -115,11 +129,15 @@ fn what_filter_keeps_and_rejects_adds_up_to_its_input() {
     let is_inside = |[x, y, w, h]: [i32; 4]| x >= 0 && y >= 0 && x + w <= 10_000 && y + h <= 10_000;
     for format @ [name, ..] in FORMATS {
         let folder = folder(&[(name, text(format))]);
-        folder.run(&format!("filter {name} --outer 0,0,100,100 -o kept-{name} --rejects other-{name} --threads 3")).says(0, &[]);
+        folder
+            .run(&format!(
+                "filter {name} {} -o kept-{name} --rejects other-{name} --threads 3",
+                flags(name)
+            ))
+            .says(0, &[]);
         for (prefix, are_inside) in [("kept", true), ("other", false)] {
-            let mut records = folder
-                .run(&format!("scan {prefix}-{name} --outer 0,0,100,100 --json --all"))
-                .lines();
+            let mut records =
+                folder.run(&format!("scan {prefix}-{name} {} --json --all", flags(name))).lines();
             records.pop();
             let id = |record: &serde_json::Value| -> usize {
                 record["id"].as_str().or(record["label"].as_str()).unwrap().trim().parse().unwrap()

@@ -2,18 +2,19 @@
 
 use boxnest::Role;
 
-use super::{Format, xml};
-use crate::error::Result;
-use crate::layout::{self, Found, Item, Nesting, Page, value};
-use crate::problem::{self, BoxFormat};
-use crate::record::{Chunk, Decoder, Numbers, Records};
-use crate::syntax::markup::{self, Document, Element};
+use super::xml::{self, references};
+use crate::decode::layout::{self, Found, Item, Nesting, Page, value};
+use crate::decode::markup::{self, Document, Element};
+use crate::format::interface::Format;
+use crate::model::{BoxFormat, Chunk, Decoder, Records, Result, WrittenBox};
+use crate::value::frame_of_size;
 
-pub(super) const FORMAT: Format = Format {
+pub const FORMAT: Format = Format {
     name: "alto",
     extensions: &["xml", "alto", "html"],
     claims: |probe| probe.has_root("alto"),
-    open: |input, options| xml::open(input, layout::traits(true), Alto(Nesting::new(options))),
+    open: |input, request| xml::open(input, layout::info(true), Alto(Nesting::new(request))),
+    ..Format::DEFAULT
 };
 
 struct Alto(Nesting);
@@ -24,12 +25,12 @@ impl Decoder for Alto {
         let image = markup::text(
             document.elements().find(|element| element.is("fileName")).map(Element::content),
         );
-        self.0.push_all(&document, text, records, |element, is_on_page, _| {
+        self.0.push_all(&document, text, records, references::links, |element, is_on_page, _| {
             let [x, y, width, height, id, content] =
                 element.values(["HPOS", "VPOS", "WIDTH", "HEIGHT", "ID", "CONTENT"]);
             let (id, format) = (markup::text(id), BoxFormat::Xywh);
             if element.is("Page") {
-                let frame = problem::frame(
+                let frame = frame_of_size(
                     [width, height].map(|span| value(text, span)),
                     ["page WIDTH", "page HEIGHT"],
                 );
@@ -46,11 +47,11 @@ impl Decoder for Alto {
                 &spans.map(|span| value(text, Some(span))),
                 ["HPOS", "VPOS", "WIDTH", "HEIGHT"],
             );
-            let numbers = Numbers {
+            let numbers = WrittenBox {
                 spans,
                 format,
                 has_mask: element.child("Shape").is_some(),
-                ..Numbers::default()
+                ..WrittenBox::default()
             };
             Found::Item(Item {
                 inner: inner.map(Some),

@@ -7,17 +7,17 @@ use std::fmt::Display;
 use std::panic::{self, AssertUnwindSafe};
 use std::sync::Once;
 
-use crate::error::{Error, Result};
-use crate::options::Options;
-use crate::table::plan::find;
+use crate::decode::table::plan::find;
+use crate::model::{Error, Result};
+use crate::value::Request;
 
-pub(super) fn damaged(why: impl Display) -> Error {
+pub fn damaged(why: impl Display) -> Error {
     Error::new(format!("the file is damaged or cut short ({why}); get a whole copy"))
 }
 
 /// The attribute that names each record.
-pub(super) fn id_column(names: &[String], options: &Options) -> Result<Option<usize>> {
-    match &options.id {
+pub fn id_column(names: &[String], request: &Request) -> Result<Option<usize>> {
+    match &request.read.id {
         Some(given) => find(names, given, "--id").map(Some),
         None => Ok(names.iter().position(|name| name.eq_ignore_ascii_case("id"))),
     }
@@ -25,7 +25,7 @@ pub(super) fn id_column(names: &[String], options: &Options) -> Result<Option<us
 
 /// Calls a library that may panic on a damaged file, and makes an error of that, with no message
 /// of the panic's own.
-pub(super) fn guarded<T>(call: impl FnOnce() -> Result<T>) -> Result<T> {
+pub fn guarded<T>(call: impl FnOnce() -> Result<T>) -> Result<T> {
     thread_local!(static IS_GUARDED: Cell<bool> = const { Cell::new(false) });
     static QUIETENED: Once = Once::new();
     QUIETENED.call_once(|| {

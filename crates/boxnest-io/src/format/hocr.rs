@@ -3,20 +3,24 @@
 use boxnest::Role;
 use memchr::{memmem, memrchr};
 
-use super::{Format, Probe, xml};
-use crate::error::Result;
-use crate::input::Input;
-use crate::layout::{self, Found, Item, Nesting, Page, value};
-use crate::options::Options;
-use crate::problem::{BoxFormat, Parsed};
-use crate::record::{Chunk, Decoder, Numbers, Reader, Records, Traits};
-use crate::span::{Escape, Span, Text};
-use crate::spelling::four_of;
-use crate::syntax::lines::CutAt;
-use crate::syntax::markup::{self, Document, Element};
+use super::xml::{self, references};
+use crate::decode::layout::{self, Found, Item, Nesting, Page, value};
+use crate::decode::lines::CutAt;
+use crate::decode::markup::{self, Document, Element};
+use crate::format::interface::{Format, Probe};
+use crate::model::{
+    BoxFormat, Chunk, Decoder, Escape, Parsed, Reader, Records, Result, Span, Text, WrittenBox,
+};
+use crate::source::Input;
+use crate::value::{Request, four_of};
 
-pub(super) const FORMAT: Format =
-    Format { name: "hocr", extensions: &["hocr", "html", "htm", "xhtml", "xml"], claims, open };
+pub const FORMAT: Format = Format {
+    name: "hocr",
+    extensions: &["hocr", "html", "htm", "xhtml", "xml"],
+    claims,
+    open,
+    ..Format::DEFAULT
+};
 
 fn claims(probe: &Probe) -> bool {
     let mentions = |word: &str| memmem::find(probe.head, word.as_bytes()).is_some();
@@ -24,12 +28,12 @@ fn claims(probe: &Probe) -> bool {
         || (probe.root.is_some() && (mentions("ocr_") || mentions("ocrx_")) && mentions("bbox"))
 }
 
-fn open(mut input: Input, options: &Options) -> Result<Reader> {
-    let traits = Traits { encoding: xml::encoding(&mut input), ..layout::traits(true) };
+fn open(mut input: Input, request: &Request) -> Result<Reader> {
+    xml::declare_utf8(&mut input);
     Ok(Reader {
         cutter: Box::new(CutAt::new(input, last_page)),
-        decoder: Box::new(Hocr(Nesting::new(options))),
-        traits,
+        decoder: Box::new(Hocr(Nesting::new(request))),
+        info: layout::info(true),
     })
 }
 
@@ -48,7 +52,7 @@ struct Hocr(Nesting);
 impl Decoder for Hocr {
     fn decode(&self, chunk: &Chunk, records: &mut Records) -> Result<()> {
         let (text, document) = (&chunk.text[..], Document::html(&chunk.text, chunk.is_last)?);
-        self.0.push_all(&document, text, records, |element, _, _| {
+        self.0.push_all(&document, text, records, references::links, |element, _, _| {
             let [class, title, id] = element.values(["class", "title", "id"]);
             let mut classes = class.unwrap_or_default().of(text).split(u8::is_ascii_whitespace);
             let Some(kind) =
@@ -70,7 +74,7 @@ impl Decoder for Hocr {
                 (_, Some(bbox)) => {
                     let (inner, spans) = read_box(Role::Inner, bbox, text);
                     let (numbers, kind) = (
-                        Numbers { spans, ..Numbers::default() },
+                        WrittenBox { spans, ..WrittenBox::default() },
                         Text::new(Span::within(text, kind), Escape::Plain),
                     );
                     Found::Item(Item {

@@ -2,23 +2,29 @@
 
 use boxnest::Role;
 
-use super::{Format, Probe};
-use crate::error::{Error, Result};
-use crate::geometry::{self, Shape};
-use crate::input::Input;
-use crate::limits;
-use crate::number;
-use crate::options::Options;
-use crate::problem::{Code, Problem, Value};
-use crate::record::{Chunk, Decoder, Reader, Records, Traits};
-use crate::span::{Escape, Span, Text};
-use crate::spelling::values_in;
-use crate::syntax::json::{Cursor, Step, Syntax};
-use crate::syntax::json_layout::{Layout, first_members};
-use crate::table::{self, Plan, Row, Wanted};
+use super::geojson;
 
-pub(super) const FORMAT: Format =
-    Format { name: "json", extensions: &["json", "jsonl", "ndjson"], claims, open };
+use crate::decode::geometry::shape::Shape;
+use crate::decode::geometry::wkt;
+use crate::decode::json::cursor::{Cursor, Step, Syntax};
+use crate::decode::json::records::{Layout, first_members};
+use crate::decode::table::plan::Plan;
+use crate::decode::table::rows::{Row, Wanted, key_of};
+use crate::format::interface::{Format, Probe};
+use crate::model::{
+    Chunk, Code, Decoder, Error, Escape, FileInfo, Problem, Reader, Records, Result, Span, Text,
+    limits,
+};
+use crate::source::Input;
+use crate::value::{Request, Value, number, values_in};
+
+pub const FORMAT: Format = Format {
+    name: "json",
+    extensions: &["json", "jsonl", "ndjson"],
+    claims,
+    open,
+    ..Format::DEFAULT
+};
 
 /// The records that are searched for the first box, and the shapes of record that are remembered.
 const SAMPLE: usize = 100;
@@ -31,38 +37,38 @@ fn claims(probe: &Probe) -> bool {
     FORMAT.extensions.contains(&probe.extension) || !probe.members.is_empty() || opens_list
 }
 
-fn open(mut input: Input, options: &Options) -> Result<Reader> {
-    let (list, first) = find_records(&input.window, options);
+fn open(mut input: Input, request: &Request) -> Result<Reader> {
+    let (list, first) = find_records(&input.window, request);
     let layout = Layout::of(&mut input, &list)?;
     let (plan, is_map) = match first {
         Some(first) => first.map(|(plan, is_map)| (Some(plan), is_map))?,
         None => (None, false),
     };
-    let traits = plan
-        .map_or(Traits { has_frames: true, has_boxes: true, ..Traits::default() }, |plan| {
-            plan.traits()
+    let info = plan
+        .map_or(FileInfo { has_frames: true, has_boxes: true, ..FileInfo::default() }, |plan| {
+            plan.info()
         });
     let cutter = layout.cutter(input);
     Ok(Reader {
         cutter,
-        decoder: Box::new(Objects { layout, options: options.clone(), is_map }),
-        traits,
+        decoder: Box::new(Objects { layout, request: request.clone(), is_map }),
+        info,
     })
 }
 
 type First = Option<Result<(Plan, bool)>>;
 
 /// The name of the list that holds the records, if they are wrapped, and the plan of the first.
-fn find_records(head: &[u8], options: &Options) -> (Vec<u8>, First) {
+fn find_records(head: &[u8], request: &Request) -> (Vec<u8>, First) {
     let mut json = Cursor::at_start(head);
     let is_wrapped = json.peek() == b'{';
     if is_wrapped {
         for (name, mut list) in first_members(head) {
             let holds_records = list.eat(b'[') && b"{[".contains(&list.peek());
-            if let Some(first @ Ok(_)) = holds_records.then(|| first_plan(list, options)).flatten()
+            if let Some(first @ Ok(_)) = holds_records.then(|| first_plan(list, request)).flatten()
             {
                 // A line of JSON Lines that has a box of its own is a record, whatever it lists.
-                if first_plan(json.clone(), options).is_none_or(|own| own.is_err()) {
+                if first_plan(json.clone(), request).is_none_or(|own| own.is_err()) {
                     return (name, Some(first));
                 }
             }
@@ -71,11 +77,11 @@ fn find_records(head: &[u8], options: &Options) -> (Vec<u8>, First) {
     let mut inside = json.clone();
     let is_list = inside.eat(b'[') && inside.clone().number().is_none();
     // No name in JSON has an unescaped quote, so this one matches no list.
-    (b"\"".into(), first_plan(if is_list { inside } else { json }, options))
+    (b"\"".into(), first_plan(if is_list { inside } else { json }, request))
 }
 
 /// `None` if the head holds no whole record.
-fn first_plan(mut json: Cursor, options: &Options) -> First {
+fn first_plan(mut json: Cursor, request: &Request) -> First {
     let (mut fields, mut first) = (Fields::default(), None);
     for _ in 0..SAMPLE {
         match fields.read(&mut json) {
@@ -83,12 +89,12 @@ fn first_plan(mut json: Cursor, options: &Options) -> First {
             Err(_) => break,
             Ok(()) => json.eat(b','),
         };
-        match Plan::new(fields.names(), options) {
+        match Plan::new(fields.names(), request) {
             Ok(mut plan) => {
                 let is_map = plan.orient(&[Object { text: json.text, values: &fields.values }]);
                 return Some(Ok((plan, is_map)));
             }
-            Err(error) => first.get_or_insert(Err(error)),
+            Err(error) => first.get_or_insert(Err(error.into())),
         };
     }
     first
@@ -142,14 +148,14 @@ impl Fields {
 
 struct Objects {
     layout: Layout,
-    options: Options,
+    request: Request,
     /// Whether a field called top is the greater y.
     is_map: bool,
 }
 
 impl Decoder for Objects {
     fn decode(&self, chunk: &Chunk, records: &mut Records) -> Result<()> {
-        let wanted = Wanted::of(&self.options);
+        let wanted = Wanted::of(&self.request);
         let fields = std::cell::RefCell::new(Fields::default());
         let mut plans: Vec<(Vec<u8>, Result<Plan>)> = Vec::new();
         self.layout.each_record(
@@ -171,7 +177,8 @@ impl Decoder for Objects {
                             plans.push((fields.names.clone(), self.plan(&fields)));
                             plans.len() - 1
                         });
-                    let no_box = |error| Problem::only(Code::Missing, Role::Inner, "box", error);
+                    let no_box =
+                        |error| Problem::of_record(Code::Missing, Role::Inner, "box", error);
                     plans[known].1.as_ref().map_err(no_box)
                 });
                 match plan {
@@ -192,9 +199,8 @@ impl Decoder for Objects {
 impl Objects {
     fn plan(&self, fields: &Fields) -> Result<Plan> {
         // A record that lacks the id which others have is still checked.
-        let without_id =
-            || Plan::new(fields.names(), &Options { id: None, ..self.options.clone() });
-        let mut plan = Plan::new(fields.names(), &self.options).or_else(|_| without_id())?;
+        let without_id = || Plan::new(fields.names(), &self.request.with(|read| read.id = None));
+        let mut plan = Plan::new(fields.names(), &self.request).or_else(|_| without_id())?;
         plan.top_and_bottom().filter(|_| self.is_map).for_each(|columns| columns.swap(1, 3));
         Ok(plan)
     }
@@ -229,8 +235,8 @@ impl Row for Object<'_> {
 
     fn geometry(&self, column: usize, shape: &mut Shape) -> Result<()> {
         match self.values[column].of(self.text) {
-            [b'"', wkt @ .., b'"'] => Ok(geometry::wkt::read(wkt, shape)?),
-            _ => geometry::geojson::read_text(&mut self.at(column), shape),
+            [b'"', wkt @ .., b'"'] => Ok(wkt::read(wkt, shape)?),
+            _ => geojson::geometry::read_text(&mut self.at(column), shape),
         }
     }
 
@@ -239,6 +245,6 @@ impl Row for Object<'_> {
     }
 
     fn key(&self, column: usize) -> u64 {
-        table::key_of(self.values[column].of(self.text))
+        key_of(self.values[column].of(self.text))
     }
 }

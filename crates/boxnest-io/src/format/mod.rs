@@ -1,7 +1,7 @@
 //! The formats. Each is one file here, and one line in [`FORMATS`].
 
 mod alto;
-#[cfg(any(feature = "fgb", feature = "gpkg", feature = "parquet", feature = "shp"))]
+#[cfg(feature = "binary")]
 mod binary;
 #[cfg(feature = "fgb")]
 mod fgb;
@@ -16,6 +16,7 @@ mod coco;
 mod csv;
 mod geojson;
 mod hocr;
+mod interface;
 mod json;
 mod page;
 mod tesseract;
@@ -23,14 +24,10 @@ mod voc;
 mod xml;
 mod yolo;
 
-use crate::error::{Error, Result};
-use crate::input::{Input, without_bom};
-use crate::options::{Against, Options};
-use crate::problem::excerpt;
-use crate::record::{Domain, Reader};
-use crate::syntax::json::Cursor;
-use crate::syntax::json_layout::first_members;
-use crate::syntax::markup::root_name;
+use crate::format::interface::{Format, Probe};
+use crate::model::{Domain, Error, ErrorKind, FileInfo, Message, Reader, Result, message};
+use crate::source::{Entry, Input, Purpose, extension, lower_case_name, without_bom};
+use crate::value::{Against, Request};
 
 /// A file is read as the first of these that claims it.
 const FORMATS: &[Format] = &[
@@ -56,112 +53,101 @@ const FORMATS: &[Format] = &[
     csv::FORMAT,
 ];
 
-struct Format {
-    name: &'static str,
-    /// The files in a folder that may be of this format.
-    extensions: &'static [&'static str],
-    claims: fn(&Probe) -> bool,
-    open: fn(Input, &Options) -> Result<Reader>,
-}
-
-/// What a format is told from.
-struct Probe<'a> {
-    extension: &'a str,
-    head: &'a [u8],
-    /// Those of the first object, if the file is JSON.
-    members: Vec<(Vec<u8>, Cursor<'a>)>,
-    /// The name of the first element, if the file is markup.
-    root: Option<String>,
-    options: &'a Options,
-}
-
-impl Probe<'_> {
-    fn has_root(&self, name: &str) -> bool {
-        self.root.as_ref().is_some_and(|root| root.eq_ignore_ascii_case(name))
-    }
-
-    fn member(&self, name: &str) -> Option<Cursor<'_>> {
-        self.members.iter().find(|(key, _)| key == name.as_bytes()).map(|(_, value)| value.clone())
-    }
-}
-
 /// The names that `--format` takes.
 pub fn names() -> impl Iterator<Item = &'static str> {
     FORMATS.iter().rev().map(|format| format.name)
 }
 
-pub(crate) fn has_extension(extension: &str, name: Option<&str>) -> bool {
+pub fn has_extension(extension: &str, name: Option<&str>) -> bool {
     let is_wanted =
         |format: &&Format| name.is_none_or(|name| format.name.eq_ignore_ascii_case(name));
     FORMATS.iter().filter(is_wanted).any(|format| format.extensions.contains(&extension))
 }
 
-/// Returns the format's name too.
-pub(crate) fn open(input: Input, options: &Options) -> Result<(&'static str, Reader)> {
-    let head = &input.window[..];
-    let probe = Probe {
-        extension: &input.extension(),
-        head,
-        members: first_members(head),
-        root: root_name(head),
-        options,
-    };
-    let format = FORMATS.iter().find(|format| match &options.format {
-        Some(name) => format.name.eq_ignore_ascii_case(name),
-        None => (format.claims)(&probe),
-    });
-    let format = format.ok_or_else(|| {
-        Error::new(format!("--format is none of {}", names().collect::<Vec<_>>().join(", ")))
+/// What a file in a folder is for. Only the format called `name` is looked for, if one is given.
+pub fn purpose(entry: &Entry, name: Option<&str>) -> Purpose {
+    let file = lower_case_name(&entry.path);
+    let is_prose = [".", "readme", "license.", "licence.", "requirements.", "changelog."]
+        .iter()
+        .any(|start| file.starts_with(start));
+    match FORMATS.iter().find_map(|format| (format.purpose)(entry)) {
+        Some(Purpose::Companion) => Purpose::Companion,
+        _ if is_prose || !has_extension(&extension(&entry.path), name) => Purpose::Other,
+        known => known.unwrap_or_default(),
+    }
+}
+
+fn choose(input: &Input, request: &Request, is_binary: bool) -> Option<&'static Format> {
+    let extension = input.extension();
+    let probe = Probe::new(
+        if is_binary { &input.window[..input.window.len().min(16)] } else { &input.window },
+        &extension,
+        request,
+    );
+    FORMATS.iter().filter(|format| format.is_binary == is_binary).find(|format| {
+        match &request.read.format {
+            Some(name) => format.name.eq_ignore_ascii_case(name),
+            None => (format.claims)(&probe),
+        }
+    })
+}
+
+/// Finds the input's format, and opens it as that.
+pub fn open(mut input: Input, request: &Request) -> Result<Reader> {
+    let binary = choose(&input, request, true);
+    if binary.is_none() {
+        let declared = request.read.encoding.or_else(|| xml::declared_encoding(&input.window));
+        input = input.into_text(declared)?;
+    }
+    let format = binary.or_else(|| choose(&input, request, false)).ok_or_else(|| {
+        Error::new(message!("`--format` is none of {}", names().collect::<Vec<_>>().join(", ")))
     })?;
-    let must_hold_something = ["json", "geojson", "xml", "hocr"].contains(&probe.extension);
-    if must_hold_something && input.ended && without_bom(head).trim_ascii().is_empty() {
+    let must_hold_something = ["json", "geojson", "xml", "hocr"].contains(&&input.extension()[..]);
+    if must_hold_something && input.ended && without_bom(&input.window).trim_ascii().is_empty() {
         return Err(Error::new("is empty; get a whole copy"));
     }
-    if let (Some(root), "csv", None) = (&probe.root, format.name, &options.format) {
-        return Err(Error::unrecognised(format!(
-            "is markup that starts with {}, and not Pascal VOC, hOCR, ALTO or PAGE",
-            excerpt(root.as_bytes())
-        )));
-    }
-    let not_text = not_text(head);
-    let reader = (format.open)(input, options).map_err(|error| match not_text {
-        Some(why) if error.kind == crate::ErrorKind::Unrecognised => Error::unrecognised(why),
+    let not_text = not_text(&input.window);
+    // UTF-16 is written back as UTF-8.
+    let encoding = input.encoding.filter(|&encoding| encoding.output_encoding() == encoding);
+    let mut reader = (format.open)(input, request).map_err(|error| match not_text {
+        Some(why) if error.kind == ErrorKind::Unrecognised => Error::unrecognised(why),
         _ => error,
     })?;
-    refuse_unfit_options(format.name, &reader, options)?;
-    Ok((format.name, reader))
+    reader.info =
+        FileInfo { format: format.name, is_binary: format.is_binary, encoding, ..reader.info };
+    refuse_unfit_options(&reader.info, request)?;
+    Ok(reader)
 }
 
 /// Why a file in which nothing was recognised is not even text.
-fn not_text(head: &[u8]) -> Option<&'static str> {
+fn not_text(head: &[u8]) -> Option<Message> {
     if head.starts_with(b"PK\x03\x04") {
-        Some("is a zip archive or a workbook; unpack it, or save the sheet as CSV")
-    } else {
-        head[..head.len().min(512)].contains(&0).then_some(
-            "is neither text nor a known binary format; if it is UTF-16 without a byte order mark, \
-             give --encoding utf-16le",
-        )
+        return Some("is a zip archive or a workbook; unpack it, or save the sheet as CSV".into());
     }
+    head[..head.len().min(512)].contains(&0).then(|| {
+        message!(
+            "is neither text nor a known binary format; if it is UTF-16 without a byte order mark, \
+         give `--encoding utf-16le`",
+        )
+    })
 }
 
-fn refuse_unfit_options(format: &str, reader: &Reader, options: &Options) -> Result<()> {
-    let is_layout = reader.traits.domain == Domain::Page;
-    let why = match options.against {
+fn refuse_unfit_options(info: &FileInfo, request: &Request) -> Result<()> {
+    let is_layout = info.domain == Domain::Page;
+    let why = match request.against {
         Against::Parent if !is_layout => {
-            "--against parent is for hOCR, ALTO, PAGE and Tesseract files"
+            message!("`--against parent` is for hOCR, ALTO, PAGE and Tesseract files")
         }
-        Against::StoredBbox
-            if !reader.traits.has_frames || reader.traits.domain != Domain::Plane =>
-        {
-            "--against bbox is for GeoJSON, and GeoParquet with a covering column"
+        Against::StoredBbox if !info.has_frames || info.domain != Domain::Plane => {
+            message!("`--against bbox` is for GeoJSON, and GeoParquet with a covering column")
         }
-        Against::Own if !reader.traits.has_frames => {
-            "its records have no outer of their own; give one with --outer BOX or --outers FILE"
-        }
-        _ if !options.only.is_empty() && !is_layout => {
-            "--only is for hOCR, ALTO, PAGE and Tesseract files"
+        Against::Own if !info.has_frames => message!(
+            "its records have no outer of their own; give one with `--outer BOX` or `--outers FILE`"
+        ),
+        _ if !request.read.only.is_empty() && !is_layout => {
+            message!("`--only` is for hOCR, ALTO, PAGE and Tesseract files")
         }
         _ => return Ok(()),
     };
-    Err(Error::new(format!("read as {format}: {why}")))
+    Err(Error::new(why).within(format_args!("read as {}", info.format)))
 }

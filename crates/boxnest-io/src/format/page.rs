@@ -1,18 +1,19 @@
 //! PAGE XML, whose elements are polygons and are checked as their envelopes.
 
-use super::{Format, xml};
-use crate::error::Result;
-use crate::geometry::Shape;
-use crate::layout::{self, Found, Item, Nesting, Page, value};
-use crate::problem::{self, Value};
-use crate::record::{Chunk, Decoder, Inner, Numbers, Records};
-use crate::syntax::markup::{self, Document, Element};
+use super::xml::{self, references};
+use crate::decode::geometry::shape::Shape;
+use crate::decode::layout::{self, Found, Item, Nesting, Page, value};
+use crate::decode::markup::{self, Document, Element};
+use crate::format::interface::Format;
+use crate::model::{Chunk, Decoder, Inner, Records, Result, WrittenBox};
+use crate::value::{Value, frame_of_size};
 
-pub(super) const FORMAT: Format = Format {
+pub const FORMAT: Format = Format {
     name: "page",
     extensions: &["xml", "page"],
     claims: |probe| probe.has_root("PcGts"),
-    open: |input, options| xml::open(input, layout::traits(false), PageXml(Nesting::new(options))),
+    open: |input, request| xml::open(input, layout::info(false), PageXml(Nesting::new(request))),
+    ..Format::DEFAULT
 };
 
 struct PageXml(Nesting);
@@ -20,12 +21,12 @@ struct PageXml(Nesting);
 impl Decoder for PageXml {
     fn decode(&self, chunk: &Chunk, records: &mut Records) -> Result<()> {
         let (text, document) = (&chunk.text[..], Document::xml(&chunk.text)?);
-        self.0.push_all(&document, text, records, |element, is_on_page, _| {
+        self.0.push_all(&document, text, records, references::links, |element, is_on_page, _| {
             let id = || markup::text(element.values(["id"])[0]);
             if element.is("Page") {
                 let [width, height, image] =
                     element.values(["imageWidth", "imageHeight", "imageFilename"]);
-                let frame = problem::frame(
+                let frame = frame_of_size(
                     [width, height].map(|span| value(text, span)),
                     ["imageWidth", "imageHeight"],
                 );
@@ -39,7 +40,7 @@ impl Decoder for PageXml {
                 (envelope(coords, text), markup::text(label.map(Element::content)));
             Found::Item(Item {
                 inner,
-                numbers: Numbers::default(),
+                numbers: WrittenBox::default(),
                 id: id(),
                 kind: element.kind(),
                 label,

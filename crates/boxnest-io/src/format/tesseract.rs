@@ -5,21 +5,24 @@ use std::ops::Range;
 use boxnest::Role;
 use rustc_hash::FxHashMap;
 
-use super::{Format, Probe};
-use crate::error::{Error, Result};
-use crate::input::Input;
-use crate::layout::{self, Item, Nesting, Page};
-use crate::limits;
-use crate::options::Options;
-use crate::problem::{BoxFormat, Code, Problem, Value};
-use crate::record::{Chunk, Decoder, Numbers, Part, Reader, Records};
-use crate::span::{Escape, Span, Text};
-use crate::syntax::delimited::content;
-use crate::syntax::lines::{self, CutAt};
-use crate::table::spelt::DecimalMark;
+use crate::decode::delimited::content;
+use crate::decode::layout::{self, Item, Nesting, Page};
+use crate::decode::lines::{self, CutAt};
+use crate::format::interface::{Format, Probe};
+use crate::model::{
+    BoxFormat, Chunk, Code, Decoder, Error, Escape, Part, Problem, Reader, Records, Result, Span,
+    Text, WrittenBox, limits,
+};
+use crate::source::Input;
+use crate::value::{DecimalMark, Request, Value};
 
-pub(super) const FORMAT: Format =
-    Format { name: "tesseract", extensions: &["tsv", "txt", "csv"], claims, open };
+pub const FORMAT: Format = Format {
+    name: "tesseract",
+    extensions: &["tsv", "txt", "csv"],
+    claims,
+    open,
+    ..Format::DEFAULT
+};
 
 /// In the order that Tesseract writes them. The last two may be missing.
 const HEADER: [&str; 12] = [
@@ -104,7 +107,7 @@ fn claims(probe: &Probe) -> bool {
             Columns::as_written().cells(probe.head, line.into()).map(|cell| cell.of(probe.head));
         cells[0] == b"1" && cells[2..6] == [b"0"; 4] && cells[10].starts_with(b"-1")
     });
-    probe.options.columns.is_none() && (starts_with_page || find_header(probe.head).is_some())
+    probe.request.read.columns.is_none() && (starts_with_page || find_header(probe.head).is_some())
 }
 
 /// Where the header ends, and what it says.
@@ -123,13 +126,13 @@ fn pixels(cell: &[u8]) -> Value {
     if cell.contains(&b'.') { DecimalMark::Comma } else { DecimalMark::Point }.read(cell)
 }
 
-fn open(input: Input, options: &Options) -> Result<Reader> {
+fn open(input: Input, request: &Request) -> Result<Reader> {
     let (header_len, columns) = find_header(&input.window).unwrap_or((0, Columns::as_written()));
     let cutter = CutAt::new(input, move |text: &[u8]| columns.last_page(text));
     Ok(Reader {
         cutter: Box::new(cutter.after_header(header_len)),
-        decoder: Box::new(Tsv { nesting: Nesting::new(options), columns }),
-        traits: layout::traits(true),
+        decoder: Box::new(Tsv { nesting: Nesting::new(request), columns }),
+        info: layout::info(true),
     })
 }
 
@@ -180,7 +183,7 @@ impl Decoder for Tsv {
             }
             let kind = KINDS.get(level.wrapping_sub(2));
             let no_level = || {
-                Problem::only(
+                Problem::of_record(
                     Code::NotANumber,
                     Role::Inner,
                     "record",
@@ -189,7 +192,7 @@ impl Decoder for Tsv {
             };
             let item = Item {
                 inner: kind.ok_or_else(no_level).and_then(|_| read(Role::Inner)).map(Some),
-                numbers: Numbers { spans, format, ..Numbers::default() },
+                numbers: WrittenBox { spans, format, ..WrittenBox::default() },
                 id: Text::default(),
                 kind: records.store(kind.unwrap_or(&"").as_bytes()),
                 label: Text::new(cells[11], Escape::Plain),

@@ -1,31 +1,43 @@
-//! Pascal VOC: the objects of one image. Numbers are taken as written, with no shift by one.
+//! Pascal VOC: the objects of one image. WrittenBox are taken as written, with no shift by one.
 
 use boxnest::Role;
 
-use super::{Format, xml};
-use crate::error::{Error, Result};
-use crate::input::Input;
-use crate::layout::value;
-use crate::options::Options;
-use crate::problem::{self, BoxFormat};
-use crate::record::{Chunk, Decoder, Details, Domain, Numbers, Reader, Records, Traits};
-use crate::span::Text;
-use crate::syntax::markup::{self, Document, Element};
+use super::xml;
+use crate::decode::layout::value;
+use crate::decode::markup::{self, Document, Element};
+use crate::format::interface::Format;
+use crate::model::{
+    BoxFormat, Chunk, Decoder, Details, Domain, Error, FileInfo, Reader, Records, Result, Text,
+    WrittenBox, message,
+};
+use crate::source::{Entry, Input, Purpose};
+use crate::value::{Request, frame_of_size};
 
-pub(super) const FORMAT: Format = Format {
+pub const FORMAT: Format = Format {
     name: "voc",
     extensions: &["xml"],
     claims: |probe| probe.has_root("annotation"),
     open,
+    purpose,
+    ..Format::DEFAULT
 };
 
 const CORNERS: [&str; 4] = ["xmin", "ymin", "xmax", "ymax"];
 const SIZE: [&str; 2] = ["width", "height"];
 
-fn open(input: Input, options: &Options) -> Result<Reader> {
-    let traits =
-        Traits { domain: Domain::Pixels, has_frames: true, has_boxes: true, ..Traits::default() };
-    xml::open(input, traits, Voc { wants_frames: options.wants_frames() })
+/// The lists of which images are for training look like labels.
+fn purpose(entry: &Entry) -> Option<Purpose> {
+    entry.folders().any(|name| name.eq_ignore_ascii_case("ImageSets")).then_some(Purpose::Other)
+}
+
+fn open(input: Input, request: &Request) -> Result<Reader> {
+    let info = FileInfo {
+        domain: Domain::Pixels,
+        has_frames: true,
+        has_boxes: true,
+        ..FileInfo::default()
+    };
+    xml::open(input, info, Voc { wants_frames: request.wants_frames() })
 }
 
 struct Voc {
@@ -38,13 +50,13 @@ impl Decoder for Voc {
         let field = |parent: Option<Element>, name| Some(parent?.child(name)?.content());
         let mut roots = document.elements().filter(|element| element.is("annotation")).peekable();
         if roots.peek().is_none() {
-            return Err(Error::new(
-                "has no <annotation> element, so it is not Pascal VOC; check --format",
-            ));
+            return Err(Error::new(message!(
+                "has no <annotation> element, so it is not Pascal VOC; check `--format`"
+            )));
         }
         for root in roots {
             let (size, image) = (root.child("size"), markup::text(field(Some(root), "filename")));
-            let frame = problem::frame(SIZE.map(|name| value(text, field(size, name))), SIZE);
+            let frame = frame_of_size(SIZE.map(|name| value(text, field(size, name))), SIZE);
             for object in root.children().filter(|child| child.is("object")) {
                 let bndbox = object.child("bndbox");
                 let spans = CORNERS.map(|name| field(bndbox, name));
@@ -59,7 +71,7 @@ impl Decoder for Voc {
                 }
                 let (spans, has_mask) =
                     (spans.map(Option::unwrap_or_default), object.child("polygon").is_some());
-                records.numbers.push(Numbers { spans, has_mask, ..Numbers::default() });
+                records.written.push(WrittenBox { spans, has_mask, ..WrittenBox::default() });
                 let label = markup::text(field(Some(object), "name"));
                 records.describe(Details {
                     image,

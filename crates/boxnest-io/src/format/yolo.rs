@@ -2,40 +2,43 @@
 
 use boxnest::Role;
 
-use super::{Format, Probe};
-use crate::error::{Error, ErrorKind, Result};
-use crate::geometry::Shape;
-use crate::input::Input;
-use crate::limits;
-use crate::number;
-use crate::options::Options;
-use crate::problem::{BoxFormat, Code, Problem, Value};
-use crate::record::{Chunk, Decoder, Details, Domain, Inner, Numbers, Reader, Records, Traits};
-use crate::span::{Escape, Span, Text};
-use crate::syntax::lines::{self, CutAt};
-use crate::table::spelt::DecimalMark;
+use crate::decode::geometry::shape::Shape;
+use crate::decode::lines::{self, CutAt};
+use crate::format::interface::{Format, Probe};
+use crate::model::{
+    BoxFormat, Chunk, Code, Decoder, Details, Domain, Error, ErrorKind, Escape, FileInfo, Inner,
+    Message, Problem, Reader, Records, Result, Span, Text, WrittenBox, limits, message,
+};
+use crate::source::{Entry, Input, Purpose, lower_case_name};
+use crate::value::{DecimalMark, Request, Value, number};
 
-pub(super) const BOXES: Format = Format {
+pub const BOXES: Format = Format {
     name: "yolo",
     extensions: &["txt"],
     claims,
-    open: |input, options| open(input, options, Kind::Boxes),
+    open: |input, request| open(input, request, Kind::Boxes),
+    purpose,
+    ..Format::DEFAULT
 };
-pub(super) const POLYGONS: Format = Format {
+pub const POLYGONS: Format = Format {
     name: "yolo-seg",
     claims: |_| false,
-    open: |input, options| open(input, options, Kind::Polygons),
+    open: |input, request| open(input, request, Kind::Polygons),
     ..BOXES
 };
-pub(super) const POSES: Format = Format {
+pub const POSES: Format = Format {
     name: "yolo-pose",
     claims: |_| false,
-    open: |input, options| open(input, options, Kind::Poses),
+    open: |input, request| open(input, request, Kind::Poses),
     ..BOXES
 };
 
-const TOO_LONG: &str = "the line has more numbers than a box and a confidence; say what they are with \
-                        --format yolo-seg (a polygon), yolo-pose (a box and keypoints) or yolo (a box and a track)";
+fn too_long() -> Message {
+    message!(
+        "the line has more numbers than a box and a confidence; say what they are with \
+         `--format yolo-seg` (a polygon), yolo-pose (a box and keypoints) or yolo (a box and a track)"
+    )
+}
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Kind {
@@ -74,10 +77,20 @@ fn lists_images(text: &[u8]) -> bool {
     lines.peek().is_some() && lines.all(is_image)
 }
 
+fn purpose(entry: &Entry) -> Option<Purpose> {
+    let name = lower_case_name(&entry.path);
+    let is_companion = ["classes.txt", "predefined_classes.txt", "_darknet.labels"]
+        .contains(&&name[..])
+        || [".yaml", ".yml", ".names"].iter().any(|ending| name.ends_with(ending));
+    let is_label = entry.path.parent().is_some_and(|folder| folder.ends_with("labels"));
+    if is_companion { Some(Purpose::Companion) } else { is_label.then_some(Purpose::Labels) }
+}
+
 fn claims(probe: &Probe) -> bool {
-    let (options, first) = (probe.options, label_lines(probe.head).next());
-    let is_table =
-        options.columns.is_some() || options.geometry.is_some() || options.delimiter.is_some();
+    let (request, first) = (probe.request, label_lines(probe.head).next());
+    let is_table = request.read.columns.is_some()
+        || request.read.geometry.is_some()
+        || request.read.delimiter.is_some();
     let is_label = |line: &[u8], least: usize| {
         let numbers: Vec<_> = words(line).take(5).map(|word| value(word).number()).collect();
         let is_share = |number: &Option<f64>| number.is_some_and(|number| number.abs() < 2.0);
@@ -92,7 +105,7 @@ fn claims(probe: &Probe) -> bool {
     }
 }
 
-fn open(input: Input, options: &Options, kind: Kind) -> Result<Reader> {
+fn open(input: Input, request: &Request, kind: Kind) -> Result<Reader> {
     if lists_images(&input.window) {
         return Err(Error::of_kind(
             ErrorKind::NotLabels,
@@ -105,18 +118,18 @@ fn open(input: Input, options: &Options, kind: Kind) -> Result<Reader> {
     let has_boxes = kind != Kind::Polygons;
     let decoder = Box::new(Labels {
         kind,
-        format: options.box_format.unwrap_or(BoxFormat::Cxcywh),
-        most_words: if options.format.is_some() { 7 } else { 6 },
-        rewrites: options.needs.rewrite,
+        format: request.read.box_format.unwrap_or(BoxFormat::Cxcywh),
+        most_words: if request.read.format.is_some() { 7 } else { 6 },
+        rewrites: request.needs.rewrite,
     });
-    let traits = Traits {
+    let info = FileInfo {
         domain: Domain::Normalised,
         has_frames: true,
         has_boxes,
         decimal_comma,
-        ..Traits::default()
+        ..FileInfo::default()
     };
-    Ok(Reader { cutter: Box::new(CutAt::new(input, lines::last_boundary)), decoder, traits })
+    Ok(Reader { cutter: Box::new(CutAt::new(input, lines::last_boundary)), decoder, info })
 }
 
 struct Labels {
@@ -152,9 +165,9 @@ impl Decoder for Labels {
                     if self.rewrites
                         || !*has_boxes.get_or_insert_with(|| label_lines(text).any(is_box))
                     {
-                        return Err(Error::new(TOO_LONG).at(span.start()));
+                        return Err(Error::new(too_long()).at(span.start()));
                     }
-                    Err(Problem::only(Code::NotANumber, Role::Inner, "record", TOO_LONG))
+                    Err(Problem::of_record(Code::NotANumber, Role::Inner, "record", too_long()))
                 }
                 _ => {
                     let read = |nth: usize| {
@@ -169,11 +182,11 @@ impl Decoder for Labels {
             records.push(span, Text::default(), inner);
             records.frame(Ok([0.0, 0.0, 1.0, 1.0]));
             let has_mask = self.kind == Kind::Poses && rest.len() > 5;
-            records.numbers.push(Numbers {
+            records.written.push(WrittenBox {
                 spans,
                 format: self.format,
                 has_mask,
-                ..Numbers::default()
+                ..WrittenBox::default()
             });
             let label = Text::new(Span::within(text, class), Escape::Plain);
             records.describe(Details { label, ..Details::default() });

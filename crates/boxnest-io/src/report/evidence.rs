@@ -1,12 +1,12 @@
 //! Signs of the mistakes that users make most. Hints are drawn from these at the end of a run.
 
 use super::images::Images;
-use super::tally::{Counts, greatest_overshoot};
-use crate::batch::{Batch, Source};
-use crate::checker::{Checker, failed_bits, is_outside};
-use crate::number;
-use crate::problem::{Bounds, BoxFormat, Code, looks_like_degrees};
-use crate::record::{Domain, Mark, has_area};
+use crate::check::{Batch, Checker, SourceFile};
+use crate::model::{
+    Bounds, BoxFormat, Cause, Domain, Mark, failed_bits, greatest_overshoot, has_area, is_outside,
+    looks_like_degrees, looks_like_metres,
+};
+use crate::value::number;
 
 /// The outside records of each batch that are tried for a mistake that would affect all of them.
 const SAMPLE: usize = 64;
@@ -17,7 +17,7 @@ const FAR_OUT: u8 = 1;
 const MISFITS_SWAPPED: u8 = 2;
 
 #[derive(Clone, Copy)]
-pub(super) enum Sign {
+pub enum Sign {
     Sampled,
     FitsSwapped,
     InMetres,
@@ -34,7 +34,7 @@ pub(super) enum Sign {
 }
 
 #[derive(Debug, Default, serde::Serialize, serde::Deserialize)]
-pub(super) struct Evidence {
+pub struct Evidence {
     counts: [u64; Sign::SwappedImage as usize + 1],
     pub greatest_rounding: f64,
     pub zero_frame: Option<String>,
@@ -51,10 +51,6 @@ fn swapped([min_x, min_y, max_x, max_y]: Bounds) -> Bounds {
     [min_y, min_x, max_y, max_x]
 }
 
-pub(super) fn looks_like_metres(bounds: Bounds) -> bool {
-    (5e3..4.1e7).contains(&bounds.iter().fold(0.0, |most, bound| bound.abs().max(most)))
-}
-
 impl Evidence {
     pub fn count(&self, sign: Sign) -> u64 {
         self.counts[sign as usize]
@@ -65,12 +61,12 @@ impl Evidence {
         self.counts[sign as usize] += u64::from(is_there);
     }
 
-    pub fn of(batch: &Batch, counts: &Counts, images: &mut Images) -> Self {
+    pub fn of(batch: &Batch, has_outside: bool, images: &mut Images) -> Self {
         let mut evidence = Self::default();
         let bits = &batch.checks.bits;
         let outside = (0..bits.len()).filter(|&index| is_outside(bits[index]));
-        let domain = batch.source.traits.domain;
-        if counts.outside > 0 && matches!(batch.checker, Checker::Own(_)) {
+        let domain = batch.source.info.domain;
+        if has_outside && batch.checker.is_own() {
             outside.clone().for_each(|index| evidence.see_rounding(batch, index));
             evidence.see_zero_frames(batch);
         }
@@ -86,9 +82,8 @@ impl Evidence {
     }
 
     fn see_map(&mut self, batch: &Batch, outside: impl Iterator<Item = usize> + Clone) {
-        let inverted = batch.records.problems.iter().filter(|(_, p)| p.code == Code::Inverted);
-        for (_, problem) in inverted {
-            self.see(Sign::WestOfEast, problem.message.contains("antimeridian"));
+        for (_, problem) in &batch.records.problems {
+            self.see(Sign::WestOfEast, problem.cause == Cause::Antimeridian);
         }
         let Some(outer) = batch.checker.extent() else { return };
         for inner in outside.take(SAMPLE).map(|index| batch.records.inners[index]) {
@@ -101,7 +96,7 @@ impl Evidence {
             self.see(Sign::InMetres, looks_like_metres(inner));
             self.see(Sign::InDegrees, looks_like_degrees(inner));
         }
-        if !batch.source.traits.has_boxes && looks_like_degrees(outer) {
+        if !batch.source.info.has_boxes && looks_like_degrees(outer) {
             for (inner, bits) in batch.records.inners.iter().zip(&batch.checks.bits) {
                 let fails_only_sideways = (1..4).contains(bits);
                 let spans_world = inner[2] - inner[0] > 340.0 && looks_like_degrees(*inner);
@@ -116,13 +111,13 @@ impl Evidence {
     fn see_label(&mut self, batch: &Batch, index: usize, images: &mut Images) {
         let (inner, [frame, widened]) = (batch.records.inners[index], batch.outer(index));
         self.see(Sign::NoArea, !has_area(&inner));
-        if !matches!(batch.checker, Checker::Own(_)) {
+        if !batch.checker.is_own() {
             return;
         }
-        if batch.source.traits.domain == Domain::Normalised {
+        if batch.source.info.domain == Domain::Normalised {
             return self.see(Sign::NotNormalised, inner[2].min(inner[3]) > 2.0);
         }
-        if batch.records.numbers.get(index).is_some_and(|n| n.format == BoxFormat::Xywh) {
+        if batch.records.written.get(index).is_some_and(|n| n.format == BoxFormat::Xywh) {
             let size = [inner[2] - inner[0], inner[3] - inner[1]];
             let as_corners = [inner[0], inner[1], size[0], size[1]];
             self.see(Sign::Sized, true);
@@ -147,7 +142,7 @@ impl Evidence {
     fn see_rounding(&mut self, batch: &Batch, index: usize) {
         let frame = batch.outer(index)[0];
         let overshoot = greatest_overshoot(&frame, &batch.records.inners[index]);
-        let spans = batch.records.numbers.get(index).into_iter().flat_map(|numbers| numbers.spans);
+        let spans = batch.records.written.get(index).into_iter().flat_map(|numbers| numbers.spans);
         let places =
             spans.map(|span| number::places(span.of(&batch.chunk.text))).max().unwrap_or(0);
         let last_digit = if places >= 2 { 10_f64.powi(-places) } else { 0.0 };
@@ -175,12 +170,12 @@ impl Evidence {
         self.systems = self.systems.take().or(other.systems);
     }
 
-    pub fn end_file(&mut self, images: &mut Images, source: &Source, checker: &Checker) {
+    pub fn end_file(&mut self, images: &mut Images, source: &SourceFile, checker: &Checker) {
         let (count, name) = images.take(FAR_OUT);
         self.counts[Sign::SwappedImage as usize] += count;
         self.swapped_image = self.swapped_image.take().or(name);
-        let outers = checker.outers().and_then(|outers| outers.crs.as_ref());
-        if let Some((inner, outer)) = source.traits.crs.as_ref().zip(outers)
+        let outers = checker.outers().and_then(|outers| outers.list.crs.as_ref());
+        if let Some((inner, outer)) = source.info.crs.as_ref().zip(outers)
             && !inner.is_like(outer)
         {
             self.systems.get_or_insert_with(|| (inner.to_string(), outer.to_string()));

@@ -7,7 +7,7 @@ const MOST: usize = 800_000;
 
 /// Flags by image, which records set and never clear.
 #[derive(Debug, Default)]
-pub(crate) struct Images {
+pub struct Images {
     /// What a batch notes: neighbours mostly share an image, so a list is enough.
     noted: Vec<(u64, u8)>,
     flags: FxHashMap<u64, u8>,

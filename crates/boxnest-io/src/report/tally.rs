@@ -7,15 +7,23 @@ use boxnest::Edge;
 use boxnest::batch::INVALID;
 use serde::{Deserialize, Serialize};
 
-use super::INVALID_KEPT;
 use super::evidence::Evidence;
+use super::finding::Finding;
 use super::images::Images;
-use crate::batch::Batch;
-use crate::check::ByEdge;
-use crate::checker::{EMPTY, UNCOUNTED, is_outside};
-use crate::finding::Finding;
-use crate::options::Options;
-use crate::problem::Bounds;
+use crate::check::Batch;
+use crate::model::{ByEdge, EMPTY, UNCOUNTED, greatest_overshoot, is_outside};
+
+/// How many invalid records a report keeps, at least.
+pub const INVALID_KEPT: usize = 10;
+
+/// What a report keeps beyond its counts.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Detail {
+    /// How many of the worst records.
+    pub worst: usize,
+    /// Whether the spread of overshoots.
+    pub spread: bool,
+}
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Counts {
@@ -79,9 +87,9 @@ impl Spread {
 
 /// An overshoot that enough earlier records reach: a later one must pass it to be among the worst.
 #[derive(Default)]
-pub(crate) struct Floor(AtomicU64);
+pub struct WorstThreshold(AtomicU64);
 
-impl Floor {
+impl WorstThreshold {
     pub fn raise(&self, overshoot: f64) {
         self.0.store(overshoot.to_bits(), Ordering::Relaxed);
     }
@@ -92,7 +100,7 @@ impl Floor {
 }
 
 #[derive(Default)]
-pub(crate) struct Tally {
+pub struct Tally {
     pub(super) counts: Counts,
     pub(super) spread: Spread,
     pub(super) worst: Vec<(f64, Finding)>,
@@ -101,39 +109,35 @@ pub(crate) struct Tally {
     pub(super) images: Images,
 }
 
-#[inline]
-pub(super) fn greatest_overshoot(outer: &Bounds, inner: &Bounds) -> f64 {
-    (outer[0] - inner[0]).max(outer[1] - inner[1]).max(inner[2] - outer[2]).max(inner[3] - outer[3])
-}
-
 impl Tally {
-    pub fn of(batch: &Batch, options: &Options, floor: &Floor) -> Self {
+    pub fn of(batch: &Batch, detail: Detail, threshold: &WorstThreshold) -> Self {
         let bits = &batch.checks.bits;
         let mut tally = Self { counts: Counts::of(bits), ..Self::default() };
-        let wanted = options.needs.worst;
+        let wanted = detail.worst;
         if tally.counts.invalid > 0 {
             let invalid = (0..bits.len()).filter(|&index| bits[index] == INVALID);
             tally.invalid =
-                invalid.take(wanted.max(INVALID_KEPT)).map(|i| batch.finding(i)).collect();
+                invalid.take(wanted.max(INVALID_KEPT)).map(|i| Finding::of(batch, i)).collect();
         }
         if tally.counts.outside > 0 && wanted > 0 {
             let overshoot = |i| greatest_overshoot(&batch.outer(i)[1], &batch.records.inners[i]);
             let outside = (0..bits.len()).filter(|&index| is_outside(bits[index]));
             let mut worst: Vec<_> = outside.map(|index| (overshoot(index), index)).collect();
-            if options.needs.spread {
+            if detail.spread {
                 tally.spread = Spread::of(worst.iter().map(|worst| worst.0).filter(|by| *by > 0.0));
             }
-            let floor = floor.get();
-            worst.retain(|&(overshoot, _)| overshoot > floor);
+            let threshold = threshold.get();
+            worst.retain(|&(overshoot, _)| overshoot > threshold);
             if worst.len() > wanted {
                 worst
                     .select_nth_unstable_by(wanted, |a, b| b.0.total_cmp(&a.0).then(a.1.cmp(&b.1)));
                 worst.truncate(wanted);
                 worst.sort_unstable_by_key(|&(_, index)| index);
             }
-            tally.worst = worst.into_iter().map(|(by, index)| (by, batch.finding(index))).collect();
+            tally.worst =
+                worst.into_iter().map(|(by, index)| (by, Finding::of(batch, index))).collect();
         }
-        tally.evidence = Evidence::of(batch, &tally.counts, &mut tally.images);
+        tally.evidence = Evidence::of(batch, tally.counts.outside > 0, &mut tally.images);
         tally
     }
 }

@@ -20,11 +20,11 @@ struct Builder {
     index: Index,
     /// Copies of outers that finer grids may still make.
     budget: usize,
-    crowds: VecDeque<Crowd>,
+    crowded: VecDeque<CrowdedCell>,
 }
 
 /// A crowded cell that has yet to be laid out.
-struct Crowd {
+struct CrowdedCell {
     grid: usize,
     place: [usize; 2],
     members: Vec<u32>,
@@ -43,16 +43,16 @@ pub(super) fn build(outers: Vec<Aabb>, count: u32) -> Index {
     let budget = outers.len().saturating_mul(COPIES_IN_ALL).min(1 << 30);
     let (grids, cells, tree) = Default::default();
     let index = Index { outers, grids, cells, blocks: vec![Block::EMPTY], tree };
-    let mut builder = Builder { index, budget, crowds: VecDeque::new() };
+    let mut builder = Builder { index, budget, crowded: VecDeque::new() };
     let all: Vec<u32> = (0..count).collect();
     let root = builder.lay_out(&all, [f64::MIN, f64::MIN, f64::MAX, f64::MAX]);
     builder.add_grid(root, &all, 0);
-    while let Some(crowd) = builder.crowds.pop_front() {
-        builder.settle(crowd);
+    while let Some(cell) = builder.crowded.pop_front() {
+        builder.subdivide(cell);
     }
     let mut index = builder.index;
     if index.cells.iter().any(|cell| cell.blocks().is_none()) {
-        index.tree = Tree::new(&index.outers);
+        index.tree = Tree::new(index.outers.iter().map(|outer| outer.to_array()));
     }
     index
 }
@@ -141,15 +141,15 @@ impl Builder {
             places(footprint(&grid, steps))
                 .for_each(|[column, row]| counts[row * columns + column] += 1);
         }
-        // Where each cell's next member goes: a lane among all blocks, or else a crowd.
+        // Where each cell's next member goes: a lane among all blocks, or else a crowded cell.
         let (number, mut blocks) = (self.index.grids.len(), self.index.blocks.len());
         let next = counts.iter().enumerate().map(|(at, &count)| {
             let (count, start) = (count as usize, blocks);
             if count > CROWDED {
                 let (place, members) = ([at % columns, at / columns], Vec::with_capacity(count));
-                self.crowds.push_back(Crowd { grid: number, place, members, depth });
+                self.crowded.push_back(CrowdedCell { grid: number, place, members, depth });
                 self.index.cells.push(Cell::TREE);
-                return self.crowds.len() - 1;
+                return self.crowded.len() - 1;
             }
             blocks += count.div_ceil(LANES);
             let run = Cell { start: start as u32, len: (blocks - start) as u32 };
@@ -163,7 +163,7 @@ impl Builder {
             places(footprint(&grid, steps)).for_each(|place| {
                 let at = place[1] * columns + place[0];
                 if counts[at] as usize > CROWDED {
-                    self.crowds[next[at]].members.push(outer);
+                    self.crowded[next[at]].members.push(outer);
                 } else {
                     self.put(next[at], outer, steps, place);
                     next[at] += 1;
@@ -180,7 +180,7 @@ impl Builder {
     }
 
     /// Gives a crowded cell a finer grid if that thins it out, or else a run of blocks.
-    fn settle(&mut self, Crowd { grid, place, members, depth }: Crowd) {
+    fn subdivide(&mut self, CrowdedCell { grid, place, members, depth }: CrowdedCell) {
         let grid = self.index.grids[grid];
         let cell = grid.first_cell as usize + place[1] * grid.shape()[0] + place[0];
         if depth < DEEPEST && self.budget > members.len() {

@@ -19,7 +19,7 @@ use crate::batch::Boxes;
 use crate::rule;
 use grid::{Block, Cell, Grid};
 pub use pairs::Pairs;
-use tree::Tree;
+pub use tree::Tree;
 
 type Bounds = [f64; 4];
 

@@ -1,9 +1,9 @@
-//! A binary tree over the outers, for the shapes that defeat a grid.
+//! A binary tree over the outers, for the shapes that defeat a grid and for the nearest miss.
 
 use core::ops::ControlFlow;
+use std::sync::OnceLock;
 
 use super::Bounds;
-use crate::aabb::Aabb;
 use crate::rule;
 
 const LEAF: usize = 8;
@@ -11,25 +11,93 @@ const LEAF: usize = 8;
 /// A box and its number. For a node: the envelope of the boxes below, and their least number.
 type Entry = (Bounds, u32);
 
+/// For each subset of a box's edges, the sum of their bounds, with the maxes negated.
+///
+/// The total overshoot of an inner is the greatest difference between an outer's sums and its own.
+/// So a node's least sums bound it tightly, even where its outers lie along a diagonal.
+type EdgeSums = [f64; 16];
+
+fn edge_sums(bounds: Bounds) -> EdgeSums {
+    // In eighths, no sum or difference overflows.
+    let along = |axis: usize| {
+        let (min, max) = (bounds[axis] / 8.0, bounds[axis + 2] / 8.0);
+        [0.0, min, -max, min - max]
+    };
+    let (x, y) = (along(0), along(1));
+    core::array::from_fn(|subset| x[subset % 4] + y[subset / 4])
+}
+
+fn overshoot(outer: &EdgeSums, inner: &EdgeSums) -> f64 {
+    outer.iter().zip(inner).map(|(outer, inner)| outer - inner).fold(0.0, f64::max)
+}
+
 /// Node `n` has the children `2n` and `2n + 1`, which halve its entries.
-#[derive(Clone, Default)]
-pub(super) struct Tree {
+#[derive(Clone, Debug, Default)]
+pub struct Tree {
     entries: Vec<Entry>,
     nodes: Vec<Entry>,
+    /// For each node, the least of each of the [`EdgeSums`] below.
+    least_sums: OnceLock<Vec<EdgeSums>>,
 }
 
 impl Tree {
-    /// There must be some outers.
-    pub fn new(outers: &[Aabb]) -> Self {
-        let mut entries: Vec<_> = outers.iter().map(|outer| outer.to_array()).zip(0..).collect();
+    /// The outers are finite and fewer than 2³². One that is inverted contains nothing.
+    pub fn new(outers: impl Iterator<Item = Bounds>) -> Self {
+        let mut entries: Vec<_> = outers.zip(0..).collect();
         let mut nodes =
             vec![Entry::default(); 2 * entries.len().div_ceil(LEAF).next_power_of_two()];
-        split(&mut nodes, 1, &mut entries);
-        Self { entries, nodes }
+        if !entries.is_empty() {
+            split(&mut nodes, 1, &mut entries);
+        }
+        Self { entries, nodes, least_sums: OnceLock::new() }
+    }
+
+    /// The envelope of all outers.
+    pub fn extent(&self) -> Option<Bounds> {
+        (!self.entries.is_empty()).then(|| self.nodes[1].0)
+    }
+
+    /// The first of the outers that `inner` overshoots least, in total over its four edges.
+    pub fn nearest_miss(&self, inner: Bounds) -> Option<u32> {
+        let least_sums = self.least_sums.get_or_init(|| {
+            let mut sums = vec![[0.0; 16]; self.nodes.len()];
+            gather_sums(&mut sums, 1, &self.entries);
+            sums
+        });
+        let mut best = (f64::INFINITY, u32::MAX);
+        self.approach(1, &self.entries, least_sums, &edge_sums(inner), &mut best);
+        (best.1 != u32::MAX).then_some(best.1)
+    }
+
+    fn approach(
+        &self,
+        node: usize,
+        entries: &[Entry],
+        least_sums: &[EdgeSums],
+        inner: &EdgeSums,
+        best: &mut (f64, u32),
+    ) {
+        if entries.len() <= LEAF {
+            let misses =
+                entries.iter().map(|entry| (overshoot(&edge_sums(entry.0), inner), entry.1));
+            return *best = misses.fold(*best, |best, miss| if miss < best { miss } else { best });
+        }
+        let (low, high) = entries.split_at(entries.len() / 2);
+        let best_case = |node: usize| (overshoot(&least_sums[node], inner), self.nodes[node].1);
+        let mut halves = [(2 * node, low), (2 * node + 1, high)]
+            .map(|(node, half)| (best_case(node), node, half));
+        if halves[1].0 < halves[0].0 {
+            halves.reverse();
+        }
+        for (best_case, node, half) in halves {
+            if best_case < *best {
+                self.approach(node, half, least_sums, inner, best);
+            }
+        }
     }
 
     /// Calls `each` with the outers that contain `inner`, in no order.
-    pub fn visit(
+    pub(super) fn visit(
         &self,
         inner: Bounds,
         each: &mut impl FnMut(u32) -> ControlFlow<()>,
@@ -37,7 +105,7 @@ impl Tree {
         self.walk(1, &self.entries, &|entry| rule::contains(entry.0, inner), each)
     }
 
-    pub fn first(&self, inner: Bounds) -> Option<u32> {
+    pub(super) fn first(&self, inner: Bounds) -> Option<u32> {
         let first = core::cell::Cell::new(u32::MAX);
         let is_better = |entry: &Entry| entry.1 < first.get() && rule::contains(entry.0, inner);
         let _ = self.walk(1, &self.entries, &is_better, &mut |outer| {
@@ -89,4 +157,14 @@ fn split(nodes: &mut [Entry], node: usize, entries: &mut [Entry]) {
         split(nodes, 2 * node, low);
         split(nodes, 2 * node + 1, high);
     }
+}
+
+fn gather_sums(sums: &mut [EdgeSums], node: usize, entries: &[Entry]) -> EdgeSums {
+    let least = |a: EdgeSums, b: EdgeSums| core::array::from_fn(|i| a[i].min(b[i]));
+    let (low, high) = entries.split_at(entries.len() / 2);
+    sums[node] = match entries.len() <= LEAF {
+        true => entries.iter().map(|entry| edge_sums(entry.0)).fold([f64::MAX; 16], least),
+        false => least(gather_sums(sums, 2 * node, low), gather_sums(sums, 2 * node + 1, high)),
+    };
+    sums[node]
 }

@@ -3,27 +3,23 @@
 use std::sync::atomic::Ordering;
 
 use boxnest::Role;
-use encoding_rs::UTF_8;
 use rustc_hash::FxHashMap;
 
-use crate::error::{Error, Result};
-use crate::input::Input;
-use crate::options::Options;
-use crate::problem::{self, Code, Parsed, Problem, Value};
-use crate::record::{Chunk, Part};
-use crate::span::Text;
-use crate::syntax::json::{Cursor, Step};
-use crate::syntax::json_layout::{Layout, first_members};
+use crate::decode::json::cursor::{Cursor, Step};
+use crate::decode::json::records::{Layout, first_members};
+use crate::model::{Chunk, Code, Error, Parsed, Part, Problem, Result, Text};
+use crate::source::Input;
+use crate::value::{Request, Value, frame_of_size};
 
 const LISTS: [&str; 3] = ["annotations", "images", "categories"];
 
-pub(super) struct Image {
+pub struct Image {
     pub frame: Parsed,
     pub name: Box<[u8]>,
 }
 
 #[derive(Default)]
-pub(super) struct Catalogue {
+pub struct Catalogue {
     images: FxHashMap<Box<[u8]>, Image>,
     categories: FxHashMap<Box<[u8]>, Box<[u8]>>,
     pub has_annotations: bool,
@@ -49,13 +45,13 @@ fn plain(id: &[u8]) -> &[u8] {
 }
 
 impl Catalogue {
-    pub fn read(input: Input, options: &Options) -> Result<Self> {
+    pub fn read(input: Input, request: &Request) -> Result<Self> {
         let layout = Layout::Lists(LISTS.map(Vec::from).into());
         let (mut catalogue, mut cutter, mut chunk) =
             (Self::default(), layout.cutter(input), Chunk::default());
         let mut bytes = 0;
         loop {
-            options.watch.go_on()?;
+            request.watch.fail_if_cancelled()?;
             bytes += chunk.text.len();
             chunk.clear();
             match cutter.cut(&mut chunk) {
@@ -73,7 +69,7 @@ impl Catalogue {
                 }
             }
         }
-        let _ = options.watch.bytes.fetch_update(Ordering::Relaxed, Ordering::Relaxed, |read| {
+        let _ = request.watch.bytes.fetch_update(Ordering::Relaxed, Ordering::Relaxed, |read| {
             read.checked_sub(bytes as u64)
         });
         Ok(catalogue)
@@ -95,18 +91,18 @@ impl Catalogue {
             let id = plain(id.span.of(text)).into();
             let name = match name.span.of(text) {
                 [b'"', bare @ .., b'"'] if !bare.contains(&b'\\') => bare.into(),
-                _ => name.read(text, UTF_8).unwrap_or_default().as_bytes().into(),
+                _ => name.read(text).unwrap_or_default().as_bytes().into(),
             };
             if chunk.tag == 2 {
                 self.categories.insert(id, name);
                 return Ok(());
             }
-            let frame = problem::frame(size, ["image width", "image height"]);
+            let frame = frame_of_size(size, ["image width", "image height"]);
             let known =
                 self.images.entry(id).or_insert_with(|| Image { frame: frame.clone(), name });
             if known.frame != frame {
                 let why = "two images of different sizes have this id; give each its own";
-                known.frame = Err(Problem::only(Code::Missing, Role::Outer, "image_id", why));
+                known.frame = Err(Problem::of_record(Code::Missing, Role::Outer, "image_id", why));
             }
             Ok(())
         })
@@ -134,7 +130,7 @@ impl Entry {
                 b"file_name" | b"name" => entry.name = json.text()?,
                 b"width" => entry.size[0] = json.value()?.0,
                 b"height" => entry.size[1] = json.value()?.0,
-                _ => json.leap()?,
+                _ => json.skip_unchecked()?,
             }
             Ok(())
         })?;

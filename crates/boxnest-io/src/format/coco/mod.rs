@@ -4,42 +4,43 @@ mod catalogue;
 
 use boxnest::Role;
 
-use super::{Format, Probe};
-use crate::error::{Error, ErrorKind, InFile, Result};
-use crate::input::{Input, Stored};
-use crate::options::Options;
-use crate::problem::{BoxFormat, Code, Problem, Value, excerpt};
-use crate::record::{Chunk, Decoder, Details, Domain, Inner, Numbers, Reader, Records, Traits};
-use crate::span::{Span, Text};
-use crate::spelling::four_of;
-use crate::syntax::json::{Cursor, Step};
-use crate::syntax::json_layout::{Layout, first_members};
-use crate::table::key_of;
+use crate::decode::json::cursor::{Cursor, Step, unquoted};
+use crate::decode::json::records::{Layout, first_members};
+use crate::decode::table::rows::key_of;
+use crate::format::interface::{Format, Probe};
+use crate::model::{
+    BoxFormat, Chunk, Code, Decoder, Details, Domain, Error, ErrorKind, FileInfo, InFile, Inner,
+    Problem, Reader, Records, Result, Span, Text, WrittenBox, excerpt, message,
+};
+use crate::source::{Input, Stored};
+use crate::value::{Request, Value, four_of};
 use catalogue::Catalogue;
 
-pub(super) const FORMAT: Format =
-    Format { name: "coco", extensions: &["json", "jsonl"], claims, open };
+pub const FORMAT: Format =
+    Format { name: "coco", extensions: &["json", "jsonl"], claims, open, ..Format::DEFAULT };
 
 fn claims(probe: &Probe) -> bool {
     let has = |key| probe.member(key).is_some();
     let is_result = has("image_id")
-        && (has("category_id") && has("bbox") || has("caption") || probe.options.images.is_some());
+        && (has("category_id") && has("bbox")
+            || has("caption")
+            || probe.request.read.images.is_some());
     let first_has = |list, key: &[u8]| {
         let first = probe.member(list).map(|json| first_members(&json.text[json.at..]));
         first.is_some_and(|members| members.iter().any(|(name, _)| name == key))
     };
     // The head may end before the annotations begin.
-    let is_cut = || Cursor::at_start(probe.head).leap().is_err();
+    let is_cut = || Cursor::at_start(probe.head).skip_unchecked().is_err();
     let is_data_set = first_has("annotations", b"image_id")
         || (has("images")
             && (has("annotations") || has("categories") || first_has("images", b"file_name")))
         || (["images", "categories", "licenses"].iter().any(|list| first_has(list, b"id"))
             && is_cut());
-    probe.options.columns.is_none()
+    probe.request.read.columns.is_none()
         && (is_result || (is_data_set && Cursor::at_start(probe.head).peek() == b'{'))
 }
 
-fn open(mut input: Input, options: &Options) -> Result<Reader> {
+fn open(mut input: Input, request: &Request) -> Result<Reader> {
     let is_results = Cursor::at_start(&input.window).peek() == b'['
         || first_members(&input.window).iter().any(|(key, _)| key == b"image_id");
     let (mut catalogue, mut stored) = (Catalogue::default(), None);
@@ -49,8 +50,8 @@ fn open(mut input: Input, options: &Options) -> Result<Reader> {
         Layout::of(&mut input, b"annotations")?
     } else {
         let file = stored.insert(input.keep()?);
-        catalogue = Catalogue::read(input, options)?;
-        input = file.open(options)?;
+        catalogue = Catalogue::read(input, request)?;
+        input = Input::open(&file.path, &request.watch)?;
         Layout::Lists(vec![b"annotations".into()])
     };
     let has = |field: &str| catalogue.first_fields.iter().any(|name| name == field.as_bytes());
@@ -63,36 +64,37 @@ fn open(mut input: Input, options: &Options) -> Result<Reader> {
     } else if !is_results && !catalogue.has_annotations {
         return Err(Error::of_kind(ErrorKind::NotLabels, "lists images, and has no annotations"));
     }
-    if let Some(path) = options.images.as_ref().filter(|_| !catalogue.has_images()) {
-        catalogue = Input::open(path, options)
-            .and_then(|input| Catalogue::read(input, options))
+    if let Some(path) = request.read.images.as_ref().filter(|_| !catalogue.has_images()) {
+        catalogue = Input::open(path, &request.watch)
+            .and_then(|input| input.into_text(request.read.encoding))
+            .and_then(|input| Catalogue::read(input, request))
             .in_file(path)?;
     }
-    if options.wants_frames()
+    if request.wants_frames()
         && !catalogue.has_images()
-        && (options.images.is_some() || !catalogue.first_fields.is_empty())
+        && (request.read.images.is_some() || !catalogue.first_fields.is_empty())
     {
-        return Err(Error::new(
-            "has no image sizes; name the COCO file that has them with --images FILE, or give --outer",
-        ));
+        return Err(Error::new(message!(
+            "has no image sizes; name the COCO file that has them with `--images FILE`, or give `--outer`"
+        )));
     }
     let cutter = layout.cutter(input);
     let decoder = Box::new(Annotations {
         layout,
         catalogue,
-        format: options.box_format.unwrap_or(BoxFormat::Xywh),
-        id: options.id.as_deref().unwrap_or("id").into(),
-        wants_frames: options.wants_frames(),
+        format: request.read.box_format.unwrap_or(BoxFormat::Xywh),
+        id: request.read.id.as_deref().unwrap_or("id").into(),
+        wants_frames: request.wants_frames(),
         _stored: stored,
     });
     Ok(Reader {
         cutter,
         decoder,
-        traits: Traits {
+        info: FileInfo {
             domain: Domain::Pixels,
             has_frames: true,
             has_boxes: true,
-            ..Traits::default()
+            ..FileInfo::default()
         },
     })
 }
@@ -142,7 +144,7 @@ impl Annotations {
                     let mut inside = json.clone();
                     annotation.has_mask |=
                         inside.eat(b'{') || (inside.eat(b'[') && inside.peek() != b']');
-                    json.leap()?;
+                    json.skip_unchecked()?;
                 }
                 b"bbox" => annotation.bbox = Some(json.values()?),
                 b"area" => annotation.area = json.text()?.span,
@@ -164,9 +166,9 @@ impl Annotations {
     fn push(&self, span: Span, annotation: Annotation, text: &[u8], records: &mut Records) {
         let Annotation { id, image_id, category_id, bbox, area, has_mask } = annotation;
         let mut numbers =
-            Numbers { spans: Default::default(), format: self.format, area, has_mask };
+            WrittenBox { spans: Default::default(), format: self.format, area, has_mask };
         records.push(span, id, self.inner(bbox, &mut numbers));
-        records.numbers.push(numbers);
+        records.written.push(numbers);
 
         let image = self.catalogue.image(image_id.span.of(text));
         match image.filter(|_| self.wants_frames) {
@@ -183,9 +185,14 @@ impl Annotations {
         records.describe(Details { image, image_key, label, ..Details::default() });
     }
 
-    fn inner(&self, bbox: Option<Vec<(Value, Span)>>, numbers: &mut Numbers) -> Inner {
+    fn inner(&self, bbox: Option<Vec<(Value, Span)>>, numbers: &mut WrittenBox) -> Inner {
         let bbox = bbox.ok_or_else(|| {
-            Problem::only(Code::Missing, Role::Inner, "bbox", "the annotation has no bbox; add it")
+            Problem::of_record(
+                Code::Missing,
+                Role::Inner,
+                "bbox",
+                "the annotation has no bbox; add it",
+            )
         })?;
         if bbox.is_empty() {
             return Ok(None);
@@ -202,8 +209,8 @@ fn unknown_image(id: &[u8]) -> Vec<Problem> {
         [] => "the annotation has no image_id; add it".to_owned(),
         _ => format!(
             "no image has the id {}; add the image, or correct image_id",
-            excerpt(id).replace("\"\"", "\"")
+            excerpt(unquoted(id))
         ),
     };
-    Problem::only(Code::Missing, Role::Outer, "image_id", why)
+    Problem::of_record(Code::Missing, Role::Outer, "image_id", why)
 }

@@ -3,22 +3,19 @@
 use std::cmp::Reverse;
 use std::num::NonZeroUsize;
 
-use crate::error::{Error, ErrorKind, Result};
-use crate::geometry::{Shape, wkt};
-use crate::input::without_bom;
-use crate::limits;
-use crate::options::Options;
-use crate::span::{Escape, Span, Text};
-use crate::spelling::split_numbers;
-use crate::syntax::delimited::{Rows, content};
-use crate::syntax::lines;
-use crate::table::spelt::DecimalMark;
-use crate::table::{Holder, Plan};
+use crate::decode::delimited::{Rows, content};
+use crate::decode::geometry::shape::Shape;
+use crate::decode::geometry::wkt;
+use crate::decode::lines;
+use crate::decode::table::plan::{BoxColumns, Plan};
+use crate::model::{Error, ErrorKind, Escape, Result, Span, Text, limits};
+use crate::source::without_bom;
+use crate::value::{DecimalMark, Request, split_numbers};
 
 /// The rows that may stand above the header.
 const TITLE_ROWS: usize = 50;
 
-pub(super) struct Header {
+pub struct Header {
     pub plan: Plan,
     pub delimiter: u8,
     /// Where the records start.
@@ -26,14 +23,14 @@ pub(super) struct Header {
 }
 
 /// The widest of the first rows whose names hold a box, under any delimiter.
-pub(super) fn find(text: &[u8], options: &Options) -> Result<Header> {
+pub fn find(text: &[u8], request: &Request) -> Result<Header> {
     let start = text.len() - without_bom(text).len();
-    if let Some(plan) = bare_geometries(text, options) {
+    if let Some(plan) = bare_geometries(text, request) {
         return Ok(Header { plan, delimiter: b'\t', end: start });
     }
-    let delimiters = options.delimiter.as_ref().map_or(&b",;\t| "[..], std::slice::from_ref);
+    let delimiters = request.read.delimiter.as_ref().map_or(&b",;\t| "[..], std::slice::from_ref);
     let numbered =
-        delimiters.iter().filter_map(|&delimiter| by_number(text, start, delimiter, options));
+        delimiters.iter().filter_map(|&delimiter| by_number(text, start, delimiter, request));
     if let Some((_, header)) = numbered.min_by_key(|(fit, header)| (Reverse(*fit), header.end)) {
         return Ok(header);
     }
@@ -57,7 +54,7 @@ pub(super) fn find(text: &[u8], options: &Options) -> Result<Header> {
                 continue;
             }
             let numbers = contents.iter().filter(|cell| is_number(cell)).count();
-            let plan = Plan::new(names(text, &cells, options), options);
+            let plan = Plan::new(names(text, &cells), request).map_err(Error::from);
             let holds_box = match &plan {
                 // A word such as "box" in a row of numbers is a label.
                 Ok(plan) => numbers == 0 || plan.inner.columns().len() == 4,
@@ -77,10 +74,8 @@ pub(super) fn find(text: &[u8], options: &Options) -> Result<Header> {
     best.map_or_else(empty, |(_, header)| header)
 }
 
-fn names(text: &[u8], cells: &[Span], options: &Options) -> Vec<String> {
-    let encoding = options.encoding.filter(|encoding| encoding.is_ascii_compatible());
-    let read =
-        |&cell| Text::new(cell, Escape::Cell).read(text, encoding.unwrap_or(encoding_rs::UTF_8));
+fn names(text: &[u8], cells: &[Span]) -> Vec<String> {
+    let read = |&cell| Text::new(cell, Escape::Cell).read(text);
     cells.iter().map(|cell| read(cell).unwrap_or_default().chars().take(200).collect()).collect()
 }
 
@@ -90,20 +85,20 @@ fn by_number(
     text: &[u8],
     start: usize,
     delimiter: u8,
-    options: &Options,
+    request: &Request,
 ) -> Option<(usize, Header)> {
-    let mut given = options.columns.iter().flatten().chain(&options.geometry).peekable();
+    let mut given = request.read.columns.iter().flatten().chain(&request.read.geometry).peekable();
     given.peek()?;
     given.all(|column| column.trim().parse::<NonZeroUsize>().is_ok()).then_some(())?;
     let (mut rows, mut cells, mut above) =
         (Rows::new(text, start, delimiter), Vec::new(), Vec::new());
-    let boxes_only = Options { id: None, outer_columns: None, ..options.clone() };
+    let boxes_only = request.with(|read| (read.id, read.outer_columns) = (None, None));
     for _ in 0..=TITLE_ROWS {
         let row = rows.next(&mut cells).filter(|_| cells.len() <= limits::COLUMNS)?;
         let contents: Vec<_> = cells.iter().map(|&cell| content(text, cell).of(text)).collect();
         if let fit @ 1.. = fit(&contents, &boxes_only) {
-            let named = (above.len() == cells.len()).then(|| names(text, &above, options));
-            let plan = Plan::new(named.unwrap_or_else(|| numbered(cells.len())), options).ok()?;
+            let named = (above.len() == cells.len()).then(|| names(text, &above));
+            let plan = Plan::new(named.unwrap_or_else(|| numbered(cells.len())), request).ok()?;
             return Some((fit, Header { plan, delimiter, end: row.span.start }));
         } else if contents.iter().any(|cell| !cell.is_empty()) {
             above.clone_from(&cells);
@@ -117,28 +112,28 @@ fn numbered(width: usize) -> Vec<String> {
 }
 
 /// How many of the cells that should hold the box look as if they do.
-fn fit(cells: &[&[u8]], options: &Options) -> usize {
-    Plan::new(numbered(cells.len()), options).map_or(0, |plan| match plan.inner {
-        Holder::Columns(columns, _) => {
+fn fit(cells: &[&[u8]], request: &Request) -> usize {
+    Plan::new(numbered(cells.len()), request).map_or(0, |plan| match plan.inner {
+        BoxColumns::Columns(columns, _) => {
             columns.iter().filter(|&&column| is_number(cells[column])).count()
         }
-        Holder::Packed(column, _) => {
+        BoxColumns::Packed(column, _) => {
             let parts = split_numbers(cells[column]).into_iter();
             parts.filter(|part| is_number(&cells[column][part.clone()])).count()
         }
-        Holder::Geometry(column) => {
+        BoxColumns::Geometry(column) => {
             usize::from(cells[column].starts_with(b"{") || is_wkt(cells[column]))
         }
     })
 }
 
 /// A file with nothing but a geometry on each line.
-fn bare_geometries(text: &[u8], options: &Options) -> Option<Plan> {
+fn bare_geometries(text: &[u8], request: &Request) -> Option<Plan> {
     let first = text[lines::each(text).next()?].trim_ascii();
-    let is_bare = options.columns.is_none() && options.delimiter.is_none() && is_wkt(first);
-    is_bare.then(|| {
-        Plan::new(vec!["wkt".into()], &Options { geometry: None, ..options.clone() }).ok()
-    })?
+    let is_bare =
+        request.read.columns.is_none() && request.read.delimiter.is_none() && is_wkt(first);
+    is_bare
+        .then(|| Plan::new(vec!["wkt".into()], &request.with(|read| read.geometry = None)).ok())?
 }
 
 fn is_number(cell: &[u8]) -> bool {

@@ -5,26 +5,33 @@ mod plain;
 
 use boxnest::Role;
 
-use super::{Format, Probe};
-use crate::error::Result;
-use crate::geometry::{self, Shape};
-use crate::input::Input;
-use crate::number;
-use crate::options::Options;
-use crate::problem::{Code, Problem, Value};
-use crate::record::{Chunk, Decoder, Part, Reader, Records, Traits};
-use crate::span::{Escape, Span, Text};
-use crate::spelling::values_in;
-use crate::syntax::delimited::{self, Rows, content};
-use crate::syntax::json::Cursor;
-use crate::syntax::lines::{self, CutAt};
-use crate::table::spelt::DecimalMark;
-use crate::table::{self, Holder, Plan, Row, Wanted};
-use header::Header;
-use plain::{PlainRows, Room};
+use super::geojson;
 
-pub(super) const FORMAT: Format =
-    Format { name: "csv", extensions: &["csv", "tsv", "tab", "psv", "txt", "wkt"], claims, open };
+use crate::decode::delimited::{self, Rows, content};
+use crate::decode::geometry::shape::Shape;
+use crate::decode::geometry::wkt;
+use crate::decode::json::cursor::Cursor;
+use crate::decode::lines::{self, CutAt};
+use crate::decode::markup::root_name;
+use crate::decode::table::plan::{BoxColumns, Plan};
+use crate::decode::table::rows::{Row, Wanted, key_of};
+use crate::format::interface::{Format, Probe};
+use crate::model::{
+    Chunk, Code, Decoder, Error, Escape, FileInfo, Part, Problem, Reader, Records, Result, Span,
+    Text, excerpt,
+};
+use crate::source::Input;
+use crate::value::{DecimalMark, Request, Value, number, values_in};
+use header::Header;
+use plain::{Buffers, PlainRows};
+
+pub const FORMAT: Format = Format {
+    name: "csv",
+    extensions: &["csv", "tsv", "tab", "psv", "txt", "wkt"],
+    claims,
+    open,
+    ..Format::DEFAULT
+};
 
 /// The rows below the header that show how numbers are spelt.
 const SAMPLE_ROWS: usize = 1000;
@@ -33,23 +40,29 @@ fn claims(_: &Probe) -> bool {
     true
 }
 
-fn open(mut input: Input, options: &Options) -> Result<Reader> {
+fn open(mut input: Input, request: &Request) -> Result<Reader> {
+    if let Some(root) = root_name(&input.window).filter(|_| request.read.format.is_none()) {
+        return Err(Error::unrecognised(format!(
+            "is markup that starts with {}, and not Pascal VOC, hOCR, ALTO or PAGE",
+            excerpt(root.as_bytes())
+        )));
+    }
     while !input.ended && lines::last_boundary(&input.window).is_none() {
         input.grow()?;
     }
     if input.ended && lines::each(&input.window).next().is_none() {
-        let traits = Traits { has_frames: true, has_boxes: true, ..Traits::default() };
+        let info = FileInfo { has_frames: true, has_boxes: true, ..FileInfo::default() };
         let cutter = Box::new(CutAt::new(input, lines::last_boundary));
-        return Ok(Reader { cutter, decoder: Box::new(Blank), traits });
+        return Ok(Reader { cutter, decoder: Box::new(Blank), info });
     }
-    let Header { mut plan, delimiter, end } = header::find(&input.window, options)?;
+    let Header { mut plan, delimiter, end } = header::find(&input.window, request)?;
     let (text, mut cells) = (&input.window[..], Vec::new());
     let mut rows = Rows::new(text, end, delimiter);
     let sample: Vec<_> = std::iter::from_fn(|| rows.next(&mut cells).map(|_| cells.clone()))
         .take(SAMPLE_ROWS)
         .collect();
 
-    let is_numeric = |column: &usize| !matches!(plan.inner, Holder::Packed(c, _) | Holder::Geometry(c) if c == *column);
+    let is_numeric = |column: &usize| !matches!(plan.inner, BoxColumns::Packed(c, _) | BoxColumns::Geometry(c) if c == *column);
     let numbers = sample
         .iter()
         .flat_map(|row| plan.box_columns().filter(is_numeric).filter_map(|c| row.get(c)));
@@ -57,7 +70,7 @@ fn open(mut input: Input, options: &Options) -> Result<Reader> {
     let commas_less_points: i64 =
         shown.map(|mark| if mark == DecimalMark::Comma { 1 } else { -1 }).sum();
     let mark = match commas_less_points {
-        _ if options.decimal_comma => DecimalMark::Comma,
+        _ if request.read.decimal_comma => DecimalMark::Comma,
         1.. => DecimalMark::Comma,
         ..0 => DecimalMark::Point,
         0 if delimiter == b';' => DecimalMark::Either,
@@ -65,17 +78,17 @@ fn open(mut input: Input, options: &Options) -> Result<Reader> {
     };
     plan.orient(&sample.iter().map(|cells| Cells { text, cells, mark }).collect::<Vec<_>>());
 
-    let traits = Traits {
+    let info = FileInfo {
         decimal_comma: mark == DecimalMark::Comma,
         comma_delimited: delimiter == b',',
-        ..plan.traits()
+        ..plan.info()
     };
-    let wanted = Wanted::of(options);
+    let wanted = Wanted::of(request);
     let plain = plan.bare_box(wanted).and_then(|bare| {
         PlainRows::new(plan.names.len(), bare, plan.id, [delimiter, mark.point()])
     });
     let decoder = Box::new(Table { plan, plain, delimiter, mark, wanted });
-    Ok(Reader { cutter: delimited::cutter(input, delimiter, end), decoder, traits })
+    Ok(Reader { cutter: delimited::cutter(input, delimiter, end), decoder, info })
 }
 
 /// A file with nothing in it, as from a query with no results.
@@ -101,9 +114,9 @@ impl Decoder for Table {
             return Ok(());
         }
         let (text, width) = (&chunk.text[..], self.plan.names.len());
-        let (mut at, mut room, mut rows, mut cells) = (0, Room::default(), None, Vec::new());
+        let (mut at, mut buffers, mut rows, mut cells) = (0, Buffers::default(), None, Vec::new());
         loop {
-            at = self.plain.map_or(at, |plain| plain.read(text, at, &mut room, records));
+            at = self.plain.map_or(at, |plain| plain.read(text, at, &mut buffers, records));
             let rows = rows.get_or_insert_with(|| Rows::new(text, at, self.delimiter));
             let Some(row) = rows.row_at(at, &mut cells) else { return Ok(()) };
             at = row.span.end;
@@ -127,7 +140,7 @@ impl Table {
         &self,
         text: &[u8],
         cells: &[Span],
-        row: &delimited::Row,
+        row: &delimited::RowSpan,
         records: &mut Records,
     ) -> bool {
         let width = self.plan.names.len();
@@ -148,7 +161,7 @@ impl Table {
         } else {
             return true;
         };
-        let problems = Problem::only(Code::NotANumber, Role::Inner, "record", why);
+        let problems = Problem::of_record(Code::NotANumber, Role::Inner, "record", why);
         Plan::push_broken(row.span.clone().into(), problems, self.wanted, records);
         false
     }
@@ -190,10 +203,10 @@ impl Row for Cells<'_> {
     fn geometry(&self, column: usize, shape: &mut Shape) -> Result<()> {
         let cell = self.content(column).of(self.text);
         if !cell.starts_with(b"{") {
-            return Ok(geometry::wkt::read(cell, shape)?);
+            return Ok(wkt::read(cell, shape)?);
         }
         let json = String::from_utf8_lossy(cell).replace("\"\"", "\"");
-        geometry::geojson::read_text(&mut Cursor::new(json.as_bytes(), 0), shape)
+        geojson::geometry::read_text(&mut Cursor::new(json.as_bytes(), 0), shape)
     }
 
     #[inline(always)]
@@ -202,6 +215,6 @@ impl Row for Cells<'_> {
     }
 
     fn key(&self, column: usize) -> u64 {
-        table::key_of(self.content(column).of(self.text))
+        key_of(self.content(column).of(self.text))
     }
 }

@@ -4,11 +4,8 @@
 use boxnest::Aabb;
 use fearless_simd::{Level, dispatch, prelude::*, u8x64};
 
-use crate::number;
-use crate::problem::{Bounds, BoxFormat};
-use crate::record::Records;
-use crate::span::{Escape, Span, Text};
-use crate::syntax::decimals::Digits;
+use crate::model::{Bounds, BoxFormat, Escape, Records, Span, Text};
+use crate::value::{Digits, number};
 
 /// Columns are numbered in a byte, so that no index into a row's cells needs a check.
 type Starts = [u32; 257];
@@ -18,20 +15,20 @@ const MOST_COLUMNS: usize = 250;
 const BATCH: usize = 32;
 
 /// Working memory, kept from call to call.
-pub(super) struct Room {
+pub struct Buffers {
     starts: Starts,
     /// With each row's span and id.
     rows: [(Digits, Span, Span); BATCH],
 }
 
-impl Default for Room {
+impl Default for Buffers {
     fn default() -> Self {
         Self { starts: [0; _], rows: Default::default() }
     }
 }
 
 #[derive(Clone, Copy)]
-pub(super) struct PlainRows {
+pub struct PlainRows {
     width: usize,
     columns: [u8; 4],
     id: Option<u8>,
@@ -53,8 +50,14 @@ impl PlainRows {
     }
 
     /// Reads the usual rows from `start` on, and returns where they end.
-    pub fn read(self, text: &[u8], start: usize, room: &mut Room, records: &mut Records) -> usize {
-        dispatch!(Level::new(), simd => self.read_with(simd, text, start, room, records))
+    pub fn read(
+        self,
+        text: &[u8],
+        start: usize,
+        buffers: &mut Buffers,
+        records: &mut Records,
+    ) -> usize {
+        dispatch!(Level::new(), simd => self.read_with(simd, text, start, buffers, records))
     }
 
     #[inline(always)]
@@ -63,7 +66,7 @@ impl PlainRows {
         simd: S,
         text: &[u8],
         mut at: usize,
-        Room { starts, rows }: &mut Room,
+        Buffers { starts, rows }: &mut Buffers,
         records: &mut Records,
     ) -> usize {
         loop {

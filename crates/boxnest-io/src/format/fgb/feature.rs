@@ -2,11 +2,11 @@
 
 use flatgeobuf::{ColumnType, Geometry, GeometryType, size_prefixed_root_as_feature};
 
-use crate::geometry::Shape;
-use crate::problem::Code;
+use crate::decode::geometry::shape::Shape;
+use crate::model::Code;
 
 /// Reads the geometry, which is of the file's `kind` or its own, and returns the properties.
-pub(super) fn read<'a>(bytes: &'a [u8], kind: GeometryType, shape: &mut Shape) -> &'a [u8] {
+pub fn read<'a>(bytes: &'a [u8], kind: GeometryType, shape: &mut Shape) -> &'a [u8] {
     // The verifier also limits the nesting.
     let Ok(feature) = size_prefixed_root_as_feature(bytes) else {
         shape.reject(Code::NotANumber, "is in a damaged feature; export it again");
@@ -51,7 +51,7 @@ fn trace(geometry: &Geometry, kind: GeometryType, shape: &mut Shape) {
 }
 
 /// The text of one column. Each value follows its column's number, and null ones are left out.
-pub(super) fn property(mut rest: &[u8], types: &[ColumnType], wanted: usize) -> Option<Vec<u8>> {
+pub fn property(mut rest: &[u8], types: &[ColumnType], wanted: usize) -> Option<Vec<u8>> {
     use ColumnType as T;
     loop {
         let column = usize::from(u16::from_le_bytes(*rest.split_off(..2)?.first_chunk()?));

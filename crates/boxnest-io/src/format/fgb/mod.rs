@@ -6,21 +6,23 @@ mod write;
 use flatgeobuf::packed_r_tree::PackedRTree;
 use flatgeobuf::{ColumnType, GeometryType, Header, size_prefixed_root_as_header};
 
-use super::Format;
 use super::binary::{damaged, guarded, id_column};
-use crate::error::{Error, Result};
-use crate::geometry::{Crs, Shape};
-use crate::input::{CHUNK_BYTES, Input};
-use crate::limits;
-use crate::options::Options;
-use crate::record::{Chunk, Cutter, Decoder, Part, Reader, Records, Rewriter, Traits};
-use crate::span::Text;
+use crate::decode::geometry::shape::Shape;
+use crate::format::interface::Format;
+use crate::model::{
+    Chunk, Crs, Cutter, Decoder, Error, FileInfo, Part, Reader, Records, Result, Rewriter, Text,
+    limits,
+};
+use crate::source::{CHUNK_BYTES, Input};
+use crate::value::Request;
 
-pub(super) const FORMAT: Format = Format {
+pub const FORMAT: Format = Format {
     name: "fgb",
     extensions: &["fgb"],
     claims: |probe| probe.extension == "fgb" || has_magic(probe.head),
     open,
+    is_binary: true,
+    ..Format::DEFAULT
 };
 
 const MAGIC_LEN: usize = 8;
@@ -34,24 +36,24 @@ fn part_end(bytes: &[u8], at: usize) -> Option<usize> {
     Some((at + 4).saturating_add(u32::from_le_bytes(*bytes.get(at..)?.first_chunk()?) as usize))
 }
 
-fn open(mut input: Input, options: &Options) -> Result<Reader> {
+fn open(mut input: Input, request: &Request) -> Result<Reader> {
     let mut rewriter: Option<Box<dyn Rewriter>> = None;
-    if options.needs.rewrite {
+    if request.needs.rewrite {
         let file = input.store()?;
-        input = file.open(options)?;
-        rewriter = Some(Box::new(write::Source(file)));
+        input = Input::open(&file.path, &request.watch)?;
+        rewriter = Some(Box::new(write::FgbFile(file)));
     }
     let features = Features::new(input)?;
     let header = features.header()?;
     let columns = header.columns().into_iter().flatten();
     let (names, types): (Vec<_>, _) =
         columns.map(|column| (column.name().to_owned(), column.type_())).unzip();
-    let id = id_column(&names, options)?;
+    let id = id_column(&names, request)?;
     let decoder = Box::new(Fgb {
         kind: header.geometry_type(),
         types,
         id,
-        rectangles: options.needs.rectangles,
+        rectangles: request.needs.rectangles,
     });
     let crs = header.crs().and_then(|crs| match crs.code() {
         0 => Crs::parse(crs.wkt()?),
@@ -63,7 +65,7 @@ fn open(mut input: Input, options: &Options) -> Result<Reader> {
     Ok(Reader {
         cutter: Box::new(features),
         decoder,
-        traits: Traits { crs, is_binary: true, rewriter, ..Traits::default() },
+        info: FileInfo { crs, rewriter, ..FileInfo::default() },
     })
 }
 

@@ -11,17 +11,15 @@ use flatgeobuf::packed_r_tree::{NodeItem, PackedRTree, calc_extent};
 use flatgeobuf::{Column, ColumnArgs, Crs, CrsArgs, Header, HeaderArgs};
 
 use super::{Features, MAGIC_LEN, feature};
-use crate::error::{Error, Result};
-use crate::geometry::Shape;
-use crate::input::{CHUNK_BYTES, Stored};
-use crate::options::Options;
-use crate::record::{Chunk, Cutter, Rewriter, Selection};
+use crate::decode::geometry::shape::Shape;
+use crate::model::{Chunk, Cutter, Error, Result, Rewriter, Selection};
+use crate::source::{CHUNK_BYTES, Input, Stored};
 
-pub(super) struct Source(pub Stored);
+pub struct FgbFile(pub Stored);
 
-impl Source {
+impl FgbFile {
     fn features(&self) -> Result<Features> {
-        Features::new(self.0.open(&Options::default())?)
+        Features::new(Input::open(&self.0.path, &Default::default())?)
     }
 
     fn each_selected(
@@ -40,7 +38,7 @@ impl Source {
     }
 }
 
-impl Rewriter for Source {
+impl Rewriter for FgbFile {
     fn write(&self, selection: &Selection, target: &Path) -> Result<()> {
         let source = self.features()?;
         let header = source.header()?;

@@ -9,22 +9,24 @@ use std::sync::atomic::Ordering;
 use rusqlite::types::ValueRef;
 use rusqlite::{Connection, ErrorCode, OpenFlags};
 
-use super::Format;
 use super::binary::{damaged, id_column};
-use crate::error::{Error, Result};
-use crate::geometry::{Crs, Shape, wkb};
-use crate::input::{CHUNK_BYTES, Input};
-use crate::limits;
-use crate::options::{Options, Watch};
-use crate::problem::{Code, excerpt};
-use crate::record::{Chunk, Cutter, Decoder, Reader, Records, Traits};
-use crate::span::{Escape, Span, Text};
+use crate::decode::geometry::shape::Shape;
+use crate::decode::geometry::wkb;
+use crate::format::interface::Format;
+use crate::model::{
+    Chunk, Code, Crs, Cutter, Decoder, Error, Escape, FileInfo, Reader, Records, Result, Span,
+    Text, Watch, excerpt, limits, message,
+};
+use crate::source::{CHUNK_BYTES, Input};
+use crate::value::Request;
 
-pub(super) const FORMAT: Format = Format {
+pub const FORMAT: Format = Format {
     name: "gpkg",
     extensions: &["gpkg"],
     claims: |probe| probe.extension == "gpkg" || probe.head.starts_with(b"SQLite format 3\0"),
     open,
+    is_binary: true,
+    ..Format::DEFAULT
 };
 
 impl From<rusqlite::Error> for Error {
@@ -57,10 +59,10 @@ fn connect(path: &Path) -> Result<Connection> {
         percent_encoding::NON_ALPHANUMERIC,
     );
     // Even a reader leaves files beside a database in WAL mode, unless it is told that none writes.
-    let is_settled = ["-wal", "-journal"]
+    let is_at_rest = ["-wal", "-journal"]
         .iter()
         .all(|ending| !Path::new(&format!("{}{ending}", path.display())).exists());
-    let uri = format!("file:{escaped}?immutable={}", u8::from(is_settled));
+    let uri = format!("file:{escaped}?immutable={}", u8::from(is_at_rest));
     let database = Connection::open_with_flags(
         uri,
         OpenFlags::SQLITE_OPEN_READ_ONLY | OpenFlags::SQLITE_OPEN_URI,
@@ -86,7 +88,7 @@ fn has_table(database: &Connection, name: &str) -> Result<bool> {
     .is_empty())
 }
 
-fn choose_layer(database: &Connection, options: &Options) -> Result<String> {
+fn choose_layer(database: &Connection, request: &Request) -> Result<String> {
     let mut tables = Vec::new();
     if has_table(database, "gpkg_geometry_columns")? {
         tables = strings(
@@ -96,29 +98,30 @@ fn choose_layer(database: &Connection, options: &Options) -> Result<String> {
         )?;
     }
     let listed = tables.iter().map(|table| format!("\"{table}\"")).collect::<Vec<_>>().join(", ");
-    match (&options.layer, &tables[..]) {
+    match (&request.read.layer, &tables[..]) {
         (_, []) => Err(Error::unrecognised(
             "has no layer of features, as a GeoPackage of vector data would",
         )),
         (None, [only]) => Ok(only.clone()),
         (None, _) => {
-            Err(Error::new(format!("has the layers {listed}; choose one with --layer NAME")))
+            Err(Error::new(message!("has the layers {}; choose one with `--layer NAME`", listed)))
         }
         (Some(name), _) => {
             tables.iter().find(|table| table.eq_ignore_ascii_case(name)).cloned().ok_or_else(|| {
-                Error::new(format!(
-                    "has no layer {}; give --layer one of {listed}",
-                    excerpt(name.as_bytes())
+                Error::new(message!(
+                    "has no layer {}; give `--layer` one of {}",
+                    excerpt(name.as_bytes()),
+                    listed
                 ))
             })
         }
     }
 }
 
-fn open(input: Input, options: &Options) -> Result<Reader> {
+fn open(input: Input, request: &Request) -> Result<Reader> {
     let file = input.store()?;
     let database = connect(&file.path)?;
-    let table = choose_layer(&database, options)?;
+    let table = choose_layer(&database, request)?;
     let about = "SELECT column_name, upper(organization) || ':' || organization_coordsys_id, definition \
                  FROM gpkg_geometry_columns LEFT JOIN gpkg_spatial_ref_sys USING (srs_id) WHERE table_name = ?";
     let (geometry, code, definition): (String, Option<String>, Option<String>) =
@@ -139,21 +142,20 @@ fn open(input: Input, options: &Options) -> Result<Reader> {
         geometry,
         is_view,
     };
-    let id = id_column(&names, options)?.map_or("NULL".into(), |column| quoted(&names[column]));
+    let id = id_column(&names, request)?.map_or("NULL".into(), |column| quoted(&names[column]));
     let (key, geometry, table) = (&layer.key, quoted(&layer.geometry), quoted(&layer.table));
     let query = format!(
         "SELECT {key}, {geometry}, CAST({id} AS TEXT) FROM {table} WHERE {key} >= ? ORDER BY {key}"
     );
 
     let cutter =
-        Box::new(Rows { database, query, from: Some(i64::MIN), watch: options.watch.clone() });
-    let traits = Traits {
+        Box::new(Rows { database, query, from: Some(i64::MIN), watch: request.watch.clone() });
+    let info = FileInfo {
         crs,
-        is_binary: true,
-        rewriter: Some(Box::new(write::Source { file, layer })),
-        ..Traits::default()
+        rewriter: Some(Box::new(write::GeoPackage { file, layer })),
+        ..FileInfo::default()
     };
-    Ok(Reader { cutter, decoder: Box::new(Blobs { rectangles: options.needs.rectangles }), traits })
+    Ok(Reader { cutter, decoder: Box::new(Blobs { rectangles: request.needs.rectangles }), info })
 }
 
 struct Rows {

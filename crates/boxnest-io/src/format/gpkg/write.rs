@@ -6,16 +6,15 @@ use rusqlite::backup::{Backup, StepResult};
 use rusqlite::{Connection, params};
 
 use super::{Layer, bytes, connect, has_table, quoted, strings, trace};
-use crate::error::{Error, Result};
-use crate::input::Stored;
-use crate::record::{Rewriter, Selection};
+use crate::model::{Error, Result, Rewriter, Selection};
+use crate::source::Stored;
 
-pub(super) struct Source {
+pub struct GeoPackage {
     pub file: Stored,
     pub layer: Layer,
 }
 
-impl Rewriter for Source {
+impl Rewriter for GeoPackage {
     fn write(&self, selection: &Selection, target: &Path) -> Result<()> {
         if self.layer.is_view {
             return Err(Error::new(
@@ -58,7 +57,7 @@ impl Rewriter for Source {
     }
 }
 
-impl Source {
+impl GeoPackage {
     fn delete_rows(
         &self,
         source: &Connection,

@@ -13,30 +13,26 @@ use parquet::file::metadata::RowGroupMetaData;
 use parquet::file::serialized_reader::SerializedPageReader;
 use parquet::schema::types::ColumnDescPtr;
 
-use crate::error::{Error, Result};
 use crate::format::binary::damaged;
-use crate::limits;
-use crate::problem::Value;
+use crate::model::{Error, Result};
+use crate::value::{Number, Value};
 
-pub(super) const BATCH: usize = 2048;
+pub const BATCH: usize = 2048;
+/// The limit on the rows of one group. Arrow's writers allow no more.
+const GROUP_ROWS: usize = 64 << 20;
 
 /// The lengths of a row group's batches.
-pub(super) fn batches(group: &RowGroupMetaData) -> Result<impl Iterator<Item = usize> + use<>> {
+pub fn batches(group: &RowGroupMetaData) -> Result<impl Iterator<Item = usize> + use<>> {
     let rows = usize::try_from(group.num_rows()).map_err(damaged)?;
-    if rows > limits::GROUP_ROWS {
-        let most = limits::GROUP_ROWS;
+    if rows > GROUP_ROWS {
         return Err(Error::new(format!(
-            "a row group has more than the limit of {most} rows; save the file with smaller ones"
+            "a row group has more than the limit of {GROUP_ROWS} rows; save the file with smaller ones"
         )));
     }
     Ok((0..rows).step_by(BATCH).map(move |start| BATCH.min(rows - start)))
 }
 
-pub(super) fn reader(
-    file: &Arc<File>,
-    group: &RowGroupMetaData,
-    column: usize,
-) -> Result<ColumnReader> {
+pub fn reader(file: &Arc<File>, group: &RowGroupMetaData, column: usize) -> Result<ColumnReader> {
     let chunk = group.column(column);
     let (start, len) = chunk.byte_range();
     if start.saturating_add(len) > file.metadata()?.len() {
@@ -84,7 +80,7 @@ impl Iterator for CheckedPages {
 
 /// How the values of a batch fall into rows, with Parquet's definition and repetition levels.
 #[derive(Default)]
-pub(super) struct Levels {
+pub struct Levels {
     pub definitions: Vec<i16>,
     pub repetitions: Vec<i16>,
     /// The first level and the first value of each row, and then their ends.
@@ -137,7 +133,7 @@ struct Values {
     fixed: Vec<FixedLenByteArray>,
 }
 
-pub(super) struct Column {
+pub struct Column {
     about: ColumnDescPtr,
     reader: ColumnReader,
     levels: Levels,
@@ -259,8 +255,7 @@ impl Column {
                 return take(itoa::Buffer::new().format(integer).as_bytes());
             }
             (Some(digits), _) => {
-                crate::number::Number(format!("{digits}e-{scale}").parse().unwrap_or(f64::NAN))
-                    .to_string()
+                Number(format!("{digits}e-{scale}").parse().unwrap_or(f64::NAN)).to_string()
             }
             (_, Some(&[low, high]))
                 if self.about.logical_type_ref() == Some(&LogicalType::Float16) =>

@@ -7,15 +7,14 @@ use parquet::file::metadata::ParquetMetaData;
 use serde_json::Value as Json;
 
 use super::column::Column;
-use crate::error::{Error, Result};
+use crate::decode::geometry::shape::Shape;
+use crate::decode::table::plan::{BoxColumns, Frame};
 use crate::format::binary::damaged;
-use crate::geometry::{Crs, Shape};
-use crate::options::Options;
-use crate::problem::{BoxFormat, Code};
-use crate::table::{Frame, Holder};
+use crate::model::{BoxFormat, Code, Crs, Error, Result};
+use crate::value::Request;
 
 #[derive(Default)]
-pub(super) struct Geo {
+pub struct Geo {
     pub name: Option<String>,
     /// The WKB, or the x of a native encoding.
     pub column: usize,
@@ -26,7 +25,7 @@ pub(super) struct Geo {
 
 /// A GeoArrow encoding: nested lists of x and y.
 #[derive(Clone, Copy)]
-pub(super) struct Native {
+pub struct Native {
     pub y: usize,
     is_points: bool,
     is_area: bool,
@@ -47,7 +46,7 @@ impl Geo {
     pub fn find(
         metadata: &ParquetMetaData,
         names: &[String],
-        options: &Options,
+        request: &Request,
     ) -> Result<Option<Self>> {
         let geo = value_of(metadata, "geo").map(serde_json::from_str::<Json>).transpose();
         let geo = geo.map_err(|_| damaged("its geo metadata is not JSON"))?.unwrap_or_default();
@@ -60,7 +59,7 @@ impl Geo {
         };
         let typed = || (0..columns.len()).find(is_typed).map(|column| &names[column][..]);
         let Some(name) =
-            options.geometry.as_deref().or(geo["primary_column"].as_str()).or_else(typed)
+            request.read.geometry.as_deref().or(geo["primary_column"].as_str()).or_else(typed)
         else {
             return Ok(None);
         };
@@ -114,7 +113,7 @@ impl Geo {
             find(&path.unwrap_or(vec!["bbox", bound]).join("."))
         };
         let covering = || {
-            Some(Frame::Box(Holder::Columns(
+            Some(Frame::Box(BoxColumns::Columns(
                 [bound("xmin")?, bound("ymin")?, bound("xmax")?, bound("ymax")?],
                 BoxFormat::Xyxy,
             )))

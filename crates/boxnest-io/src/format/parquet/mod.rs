@@ -1,6 +1,7 @@
 //! GeoParquet, and plain Parquet as a table. A chunk is a row group, of which only the columns that
 //! a run needs are read.
 
+mod arrow;
 mod column;
 mod geo;
 mod write;
@@ -13,25 +14,27 @@ use parquet::errors::ParquetError;
 use parquet::file::metadata::{ParquetMetaData, ParquetMetaDataReader};
 use parquet::schema::types::ColumnDescPtr;
 
-use super::Format;
 use super::binary::{damaged, guarded};
-use crate::error::{Error, Result};
-use crate::geometry::{Shape, wkb, wkt};
-use crate::input::{Input, Stored};
-use crate::options::{Against, Options, Watch};
-use crate::problem::{Code, Value};
-use crate::record::{Chunk, Cutter, Decoder, Reader, Records, Traits};
-use crate::span::{Span, Text};
-use crate::spelling::split_numbers;
-use crate::table::{self, Plan, Row, Wanted};
+use crate::decode::geometry::shape::Shape;
+use crate::decode::geometry::{wkb, wkt};
+use crate::decode::table::plan::Plan;
+use crate::decode::table::rows::{Row, Wanted, key_of};
+use crate::format::interface::Format;
+use crate::model::{
+    Chunk, Code, Cutter, Decoder, Error, FileInfo, Reader, Records, Result, Span, Text, Watch,
+};
+use crate::source::{Input, Stored};
+use crate::value::{Against, Request, Value, split_numbers};
 use column::{BATCH, Column};
 use geo::{Geo, Native};
 
-pub(super) const FORMAT: Format = Format {
+pub const FORMAT: Format = Format {
     name: "parquet",
     extensions: &["parquet", "geoparquet", "parq", "pq"],
     claims: |probe| probe.extension.ends_with("parquet") || probe.head.starts_with(b"PAR1\x15"),
-    open: |input, options| guarded(|| open(input, options)),
+    open: |input, request| guarded(|| open(input, request)),
+    is_binary: true,
+    ..Format::DEFAULT
 };
 
 impl From<ParquetError> for Error {
@@ -48,7 +51,7 @@ impl From<ParquetError> for Error {
     }
 }
 
-struct Source {
+struct ParquetFile {
     file: Stored,
     metadata: ParquetMetaData,
     /// The column that `filter`'s extent is that of.
@@ -69,20 +72,22 @@ fn name(column: &ColumnDescPtr) -> String {
     parts.map(|(_, part)| &part[..]).collect::<Vec<_>>().join(".")
 }
 
-fn open(input: Input, options: &Options) -> Result<Reader> {
+fn open(input: Input, request: &Request) -> Result<Reader> {
     let file = input.store()?;
     let metadata = ParquetMetaDataReader::new().parse_and_finish(&File::open(&file.path)?)?;
     let names: Vec<_> =
         metadata.file_metadata().schema_descr().columns().iter().map(name).collect();
-    let geo = if options.columns.is_none() { Geo::find(&metadata, &names, options)? } else { None };
-    let geometry = geo.as_ref().map(|geo| names[geo.column].clone()).or(options.geometry.clone());
-    let mut plan = Plan::new(names, &Options { geometry, ..options.clone() })?;
+    let geo =
+        if request.read.columns.is_none() { Geo::find(&metadata, &names, request)? } else { None };
+    let geometry =
+        geo.as_ref().map(|geo| names[geo.column].clone()).or(request.read.geometry.clone());
+    let mut plan = Plan::new(names, &request.with(|read| read.geometry = geometry))?;
     let Geo { name: geometry, native, crs, covering, .. } = geo.unwrap_or_default();
-    if options.against == Against::StoredBbox {
+    if request.against == Against::StoredBbox {
         plan.frame = covering;
     }
 
-    let source = Arc::new(Source { file, metadata, geometry });
+    let source = Arc::new(ParquetFile { file, metadata, geometry });
     let wanted = plan.box_columns().chain(
         [plan.id, plan.image, plan.label, native.map(|native| native.y)].into_iter().flatten(),
     );
@@ -91,14 +96,13 @@ fn open(input: Input, options: &Options) -> Result<Reader> {
         read: wanted.collect(),
         plan,
         native,
-        wanted: Wanted::of(options),
-        watch: options.watch.clone(),
+        wanted: Wanted::of(request),
+        watch: request.watch.clone(),
     };
     table.orient()?;
     let cutter = Box::new(Groups(0..source.metadata.num_row_groups()));
-    let traits =
-        Traits { crs, is_binary: true, rewriter: Some(Box::new(source)), ..table.plan.traits() };
-    Ok(Reader { cutter, decoder: Box::new(table), traits })
+    let info = FileInfo { crs, rewriter: Some(Box::new(source)), ..table.plan.info() };
+    Ok(Reader { cutter, decoder: Box::new(table), info })
 }
 
 struct Groups(std::ops::Range<usize>);
@@ -110,7 +114,7 @@ impl Cutter for Groups {
 }
 
 struct Table {
-    source: Arc<Source>,
+    source: Arc<ParquetFile>,
     read: std::collections::BTreeSet<usize>,
     plan: Plan,
     native: Option<Native>,
@@ -151,7 +155,7 @@ impl Decoder for Table {
             let (group, mut columns) =
                 (self.source.metadata.row_group(chunk.tag), self.columns(chunk.tag)?);
             for len in column::batches(group)? {
-                self.watch.go_on()?;
+                self.watch.fail_if_cancelled()?;
                 columns.iter_mut().flatten().try_for_each(|column| column.read(len))?;
                 for row in 0..len {
                     let cells = Cells { columns: &columns, row, native: self.native };
@@ -231,7 +235,6 @@ impl Row for Cells<'_> {
     }
 
     fn key(&self, column: usize) -> u64 {
-        self.cell(column)
-            .map_or(0, |(column, values)| column.with_text(values.start, table::key_of))
+        self.cell(column).map_or(0, |(column, values)| column.with_text(values.start, key_of))
     }
 }

@@ -6,7 +6,6 @@ use std::fs::File;
 use std::path::Path;
 use std::sync::Arc;
 
-use base64::prelude::{BASE64_STANDARD, Engine};
 use parquet::column::reader::{ColumnReader, ColumnReaderImpl};
 use parquet::data_type::DataType;
 use parquet::file::metadata::KeyValue;
@@ -14,20 +13,18 @@ use parquet::file::properties::WriterProperties;
 use parquet::file::writer::{SerializedColumnWriter, SerializedFileWriter};
 use serde_json::Value as Json;
 
-use super::Source;
 use super::column::{self, BATCH, Levels};
-use crate::error::Result;
+use super::{ParquetFile, arrow};
 use crate::format::binary::{damaged, guarded};
-use crate::problem::Bounds;
-use crate::record::{Rewriter, Selection};
+use crate::model::{Bounds, Result, Rewriter, Selection};
 
-impl Rewriter for Arc<Source> {
+impl Rewriter for Arc<ParquetFile> {
     fn write(&self, selection: &Selection, target: &Path) -> Result<()> {
         guarded(|| self.write_groups(selection, target))
     }
 }
 
-impl Source {
+impl ParquetFile {
     fn write_groups(&self, selection: &Selection, target: &Path) -> Result<()> {
         let (file, groups) = (Arc::new(File::open(&self.file.path)?), self.metadata.row_groups());
         let mut properties =
@@ -74,11 +71,11 @@ impl Source {
         else {
             return Some(entries);
         };
+        let changed = |key: &str| self.with_extent(&old, extent).filter(|_| key == "geo");
         for entry in &mut entries {
             let new = match (&entry.key[..], &entry.value) {
-                ("geo", _) => self.with_extent(&old, extent),
-                ("ARROW:schema", Some(schema)) => self.with_extent_in_schema(schema, &old, extent),
-                _ => None,
+                ("ARROW:schema", Some(schema)) => arrow::rewrite(schema, changed),
+                (key, _) => changed(key),
             };
             entry.value = new.or(entry.value.take());
         }
@@ -97,27 +94,6 @@ impl Source {
             }
         }
         Some(geo.to_string())
-    }
-
-    /// Arrow's schema has a copy of the metadata, which pyarrow prefers. The new text is written
-    /// over the old and padded, without the optional extent if that would not fit.
-    fn with_extent_in_schema(
-        &self,
-        schema: &str,
-        old: &str,
-        extent: Option<Bounds>,
-    ) -> Option<String> {
-        let mut schema = BASE64_STANDARD.decode(schema).ok()?;
-        let start = memchr::memmem::find(&schema, old.as_bytes())?;
-        let new = [extent, None]
-            .into_iter()
-            .filter_map(|extent| self.with_extent(old, extent))
-            .find(|new| new.len() <= old.len())?;
-        schema.splice(
-            start..start + old.len(),
-            new.bytes().chain(std::iter::repeat(b' ')).take(old.len()),
-        );
-        Some(BASE64_STANDARD.encode(schema))
     }
 }
 

@@ -6,15 +6,13 @@ use std::path::{Path, PathBuf};
 
 use encoding_rs::{Encoding, WINDOWS_1252};
 
-use crate::error::{Error, InFile, Result};
 use crate::format::binary::damaged;
-use crate::limits;
-use crate::span::Span;
+use crate::model::{Error, InFile, Result, Span, limits};
 
-pub(super) const MAGIC: [u8; 4] = 9994_u32.to_be_bytes();
-pub(super) const HEADER_LEN: usize = 100;
+pub const MAGIC: [u8; 4] = 9994_u32.to_be_bytes();
+pub const HEADER_LEN: usize = 100;
 
-pub(super) struct Files {
+pub struct Files {
     pub header: Vec<u8>,
     pub table: Option<Table>,
     shapes: BufReader<File>,
@@ -25,7 +23,7 @@ pub(super) struct Files {
 }
 
 /// The `.dbf` file.
-pub(super) struct Table {
+pub struct Table {
     pub header: Vec<u8>,
     rows: BufReader<File>,
     row_len: usize,
@@ -33,9 +31,9 @@ pub(super) struct Table {
 }
 
 /// The file beside `path` with this extension, in either letter case.
-pub(super) fn sidecar(path: &Path, extension: &str) -> Option<PathBuf> {
+pub fn sidecar(path: &Path, extension: &str) -> Option<PathBuf> {
     [extension, &extension.to_uppercase()]
-        .map(|spelt| path.with_extension(spelt))
+        .map(|ending| path.with_extension(ending))
         .into_iter()
         .find(|path| path.is_file())
 }

@@ -9,49 +9,58 @@ use std::sync::atomic::Ordering;
 use encoding_rs::Encoding;
 use shapefile::{ReadableShape, Shape as Esri};
 
-use super::Format;
 use super::binary::{guarded, id_column};
-use crate::error::Result;
-use crate::geometry::{Crs, Shape};
-use crate::input::{CHUNK_BYTES, Input};
-use crate::options::{Options, Watch};
-use crate::problem::Code;
-use crate::record::{Chunk, Cutter, Decoder, Mark, Reader, Records, Traits};
-use crate::span::{Escape, Span, Text};
+use crate::decode::geometry::shape::Shape;
+use crate::format::interface::Format;
+use crate::model::{
+    Chunk, Code, Crs, Cutter, Decoder, Error, FileInfo, Mark, Reader, Records, Result, Span, Text,
+    Watch,
+};
+use crate::source::{CHUNK_BYTES, Input};
+use crate::value::Request;
 use files::{Files, MAGIC, sidecar};
 
-pub(super) const FORMAT: Format = Format {
+pub const FORMAT: Format = Format {
     name: "shp",
     extensions: &["shp"],
     claims: |probe| {
         ["shp", "shx", "dbf"].contains(&probe.extension) || probe.head.starts_with(&MAGIC)
     },
     open,
+    is_binary: true,
+    ..Format::DEFAULT
 };
 
-fn open(input: Input, options: &Options) -> Result<Reader> {
+fn open(input: Input, request: &Request) -> Result<Reader> {
     if ["shx", "dbf"].contains(&&input.extension()[..]) {
-        return Err(crate::Error::new("is only a part of a Shapefile; name the .shp file"));
+        return Err(Error::new("is only a part of a Shapefile; name the .shp file"));
     }
     let (name, file) = (input.path.clone(), input.store()?);
     let files = Files::open(&file.path, &name)?;
     let (names, cells): (Vec<_>, Vec<_>) =
         files.table.iter().flat_map(|table| table.fields()).unzip();
-    let id = id_column(&names, options)?.map(|column| cells[column]);
+    let id = id_column(&names, request)?.map(|column| cells[column]);
     let text_of = |extension| {
         Some(String::from_utf8_lossy(&std::fs::read(sidecar(&name, extension)?).ok()?).into_owned())
     };
-    let traits = Traits {
+    let declared = text_of("cpg").and_then(|page| code_page(page.trim()));
+    let encoding = request
+        .read
+        .encoding
+        .or(declared)
+        .or(files.table.as_ref().and_then(|table| table.encoding()));
+    let info = FileInfo {
         crs: text_of("prj").and_then(|wkt| Crs::parse(&wkt)),
-        encoding: text_of("cpg")
-            .and_then(|page| code_page(page.trim()))
-            .or(files.table.as_ref().and_then(|table| table.encoding())),
-        is_binary: true,
-        rewriter: Some(Box::new(write::Source { file, name })),
-        ..Traits::default()
+
+        rewriter: Some(Box::new(write::Shapefile { file, name })),
+        ..FileInfo::default()
     };
-    let decoder = Box::new(Shapes { id, rectangles: options.needs.rectangles });
-    Ok(Reader { cutter: Box::new(Rows(files, options.watch.clone())), decoder, traits })
+    let decoder = Box::new(Shapes {
+        id,
+        encoding: encoding.unwrap_or(encoding_rs::UTF_8),
+        rectangles: request.needs.rectangles,
+    });
+    Ok(Reader { cutter: Box::new(Rows(files, request.watch.clone())), decoder, info })
 }
 
 /// A `.cpg` file has a label, or just a code page's number.
@@ -77,6 +86,7 @@ impl Cutter for Rows {
 struct Shapes {
     /// The id's place in a row.
     id: Option<Span>,
+    encoding: &'static Encoding,
     rectangles: bool,
 }
 
@@ -101,11 +111,8 @@ impl Decoder for Shapes {
                 .split(|&byte| byte == 0)
                 .next()
                 .filter(|cell| cell.iter().any(|&byte| byte != b'*'));
-            shape.push(
-                span,
-                Text::new(Span::within(&chunk.text, cell.unwrap_or_default()), Escape::Plain),
-                records,
-            );
+            let (id, _) = self.encoding.decode_without_bom_handling(cell.unwrap_or_default());
+            shape.push(span, records.store(id.trim().as_bytes()), records);
         }
         Ok(())
     }

@@ -8,9 +8,8 @@ use shapefile::record::EsriShape;
 use shapefile::{NO_DATA, Shape as Esri};
 
 use super::files::{Files, HEADER_LEN, sidecar};
-use crate::error::Result;
-use crate::input::Stored;
-use crate::record::{Rewriter, Selection};
+use crate::model::{Result, Rewriter, Selection};
+use crate::source::Stored;
 
 /// Those that are copied whole, those that are written anew, and optional indexes, which would be
 /// wrong for the new file and are left out.
@@ -20,7 +19,7 @@ const SIDECARS: [&str; 15] = [
 ];
 const COPIED: usize = 8;
 
-pub(super) struct Source {
+pub struct Shapefile {
     pub file: Stored,
     pub name: PathBuf,
 }
@@ -41,7 +40,7 @@ fn words(bytes: usize) -> [u8; 4] {
     ((bytes / 2) as u32).to_be_bytes()
 }
 
-impl Rewriter for Source {
+impl Rewriter for Shapefile {
     fn write(&self, selection: &Selection, target: &Path) -> Result<()> {
         let mut files = Files::open(&self.file.path, &self.name)?;
         let mut header = files.header.clone();
@@ -95,6 +94,10 @@ impl Rewriter for Source {
 
     fn sidecars(&self) -> &'static [&'static str] {
         &SIDECARS
+    }
+
+    fn needs_sidecars(&self) -> bool {
+        true
     }
 }
 

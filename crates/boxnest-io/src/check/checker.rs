@@ -1,0 +1,151 @@
+//! Gives each record its outcome. It knows no format.
+
+use boxnest::Aabb;
+use boxnest::batch::{self, INVALID};
+
+use super::outers::Outers;
+use crate::model::{Bounds, EMPTY, Mark, NO_BOX, Records, UNCOUNTED, UNEXPLAINED, failed_bits};
+use crate::value::Tolerance;
+
+#[derive(Default)]
+pub struct Checker {
+    pub target: Target,
+    pub tolerance: Tolerance,
+}
+
+/// What the records are checked in.
+#[derive(Default)]
+pub enum Target {
+    #[default]
+    Own,
+    One {
+        outer: Bounds,
+        widened: Bounds,
+    },
+    Any(Box<Outers>, Search),
+}
+
+/// How much to find out about a record among many outers.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Search {
+    /// The first outer that contains it.
+    First,
+    /// That, or else its nearest miss.
+    FirstOrNearest,
+    /// All that contain it.
+    All,
+}
+
+#[derive(Default)]
+pub struct Checks {
+    pub bits: Vec<u8>,
+    /// The records' own outers, where a tolerance moves them.
+    widened: Vec<Bounds>,
+    /// Of many outers, each record's first that contains it, or else its nearest miss.
+    chosen: Vec<Option<usize>>,
+    /// Every `(record, outer)` that is contained, in order.
+    pub pairs: Vec<(usize, usize)>,
+}
+
+impl Checker {
+    pub fn check(&self, records: &Records, checks: &mut Checks) {
+        checks.bits.clear();
+        checks.bits.resize(records.len(), INVALID);
+        match &self.target {
+            Target::Own => check_own(self.tolerance, records, checks),
+            Target::One { widened, .. } => match Aabb::try_from(*widened) {
+                Ok(outer) => drop(batch::failed_edges(&outer, &records.inners, &mut checks.bits)),
+                Err(_) => check_each(std::iter::repeat(widened), records, &mut checks.bits),
+            },
+            Target::Any(outers, search) => check_any(outers, *search, records, checks),
+        }
+        for (mark, bits) in [(Mark::Empty, EMPTY), (Mark::Uncounted, UNCOUNTED)] {
+            records.marked(mark).for_each(|index| checks.bits[index] = bits);
+        }
+    }
+
+    pub fn is_own(&self) -> bool {
+        matches!(self.target, Target::Own)
+    }
+
+    pub fn outers(&self) -> Option<&Outers> {
+        if let Target::Any(outers, _) = &self.target { Some(outers) } else { None }
+    }
+
+    /// The outer that record `index` was checked in: as written, and with the tolerance.
+    #[inline]
+    pub fn outer(&self, records: &Records, checks: &Checks, index: usize) -> [Bounds; 2] {
+        match &self.target {
+            Target::Own => {
+                let frame = records.frames.get(index).unwrap_or(&NO_BOX);
+                [*frame, *checks.widened.get(index).unwrap_or(frame)]
+            }
+            Target::One { outer, widened } => [*outer, *widened],
+            Target::Any(outers, _) => checks.chosen[index]
+                .map_or([NO_BOX; 2], |chosen| [outers.list.boxes[chosen], outers.widened[chosen]]),
+        }
+    }
+
+    pub fn outer_id(&self, checks: &Checks, index: usize) -> Option<&str> {
+        let outers = self.outers()?;
+        Some(&outers.list.ids[checks.chosen[index]?])
+    }
+
+    /// One box around all that the records may lie in, if that is known beforehand.
+    pub fn extent(&self) -> Option<Bounds> {
+        match &self.target {
+            Target::Own => None,
+            Target::One { widened, .. } => Some(*widened),
+            Target::Any(outers, _) => outers.tree.extent(),
+        }
+    }
+}
+
+fn check_own(tolerance: Tolerance, records: &Records, checks: &mut Checks) {
+    checks.widened.clear();
+    if tolerance.is_zero() {
+        // Where the lengths differ, records have no frames and stay invalid.
+        let _ = batch::failed_edges(&records.frames, &records.inners, &mut checks.bits);
+        return;
+    }
+    let mut last = [NO_BOX; 2];
+    checks.widened.extend(records.frames.iter().map(|&frame| {
+        if frame != last[0] {
+            last = [frame, if frame[0].is_nan() { frame } else { tolerance.widen(frame) }];
+        }
+        last[1]
+    }));
+    check_each(checks.widened.iter(), records, &mut checks.bits);
+}
+
+/// For outers that a negative tolerance may have inverted, which the kernel would call invalid.
+fn check_each<'a>(outers: impl Iterator<Item = &'a Bounds>, records: &Records, bits: &mut [u8]) {
+    for ((outer, inner), bits) in outers.zip(&records.inners).zip(bits) {
+        *bits = failed_bits(*outer, *inner);
+    }
+}
+
+fn check_any(outers: &Outers, search: Search, records: &Records, checks: &mut Checks) {
+    checks.chosen.clear();
+    checks.chosen.resize(records.len(), None);
+    checks.pairs.clear();
+    if search == Search::All {
+        let found = outers.index.index.join(&records.inners);
+        checks.pairs.extend(found.iter().map(|(outer, inner)| (inner, outers.index.number(outer))));
+        checks.pairs.iter().for_each(|&(inner, outer)| checks.chosen[inner] = Some(outer));
+    }
+    for (index, &bounds) in records.inners.iter().enumerate() {
+        let Ok(inner) = Aabb::try_from(bounds) else { continue };
+        let chosen = &mut checks.chosen[index];
+        if search != Search::All {
+            *chosen = outers.index.first_containing(&inner);
+        }
+        checks.bits[index] = if chosen.is_some() {
+            0
+        } else {
+            *chosen =
+                (search == Search::FirstOrNearest).then(|| outers.nearest_miss(bounds)).flatten();
+            chosen.map_or(UNEXPLAINED, |outer| failed_bits(outers.widened[outer], bounds))
+        };
+    }
+}

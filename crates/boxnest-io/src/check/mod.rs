@@ -1,0 +1,8 @@
+//! Gives each record its outcome: in one outer, its own, or any of many.
+
+mod batch;
+mod checker;
+mod outers;
+mod pair;
+
+pub use self::{batch::*, checker::*, outers::*, pair::*};

@@ -1,0 +1,5 @@
+//! From vertices to their envelope. Geometries are never built: their vertices stream past.
+
+pub mod shape;
+pub mod wkb;
+pub mod wkt;

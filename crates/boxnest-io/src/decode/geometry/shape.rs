@@ -1,0 +1,160 @@
+//! The envelope of one geometry.
+
+use boxnest::Role;
+
+use crate::model::{Bounds, Code, Error, Inner, Mark, Problem, Records, Span, Text, has_area};
+use crate::value::Value;
+
+/// The envelope of one geometry, as it is read.
+pub struct Shape {
+    bounds: Bounds,
+    /// Zero, until a coordinate is not finite.
+    poison: f64,
+    /// Kept only to tell whether an outer is a rectangle.
+    outline: Option<Outline>,
+    fault: Option<(Code, String)>,
+}
+
+#[derive(Default)]
+struct Outline {
+    vertices: Vec<[f64; 2]>,
+    /// Rings, lines and lone points.
+    parts: usize,
+    part_is_new: bool,
+    is_area: bool,
+}
+
+/// Nesting past the limit, which ends the file and not just the record.
+pub struct TooDeep;
+
+impl From<TooDeep> for Error {
+    fn from(_: TooDeep) -> Self {
+        Self::too_deep()
+    }
+}
+
+impl Shape {
+    #[inline]
+    pub fn new(keeps_outline: bool) -> Self {
+        let bounds = [f64::INFINITY, f64::INFINITY, f64::NEG_INFINITY, f64::NEG_INFINITY];
+        Self { bounds, poison: 0.0, outline: keeps_outline.then(Outline::default), fault: None }
+    }
+
+    #[inline(always)]
+    pub fn vertex(&mut self, x: f64, y: f64) {
+        let [min_x, min_y, max_x, max_y] = &mut self.bounds;
+        *min_x = if x < *min_x { x } else { *min_x };
+        *min_y = if y < *min_y { y } else { *min_y };
+        *max_x = if x > *max_x { x } else { *max_x };
+        *max_y = if y > *max_y { y } else { *max_y };
+        self.poison += x * 0.0 + y * 0.0;
+        if let Some(outline) = &mut self.outline {
+            outline.add(x, y);
+        }
+    }
+
+    /// Adds vertices from their coordinates as written: x, y, x, y.
+    pub fn coordinates(&mut self, mut values: impl Iterator<Item = Value>) {
+        while let Some(x) = values.next() {
+            match [x, values.next().unwrap_or_default()] {
+                [Value::Number(x), Value::Number(y)] => self.vertex(x, y),
+                [Value::Bad(why), _] | [_, Value::Bad(why)] => {
+                    return self.reject(Code::NotANumber, format!("has a coordinate that {why}"));
+                }
+                _ => return self.reject(Code::Missing, "has a point without its x or y; add it"),
+            }
+        }
+    }
+
+    /// The vertices that follow are not joined to those before.
+    #[inline]
+    pub fn begin_part(&mut self) {
+        if let Some(outline) = &mut self.outline {
+            outline.part_is_new = true;
+        }
+    }
+
+    /// The parts are rings, which cover what they enclose.
+    #[inline]
+    pub fn cover(&mut self) {
+        if let Some(outline) = &mut self.outline {
+            outline.is_area = true;
+        }
+    }
+
+    /// No two vertices are joined.
+    pub fn scatter(&mut self) {
+        if let Some(outline) = &mut self.outline {
+            outline.parts = outline.vertices.len();
+        }
+    }
+
+    /// Makes the record invalid. The first reason stands.
+    #[cold]
+    pub fn reject(&mut self, code: Code, why: impl ToString) {
+        self.fault.get_or_insert_with(|| (code, why.to_string()));
+    }
+
+    pub fn reject_curve(&mut self, kind: &str) {
+        let why = format!(
+            "is a curve ({kind}), whose arcs leave the envelope of its vertices; convert it to \
+             straight segments"
+        );
+        self.reject(Code::NotANumber, why);
+    }
+
+    #[inline]
+    pub fn envelope(&self) -> Inner {
+        let problem = |code, why: &str| {
+            Err(Problem::of_box(code, Role::Inner, "geometry", format!("geometry {why}")))
+        };
+        match &self.fault {
+            Some((code, why)) => problem(*code, why),
+            None if self.poison.is_nan() => {
+                problem(Code::NotFinite, "has a coordinate that is not finite; correct it")
+            }
+            None => Ok((self.bounds[0] <= self.bounds[2]).then_some(self.bounds)),
+        }
+    }
+
+    /// Adds the record that this is the geometry of.
+    #[inline]
+    pub fn push(&self, span: impl Into<Span>, id: Text, records: &mut Records) {
+        records.push(span, id, self.envelope());
+        if self.outline.as_ref().is_some_and(|outline| !outline.fills(self.bounds)) {
+            records.mark(Mark::NotRectangle);
+        }
+    }
+}
+
+impl Outline {
+    #[inline(never)]
+    fn add(&mut self, x: f64, y: f64) {
+        self.parts += usize::from(std::mem::take(&mut self.part_is_new) || self.parts == 0);
+        self.vertices.push([x, y]);
+    }
+
+    /// Whether the geometry covers all of its envelope.
+    fn fills(&self, bounds: Bounds) -> bool {
+        if self.parts != 1 || !has_area(&bounds) {
+            return self.parts <= 1;
+        }
+        let next = self.vertices.iter().cycle().skip(1);
+        let mut edges = self.vertices.iter().zip(next);
+        let runs_along = |a: &[f64; 2], b: &[f64; 2], side: usize| {
+            a[side % 2] == bounds[side] && b[side % 2] == bounds[side]
+        };
+        // A ring on the border encloses everything or nothing: it passes one side once, or turns back.
+        let along_bottom = edges.clone().filter(|(a, b)| runs_along(a, b, 1));
+        let passes: i64 = along_bottom
+            .map(|(a, b)| i64::from(a[0] == bounds[0]) - i64::from(b[0] == bounds[0]))
+            .sum();
+        self.is_area
+            && passes.abs() == 1
+            && edges.all(|(a, b)| (0..4).any(|side| runs_along(a, b, side)))
+    }
+}
+
+/// In the order of their numbers in WKB, from 8.
+pub const CURVES: [&str; 5] =
+    ["CIRCULARSTRING", "COMPOUNDCURVE", "CURVEPOLYGON", "MULTICURVE", "MULTISURFACE"];

@@ -1,0 +1,339 @@
+//! A cursor over JSON text, which reads the few values that matter and steps over the rest.
+//!
+//! It takes what RFC 8259 does, and also the `NaN` and `Infinity` that Python writes, numbers
+//! such as `.5` and `+1`, and any bytes in strings.
+
+use std::borrow::Cow;
+
+use crate::decode::vector;
+use crate::model::{Error, Escape, Span, Text, limits};
+use crate::source::without_bom;
+use crate::value::{Value, number};
+
+#[derive(Clone, Copy, Debug)]
+pub enum Syntax {
+    Expected(&'static str, usize),
+    /// The text ends first.
+    Ended,
+    TooDeep(usize),
+}
+
+pub type Step<T> = Result<T, Syntax>;
+
+impl Syntax {
+    pub fn into_error(self, text_len: usize) -> Error {
+        match self {
+            Self::Expected(what, at) => {
+                Error::new(format!("this is not JSON: expected {what}")).at(at)
+            }
+            Self::Ended => Error::new(
+                "the JSON ends too early: the file is cut short, or a bracket or quote is missing",
+            )
+            .at(text_len),
+            Self::TooDeep(at) => Error::too_deep().at(at),
+        }
+    }
+}
+
+#[derive(Clone)]
+pub struct Cursor<'a> {
+    pub text: &'a [u8],
+    pub at: usize,
+}
+
+impl<'a> Cursor<'a> {
+    pub fn new(text: &'a [u8], at: usize) -> Self {
+        Self { text, at }
+    }
+
+    /// At the first value of a file.
+    pub fn at_start(text: &'a [u8]) -> Self {
+        Self::new(text, text.len() - without_bom(text).len())
+    }
+
+    /// The next byte that is not white space, or 0 at the end.
+    #[inline(always)]
+    pub fn peek(&mut self) -> u8 {
+        loop {
+            match self.text.get(self.at) {
+                Some(&byte) if byte > b' ' => return byte,
+                Some(b' ' | b'\n' | b'\r' | b'\t' | b'\x1e') => self.at += 1,
+                other => return other.copied().unwrap_or(0),
+            }
+        }
+    }
+
+    #[inline(always)]
+    pub fn eat(&mut self, byte: u8) -> bool {
+        let is_next = self.peek() == byte;
+        if is_next {
+            self.at += 1;
+        }
+        is_next
+    }
+
+    pub fn is_at_end(&mut self) -> bool {
+        self.peek();
+        self.at >= self.text.len()
+    }
+
+    #[cold]
+    pub fn expected(&self, what: &'static str) -> Syntax {
+        // A word or number that runs into the end may go on beyond it.
+        let rest = &self.text[self.at.min(self.text.len())..];
+        let is_cut =
+            rest.len() < 10 && rest.iter().all(|b| b.is_ascii_alphanumeric() || b"+-.".contains(b));
+        if is_cut { Syntax::Ended } else { Syntax::Expected(what, self.at) }
+    }
+
+    #[inline(always)]
+    pub fn expect(&mut self, byte: u8, what: &'static str) -> Step<()> {
+        if self.eat(byte) { Ok(()) } else { Err(self.expected(what)) }
+    }
+
+    /// Moves past the string at the cursor. Returns whether it has escapes.
+    #[inline(always)]
+    fn string(&mut self) -> Step<bool> {
+        const EACH_BYTE: u64 = 0x0101_0101_0101_0101;
+        let (mut at, mut has_escapes) = (self.at + 1, false);
+        loop {
+            let rest = self.text.get(at..).ok_or(Syntax::Ended)?;
+            if let Some(bytes) = rest.first_chunk() {
+                let equal = |byte: u8| {
+                    let difference = u64::from_le_bytes(*bytes) ^ (EACH_BYTE * u64::from(byte));
+                    difference.wrapping_sub(EACH_BYTE) & !difference
+                };
+                let found = (equal(b'"') | equal(b'\\')) & (EACH_BYTE * 0x80);
+                if found == 0 {
+                    at += 8;
+                    continue;
+                }
+                at += found.trailing_zeros() as usize / 8;
+            }
+            match self.text.get(at).ok_or(Syntax::Ended)? {
+                b'"' => break,
+                b'\\' => (at, has_escapes) = (at + 2, true),
+                _ => at += 1,
+            }
+        }
+        self.at = at + 1;
+        Ok(has_escapes)
+    }
+
+    /// Reads a member's name and its colon.
+    #[inline(always)]
+    pub fn key(&mut self) -> Step<Cow<'a, [u8]>> {
+        if self.peek() != b'"' {
+            return Err(self.expected("a name in double quotes"));
+        }
+        let start = self.at;
+        let has_escapes = self.string()?;
+        let quoted = &self.text[start..self.at];
+        self.expect(b':', "a colon")?;
+        Ok(if has_escapes { unescape(quoted) } else { quoted[1..quoted.len() - 1].into() })
+    }
+
+    /// Calls `member` at each value of the object at the cursor. It must move past that value.
+    #[inline(always)]
+    pub fn members(&mut self, mut member: impl FnMut(&mut Self, &[u8]) -> Step<()>) -> Step<()> {
+        self.expect(b'{', "an object")?;
+        if self.eat(b'}') {
+            return Ok(());
+        }
+        loop {
+            let key = self.key()?;
+            member(self, &key)?;
+            if !self.eat(b',') {
+                return self.expect(b'}', "a comma or }");
+            }
+        }
+    }
+
+    /// As [`Self::members`], for an array.
+    #[inline(always)]
+    pub fn elements(&mut self, mut element: impl FnMut(&mut Self) -> Step<()>) -> Step<()> {
+        self.expect(b'[', "an array")?;
+        if self.eat(b']') {
+            return Ok(());
+        }
+        loop {
+            element(self)?;
+            if !self.eat(b',') {
+                return self.expect(b']', "a comma or ]");
+            }
+        }
+    }
+
+    /// Reads a number, if one is next.
+    #[inline(always)]
+    pub fn number(&mut self) -> Option<f64> {
+        self.peek();
+        let (value, end) = number::prefix(self.text, self.at)?;
+        self.at = end;
+        Some(value)
+    }
+
+    /// Reads `[x, y]`, if that is what the bracket at the cursor opens.
+    #[inline(always)]
+    pub fn pair(&mut self) -> Option<[f64; 2]> {
+        let mut ahead = Self { text: self.text, at: self.at + 1 };
+        if ahead.peek() == b'[' {
+            return None;
+        }
+        let x = ahead.number()?;
+        let y = ahead.eat(b',').then(|| ahead.number())??;
+        ahead.eat(b']').then(|| self.at = ahead.at)?;
+        Some([x, y])
+    }
+
+    /// Reads what should be a number, and says where it is written. One in quotes will do.
+    #[inline(always)]
+    pub fn value(&mut self) -> Step<(Value, Span)> {
+        self.peek();
+        let start = self.at;
+        if let Some(value) = self.number() {
+            return Ok((Value::Number(value), (start..self.at).into()));
+        }
+        let written = match self.skip()? {
+            b"null" => b"",
+            [b'"', inside @ .., b'"'] => inside,
+            other => other,
+        };
+        Ok((Value::of_text(written), Span::within(self.text, written)))
+    }
+
+    /// The same for each number of `[1, 2, 3, 4]` or `[[1, 2], [3, 4]]`. `null` has none.
+    pub fn values(&mut self) -> Step<Vec<(Value, Span)>> {
+        let mut values = Vec::with_capacity(4);
+        let mut add = |json: &mut Self| {
+            json.value().map(|value| values.extend((values.len() < 9).then_some(value)))
+        };
+        match self.peek() {
+            b'[' => self.elements(|json| {
+                if json.peek() == b'[' { json.elements(&mut add) } else { add(json) }
+            })?,
+            b'n' => drop(self.skip()?),
+            _ => add(self)?,
+        }
+        Ok(values)
+    }
+
+    /// Moves past any value, to print it later.
+    #[inline(always)]
+    pub fn text(&mut self) -> Step<Text> {
+        self.skip().map(|value| Text::new(Span::within(self.text, value), Escape::Json))
+    }
+
+    /// Moves past any value, checking its syntax, and returns it as written.
+    #[inline(always)]
+    pub fn skip(&mut self) -> Step<&'a [u8]> {
+        self.peek();
+        let start = self.at;
+        self.skip_at_depth(0)?;
+        Ok(&self.text[start..self.at])
+    }
+
+    #[inline(always)]
+    fn skip_at_depth(&mut self, depth: usize) -> Step<()> {
+        match self.peek() {
+            b'"' => self.string().map(drop),
+            b'{' | b'[' => self.skip_nested(depth + 1),
+            _ => self.skip_word(),
+        }
+    }
+
+    fn skip_nested(&mut self, depth: usize) -> Step<()> {
+        match self.peek() {
+            _ if depth > limits::DEPTH => Err(Syntax::TooDeep(self.at)),
+            b'{' => self.members(|json, _| json.skip_at_depth(depth)),
+            _ => self.elements(|json| json.skip_at_depth(depth)),
+        }
+    }
+
+    #[inline]
+    fn skip_word(&mut self) -> Step<()> {
+        let rest = &self.text[self.at..];
+        let len = match number::short_decimal(self.text, self.at, b'.') {
+            Some((_, end)) if self.text[end] | 0x20 != b'e' => Some(end - self.at),
+            _ if rest.starts_with(b"null") || rest.starts_with(b"true") => Some(4),
+            _ if rest.starts_with(b"false") => Some(5),
+            _ => fast_float2::parse_partial::<f64, _>(rest).ok().map(|(_, len)| len),
+        };
+        self.at += len.ok_or_else(|| self.expected("a value"))?;
+        Ok(())
+    }
+
+    /// Moves past any value several times faster than [`Self::skip`], checking only its brackets.
+    #[inline]
+    pub fn skip_unchecked(&mut self) -> Step<()> {
+        match self.peek() {
+            b'{' | b'[' => {
+                self.at = vector::closing_bracket(self.text, self.at).ok_or(Syntax::Ended)?
+            }
+            _ => drop(self.skip()?),
+        }
+        Ok(())
+    }
+}
+
+/// A value as written, less the quotes of a string.
+pub fn unquoted(value: &[u8]) -> &[u8] {
+    if let [b'"', inside @ .., b'"'] = value { inside } else { value }
+}
+
+#[cold]
+fn unescape(quoted: &[u8]) -> Cow<'_, [u8]> {
+    serde_json::from_slice::<String>(quoted).map_or(quoted.into(), |key| key.into_bytes().into())
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::{Value, json};
+
+    use super::*;
+
+    fn random_value(rng: &mut fastrand::Rng, depth: u32) -> Value {
+        let string = |rng: &mut fastrand::Rng| -> String {
+            (0..rng.usize(..70))
+                .map(|_| ['a', '"', '\\', '\\', ']', '{', 'é', '\n'][rng.usize(..8)])
+                .collect()
+        };
+        match rng.u8(if depth == 0 {
+            4..6
+        } else if depth < 4 {
+            0..6
+        } else {
+            0..4
+        }) {
+            0 => json!([null, true, false])[rng.usize(..3)].clone(),
+            1 => json!(rng.i32(..)),
+            2 => json!((rng.f64() - 0.5) * 10_f64.powi(rng.i32(-30..30))),
+            3 => json!(string(rng)),
+            4 => (0..rng.usize(..5)).map(|_| random_value(rng, depth + 1)).collect(),
+            _ => (0..rng.usize(..5)).map(|_| (string(rng), random_value(rng, depth + 1))).collect(),
+        }
+    }
+
+    #[test]
+    fn both_ways_to_skip_end_where_serde_json_does() {
+        let mut rng = fastrand::Rng::with_seed(1);
+        for _ in 0..2000 {
+            let value = random_value(&mut rng, 0);
+            let written = if rng.bool() { format!("{value:#}") } else { value.to_string() };
+            let text = format!("{written}, [\"]}}");
+            let (mut skipper, mut unchecked) =
+                (Cursor::new(text.as_bytes(), 0), Cursor::new(text.as_bytes(), 0));
+            assert_eq!(skipper.skip().unwrap(), written.as_bytes());
+            unchecked.skip_unchecked().unwrap();
+            assert_eq!(unchecked.at, written.len(), "{written}");
+
+            let start = &text.as_bytes()[..rng.usize(..written.len())];
+            assert!(
+                matches!(Cursor::new(start, 0).skip(), Err(Syntax::Ended)),
+                "{written} {}",
+                start.len()
+            );
+            assert!(Cursor::new(start, 0).skip_unchecked().is_err());
+        }
+    }
+}

@@ -1,0 +1,5 @@
+//! JSON: a cursor over values, and the ways that records lie in a file.
+
+pub mod cursor;
+pub mod records;
+mod walker;

@@ -1,0 +1,165 @@
+//! The ways that records lie in a JSON file.
+
+use boxnest::Role;
+use memchr::{memchr, memrchr};
+
+use super::cursor::{Cursor, Step, Syntax};
+use super::walker::Walker;
+use crate::decode::lines::{self, CutAt};
+use crate::model::{Chunk, Code, Cutter, Problem, Result, Span};
+use crate::source::Input;
+
+const RECORD_SEPARATOR: u8 = 0x1e;
+
+/// How the records lie in a file.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Layout {
+    /// One on each line.
+    Lines,
+    /// Each after a record separator (RFC 7464).
+    Separated,
+    /// One after another, over any number of lines.
+    Concatenated,
+    /// In the file's array, or in the arrays of its object that have these names. A chunk's tag is
+    /// its list's place among the names.
+    Lists(Vec<Vec<u8>>),
+}
+
+/// The members of the file's object, or of the first in its array, as far as `head` goes.
+pub fn first_members(head: &[u8]) -> Vec<(Vec<u8>, Cursor<'_>)> {
+    let (mut json, mut members) = (Cursor::at_start(head), Vec::new());
+    json.eat(b'[');
+    let _as_far_as_it_goes = json.members(|json, key| {
+        members.push((key.to_vec(), json.clone()));
+        json.skip_unchecked()
+    });
+    members
+}
+
+impl Layout {
+    /// The layout of a file whose object, if it has a list named `list`, is not itself a record.
+    pub fn of(input: &mut Input, list: &[u8]) -> Result<Self> {
+        let lists = Self::Lists(vec![list.into()]);
+        let first_end = loop {
+            let mut json = Cursor::at_start(&input.window);
+            // An array of numbers is a record itself.
+            let mut inside = json.clone();
+            let mut has_list = inside.eat(b'[') && !matches!(inside.peek(), b'-' | b'0'..=b'9');
+            let walked = match json.peek() {
+                b'{' => json.members(|json, key| {
+                    has_list |= key == list && json.peek() == b'[';
+                    if has_list { Err(Syntax::Ended) } else { json.skip_unchecked() }
+                }),
+                _ if has_list => Ok(()),
+                _ => json.skip_unchecked(),
+            };
+            match walked {
+                _ if has_list => return Ok(lists),
+                Err(Syntax::Ended) if !input.ended && !second_line_is_a_record(&input.window) => {
+                    input.grow()?
+                }
+                walked => break walked.ok().map(|()| json.at),
+            }
+        };
+        let mut json = Cursor::at_start(&input.window);
+        json.peek();
+        let is_one_line = first_end.is_some_and(|end| {
+            let line_end = lines::end(json.text, json.at);
+            json.text.get(end..line_end).is_some_and(|rest| matches!(rest.trim_ascii(), b"" | b","))
+        });
+        Ok(if json.text[..json.at].contains(&RECORD_SEPARATOR) {
+            Self::Separated
+        } else if is_one_line || second_line_is_a_record(json.text) {
+            Self::Lines
+        } else {
+            Self::Concatenated
+        })
+    }
+
+    pub fn cutter(&self, input: Input) -> Box<dyn Cutter> {
+        match self {
+            Self::Lines => Box::new(CutAt::new(input, lines::last_boundary)),
+            Self::Separated => {
+                Box::new(CutAt::new(input, |text: &[u8]| memrchr(RECORD_SEPARATOR, text)))
+            }
+            Self::Concatenated => Box::new(Walker::new(input, Vec::new())),
+            Self::Lists(names) => Box::new(Walker::new(input, names.clone())),
+        }
+    }
+
+    /// Calls `each` with every record's span, and its value as `read` reads it. Broken syntax is a
+    /// problem of that record alone, unless the file is cut short there.
+    #[inline(always)]
+    pub fn each_record<'a, T>(
+        &self,
+        chunk: &'a Chunk,
+        mut read: impl FnMut(&mut Cursor<'a>) -> Step<T>,
+        mut each: impl FnMut(Span, Result<T, Vec<Problem>>) -> Result<()>,
+    ) -> Result<()> {
+        let text = &chunk.text[..];
+        let found: Vec<Span> = match self {
+            Self::Lines => lines::each(text).map(Span::from).collect(),
+            Self::Separated => separated(text).collect(),
+            _ => Vec::new(),
+        };
+        for &span in found.iter().chain(&chunk.items) {
+            // The cursor sees past the record, as the fast paths want, unless that takes it too far.
+            let mut visible = text;
+            let value = loop {
+                let mut json = Cursor::new(visible, span.start());
+                json.eat(b',');
+                let value = read(&mut json).and_then(|value| match text.get(json.at..span.end()) {
+                    Some(rest) if rest.is_empty() || matches!(rest.trim_ascii(), b"" | b",") => {
+                        Ok(value)
+                    }
+                    _ => Err(Syntax::Expected("the end of the record", json.at)),
+                });
+                if value.is_ok() || visible.len() == span.end() {
+                    break value;
+                }
+                visible = &text[..span.end()];
+            };
+            let is_unfinished =
+                || chunk.is_last && span.end() == text.len() && !text.ends_with(b"\n");
+            let why = match value {
+                Ok(value) => Ok(value),
+                Err(Syntax::Expected(what, at)) => {
+                    Err(format!("expected {what} at its byte {}", at - span.start() + 1))
+                }
+                Err(Syntax::Ended) if !is_unfinished() => Err("it ends too early".to_owned()),
+                Err(fatal) => return Err(fatal.into_error(text.len())),
+            };
+            each(span, why.map_err(not_json))?;
+        }
+        Ok(())
+    }
+}
+
+#[cold]
+fn not_json(why: String) -> Vec<Problem> {
+    Problem::of_record(
+        Code::NotANumber,
+        Role::Inner,
+        "record",
+        format!("the record is not JSON: {why}; correct it"),
+    )
+}
+
+/// Tells JSON Lines whose first line is broken from one value over many lines.
+fn second_line_is_a_record(text: &[u8]) -> bool {
+    let mut lines = lines::each(text).map(|line| text[line].trim_ascii_end());
+    let first_is_open =
+        lines.next().is_some_and(|line| line.ends_with(b"[") || line.ends_with(b":"));
+    !first_is_open
+        && lines.next().is_some_and(|line| line.starts_with(b"{") && line.ends_with(b"}"))
+}
+
+fn separated(text: &[u8]) -> impl Iterator<Item = Span> {
+    let mut at = Cursor::at_start(text).at;
+    let records = std::iter::from_fn(move || {
+        let end =
+            memchr(RECORD_SEPARATOR, text.get(at + 1..)?).map_or(text.len(), |len| at + 1 + len);
+        Some(Span::from(std::mem::replace(&mut at, end)..end))
+    });
+    records.filter(|span| !Cursor::new(span.of(text), 0).is_at_end())
+}

@@ -1,0 +1,310 @@
+//! XML and HTML as a flat list of elements, each with its place in the text.
+//!
+//! No entity is expanded beyond the standard ones, and nothing is fetched.
+
+use std::borrow::Cow;
+use std::ops::Range;
+
+use html5gum::emitters::callback::{CallbackEmitter, CallbackEvent};
+use html5gum::{State, Tokenizer};
+use quick_xml::events::Event;
+use quick_xml::events::attributes::Attributes;
+
+use crate::model::{Error, Escape, Result, Span, Text, limits};
+use crate::source::without_bom;
+
+pub struct Document<'a> {
+    /// The text with any byte that is not UTF-8 masked, so that every place is the same.
+    text: Cow<'a, str>,
+    nodes: Vec<Node>,
+    /// The elements that have yet to end, from the outermost.
+    open: Vec<usize>,
+}
+
+#[derive(Clone, Copy)]
+struct Node {
+    name: Span,
+    start_tag: Span,
+    content_end: u32,
+    end: u32,
+    parent: Option<u32>,
+    /// The first node that is not within this one.
+    after: u32,
+}
+
+#[derive(Clone, Copy)]
+pub struct Element<'a> {
+    document: &'a Document<'a>,
+    /// Its place among all elements, in the order of their start tags.
+    pub index: usize,
+}
+
+#[derive(Clone, Copy)]
+pub struct Attribute<'a> {
+    pub name: &'a str,
+    pub value: Span,
+    /// With its name, its quotes and the space before it.
+    pub whole: Span,
+}
+
+fn masked(text: &[u8]) -> Cow<'_, str> {
+    let mask = |_| {
+        let parts =
+            text.utf8_chunks().flat_map(|part| [part.valid(), &"???"[..part.invalid().len()]]);
+        Cow::Owned(parts.collect())
+    };
+    str::from_utf8(text).map_or_else(mask, Cow::Borrowed)
+}
+
+fn cut_short(at: usize) -> Error {
+    Error::new("the file ends inside an element: it is cut short; get a whole copy").at(at)
+}
+
+/// The name of the first element, without its prefix, if the text starts as markup does.
+pub fn root_name(head: &[u8]) -> Option<String> {
+    let head = Some(without_bom(head).trim_ascii_start()).filter(|head| head.starts_with(b"<"))?;
+    let head = masked(head);
+    let mut reader = quick_xml::Reader::from_str(&head);
+    loop {
+        match reader.read_event().ok()? {
+            Event::Start(tag) | Event::Empty(tag) => {
+                return Some(tag.local_name().into_inner().to_owned());
+            }
+            Event::Eof => return None,
+            _ => {}
+        }
+    }
+}
+
+/// Where the XML declaration names its encoding.
+pub fn encoding_label(head: &[u8]) -> Option<Span> {
+    let declaration = masked(&head[..memchr::memmem::find(&head[..head.len().min(200)], b"?>")?]);
+    let mut attributes = Attributes::new(&declaration, declaration.find("<?xml")? + 5).flatten();
+    let encoding = attributes.find(|attribute| attribute.key.0 == "encoding")?;
+    Some(Span::within(declaration.as_bytes(), encoding.value.as_bytes()))
+}
+
+impl<'a> Document<'a> {
+    fn new(text: &'a [u8]) -> Self {
+        Self { text: masked(text), nodes: Vec::new(), open: Vec::new() }
+    }
+
+    pub fn xml(text: &'a [u8]) -> Result<Self> {
+        let (mut document, start) = (Self::new(text), text.len() - without_bom(text).len());
+        let text = std::mem::take(&mut document.text);
+        let mut reader = quick_xml::Reader::from_str(&text[start..]);
+        // Labelling tools write "R&D" as it is.
+        reader.config_mut().allow_dangling_amp = true;
+        let mut at = start;
+        loop {
+            let event = reader.read_event().map_err(|error| {
+                let why = format!("this is not XML, or it is cut short: {error}");
+                Error::new(why.chars().take(200).collect::<String>())
+                    .at(start + reader.error_position() as usize)
+            })?;
+            let span = at..start + reader.buffer_position() as usize;
+            at = span.end;
+            match event {
+                Event::Start(_) => document.begin(&text, span)?,
+                Event::Empty(_) => document.begin(&text, span).map(|()| document.end(at..at))?,
+                Event::End(_) => document.end(span),
+                Event::Eof if document.open.is_empty() && !document.nodes.is_empty() => break,
+                Event::Eof => return Err(cut_short(at)),
+                _ => {}
+            }
+        }
+        Ok(Self { text, ..document })
+    }
+
+    /// Reads a stretch of HTML that starts and ends between tags. `<div/>` closes itself, as the
+    /// programs that write OCR results mean it to.
+    pub fn html(bytes: &'a [u8], ends_file: bool) -> Result<Self> {
+        const VOID: [&str; 10] =
+            ["area", "base", "br", "col", "embed", "hr", "img", "input", "link", "meta"];
+        const END_IS_OPTIONAL: [&str; 8] = ["p", "li", "td", "th", "tr", "html", "head", "body"];
+        let is_among = |names: &[&str], name: &[u8]| {
+            names.iter().any(|n| n.as_bytes().eq_ignore_ascii_case(name))
+        };
+
+        let mut document = Self::new(bytes);
+        let text = std::mem::take(&mut document.text);
+        let mut start = 0;
+        let mut emitter =
+            CallbackEmitter::new(|event: CallbackEvent, span: html5gum::Span<usize>| match event {
+                CallbackEvent::OpenStartTag { .. } => {
+                    start = span.start;
+                    None
+                }
+                CallbackEvent::CloseStartTag { self_closing } => {
+                    Some((start..span.end, Some(self_closing)))
+                }
+                CallbackEvent::EndTag { .. } => Some((span.start..span.end, None)),
+                _ => None,
+            });
+        emitter.naively_switch_states(true);
+        let mut tags = Tokenizer::new_with_emitter(&*text, emitter);
+        while let Some(Ok((span, closes_itself))) = tags.next() {
+            let name = tag_name(&text, span.clone()).of(bytes);
+            let is_named =
+                |&node: &usize| document.nodes[node].name.of(bytes).eq_ignore_ascii_case(name);
+            let namesake = document.open.iter().rposition(is_named);
+            let Some(closes_itself) = closes_itself else {
+                if let Some(depth) = namesake {
+                    (depth + 1..document.open.len())
+                        .for_each(|_| document.end(span.start..span.start));
+                    document.end(span);
+                }
+                continue;
+            };
+            if namesake.is_some_and(|depth| depth + 1 == document.open.len())
+                && is_among(&END_IS_OPTIONAL, name)
+            {
+                document.end(span.start..span.start);
+            }
+            document.begin(&text, span.clone())?;
+            if closes_itself || is_among(&VOID, name) {
+                document.end(span.end..span.end);
+                tags.set_state(State::Data);
+            }
+        }
+        drop(tags);
+        while let Some(&node) = document.open.last() {
+            if ends_file && !is_among(&END_IS_OPTIONAL, document.nodes[node].name.of(bytes)) {
+                return Err(cut_short(bytes.len()));
+            }
+            document.end(bytes.len()..bytes.len());
+        }
+        Ok(Self { text, ..document })
+    }
+
+    fn begin(&mut self, text: &str, tag: Range<usize>) -> Result<()> {
+        if self.open.len() >= limits::DEPTH {
+            return Err(Error::too_deep().at(tag.start));
+        }
+        if self.nodes.len() >= limits::ELEMENTS {
+            return Err(Error::too_many_elements().at(tag.start));
+        }
+        let parent = self.open.last().map(|&parent| parent as u32);
+        self.open.push(self.nodes.len());
+        let name = tag_name(text, tag.clone());
+        self.nodes.push(Node {
+            name,
+            start_tag: tag.into(),
+            content_end: 0,
+            end: 0,
+            parent,
+            after: 0,
+        });
+        Ok(())
+    }
+
+    fn end(&mut self, tag: Range<usize>) {
+        let after = self.nodes.len() as u32;
+        if let Some(node) = self.open.pop().map(|node| &mut self.nodes[node]) {
+            (node.content_end, node.end, node.after) = (tag.start as u32, tag.end as u32, after);
+        }
+    }
+
+    pub fn elements(&self) -> impl ExactSizeIterator<Item = Element<'_>> {
+        (0..self.nodes.len()).map(|index| Element { document: self, index })
+    }
+
+    fn str(&self, span: Span) -> &str {
+        self.text.get(span.start()..span.end()).unwrap_or_default()
+    }
+}
+
+/// Without its prefix.
+fn tag_name(text: &str, tag: Range<usize>) -> Span {
+    let inside = text.get(tag).unwrap_or_default().trim_start_matches(['<', '/']);
+    let name = inside
+        .split(|c: char| c.is_ascii_whitespace() || c == '/' || c == '>')
+        .next()
+        .unwrap_or(inside);
+    Span::within(text.as_bytes(), name.rsplit(':').next().unwrap_or(name).as_bytes())
+}
+
+impl<'a> Element<'a> {
+    fn node(self) -> &'a Node {
+        &self.document.nodes[self.index]
+    }
+
+    pub fn name(self) -> &'a str {
+        self.document.str(self.node().name)
+    }
+
+    pub fn is(self, name: &str) -> bool {
+        self.name().eq_ignore_ascii_case(name)
+    }
+
+    pub fn kind(self) -> Text {
+        Text::new(self.node().name, Escape::Plain)
+    }
+
+    pub fn parent(self) -> Option<Self> {
+        self.node().parent.map(|parent| Self { index: parent as usize, ..self })
+    }
+
+    pub fn children(self) -> impl Iterator<Item = Self> {
+        let child = move |index: usize| {
+            (index < self.node().after as usize).then_some(Self { index, ..self })
+        };
+        std::iter::successors(child(self.index + 1), move |last| child(last.node().after as usize))
+    }
+
+    pub fn child(self, name: &str) -> Option<Self> {
+        self.children().find(|child| child.is(name))
+    }
+
+    /// The bytes that go with the element, which include a line break and indentation before it.
+    pub fn span(self) -> Span {
+        let start = self.node().start_tag.start();
+        let before = &self.document.text.as_bytes()[..start];
+        let blank = before.trim_ascii_end().len();
+        (if before[blank..].contains(&b'\n') { blank } else { start }..self.node().end as usize)
+            .into()
+    }
+
+    /// What lies between its tags, without padding or a CDATA wrapper.
+    pub fn content(self) -> Span {
+        let content = self
+            .document
+            .str((self.node().start_tag.end()..self.node().content_end as usize).into())
+            .trim();
+        let bare = content.strip_prefix("<![CDATA[").and_then(|rest| rest.strip_suffix("]]>"));
+        Span::within(self.document.text.as_bytes(), bare.unwrap_or(content).trim().as_bytes())
+    }
+
+    pub fn attributes(self) -> impl Iterator<Item = Attribute<'a>> {
+        let (node, text) = (self.node(), self.document.text.as_bytes());
+        let list = self.document.str((node.name.end()..node.start_tag.end()).into());
+        let mut attributes = Attributes::html(list.trim_end_matches(['>', '/']), 0);
+        attributes.with_checks(false);
+        attributes.map_while(std::result::Result::ok).map(move |attribute| {
+            let (name, value) = (
+                Span::within(text, attribute.key.0.as_bytes()),
+                Span::within(text, attribute.value.as_bytes()),
+            );
+            let whole = (text[..name.start()].trim_ascii_end().len()..value.end() + 1).into();
+            Attribute { name: attribute.key.local_name().into_inner(), value, whole }
+        })
+    }
+
+    /// The values of these attributes, in any letter case.
+    pub fn values<const N: usize>(self, names: [&str; N]) -> [Option<Span>; N] {
+        let mut values = [None; N];
+        for attribute in self.attributes() {
+            if let Some(nth) =
+                names.iter().position(|name| name.eq_ignore_ascii_case(attribute.name))
+            {
+                values[nth].get_or_insert(attribute.value);
+            }
+        }
+        values
+    }
+}
+
+/// A string in markup, to print later.
+pub fn text(span: Option<Span>) -> Text {
+    Text::new(span.unwrap_or_default(), Escape::Xml)
+}

@@ -1,0 +1,119 @@
+//! The names that people give to the columns of a box.
+
+use crate::model::BoxFormat;
+
+use BoxFormat::{Cxcywh, Xywh, Xyxy};
+
+/// The ways to hold a box, from the most telling to the least.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Rank {
+    Bounds,
+    Packed,
+    Geometry,
+    Point,
+}
+
+/// Columns that hold a box together, each with its spellings.
+pub struct Pattern {
+    pub rank: Rank,
+    pub format: BoxFormat,
+    pub columns: &'static [&'static [&'static str]],
+}
+
+const MIN_X: &[&str] =
+    &["minx", "xmin", "west", "westbc", "westx", "swx", "xsw", "llx", "xll", "xtl"];
+const MIN_Y: &[&str] =
+    &["miny", "ymin", "south", "southbc", "southy", "swy", "ysw", "lly", "yll", "ytl"];
+const MAX_X: &[&str] =
+    &["maxx", "xmax", "east", "eastbc", "eastx", "nex", "xne", "urx", "xur", "xbr"];
+const MAX_Y: &[&str] =
+    &["maxy", "ymax", "north", "northbc", "northy", "ney", "yne", "ury", "yur", "ybr"];
+const X: &[&str] = &["x", "left", "minx", "xmin", "x0", "x1", "hpos"];
+const Y: &[&str] = &["y", "top", "miny", "ymin", "y0", "y1", "vpos"];
+const CENTRE_X: &[&str] = &["cx", "xc", "xcenter", "centerx", "xcentre", "centrex"];
+const CENTRE_Y: &[&str] = &["cy", "yc", "ycenter", "centery", "ycentre", "centrey"];
+pub const WIDTH: &[&str] = &["width", "w"];
+pub const HEIGHT: &[&str] = &["height", "h"];
+
+const fn bounds(format: BoxFormat, columns: &'static [&'static [&'static str]]) -> Pattern {
+    Pattern { rank: Rank::Bounds, format, columns }
+}
+
+/// Within one family of columns, a pattern that shares a column with an earlier one does not count.
+pub const PATTERNS: &[Pattern] = &[
+    bounds(Xyxy, &[MIN_X, MIN_Y, MAX_X, MAX_Y]),
+    bounds(Xyxy, &[&["x0"], &["y0"], &["x1"], &["y1"]]),
+    bounds(Xyxy, &[&["x1"], &["y1"], &["x2"], &["y2"]]),
+    bounds(Xyxy, &[&["left", "x0"], &["top"], &["right", "x1"], &["bottom"]]),
+    bounds(Xywh, &[X, Y, WIDTH, HEIGHT]),
+    bounds(Cxcywh, &[CENTRE_X, CENTRE_Y, WIDTH, HEIGHT]),
+    Pattern {
+        rank: Rank::Packed,
+        format: Xyxy,
+        columns: &[&["xyxy", "bbox", "box", "bounds", "extent", ""]],
+    },
+    Pattern { rank: Rank::Packed, format: Xywh, columns: &[&["xywh"]] },
+    Pattern {
+        rank: Rank::Geometry,
+        format: Xyxy,
+        columns: &[&["wkt", "ewkt", "geometry", "geom", "wkb"]],
+    },
+    Pattern { rank: Rank::Point, format: Xyxy, columns: &[&["x"], &["y"]] },
+];
+
+pub const OUTER_FAMILIES: &[&str] = &["outer", "frame", "container", "viewport"];
+pub const IMAGE_FAMILIES: &[&str] = &["image", "img", "frame", "page", "size"];
+pub const IMAGE_NAMES: &[&str] =
+    &["filename", "imageid", "imagename", "imagepath", "image", "file"];
+pub const LABELS: &[&str] = &["label", "class", "labelname", "classname", "category"];
+
+/// A column's name as lower-case words, without a unit in brackets: `minLon (°)` is `min`, `x`.
+pub fn words(name: &str) -> Vec<String> {
+    let name = name.split(['(', '[']).find(|part| !part.trim().is_empty()).unwrap_or_default();
+    let (mut words, mut last) = (Vec::<String>::new(), ' ');
+    for c in name.chars().take(200) {
+        let starts_word = !last.is_alphanumeric() || (last.is_lowercase() && c.is_uppercase());
+        if c.is_alphanumeric() {
+            words.extend(starts_word.then(String::new));
+            words.last_mut().into_iter().for_each(|word| word.extend(c.to_lowercase()));
+        }
+        last = c;
+    }
+    words
+}
+
+/// One spelling for longitudes, eastings and x, and one for their like on y.
+pub fn plain(spelling: &str) -> String {
+    const SYNONYMS: [(&str, &str); 12] = [
+        ("longitude", "x"),
+        ("latitude", "y"),
+        ("easting", "x"),
+        ("northing", "y"),
+        ("long", "x"),
+        ("lon", "x"),
+        ("lng", "x"),
+        ("lat", "y"),
+        ("minimum", "min"),
+        ("maximum", "max"),
+        ("bounding", ""),
+        ("tbound", "t"),
+    ];
+    let spelling = spelling.replace("hbound", "h");
+    SYNONYMS.iter().fold(spelling, |spelling, (long, short)| spelling.replace(long, short))
+}
+
+/// Each way to read a name as a family and a spelling: `inner_min_x` is `minx` of `inner`.
+pub fn splits(name: &str) -> Vec<(String, String)> {
+    let words = words(name);
+    let mut splits = vec![(String::new(), plain(&words.concat()))];
+    for at in 1..words.len() {
+        let (before, after) = (words[..at].concat(), words[at..].concat());
+        splits.extend([(before.clone(), plain(&after)), (after, plain(&before))]);
+    }
+    // A column called just `outer` holds the whole box.
+    if matches!(&words[..], [only] if ["inner", "outer"].contains(&only.as_str())) {
+        splits.push((words.concat(), String::new()));
+    }
+    splits.retain(|(family, spelling)| !(family.is_empty() && spelling.is_empty()));
+    splits
+}

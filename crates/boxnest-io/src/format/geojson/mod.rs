@@ -1,0 +1,179 @@
+//! GeoJSON and STAC: collections, sequences, bare arrays, and lone features or geometries.
+
+pub mod geometry;
+
+use boxnest::Role;
+use geometry::{Members, depth_of};
+
+use crate::decode::geometry::shape::Shape;
+use crate::decode::json::cursor::{Cursor, Step};
+use crate::decode::json::records::{Layout, first_members};
+use crate::format::interface::{Format, Probe};
+use crate::model::{
+    BoxFormat, Chunk, Code, Crs, Decoder, Error, ErrorKind, FileInfo, Parsed, Problem, Reader,
+    Records, Result, Text,
+};
+use crate::source::Input;
+use crate::value::{Against, Request, four_of};
+
+pub const FORMAT: Format = Format {
+    name: "geojson",
+    extensions: &["geojson", "geojsonl", "geojsons", "geojsonseq", "json", "jsonl", "ndjson"],
+    claims,
+    open,
+    ..Format::DEFAULT
+};
+
+fn claims(probe: &Probe) -> bool {
+    let kind = probe.member("type").and_then(|mut json| json.skip().ok()).unwrap_or_default();
+    let is_geojson_type = depth_of(kind).is_some()
+        || [&b"\"Feature\""[..], b"\"FeatureCollection\"", b"\"GeometryCollection\""]
+            .contains(&kind);
+    let has = |key| probe.member(key).is_some();
+    let has_features =
+        probe.member("features").is_some_and(|mut json| json.eat(b'[') && json.peek() == b'{');
+    let names_columns = probe.request.read.columns.is_some();
+    !names_columns
+        && (probe.extension.starts_with("geojson")
+            || is_geojson_type
+            || has_features
+            || has("stac_version")
+            || (has("geometry") && has("properties"))
+            || (probe.members.len() == 1
+                && (has("coordinates") || has("geometry") || has("geometries"))))
+}
+
+/// A catalogue or a collection, which has links to items and no geometry.
+fn is_stac_index(head: &[u8]) -> bool {
+    let members = first_members(head);
+    let value = |name: &[u8]| members.iter().find(|(key, _)| key == name)?.1.clone().skip().ok();
+    let is_index = |kind: &[u8]| kind == b"\"Catalog\"" || kind == b"\"Collection\"";
+    // Before version 1.0 they had no type.
+    value(b"stac_version").is_some()
+        && value(b"type").map_or(value(b"description").is_some(), is_index)
+}
+
+fn open(mut input: Input, request: &Request) -> Result<Reader> {
+    if is_stac_index(&input.window) {
+        let why = "is a STAC catalogue or collection, whose links are not followed; name its folder, or its items";
+        return Err(Error::of_kind(ErrorKind::NotLabels, why));
+    }
+    let layout = Layout::of(&mut input, b"features")?;
+    // RFC 7946 dropped `crs`, but GDAL still writes it for projected data.
+    let declared = first_members(&input.window).into_iter().find(|(key, _)| key == b"crs");
+    let crs =
+        match declared.and_then(|(_, mut json)| serde_json::from_slice(json.skip().ok()?).ok()) {
+            Some(json) => Crs::of_json(&json),
+            None => Some(Crs::wgs84()),
+        };
+    let is_sequence = matches!(
+        &input.extension()[..],
+        "geojsonl" | "geojsons" | "geojsonseq" | "jsonl" | "ndjson"
+    );
+    let is_lone = matches!(layout, Layout::Lines | Layout::Concatenated) && !is_sequence;
+    let when_emptied =
+        if is_lone { "{\"type\": \"FeatureCollection\", \"features\": []}\n" } else { "" };
+    let audits = request.against == Against::StoredBbox;
+    let info = FileInfo { has_frames: audits, crs, when_emptied, ..FileInfo::default() };
+    let cutter = layout.cutter(input);
+    let id = request.read.id.clone().map(String::into_bytes);
+    let decoder = Box::new(Features { layout, id, audits, rectangles: request.needs.rectangles });
+    Ok(Reader { cutter, decoder, info })
+}
+
+struct Features {
+    layout: Layout,
+    /// The property, or member, that the user named as the id.
+    id: Option<Vec<u8>>,
+    audits: bool,
+    rectangles: bool,
+}
+
+struct Feature<'a> {
+    shape: Shape,
+    id: Text,
+    /// To be searched for an id, should the feature have none.
+    id_property: Text,
+    bbox: Option<Cursor<'a>>,
+}
+
+impl Decoder for Features {
+    fn decode(&self, chunk: &Chunk, records: &mut Records) -> Result<()> {
+        self.layout.each_record(
+            chunk,
+            |json| self.read(json),
+            |span, feature| {
+                match feature {
+                    Ok(Feature { shape, id, id_property, bbox }) => {
+                        let prefers_property = id.span.is_empty()
+                            || (self.id.is_some() && !id_property.span.is_empty());
+                        shape.push(span, if prefers_property { id_property } else { id }, records);
+                        if self.audits {
+                            records.frame(stored_bbox(bbox));
+                        }
+                    }
+                    Err(problems) => records.push_broken(span, problems, self.audits, false),
+                }
+                Ok(())
+            },
+        )
+    }
+}
+
+impl Features {
+    #[inline]
+    fn read<'a>(&self, json: &mut Cursor<'a>) -> Step<Feature<'a>> {
+        let mut feature = Feature {
+            shape: Shape::new(self.rectangles),
+            id: Text::default(),
+            id_property: Text::default(),
+            bbox: None,
+        };
+        if json.peek() != b'{' {
+            return geometry::read(json, &mut feature.shape, 0).map(|()| feature);
+        }
+        let id_key = self.id.as_deref().unwrap_or(b"id");
+        // The record may be a geometry itself, and a feature may have foreign members of those names.
+        let (mut own, mut own_shape, mut has_geometry) =
+            (Members::default(), Shape::new(self.rectangles), false);
+        json.members(|json, key| match key {
+            b"geometry" => {
+                has_geometry = true;
+                geometry::read(json, &mut feature.shape, 0)
+            }
+            b"properties" if json.peek() == b'{' => json.members(|json, key| {
+                let value = json.text()?;
+                if key.eq_ignore_ascii_case(id_key) {
+                    feature.id_property = value;
+                }
+                Ok(())
+            }),
+            b"bbox" => {
+                feature.bbox = Some(json.clone());
+                json.skip().map(drop)
+            }
+            _ if key == id_key => json.text().map(|id| feature.id = id),
+            _ => own.read(json, key, &mut own_shape, 0),
+        })?;
+        match own.kind {
+            _ if has_geometry => {}
+            b"\"Feature\"" => {
+                feature.shape.reject(Code::Missing, "is missing; add it, or write null")
+            }
+            _ => {
+                own.finish(&mut own_shape);
+                feature.shape = own_shape;
+            }
+        }
+        Ok(feature)
+    }
+}
+
+fn stored_bbox(bbox: Option<Cursor>) -> Parsed {
+    let no_bbox = || {
+        Problem::of_record(Code::Missing, Role::Outer, "bbox", "the record stores no bbox; add one")
+    };
+    let values = bbox.and_then(|mut json| json.values().ok()).filter(|values| !values.is_empty());
+    let values = four_of(Role::Outer, values.ok_or_else(no_bbox)?, BoxFormat::Xyxy)?;
+    BoxFormat::Xyxy.read(Role::Outer, &values.map(|(value, _)| value))
+}

@@ -1,0 +1,55 @@
+//! What each format says of itself.
+
+use crate::decode::json::cursor::Cursor;
+use crate::decode::json::records::first_members;
+use crate::decode::markup::root_name;
+use crate::model::{Error, Reader, Result};
+use crate::source::{Entry, Input, Purpose};
+use crate::value::Request;
+pub struct Format {
+    pub name: &'static str,
+    /// The files in a folder that may be of this format.
+    pub extensions: &'static [&'static str],
+    pub is_binary: bool,
+    pub claims: fn(&Probe) -> bool,
+    pub open: fn(Input, &Request) -> Result<Reader>,
+    /// What a file in a folder is for, if this format's data sets have a place for it.
+    pub purpose: fn(&Entry) -> Option<Purpose>,
+}
+
+/// What a format is told from.
+pub struct Probe<'a> {
+    pub extension: &'a str,
+    pub head: &'a [u8],
+    /// Those of the first object, if the file is JSON.
+    pub members: Vec<(Vec<u8>, Cursor<'a>)>,
+    /// The name of the first element, if the file is markup.
+    pub root: Option<String>,
+    pub request: &'a Request,
+}
+
+impl<'a> Probe<'a> {
+    pub fn new(head: &'a [u8], extension: &'a str, request: &'a Request) -> Self {
+        Self { extension, head, members: first_members(head), root: root_name(head), request }
+    }
+
+    pub fn has_root(&self, name: &str) -> bool {
+        self.root.as_ref().is_some_and(|root| root.eq_ignore_ascii_case(name))
+    }
+
+    pub fn member(&self, name: &str) -> Option<Cursor<'_>> {
+        self.members.iter().find(|(key, _)| key == name.as_bytes()).map(|(_, value)| value.clone())
+    }
+}
+
+impl Format {
+    /// What a format need not say.
+    pub const DEFAULT: Self = Self {
+        name: "",
+        extensions: &[],
+        is_binary: false,
+        claims: |_| false,
+        open: |_, _| Err(Error::new("this format cannot be read")),
+        purpose: |_| None,
+    };
+}

@@ -1,0 +1,88 @@
+//! Four numbers, and what they can mean.
+
+use std::str::FromStr;
+
+use boxnest::Aabb;
+
+/// `[min_x, min_y, max_x, max_y]`.
+pub type Bounds = [f64; 4];
+
+pub const FIELDS: [&str; 4] = ["min_x", "min_y", "max_x", "max_y"];
+
+/// Stands in for a box that is missing or invalid. The kernel gives it no verdict.
+pub const NO_BOX: Bounds = [f64::NAN; 4];
+
+#[inline]
+pub fn has_area(bounds: &Bounds) -> bool {
+    (bounds[0] < bounds[2]) & (bounds[1] < bounds[3])
+}
+
+pub fn union(a: Bounds, b: Bounds) -> Bounds {
+    [a[0].min(b[0]), a[1].min(b[1]), a[2].max(b[2]), a[3].max(b[3])]
+}
+
+#[inline]
+pub fn greatest_overshoot(outer: &Bounds, inner: &Bounds) -> f64 {
+    (outer[0] - inner[0]).max(outer[1] - inner[1]).max(inner[2] - outer[2]).max(inner[3] - outer[3])
+}
+
+/// Whether west > east, in numbers that look like degrees on either side of the 180th meridian.
+pub fn crosses_antimeridian(bounds: Bounds) -> bool {
+    looks_like_degrees(bounds)
+        && bounds[0] > bounds[2]
+        && bounds[0] - bounds[2] > 90.0
+        && bounds[2] < 0.0
+}
+
+pub fn looks_like_degrees(bounds: Bounds) -> bool {
+    bounds.iter().zip([181.0, 91.0, 181.0, 91.0]).all(|(bound, limit)| bound.abs() <= limit)
+}
+
+pub fn looks_like_metres(bounds: Bounds) -> bool {
+    (5e3..4.1e7).contains(&bounds.iter().fold(0.0, |most, bound| bound.abs().max(most)))
+}
+
+/// What four numbers mean.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum BoxFormat {
+    #[default]
+    Xyxy,
+    Xywh,
+    Cxcywh,
+}
+
+impl FromStr for BoxFormat {
+    type Err = String;
+
+    fn from_str(name: &str) -> Result<Self, String> {
+        match name.to_ascii_lowercase().as_str() {
+            "xyxy" => Ok(Self::Xyxy),
+            "xywh" => Ok(Self::Xywh),
+            "cxcywh" => Ok(Self::Cxcywh),
+            _ => Err(format!("\"{name}\" is not a box format; use xyxy, xywh or cxcywh")),
+        }
+    }
+}
+
+impl BoxFormat {
+    pub fn name(self) -> &'static str {
+        ["xyxy", "xywh", "cxcywh"][self as usize]
+    }
+
+    pub fn names(self) -> [&'static str; 4] {
+        match self {
+            Self::Xyxy => FIELDS,
+            Self::Xywh => ["x", "y", "width", "height"],
+            Self::Cxcywh => ["cx", "cy", "width", "height"],
+        }
+    }
+
+    #[inline(always)]
+    pub fn to_box(self, [a, b, c, d]: [f64; 4]) -> Result<Aabb, boxnest::InvalidBox> {
+        match self {
+            Self::Xyxy => Aabb::new(a, b, c, d),
+            Self::Xywh => Aabb::from_xywh(a, b, c, d),
+            Self::Cxcywh => Aabb::from_cxcywh(a, b, c, d),
+        }
+    }
+}

@@ -1,0 +1,128 @@
+//! Faults that end a file or a run. A fault in one record is a `Problem`.
+
+use std::{fmt, io};
+
+use serde::{Deserialize, Serialize};
+
+use super::limits;
+use super::message::Message;
+
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum ErrorKind {
+    /// The input is damaged, or the options do not fit it.
+    Input,
+    /// No boxes were found in the file. In a folder, that is a fault only among files of its kind.
+    Unrecognised,
+    /// The file is known to hold something else, such as captions. In a folder it is passed over.
+    NotLabels,
+    Io(#[serde(with = "io_kind")] io::ErrorKind),
+    Cancelled,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Error {
+    pub kind: ErrorKind,
+    /// The file, or the place in it. It may be empty.
+    place: String,
+    pub message: Message,
+    /// Where in the chunk at hand, until the driver turns that into a line.
+    pub offset: Option<usize>,
+}
+
+impl Error {
+    pub fn new(message: impl Into<Message>) -> Self {
+        Self::of_kind(ErrorKind::Input, message)
+    }
+
+    pub fn of_kind(kind: ErrorKind, message: impl Into<Message>) -> Self {
+        Self { kind, place: String::new(), message: message.into(), offset: None }
+    }
+
+    pub fn unrecognised(message: impl Into<Message>) -> Self {
+        Self::of_kind(ErrorKind::Unrecognised, message)
+    }
+
+    pub fn at(self, offset: usize) -> Self {
+        Self { offset: Some(offset), ..self }
+    }
+
+    pub fn too_large() -> Self {
+        let limit = limits::RECORD_BYTES >> 20;
+        Self::new(format!(
+            "a record is larger than the limit of {limit} MiB; look for a quote or bracket that \
+             never closes, or split the file"
+        ))
+    }
+
+    pub fn too_deep() -> Self {
+        Self::new(format!("nesting is deeper than the limit of {} levels", limits::DEPTH))
+    }
+
+    pub fn too_many_elements() -> Self {
+        Self::new(format!(
+            "has more than the limit of {} elements; split it by page",
+            limits::ELEMENTS
+        ))
+    }
+
+    /// Puts the file, or the place in it, before the message.
+    pub fn within(self, place: impl fmt::Display) -> Self {
+        Self { place: format!("{place}: {}", self.place), offset: None, ..self }
+    }
+
+    /// The place and the message, with Python's keywords for flags.
+    pub fn for_python(&self) -> String {
+        format!("{}{}", self.place, self.message.for_python())
+    }
+}
+
+impl From<io::Error> for Error {
+    fn from(error: io::Error) -> Self {
+        let message = match error.kind() {
+            io::ErrorKind::NotFound => "no such file or folder; check the path".to_owned(),
+            io::ErrorKind::UnexpectedEof => "the file is cut short; get a whole copy".to_owned(),
+            _ => error.to_string(),
+        };
+        Self::of_kind(ErrorKind::Io(error.kind()), message)
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}{}", self.place, self.message)
+    }
+}
+
+impl std::error::Error for Error {}
+
+/// Names the file that a failed call was about.
+pub trait InFile<T> {
+    fn in_file(self, path: &std::path::Path) -> Result<T>;
+}
+
+impl<T, E: Into<Error>> InFile<T> for Result<T, E> {
+    fn in_file(self, path: &std::path::Path) -> Result<T> {
+        self.map_err(|error| error.into().within(path.display()))
+    }
+}
+
+/// The kinds that callers tell apart survive a trip to another process.
+mod io_kind {
+    use std::io::ErrorKind::{self, NotFound, Other, PermissionDenied, UnexpectedEof};
+
+    use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
+    const KINDS: [ErrorKind; 3] = [NotFound, PermissionDenied, UnexpectedEof];
+
+    pub fn serialize<S: Serializer>(kind: &ErrorKind, serializer: S) -> Result<S::Ok, S::Error> {
+        KINDS.iter().position(|known| known == kind).serialize(serializer)
+    }
+
+    pub fn deserialize<'de, D: Deserializer<'de>>(deserializer: D) -> Result<ErrorKind, D::Error> {
+        Ok(Option::<usize>::deserialize(deserializer)?
+            .and_then(|nth| KINDS.get(nth).copied())
+            .unwrap_or(Other))
+    }
+}

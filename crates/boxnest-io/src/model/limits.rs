@@ -1,0 +1,19 @@
+//! The limits on input. `docs/limits.md` states them for users.
+
+/// Bytes in one record, or in a document that is read whole.
+pub const RECORD_BYTES: usize = 256 << 20;
+
+/// Levels of nesting in JSON, WKT, WKB and markup.
+pub const DEPTH: usize = 256;
+
+/// Characters in a number. The longest exact spelling of an `f64` has 1,077.
+pub const NUMBER_CHARS: usize = 1100;
+
+/// Digits in a number's exponent.
+pub const EXPONENT_DIGITS: usize = 4;
+
+/// Columns in a table, or fields in a plain JSON record.
+pub const COLUMNS: usize = 65_536;
+
+/// Elements in one markup document, or in one page of a file that is read page by page.
+pub const ELEMENTS: usize = 2_000_000;

@@ -1,0 +1,76 @@
+//! Text for people that may name options, which each front end spells in its own way.
+
+use std::fmt::{self, Display};
+
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Message(Vec<Phrase>);
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+enum Phrase {
+    Text(String),
+    Flag { name: String, value: String },
+}
+
+/// A [`Message`] from a template, with `{}` for each value and backticks around each option:
+/// "give `--layer {}`". Values are never searched, so users' text stays as it is.
+macro_rules! message {
+    ($template:literal $(, $value:expr)* $(,)?) => {
+        $crate::model::Message::from_template($template, &[$(&$value),*])
+    };
+}
+pub(crate) use message;
+
+impl Message {
+    pub fn from_template(template: &str, values: &[&dyn Display]) -> Self {
+        let mut values = values.iter().map(ToString::to_string);
+        let phrases = template.split('`').enumerate().map(|(nth, phrase)| {
+            let pieces = phrase.split("{}").map(str::to_owned);
+            let text =
+                pieces.reduce(|text, piece| text + &values.next().unwrap_or_default() + &piece);
+            let text = text.unwrap_or_default();
+            let (name, value) = text.split_once(' ').unwrap_or((&text, ""));
+            match name.strip_prefix("--").filter(|_| nth % 2 == 1) {
+                Some(name) => Phrase::Flag { name: name.into(), value: value.into() },
+                None => Phrase::Text(text),
+            }
+        });
+        Self(phrases.collect())
+    }
+
+    /// Makes the advice about a file of outers, which has its own forms of these options.
+    pub fn for_outers(&mut self, options: &[&str]) {
+        for phrase in &mut self.0 {
+            if let Phrase::Flag { name, .. } = phrase
+                && options.contains(&name.as_str())
+            {
+                name.insert_str(0, "outer-");
+            }
+        }
+    }
+
+    pub fn for_python(&self) -> String {
+        self.spell(|name, value| format!("{}={value}", name.replace('-', "_")))
+    }
+
+    fn spell(&self, flag: fn(&str, &str) -> String) -> String {
+        let spell = |phrase: &Phrase| match phrase {
+            Phrase::Text(text) => text.clone(),
+            Phrase::Flag { name, value } => flag(name, value),
+        };
+        self.0.iter().map(spell).collect()
+    }
+}
+
+impl<T: Into<String>> From<T> for Message {
+    fn from(text: T) -> Self {
+        Self(vec![Phrase::Text(text.into())])
+    }
+}
+
+impl Display for Message {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.spell(|name, value| format!("--{name} {value}").trim_end().into()))
+    }
+}

@@ -1,0 +1,20 @@
+//! Records, ranges, outcomes, problems, errors and limits: the words that all steps share.
+
+mod bounds;
+mod chunk;
+mod crs;
+mod error;
+pub mod limits;
+mod message;
+mod outcome;
+mod problem;
+mod reader;
+mod record;
+mod span;
+mod watch;
+
+pub(crate) use self::message::message;
+pub use self::{
+    bounds::*, chunk::*, crs::*, error::*, message::Message, outcome::*, problem::*, reader::*,
+    record::*, span::*, watch::*,
+};

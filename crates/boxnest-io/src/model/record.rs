@@ -1,0 +1,183 @@
+//! The record model: what a format makes of a file, and all that the rest of the program sees.
+
+use std::borrow::Cow;
+use std::ops::Range;
+
+use super::bounds::{Bounds, BoxFormat, NO_BOX, has_area};
+use super::chunk::Chunk;
+use super::problem::{Inner, Parsed, Problem};
+use super::span::{Escape, Span, Text};
+
+/// What some formats know of a record, beyond its box and id.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Details {
+    pub image: Text,
+    /// The same for all records of one image in a file.
+    pub image_key: u64,
+    pub kind: Text,
+    pub label: Text,
+    pub outer_id: Text,
+    /// The nearest record that this one lies within.
+    pub parent: Option<u32>,
+}
+
+/// Where a box's four numbers are written.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct WrittenBox {
+    pub spans: [Span; 4],
+    pub format: BoxFormat,
+    /// A stored area, which may be the box's own.
+    pub area: Span,
+    /// Whether the record also has a mask or keypoints, which clipping leaves as they are.
+    pub has_mask: bool,
+}
+
+/// Markup that mentions other elements, and must go when they do.
+#[derive(Clone, Debug, Default)]
+pub struct Link {
+    pub span: Span,
+    /// The records that it refers to. It goes with any one of them.
+    pub targets: Vec<u32>,
+    /// The link that groups this one. A group goes with the last of its members.
+    pub group: Option<u32>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Mark {
+    Empty,
+    /// Left out by `--only`.
+    Uncounted,
+    NotRectangle,
+    /// The record's frame is at fault, and not the record.
+    BadFrame,
+}
+
+/// The records of one chunk, in columns. `frames` and `written` are empty or full.
+#[derive(Debug, Default)]
+pub struct Records {
+    pub inners: Vec<Bounds>,
+    /// The bytes that go when a record is dropped.
+    pub spans: Vec<Span>,
+    pub ids: Vec<Text>,
+    pub frames: Vec<Bounds>,
+    pub details: Vec<Details>,
+    pub written: Vec<WrittenBox>,
+    /// By record, in order.
+    pub problems: Vec<(usize, Problem)>,
+    pub marks: Vec<(usize, Mark)>,
+    pub links: Vec<Link>,
+    /// Text that is not in the chunk as it stands.
+    arena: Vec<u8>,
+}
+
+impl Records {
+    pub fn clear(&mut self) {
+        self.inners.clear();
+        self.spans.clear();
+        self.ids.clear();
+        self.frames.clear();
+        self.details.clear();
+        self.written.clear();
+        self.problems.clear();
+        self.marks.clear();
+        self.links.clear();
+        self.arena.clear();
+    }
+
+    pub fn len(&self) -> usize {
+        self.inners.len()
+    }
+
+    #[inline(always)]
+    pub fn push(&mut self, span: impl Into<Span>, id: Text, inner: Inner) {
+        match inner {
+            Ok(Some(bounds)) => self.push_box(span, id, bounds),
+            no_box => self.push_no_box(span.into(), id, no_box.err()),
+        }
+    }
+
+    #[inline(always)]
+    pub fn push_box(&mut self, span: impl Into<Span>, id: Text, bounds: Bounds) {
+        self.spans.push(span.into());
+        self.ids.push(id);
+        self.inners.push(bounds);
+    }
+
+    #[cold]
+    fn push_no_box(&mut self, span: Span, id: Text, problems: Option<Vec<Problem>>) {
+        self.push_box(span, id, NO_BOX);
+        match problems {
+            Some(problems) => self.add_problems(problems),
+            None => self.mark(Mark::Empty),
+        }
+    }
+
+    /// Gives the last record its own outer.
+    #[inline]
+    pub fn frame(&mut self, frame: Parsed) {
+        let frame = frame.unwrap_or_else(|problems| {
+            self.add_problems(problems);
+            NO_BOX
+        });
+        self.frames.push(frame);
+    }
+
+    /// Gives the last record its image or page, which many records share.
+    #[inline]
+    pub fn shared_frame(&mut self, frame: Parsed) {
+        if !frame.as_ref().is_ok_and(has_area) {
+            self.mark(Mark::BadFrame);
+        }
+        self.frame(frame);
+    }
+
+    /// Says more of the last record. Earlier ones of which nothing was said get blanks.
+    #[inline]
+    pub fn describe(&mut self, details: Details) {
+        self.details.resize(self.len() - 1, Details::default());
+        self.details.push(details);
+    }
+
+    /// Adds a record that could not be read, with blanks in the columns that others have.
+    pub fn push_broken(&mut self, span: Span, problems: Vec<Problem>, frames: bool, numbers: bool) {
+        self.push(span, Text::default(), Err(problems));
+        self.frames.extend(frames.then_some(NO_BOX));
+        self.written.extend(numbers.then(WrittenBox::default));
+    }
+
+    fn add_problems(&mut self, problems: Vec<Problem>) {
+        let last = self.len() - 1;
+        self.problems.extend(problems.into_iter().map(|problem| (last, problem)));
+    }
+
+    /// Marks the last record.
+    pub fn mark(&mut self, mark: Mark) {
+        self.marks.push((self.len() - 1, mark));
+    }
+
+    pub fn marked(&self, wanted: Mark) -> impl Iterator<Item = usize> {
+        self.marks.iter().filter(move |(_, mark)| *mark == wanted).map(|&(index, _)| index)
+    }
+
+    pub fn problems_of(&self, index: usize) -> impl Iterator<Item = &Problem> {
+        let first = self.problems.partition_point(|(owner, _)| *owner < index);
+        self.problems[first..].iter().take_while(move |(owner, _)| *owner == index).map(|(_, p)| p)
+    }
+
+    /// Keeps text that is not in the chunk.
+    #[inline]
+    pub fn store(&mut self, text: &[u8]) -> Text {
+        let range: Range<usize> = self.arena.len()..self.arena.len() + text.len();
+        self.arena.extend_from_slice(text);
+        Text::new(range, Escape::Stored)
+    }
+
+    /// The string as it is spelt, where `chunk` is the chunk's text.
+    pub fn bytes<'a>(&'a self, text: Text, chunk: &'a [u8]) -> &'a [u8] {
+        text.span.of(if text.escape == Escape::Stored { &self.arena } else { chunk })
+    }
+
+    pub fn read<'a>(&'a self, text: Text, chunk: &'a Chunk) -> Option<Cow<'a, str>> {
+        text.read(if text.escape == Escape::Stored { &self.arena } else { &chunk.text })
+    }
+}

@@ -1,0 +1,158 @@
+//! One record as a report gives it.
+
+use std::fmt;
+use std::sync::Arc;
+
+use boxnest::internal::unchecked_verdict;
+use boxnest::{Edge, Verdict};
+use serde::ser::{Serialize, SerializeMap, Serializer};
+
+use crate::check::Batch;
+use crate::model::{Bounds, Domain, Outcome, Problem, side};
+use crate::value::Number;
+use std::borrow::Cow;
+
+#[derive(Clone, Debug)]
+pub struct Finding {
+    pub file: Arc<str>,
+    pub record: u64,
+    /// Binary formats have no lines.
+    pub line: Option<u64>,
+    pub id: Option<String>,
+    pub outcome: Outcome,
+    pub inner: Option<Bounds>,
+    /// With the tolerance.
+    pub outer: Option<Bounds>,
+    pub errors: Vec<Problem>,
+    pub outer_id: Option<String>,
+    pub image: Option<String>,
+    pub kind: Option<String>,
+    pub label: Option<String>,
+    pub y_down: bool,
+    pub in_pixels: bool,
+}
+
+impl Finding {
+    pub fn of(batch: &Batch, index: usize) -> Self {
+        let details = batch.records.details.get(index).copied().unwrap_or_default();
+        let read = |text| batch.read(text).map(Cow::into_owned);
+        let known = |bounds: Bounds| (!bounds[0].is_nan()).then_some(bounds);
+        let outer_id = batch.checker.outer_id(batch.checks, index).map(str::to_owned);
+        let outcome = batch.outcome(index).unwrap_or(Outcome::Empty);
+        Self {
+            file: batch.source.name.clone(),
+            record: batch.number(index),
+            line: (!batch.source.info.is_binary).then(|| batch.line(index)),
+            id: read(batch.records.ids[index]),
+            outcome,
+            inner: known(batch.records.inners[index]),
+            outer: known(batch.outer(index)[1]),
+            errors: batch.records.problems_of(index).cloned().collect(),
+            outer_id: outer_id.or_else(|| read(details.outer_id)),
+            image: read(details.image),
+            kind: read(details.kind),
+            label: read(details.label),
+            y_down: batch.source.y_down,
+            in_pixels: batch.source.info.domain == Domain::Pixels,
+        }
+    }
+
+    fn verdict(&self) -> Option<Verdict> {
+        Some(unchecked_verdict(self.outer?, self.inner?))
+    }
+
+    /// Each failed edge and how far it sticks out, which is infinite where that overflows.
+    pub fn overshoots(&self) -> impl Iterator<Item = (Edge, f64)> {
+        self.verdict().into_iter().flat_map(|verdict| {
+            verdict
+                .failed()
+                .map(move |edge| (edge, verdict.margin(edge).map_or(f64::INFINITY, |m| -m)))
+        })
+    }
+
+    /// The file and line, or the file and record.
+    pub fn place(&self) -> impl fmt::Display {
+        match self.line {
+            Some(line) => format!("{}:{line}, record {}", self.file, self.record),
+            None => format!("{}, record {}", self.file, self.record),
+        }
+    }
+
+    /// What a person would call the record: its kind, id, text and image.
+    pub fn title(&self) -> String {
+        let short = |text: &String| match text.char_indices().nth(60) {
+            Some((end, _)) => format!("{}…", &text[..end]),
+            None => text.clone(),
+        };
+        let is_class =
+            |label: &str| self.y_down && self.kind.is_none() && label.parse::<u32>().is_ok();
+        let words = [
+            self.kind.as_ref().map(short),
+            self.id.as_ref().map(|id| format!("id {}", short(id))),
+            self.label.as_ref().map(|label| match is_class(label) {
+                true => format!("class {label}"),
+                false => format!("\"{}\"", short(label)),
+            }),
+            self.image.as_ref().map(|image| format!("in {}", short(image))),
+        ];
+        words.into_iter().flatten().collect::<Vec<_>>().join(" ")
+    }
+
+    /// The failed edges in words, or the errors.
+    pub fn explanation(&self) -> String {
+        let unit = if self.in_pixels { " px" } else { "" };
+        let edges = self.overshoots().map(|(edge, by)| {
+            format!("{} ({edge}) by {}{unit}", side(edge, self.y_down), rounded(by))
+        });
+        let edges = edges.collect::<Vec<_>>().join(", ");
+        match (self.outcome, &self.outer_id) {
+            (Outcome::Invalid, _) => Problem::join(&self.errors),
+            (Outcome::Outside, _) if edges.is_empty() => "there are no outers".to_owned(),
+            (Outcome::Outside, Some(outer)) => format!("leaves {outer}: {edges}"),
+            (Outcome::Outside, None) => edges,
+            (outcome, _) => outcome.name().to_owned(),
+        }
+    }
+}
+
+/// Six significant digits, which is as many as a person compares.
+fn rounded(value: f64) -> Number {
+    Number(format!("{value:.5e}").parse().unwrap_or(value))
+}
+
+struct Overshoots<'a>(&'a [(Edge, f64)]);
+
+impl Serialize for Overshoots<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_map(self.0.iter().map(|&(edge, by)| (edge, Number(by))))
+    }
+}
+
+impl Serialize for Finding {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let mut map = serializer.serialize_map(None)?;
+        map.serialize_entry("type", "record")?;
+        map.serialize_entry("file", &*self.file)?;
+        map.serialize_entry("record", &self.record)?;
+        map.serialize_entry("line", &self.line)?;
+        map.serialize_entry("id", &self.id)?;
+        map.serialize_entry("outcome", self.outcome.name())?;
+        map.serialize_entry("inner", &self.inner.map(|bounds| bounds.map(Number)))?;
+        map.serialize_entry("outer", &self.outer.map(|bounds| bounds.map(Number)))?;
+        if self.outcome == Outcome::Invalid {
+            map.serialize_entry("errors", &self.errors)?;
+        } else {
+            let overshoots: Vec<_> = self.overshoots().collect();
+            let failed: Vec<_> = overshoots.iter().map(|(edge, _)| edge).collect();
+            map.serialize_entry("failed", &failed)?;
+            map.serialize_entry("overshoot", &Overshoots(&overshoots))?;
+        }
+        let details = [&self.outer_id, &self.image, &self.kind, &self.label];
+        for (key, value) in ["outer_id", "image", "kind", "label"].iter().zip(details) {
+            if let Some(value) = value {
+                map.serialize_entry(key, value)?;
+            }
+        }
+        map.end()
+    }
+}

@@ -1,0 +1,356 @@
+//! The one owner of threads and order.
+//!
+//! Each worker cuts a chunk, decodes, checks and renders it, and waits for its turn to hand it on.
+//! So there are never more chunks than workers, and their order is the file's. Small files are not
+//! worth sharing out: a worker takes a few whole ones.
+
+use std::path::PathBuf;
+use std::sync::Mutex;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use super::turnstile::{Turnstile, on_workers};
+use crate::check::{Batch, Checker, Checks, SourceFile};
+use crate::decode::lines;
+use crate::format;
+use crate::model::{
+    Chunk, Cutter, Decoder, Domain, Error, ErrorKind, Place, Records, Result, lock,
+};
+use crate::report::{Detail, Report, Tally, WorstThreshold};
+use crate::source::{Contents, Entry, Input, is_stdin, list_files};
+use crate::value::Request;
+
+/// The bytes of whole files that a worker may hold until its turn.
+const GROUP_BYTES: u64 = 4 << 20;
+
+/// What a run is to do.
+pub struct Job {
+    pub request: Request,
+    pub checker: Checker,
+    pub detail: Detail,
+    pub threads: usize,
+}
+
+/// Makes a piece of output of a batch, on any worker. Pieces are reused. An error ends the file.
+pub type Render<'a, P> = dyn Fn(&Batch, &mut P) -> Result<()> + Sync + 'a;
+
+/// Takes the pieces in order. An error ends the run.
+pub type Writer<'a, P> = dyn FnMut(Event<P>) -> Result<()> + Send + 'a;
+
+pub enum Event<'a, P> {
+    Begin(&'a SourceFile),
+    Piece(&'a mut P),
+    End(&'a SourceFile),
+    /// A file could not be read, or not to its end.
+    Failed(&'a Error),
+    /// A file that is not read, but belongs with those that are.
+    Companion(&'a Entry),
+}
+
+enum Stop {
+    File(Error),
+    Run(Error),
+}
+
+struct Driver<'a, P> {
+    job: &'a Job,
+    render: &'a Render<'a, P>,
+    threshold: WorstThreshold,
+}
+
+/// The ordered end of a run.
+struct Collector<'a, P> {
+    write: &'a mut Writer<'a, P>,
+    report: Report,
+}
+
+struct OpenFile {
+    source: SourceFile,
+    cutter: Mutex<Box<dyn Cutter>>,
+    decoder: Box<dyn Decoder>,
+    is_one_chunk: bool,
+}
+
+#[derive(Default)]
+struct Scratch {
+    chunk: Chunk,
+    records: Records,
+    checks: Checks,
+}
+
+type Done<P> = (Tally, P);
+
+/// A file of a group, as its worker leaves it.
+enum Prepared<P> {
+    Whole(Box<SourceFile>, Vec<Done<P>>, Result<()>),
+    Unopened(Error),
+    TooLarge,
+}
+
+impl Job {
+    pub fn list(&self, paths: &[PathBuf]) -> Result<Contents> {
+        let Request { read, watch, .. } = &self.request;
+        list_files(paths, watch, |entry| format::purpose(entry, read.format.as_deref()))
+    }
+
+    pub fn run<P: Default + Send>(
+        &self,
+        paths: &[PathBuf],
+        render: &Render<P>,
+        write: &mut Writer<P>,
+    ) -> Result<Report> {
+        let mut report = self.read(self.list(paths)?, render, write)?;
+        for error in report.finish(&self.checker) {
+            write(Event::Failed(&error))?;
+            report.failures.push(error);
+        }
+        Ok(report)
+    }
+
+    /// As [`Self::run`], but the report has yet to be finished.
+    pub fn read<P: Default + Send>(
+        &self,
+        contents: Contents,
+        render: &Render<P>,
+        write: &mut Writer<P>,
+    ) -> Result<Report> {
+        let driver = Driver { job: self, render, threshold: WorstThreshold::default() };
+        let report = Report::new(contents.passed_over, self.detail.worst);
+        let mut collector = Collector { write, report };
+        contents.errors.into_iter().try_for_each(|error| driver.fail(&mut collector, error))?;
+        driver.read_files(&contents.files, &mut collector)?;
+        contents
+            .companions
+            .iter()
+            .try_for_each(|file| (collector.write)(Event::Companion(file)))?;
+        Ok(collector.report)
+    }
+}
+
+impl<P: Default + Send> Driver<'_, P> {
+    fn read_files(&self, files: &[Entry], collector: &mut Collector<P>) -> Result<()> {
+        if let [only] = files {
+            return self.read_shared(only, collector);
+        }
+        let threads = self.job.threads.min(files.len());
+        let groups: Vec<_> =
+            files.chunks((files.len() / (threads.max(1) * 64)).clamp(1, 64)).collect();
+        let (next, collector) = (AtomicUsize::new(0), Turnstile::new(collector));
+        let work = || {
+            let mut scratch = Scratch::default();
+            loop {
+                let ticket = next.fetch_add(1, Ordering::Relaxed);
+                let Some(&group) = groups.get(ticket) else { return Ok(()) };
+                let mut bytes_left = GROUP_BYTES;
+                let prepare = |entry| (entry, self.prepare(entry, &mut bytes_left, &mut scratch));
+                let mut files = group.iter().map(prepare).collect::<Vec<_>>().into_iter();
+                let deliver = |collector: &mut &mut Collector<P>| {
+                    files.try_for_each(|(entry, prepared)| self.deliver(entry, prepared, collector))
+                };
+                let Some(result) = collector.pass(ticket, deliver) else { return Ok(()) };
+                result?;
+            }
+        };
+        on_workers(threads, work, || collector.close())
+    }
+
+    fn prepare(&self, entry: &Entry, bytes_left: &mut u64, scratch: &mut Scratch) -> Prepared<P> {
+        // A pipe cannot be opened twice, so the kind of a file that the user named is asked first.
+        if *bytes_left == 0 || (!entry.is_in_folder() && !entry.path.is_file()) {
+            return Prepared::TooLarge;
+        }
+        let watch = &self.job.request.watch;
+        let opened = match watch.fail_if_cancelled().and_then(|()| Input::open(&entry.path, watch))
+        {
+            Ok(input) => match input.text_size().and_then(|size| bytes_left.checked_sub(size)) {
+                Some(left) => {
+                    *bytes_left = left;
+                    self.open(entry, input)
+                }
+                None => return Prepared::TooLarge,
+            },
+            Err(error) => Err(error),
+        };
+        let file = match opened {
+            Ok(file) => file,
+            Err(error) => return Prepared::Unopened(error),
+        };
+        let (mut pieces, mut place) = (Vec::new(), Place::default());
+        let result = loop {
+            let Some(cut) = self.cut(&mut **lock(&file.cutter), &mut scratch.chunk) else {
+                break Ok(());
+            };
+            let mut done = Done::default();
+            let result =
+                self.work(&file, cut, scratch, &mut done, |size| Some(place.advance(size)));
+            pieces.push(done);
+            if result.is_err() || scratch.chunk.is_last {
+                break result;
+            }
+        };
+        Prepared::Whole(Box::new(file.source), pieces, result)
+    }
+
+    fn deliver(
+        &self,
+        entry: &Entry,
+        prepared: Prepared<P>,
+        collector: &mut Collector<P>,
+    ) -> Result<()> {
+        match prepared {
+            Prepared::TooLarge => self.read_shared(entry, collector),
+            Prepared::Unopened(error) => self.fail_to_open(entry, error, collector),
+            Prepared::Whole(source, mut pieces, result) => {
+                (collector.write)(Event::Begin(&source))?;
+                pieces.iter_mut().try_for_each(|done| self.take(done, collector))?;
+                self.end(entry, &source, result, collector)
+            }
+        }
+    }
+
+    /// Reads one file on all threads.
+    fn read_shared(&self, entry: &Entry, collector: &mut Collector<P>) -> Result<()> {
+        let file = match Input::open(&entry.path, &self.job.request.watch)
+            .and_then(|i| self.open(entry, i))
+        {
+            Ok(file) => file,
+            Err(error) => return self.fail_to_open(entry, error, collector),
+        };
+        (collector.write)(Event::Begin(&file.source))?;
+        let next_ticket = Mutex::new(Some(0));
+        let (places, ordered) =
+            (Turnstile::new(Place::default()), Turnstile::new((&mut *collector, true)));
+        let work = || {
+            let (mut scratch, mut done) = (Scratch::default(), Done::default());
+            loop {
+                let mut next = lock(&next_ticket);
+                let Some(ticket) = next.take() else { return Ok(()) };
+                let Some(cut) = self.cut(&mut **lock(&file.cutter), &mut scratch.chunk) else {
+                    return Ok(());
+                };
+                *next = cut.is_ok().then_some(ticket + 1);
+                drop(next);
+                let locate = |size| places.pass(ticket, |place| place.advance(size));
+                let result = self.work(&file, cut, &mut scratch, &mut done, locate);
+                let delivered = ordered.pass(ticket, |(collector, is_sound)| {
+                    let take = || self.take(&mut done, collector).map_err(Stop::Run);
+                    let result = is_sound.then(take)?.and(result.map_err(Stop::File));
+                    *is_sound = result.is_ok();
+                    Some(result)
+                });
+                let Some(result) = delivered.flatten() else { return Ok(()) };
+                result?;
+            }
+        };
+        let threads = if file.is_one_chunk { 1 } else { self.job.threads };
+        let result = on_workers(threads, work, || (places.close(), ordered.close()).1);
+        match result {
+            Err(Stop::Run(error)) => Err(error),
+            Err(Stop::File(error)) => self.end(entry, &file.source, Err(error), collector),
+            Ok(()) => self.end(entry, &file.source, Ok(()), collector),
+        }
+    }
+
+    fn open(&self, entry: &Entry, input: Input) -> Result<OpenFile> {
+        let is_one_chunk = input.ended;
+        let reader = format::open(input, &self.job.request)?;
+        let source = SourceFile {
+            name: entry.path.to_string_lossy().into(),
+            relative: entry.relative(),
+
+            y_down: self.job.request.y_down || reader.info.domain != Domain::Plane,
+            info: reader.info,
+        };
+        Ok(OpenFile {
+            source,
+            cutter: Mutex::new(reader.cutter),
+            decoder: reader.decoder,
+            is_one_chunk,
+        })
+    }
+
+    /// `None` at the end of the file.
+    fn cut(&self, cutter: &mut dyn Cutter, chunk: &mut Chunk) -> Option<Result<()>> {
+        chunk.clear();
+        let cut = self.job.request.watch.fail_if_cancelled().and_then(|()| cutter.cut(chunk));
+        cut.map(|is_filled| is_filled.then_some(())).transpose()
+    }
+
+    /// Takes the chunk in `scratch` as far as `done`. `locate` trades its size for its place.
+    fn work(
+        &self,
+        file: &OpenFile,
+        cut: Result<()>,
+        Scratch { chunk, records, checks }: &mut Scratch,
+        (tally, piece): &mut Done<P>,
+        locate: impl FnOnce(Place) -> Option<Place>,
+    ) -> Result<()> {
+        let source = &file.source;
+        records.clear();
+        let decoded = cut.and_then(|()| file.decoder.decode(chunk, records));
+        self.job.checker.check(records, checks);
+        let has_lines = !source.info.is_binary && !chunk.is_last;
+        let lines = if has_lines { lines::count(&chunk.text, 0..chunk.text.len()) } else { 0 };
+        let size = Place { records: records.len() as u64, lines, bytes: chunk.text.len() as u64 };
+        let place = locate(size).unwrap_or_default();
+        self.job.request.watch.records.fetch_add(size.records, Ordering::Relaxed);
+
+        let checker = &self.job.checker;
+        let batch =
+            Batch { source, chunk, records, checks, checker, place, counted: Default::default() };
+        *tally = Tally::of(&batch, self.job.detail, &self.threshold);
+        let rendered = (self.render)(&batch, piece);
+        decoded.and(rendered).map_err(|error| {
+            match error.offset.filter(|_| !source.info.is_binary) {
+                Some(offset) => {
+                    let (line, byte) = (batch.line_at(offset), place.bytes + offset as u64);
+                    error.within(format_args!("{}:{line} (byte {byte})", source.name))
+                }
+                None => error.within(&source.name),
+            }
+        })
+    }
+
+    fn take(&self, (tally, piece): &mut Done<P>, collector: &mut Collector<P>) -> Result<()> {
+        collector.report.add(std::mem::take(tally), &self.threshold);
+        (collector.write)(Event::Piece(piece))
+    }
+
+    fn end(
+        &self,
+        entry: &Entry,
+        source: &SourceFile,
+        result: Result<()>,
+        collector: &mut Collector<P>,
+    ) -> Result<()> {
+        collector.report.end_file(entry, source, &self.job.checker);
+        match result {
+            Ok(()) => (collector.write)(Event::End(source)),
+            Err(error) => self.fail(collector, error),
+        }
+    }
+
+    fn fail_to_open(
+        &self,
+        entry: &Entry,
+        error: Error,
+        collector: &mut Collector<P>,
+    ) -> Result<()> {
+        let name =
+            if is_stdin(&entry.path) { "standard input".as_ref() } else { entry.path.as_path() };
+        let error = error.within(name.display());
+        match error.kind {
+            ErrorKind::NotLabels | ErrorKind::Unrecognised if entry.is_in_folder() => {
+                collector.report.pass_over(entry, error);
+                Ok(())
+            }
+            _ => self.fail(collector, error),
+        }
+    }
+
+    fn fail(&self, collector: &mut Collector<P>, error: Error) -> Result<()> {
+        self.job.request.watch.fail_if_cancelled()?;
+        (collector.write)(Event::Failed(&error))?;
+        collector.report.failures.push(error);
+        Ok(())
+    }
+}

@@ -1,0 +1,87 @@
+//! Cuts boxes to their outers, in the file's own convention.
+
+use boxnest::internal::{add, clamp};
+
+use super::splice::Edit;
+use crate::check::Batch;
+use crate::model::{Bounds, Span, UNCOUNTED, WrittenBox, failed_bits, has_area, is_outside};
+use crate::value::{Against, Number, number};
+
+#[derive(Default)]
+pub struct Clipped {
+    pub edits: Vec<Edit>,
+    pub count: u64,
+    pub with_masks: u64,
+}
+
+/// Keeps each outside record that has area in its outer.
+pub fn clip(batch: &Batch, against: Against, keep: &mut [bool]) -> Clipped {
+    let (records, mut clipped) = (batch.records, Clipped::default());
+    let mut boxes = records.inners.clone();
+    let mut is_gone = vec![false; keep.len()];
+    let parent_of = |index: usize| records.details.get(index)?.parent.map(|parent| parent as usize);
+    for (index, &bits) in batch.checks.bits.iter().enumerate() {
+        let (inner, [mut outer, _]) = (boxes[index], batch.outer(index));
+        let mut sticks_out = is_outside(bits);
+        if against == Against::Parent && bits < UNCOUNTED {
+            // A parent that was cut may no longer hold a child that it held.
+            let mut ancestors =
+                std::iter::successors(parent_of(index), |&parent| parent_of(parent));
+            if let Some(parent) = ancestors.find(|&parent| !boxes[parent][0].is_nan()) {
+                outer = boxes[parent];
+                sticks_out = failed_bits(batch.checker.tolerance.widen(outer), inner) != 0;
+            }
+        }
+        let is_within_dropped = parent_of(index).is_some_and(|parent| is_gone[parent]);
+        if sticks_out && !is_within_dropped {
+            let numbers = records.written.get(index).filter(|numbers| !numbers.spans[0].is_empty());
+            let cut =
+                numbers.and_then(|numbers| cut(batch, numbers, outer, inner, &mut clipped.edits));
+            keep[index] = cut.is_some();
+            boxes[index] = cut.unwrap_or(inner);
+            let has_changed = boxes[index] != inner;
+            clipped.count += u64::from(has_changed);
+            clipped.with_masks += u64::from(has_changed && numbers.is_some_and(|n| n.has_mask));
+        }
+        is_gone[index] = is_within_dropped || !keep[index];
+    }
+    clipped
+}
+
+/// Returns the box that the edited numbers spell.
+fn cut(
+    batch: &Batch,
+    numbers: &WrittenBox,
+    outer: Bounds,
+    inner: Bounds,
+    edits: &mut Vec<Edit>,
+) -> Option<Bounds> {
+    let (new, result) = numbers.format.rewrite(inner, clamp(outer, inner));
+    if !has_area(&result) {
+        return None;
+    }
+    let changes = numbers.spans.into_iter().zip(new).filter_map(|(span, new)| Some((span, new?)));
+    let area =
+        own_area(numbers.area.of(&batch.chunk.text), inner, result).map(|new| (numbers.area, new));
+    edits.extend(changes.chain(area).map(|(span, value)| (span, print(batch, span, value))));
+    Some(result)
+}
+
+/// The new area, if the stored one was the box's own to its printed digits, and not a mask's.
+fn own_area(stored: &[u8], before: Bounds, after: Bounds) -> Option<f64> {
+    let area = |bounds: Bounds| add(bounds[2], -bounds[0]) * add(bounds[3], -bounds[1]);
+    let rounding = 10_f64.powi(-number::places(stored).max(0)).max(1e-6 * area(before));
+    let is_own = (number::whole(stored)? - area(before)).abs() < rounding;
+    // Fifteen digits drop the noise of the product.
+    (is_own && before != after).then(|| format!("{:.14e}", area(after)).parse().ok())?
+}
+
+fn print(batch: &Batch, span: Span, value: f64) -> String {
+    let (text, info) = (Number(value).to_string(), &batch.source.info);
+    if !(info.decimal_comma && text.contains('.')) {
+        return text;
+    }
+    let is_quoted = batch.chunk.text[..span.start()].trim_ascii_end().ends_with(b"\"");
+    let quote = if info.comma_delimited && !is_quoted { "\"" } else { "" };
+    format!("{quote}{}{quote}", text.replace('.', ","))
+}

@@ -1,0 +1,56 @@
+//! Copies a chunk's own bytes, less the records that go and with the numbers that change.
+
+use crate::check::Batch;
+use crate::model::{Link, Span};
+
+/// Bytes to replace, and what with.
+pub type Edit = (Span, String);
+
+pub fn splice(batch: &Batch, keep: &[bool], mut edits: Vec<Edit>, output: &mut Vec<u8>) {
+    let (text, records) = (&batch.chunk.text, batch.records);
+    let dropped = records.spans.iter().zip(keep).filter(|(_, keep)| !**keep).map(|(span, _)| *span);
+    if edits.is_empty() && records.links.is_empty() {
+        return apply(text, dropped.map(|span| (span, "")), output);
+    }
+    edits.extend(
+        dropped.chain(broken_links(&records.links, keep)).map(|span| (span, String::new())),
+    );
+    edits.sort_unstable_by_key(|(span, _)| (span.start(), std::cmp::Reverse(span.end())));
+    apply(text, edits.iter().map(|(span, new)| (*span, new.as_str())), output);
+}
+
+/// The edits are in order. One that lies within an earlier one has gone with it.
+#[inline(always)]
+fn apply<'a>(text: &[u8], edits: impl Iterator<Item = (Span, &'a str)>, output: &mut Vec<u8>) {
+    output.reserve(text.len());
+    let mut copied = 0;
+    for (span, new) in edits {
+        if span.start() > copied {
+            output.extend_from_slice(&text[copied..span.start()]);
+        }
+        if span.start() >= copied {
+            if !new.is_empty() {
+                output.extend_from_slice(new.as_bytes());
+            }
+            copied = span.end();
+        }
+    }
+    output.extend_from_slice(&text[copied..]);
+}
+
+/// The references to records that go, and the groups that those leave empty.
+fn broken_links(links: &[Link], keep: &[bool]) -> Vec<Span> {
+    // For each link, whether it lost a member and whether it kept one. Members follow their group.
+    let mut members = vec![(false, false); links.len()];
+    let mut broken = Vec::new();
+    for (index, link) in links.iter().enumerate().rev() {
+        let is_emptied = members[index] == (true, false);
+        let goes = is_emptied || link.targets.iter().any(|&target| !keep[target as usize]);
+        if let Some(group) = link.group {
+            let (lost, kept) = &mut members[group as usize];
+            *(if goes { lost } else { kept }) = true;
+        }
+        broken.extend(goes.then_some(link.span));
+    }
+    broken
+}

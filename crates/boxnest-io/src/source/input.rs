@@ -1,0 +1,220 @@
+//! A file or standard input, unpacked and as UTF-8, seen through a window that moves along it.
+
+use std::collections::VecDeque;
+use std::fs::File;
+use std::io::{self, BufRead, BufReader, Read, Write};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::sync::atomic::Ordering;
+
+use encoding_rs_io::DecodeReaderBytesBuilder;
+use flate2::bufread::MultiGzDecoder;
+
+use super::folder::lower_case_name;
+use super::temporary::TemporaryFolder;
+use crate::model::{Chunk, Error, Part, Result, Watch, limits};
+use encoding_rs::Encoding;
+
+/// The size that chunks aim for: many records, yet within a core's cache.
+pub const CHUNK_BYTES: usize = if cfg!(fuzzing) { 192 } else { 256 << 10 };
+
+pub const BOM: &[u8] = b"\xef\xbb\xbf";
+
+pub fn is_stdin(path: &Path) -> bool {
+    path.as_os_str() == "-"
+}
+
+pub fn without_bom(text: &[u8]) -> &[u8] {
+    text.strip_prefix(BOM).unwrap_or(text)
+}
+
+pub struct Input {
+    pub path: PathBuf,
+    /// What has been read and not yet given away.
+    pub window: Vec<u8>,
+    /// Whether the window reaches the end of the input.
+    pub ended: bool,
+    /// What was put back, and comes before the reader.
+    unread: VecDeque<u8>,
+    reader: Box<dyn Read + Send>,
+    /// The size on disk. Pipes have none.
+    size: Option<u64>,
+    is_packed: bool,
+    /// What the text came in, where that is not UTF-8.
+    pub encoding: Option<&'static Encoding>,
+}
+
+/// A file that can be opened any number of times. If it is a temporary copy, it goes with this.
+pub struct Stored {
+    pub path: PathBuf,
+    #[cfg_attr(not(feature = "binary"), allow(dead_code, reason = "it is kept for its drop"))]
+    copy: Option<TemporaryFolder>,
+}
+
+impl Input {
+    /// Opens `path` and reads its head, as bytes.
+    pub fn open(path: &Path, watch: &Arc<Watch>) -> Result<Self> {
+        let (source, size): (Box<dyn Read + Send>, _) = if is_stdin(path) {
+            (Box::new(io::stdin()), None)
+        } else {
+            let file = File::open(path)?;
+            let metadata = file.metadata()?;
+            (Box::new(file), metadata.is_file().then_some(metadata.len()))
+        };
+        let mut source = BufReader::new(Counted(source, watch.clone()));
+        let is_packed = source.fill_buf()?.starts_with(b"\x1f\x8b");
+        let reader: Box<dyn Read + Send> =
+            if is_packed { Box::new(MultiGzDecoder::new(source)) } else { Box::new(source) };
+        let window = Vec::with_capacity(size.map_or(0, |size| (size as usize).min(CHUNK_BYTES)));
+        let (path, unread) = (path.into(), VecDeque::new());
+        let mut input =
+            Self { path, window, ended: false, unread, reader, size, is_packed, encoding: None };
+        input.fill(CHUNK_BYTES)?;
+        Ok(input)
+    }
+
+    /// From here on the window holds UTF-8. A byte order mark overrules what is `declared`.
+    pub fn into_text(mut self, declared: Option<&'static Encoding>) -> Result<Self> {
+        let marked = Encoding::for_bom(&self.window).map(|(encoding, _)| encoding);
+        self.encoding = marked.or(declared).filter(|&encoding| encoding != encoding_rs::UTF_8);
+        if self.encoding.is_some() {
+            let bytes = io::Cursor::new(std::mem::take(&mut self.window)).chain(self.reader);
+            let text = DecodeReaderBytesBuilder::new().encoding(self.encoding).build(bytes);
+            (self.reader, self.ended) = (Box::new(text), false);
+            self.fill(CHUNK_BYTES)?;
+        }
+        Ok(self)
+    }
+
+    /// The file's extension in lower case, looking past `.gz`.
+    pub fn extension(&self) -> String {
+        extension(&self.path)
+    }
+
+    /// About how long the text is, if that is known.
+    pub fn text_size(&self) -> Option<u64> {
+        if self.ended {
+            Some(self.window.len() as u64)
+        } else {
+            self.size.filter(|_| !self.is_packed)
+        }
+    }
+
+    /// Reads until the window holds `len` bytes, or the input ends.
+    pub fn fill(&mut self, len: usize) -> Result<()> {
+        if !self.ended && self.window.len() < len {
+            let wanted = len - self.window.len();
+            let got = (&mut self.unread)
+                .chain(&mut self.reader)
+                .take(wanted as u64)
+                .read_to_end(&mut self.window)?;
+            self.ended = got < wanted;
+        }
+        Ok(())
+    }
+
+    /// Doubles the window, for a record that does not end in it.
+    pub fn grow(&mut self) -> Result<()> {
+        if self.window.len() > limits::RECORD_BYTES {
+            return Err(Error::too_large());
+        }
+        let len = (self.window.len() * 2).clamp(CHUNK_BYTES, limits::RECORD_BYTES + 1);
+        self.window.reserve_exact(len - self.window.len());
+        self.fill(len)
+    }
+
+    /// Moves the first `len` bytes of the window into an empty chunk.
+    pub fn give(&mut self, len: usize, part: Part, chunk: &mut Chunk) {
+        let rest = self.window.len() - len;
+        if rest <= len {
+            chunk.text.extend_from_slice(&self.window[len..]);
+            self.window.truncate(len);
+            std::mem::swap(&mut self.window, &mut chunk.text);
+        } else {
+            chunk.text.extend(self.window.drain(..len));
+        }
+        chunk.part = part;
+        chunk.is_last = self.ended && rest == 0;
+    }
+
+    /// Takes back all but the first `len` bytes of the chunk that was last given.
+    pub fn take_back(&mut self, len: usize, chunk: &mut Chunk) {
+        let back = chunk.text.len() - len + self.window.len();
+        self.unread.extend(&chunk.text[len..]);
+        self.unread.extend(&self.window);
+        self.unread.rotate_right(back);
+        self.window.clear();
+        chunk.text.truncate(len);
+        self.ended &= back == 0;
+        chunk.is_last &= back == 0;
+    }
+
+    /// Gives a chunk that ends where `last_boundary` says the window's last whole record does.
+    pub fn cut(
+        &mut self,
+        chunk: &mut Chunk,
+        last_boundary: impl Fn(&[u8]) -> Option<usize>,
+    ) -> Result<bool> {
+        self.fill(CHUNK_BYTES)?;
+        let len = loop {
+            if self.ended {
+                break self.window.len();
+            }
+            match last_boundary(&self.window) {
+                Some(len) if len > 0 => break len,
+                _ => self.grow()?,
+            }
+        };
+        self.give(len, Part::Records, chunk);
+        Ok(len > 0)
+    }
+
+    /// Keeps the input as far as it gets read, to read it again. Nothing may be given before.
+    pub fn keep(&mut self) -> Result<Stored> {
+        if self.size.is_some() && !self.is_packed && self.encoding.is_none() {
+            return Ok(Stored { path: self.path.clone(), copy: None });
+        }
+        let folder = TemporaryFolder::new()?;
+        let path = folder.join("input");
+        let mut copy = File::create(&path)?;
+        copy.write_all(&self.window)?;
+        let reader = std::mem::replace(&mut self.reader, Box::new(io::empty()));
+        self.reader = Box::new(Copied(reader, copy));
+        Ok(Stored { path, copy: Some(folder) })
+    }
+
+    /// The whole input as a file, for formats that seek.
+    #[cfg(feature = "binary")]
+    pub fn store(mut self) -> Result<Stored> {
+        let stored = self.keep()?;
+        if stored.copy.is_some() {
+            io::copy(&mut BufReader::with_capacity(CHUNK_BYTES, self.reader), &mut io::sink())?;
+        }
+        Ok(stored)
+    }
+}
+
+pub fn extension(path: &Path) -> String {
+    let name = lower_case_name(path);
+    let name = name.strip_suffix(".gz").unwrap_or(&name);
+    name.rsplit_once('.').map_or("", |(_, extension)| extension).to_owned()
+}
+
+struct Counted(Box<dyn Read + Send>, Arc<Watch>);
+
+impl Read for Counted {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let len = self.0.read(buffer)?;
+        self.1.bytes.fetch_add(len as u64, Ordering::Relaxed);
+        Ok(len)
+    }
+}
+
+struct Copied(Box<dyn Read + Send>, File);
+
+impl Read for Copied {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let len = self.0.read(buffer)?;
+        self.1.write_all(&buffer[..len]).map(|()| len)
+    }
+}

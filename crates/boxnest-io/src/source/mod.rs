@@ -1,0 +1,7 @@
+//! Files, folders and gzip, and the one place where bytes become text.
+
+mod folder;
+mod input;
+mod temporary;
+
+pub use self::{folder::*, input::*, temporary::*};

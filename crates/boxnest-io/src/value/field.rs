@@ -1,0 +1,155 @@
+//! From four values as they were written to a valid box, or to everything that is wrong with them;
+//! and from a new box back to the numbers that change.
+
+use super::number::{self, Number};
+use crate::model::{
+    Bounds, BoxFormat, Cause, Code, FIELDS, Parsed, Problem, crosses_antimeridian, excerpt, limits,
+};
+use boxnest::internal::{add, add_half};
+use boxnest::{Edge, Reason, Role};
+
+/// What stood where a number should.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub enum Value {
+    Number(f64),
+    #[default]
+    Missing,
+    /// What is wrong, as the end of a sentence about the field.
+    Bad(Box<str>),
+}
+
+impl Value {
+    pub fn of_text(text: &[u8]) -> Self {
+        match text.trim_ascii() {
+            [] => Self::Missing,
+            text => number::whole(text).map_or_else(|| Self::not_a_number(text), Self::Number),
+        }
+    }
+
+    #[cold]
+    pub fn not_a_number(text: &[u8]) -> Self {
+        let why = if fast_float2::parse::<f64, _>(text).is_ok() {
+            let (chars, digits) = (limits::NUMBER_CHARS, limits::EXPONENT_DIGITS);
+            format!("past the limit of {chars} characters, or {digits} digits of exponent")
+        } else {
+            "which is not a number; write one such as 12.5".to_owned()
+        };
+        Self::Bad(format!("is {}, {why}", excerpt(text)).into())
+    }
+
+    pub fn number(&self) -> Option<f64> {
+        if let Self::Number(value) = self { Some(*value) } else { None }
+    }
+}
+
+impl BoxFormat {
+    /// The box that `values` spell.
+    #[inline]
+    pub fn read(self, role: Role, values: &[Value; 4]) -> Parsed {
+        self.read_named(role, values, self.names())
+    }
+
+    /// As [`Self::read`], with the file's own names for the values in any message.
+    #[inline]
+    pub fn read_named(self, role: Role, values: &[Value; 4], names: [&str; 4]) -> Parsed {
+        let numbers = values.each_ref().map(|value| value.number().unwrap_or(f64::NAN));
+        match self.to_box(numbers) {
+            Ok(aabb) => Ok(aabb.to_array()),
+            Err(_) => Err(self.problems(role, values, names, numbers)),
+        }
+    }
+
+    #[cold]
+    fn problems(
+        self,
+        role: Role,
+        values: &[Value; 4],
+        names: [&str; 4],
+        n: Bounds,
+    ) -> Vec<Problem> {
+        let faults: Vec<_> = self.to_box(n).err().iter().flat_map(|error| error.faults()).collect();
+        let problem = |edge: Edge| {
+            let i = edge.index();
+            let (name, value) = (names[i], Number(n[i]));
+            let reason = faults.iter().find(|fault| fault.0 == edge).map(|fault| fault.1);
+            let (code, text) = match (&values[i], reason) {
+                (Value::Missing, _) => (Code::Missing, format!("{name} is missing; give a number")),
+                (Value::Bad(why), _) => (Code::NotANumber, format!("{name} {why}")),
+                _ if !n[i].is_finite() => {
+                    (Code::NotFinite, format!("{name} is {value}; give a finite number"))
+                }
+                (_, Some(Reason::Inverted)) => (Code::Inverted, self.inversion(i, names, n)),
+                (_, Some(_)) if n[i ^ 2].is_finite() => {
+                    let (origin, size) = (names[i & 1], names[i | 2]);
+                    let why = format!("{origin} with {size} overflows; give smaller numbers");
+                    (Code::NotFinite, why)
+                }
+                _ => return None,
+            };
+            let wraps = code == Code::Inverted && self.wraps(i, n);
+            let cause = if wraps { Cause::Antimeridian } else { Cause::Box };
+            Some(Problem { code, role, field: FIELDS[i], text, cause })
+        };
+        Edge::ALL.into_iter().filter_map(problem).collect()
+    }
+
+    fn wraps(self, axis: usize, numbers: Bounds) -> bool {
+        self == Self::Xyxy && axis == 0 && crosses_antimeridian(numbers)
+    }
+
+    fn inversion(self, axis: usize, names: [&str; 4], n: Bounds) -> String {
+        let (min_name, max_name) = (names[axis], names[axis + 2]);
+        let (min, max) = (Number(n[axis]), Number(n[axis + 2]));
+        if self != Self::Xyxy {
+            return format!("{max_name} is {max}; a size cannot be negative");
+        }
+        let advice = if self.wraps(axis, n) {
+            "if the box crosses the antimeridian, split it at 180°"
+        } else {
+            "put the smaller one first"
+        };
+        format!("{min_name} ({min}) is greater than {max_name} ({max}); {advice}")
+    }
+}
+
+/// The frame of an image or a page, from its width and height.
+pub fn frame_of_size(size: [Value; 2], names: [&str; 2]) -> Parsed {
+    let [width, height] = size;
+    let values = [Value::Number(0.0), Value::Number(0.0), width, height];
+    BoxFormat::Xywh.read_named(Role::Outer, &values, ["x", "y", names[0], names[1]])
+}
+
+impl BoxFormat {
+    /// The numbers that must change for `old` to become `new`, and the box that they then give.
+    pub fn rewrite(self, old: Bounds, new: Bounds) -> ([Option<f64>; 4], Bounds) {
+        let (mut changes, mut result) = ([None; 4], old);
+        for (min, max) in [(0, 2), (1, 3)] {
+            let (keeps_min, keeps_max) = (new[min] == old[min], new[max] == old[max]);
+            if !(keeps_min && keeps_max) {
+                let numbers;
+                (numbers, [result[min], result[max]]) = self.write_axis(new[min], new[max]);
+                changes[min] = (!keeps_min || self == Self::Cxcywh).then_some(numbers[0]);
+                changes[max] = (!keeps_max || self != Self::Xyxy).then_some(numbers[1]);
+            }
+        }
+        (changes, result)
+    }
+
+    /// The two numbers for one axis, and the bounds that they give, which lie within `min..=max`.
+    fn write_axis(self, min: f64, max: f64) -> ([f64; 2], [f64; 2]) {
+        let size = add(max, -min);
+        let step = min.abs().max(max.abs()) * f64::EPSILON;
+        // Rounding can leave a derived bound one step out. A slightly smaller size brings it back.
+        let found = (0..8).find_map(|steps| {
+            let smaller = size - f64::from(steps) * step;
+            let [a, b] = match self {
+                Self::Xyxy => [min, max],
+                Self::Xywh => [min, smaller],
+                Self::Cxcywh => [add_half(min, size), smaller],
+            };
+            let [low, _, high, _] = self.to_box([a, 0.0, b, 0.0]).ok()?.to_array();
+            (min <= low && high <= max).then_some(([a, b], [low, high]))
+        });
+        found.unwrap_or(([min, 0.0], [min; 2]))
+    }
+}

@@ -1,0 +1,178 @@
+//! What the user asks for. Each option is declared here once: the command line parses these
+//! structs, and Python gives its keywords to the same parser.
+
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+use std::str::FromStr;
+use std::sync::Arc;
+
+use super::tolerance::Tolerance;
+use crate::model::{BoxFormat, Watch};
+use clap::Args;
+use encoding_rs::Encoding;
+
+const OUTER: &str = "The outer (by default the record's own image, page or outer_* columns)";
+
+/// What scan, filter and join share.
+#[derive(Args, Clone, Debug, Default)]
+pub struct Options {
+    #[command(flatten)]
+    pub rule: RuleOptions,
+    /// How many threads to use [default: one for each processor]
+    #[arg(long, value_name = "N")]
+    pub threads: Option<NonZeroUsize>,
+    #[command(flatten)]
+    pub outer: OuterOptions,
+    #[command(flatten)]
+    pub read: ReadOptions,
+    #[arg(skip)]
+    pub watch: Arc<Watch>,
+}
+
+/// How boxes are compared and named.
+#[derive(Args, Clone, Copy, Debug, Default)]
+pub struct RuleOptions {
+    /// Widen the outer on every side, by an amount or a share such as 2%. Below zero, demand room
+    #[arg(long, value_name = "T", allow_hyphen_values = true)]
+    pub tolerance: Option<Tolerance>,
+    /// Call min_y the top, as in images and pages
+    #[arg(long)]
+    pub y_down: bool,
+    /// Take tiles in Web Mercator metres, not degrees
+    #[arg(long)]
+    pub mercator: bool,
+}
+
+/// Which outer each record is checked in.
+#[derive(Args, Clone, Debug, Default)]
+#[command(next_help_heading = OUTER)]
+pub struct OuterOptions {
+    /// One box for all records
+    #[arg(long, value_name = "BOX", allow_hyphen_values = true, conflicts_with_all = ["outers", "against"])]
+    pub outer: Option<String>,
+    /// Any of the boxes in a file
+    #[arg(long, value_name = "FILE", conflicts_with = "against")]
+    pub outers: Option<PathBuf>,
+    /// page or parent, for layout files; bbox, to audit a geometry's stored bbox
+    #[arg(long, value_name = "WHAT")]
+    pub against: Option<Against>,
+    /// The field that names each of --outers
+    #[arg(long, value_name = "FIELD", requires = "outers")]
+    pub outer_id: Option<String>,
+    /// The layer of --outers
+    #[arg(long, value_name = "NAME", requires = "outers")]
+    pub outer_layer: Option<String>,
+    /// Let outers that are not rectangles stand as their envelopes
+    #[arg(long, requires = "outers")]
+    pub outer_envelopes: bool,
+}
+
+/// How the input is read.
+#[derive(Args, Clone, Debug, Default)]
+#[command(next_help_heading = "Reading the input")]
+pub struct ReadOptions {
+    /// The columns that hold the outer: in each row, or in the file of --outers
+    #[arg(long, value_name = "A,B,C,D", value_delimiter = ',', conflicts_with = "outer", help_heading = OUTER)]
+    pub outer_columns: Option<Vec<String>>,
+    /// The file of annotations that has the image sizes for a list of results
+    #[arg(long, value_name = "FILE", help_heading = OUTER)]
+    pub images: Option<PathBuf>,
+    /// The format, where name and content do not tell
+    #[arg(long, value_name = "NAME", ignore_case = true)]
+    pub format: Option<String>,
+    /// The columns of the box, by name or number; two for a point
+    #[arg(long, value_name = "A,B,C,D", value_delimiter = ',')]
+    pub columns: Option<Vec<String>>,
+    /// What the four numbers are: xyxy, xywh or cxcywh
+    #[arg(long, value_name = "NAME")]
+    pub box_format: Option<BoxFormat>,
+    /// The column that holds a geometry
+    #[arg(long, value_name = "COLUMN", conflicts_with = "columns")]
+    pub geometry: Option<String>,
+    /// The field that names each record
+    #[arg(long, value_name = "FIELD")]
+    pub id: Option<String>,
+    /// The character between cells, or "tab"
+    #[arg(long, value_name = "C", value_parser = parse_delimiter)]
+    pub delimiter: Option<u8>,
+    /// Numbers are written as 0,25
+    #[arg(long)]
+    pub decimal_comma: bool,
+    /// The encoding of text without a byte order mark [default: utf-8]
+    #[arg(long, value_name = "NAME", value_parser = parse_encoding)]
+    pub encoding: Option<&'static Encoding>,
+    /// The layer to read, where a file has several
+    #[arg(long, value_name = "NAME")]
+    pub layer: Option<String>,
+    /// Check only these kinds of layout element, such as String or ocrx_word
+    #[arg(long, value_name = "KIND,...", value_delimiter = ',')]
+    pub only: Vec<String>,
+}
+
+/// What `filter` writes.
+#[derive(Args, Clone, Debug, Default)]
+pub struct FilterOptions {
+    /// Where the contained records go [default: standard output]
+    #[arg(short, long, value_name = "OUT")]
+    pub output: Option<PathBuf>,
+    /// Where all other records go
+    #[arg(long, value_name = "FILE")]
+    pub rejects: Option<PathBuf>,
+    /// Cut boxes to their outer, and drop only those with no area inside
+    #[arg(long)]
+    pub clip: bool,
+}
+
+/// Where each record's outer comes from.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum Against {
+    /// Its image, its page, or the outer in its row.
+    #[default]
+    Own,
+    Parent,
+    /// The bbox that is stored with its geometry.
+    StoredBbox,
+    /// Not from its file: the user gave the outers, or the records are wanted as outers.
+    Given,
+}
+
+impl FromStr for Against {
+    type Err = String;
+
+    fn from_str(name: &str) -> Result<Self, String> {
+        match name.to_ascii_lowercase().as_str() {
+            "page" => Ok(Self::Own),
+            "parent" => Ok(Self::Parent),
+            "bbox" => Ok(Self::StoredBbox),
+            _ => Err(format!("cannot check against \"{name}\"; use page, parent or bbox")),
+        }
+    }
+}
+
+impl Options {
+    /// `paths`, and after them the other files that a run reads.
+    pub fn inputs(&self, paths: &[PathBuf]) -> Vec<PathBuf> {
+        paths.iter().chain(&self.outer.outers).chain(&self.read.images).cloned().collect()
+    }
+}
+
+/// The threads to use: as many as asked for, within reason, or one for each processor.
+pub fn thread_count(asked: Option<NonZeroUsize>) -> usize {
+    asked.or_else(|| std::thread::available_parallelism().ok()).map_or(1, |n| n.get().min(256))
+}
+
+fn parse_encoding(label: &str) -> Result<&'static Encoding, String> {
+    let label_as_listed = label.to_ascii_lowercase().replace("latin-", "latin");
+    Encoding::for_label_no_replacement(label_as_listed.as_bytes()).ok_or_else(|| {
+        format!("\"{label}\" is not an encoding; use one such as utf-8, utf-16le or windows-1252")
+    })
+}
+
+fn parse_delimiter(text: &str) -> Result<u8, String> {
+    match text.as_bytes() {
+        b"\\t" | b"tab" => Ok(b'\t'),
+        b"space" => Ok(b' '),
+        &[byte] if !b"\"\r\n".contains(&byte) => Ok(byte),
+        _ => Err(format!("\"{text}\" is not a delimiter; give one character, or \"tab\"")),
+    }
+}

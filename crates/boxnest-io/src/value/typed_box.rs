@@ -1,0 +1,89 @@
+//! The ways to write one box in a line of text.
+
+use std::ops::Range;
+
+use boxnest::{Role, Tile};
+
+use super::field::Value;
+use crate::model::{BoxFormat, Code, Parsed, Problem, Span, excerpt};
+
+/// Reads corners, `xywh:`, `cxcywh:` or a tile, whose bounds are metres if `mercator` is set.
+pub fn parse_box(role: Role, text: &str, mercator: bool) -> Parsed {
+    let text = text.trim().replace('−', "-");
+    let (prefix, rest) = text.split_once(':').unwrap_or(("xyxy", &text));
+    let prefix = prefix.trim().to_ascii_lowercase();
+    let refuse = |why: String| Problem::of_box(Code::NotANumber, role, "box", why);
+    if let Some(tile) = parse_tile(&prefix, rest.trim()) {
+        let tile = tile.map_err(|why| refuse(format!("{}: {why}", excerpt(text.as_bytes()))))?;
+        return Ok(if mercator { tile.mercator_bounds() } else { tile.bounds() }.to_array());
+    }
+    let format: BoxFormat = prefix.parse().map_err(|_| {
+        refuse(format!("starts with \"{prefix}:\"; use xywh:, cxcywh:, tile:, tms: or quadkey:"))
+    })?;
+    let parts = split_numbers(rest.as_bytes());
+    // Typed by hand, six numbers are more often two decimal commas than a box with heights.
+    if parts.len() > 4 && !rest.contains(['[', '(']) {
+        return Err(too_many(role, format));
+    }
+    let parts = four_of(role, parts, format)?;
+    format.read(role, &parts.map(|part| Value::of_text(&rest.as_bytes()[part])))
+}
+
+/// `None` if `prefix` names no kind of tile.
+fn parse_tile(prefix: &str, text: &str) -> Option<Result<Tile, boxnest::InvalidTile>> {
+    match prefix {
+        "tile" => Some(text.parse()),
+        "tms" => Some(text.parse::<Tile>().and_then(|t| Tile::from_tms(t.z(), t.x(), t.y()))),
+        "quadkey" => Some(Tile::from_quadkey(text)),
+        _ => None,
+    }
+}
+
+/// Where the numbers are in `1,2,3,4`, `1 2 3 4`, `[1, 2, 3, 4]` or `BOX(1 2,3 4)`.
+pub fn split_numbers(text: &[u8]) -> Vec<Range<usize>> {
+    let start = text.iter().position(|byte| b"[({".contains(byte)).map_or(0, |open| open + 1);
+    let (mut parts, mut part_start, mut after_comma) = (Vec::new(), start, true);
+    for (at, byte) in text.iter().chain(b" ").enumerate().skip(start) {
+        let is_comma = b",;".contains(byte);
+        if is_comma || byte.is_ascii_whitespace() || b"[](){}".contains(byte) {
+            // Nothing between two commas is a number left out.
+            if at > part_start || (is_comma && after_comma) {
+                parts.push(part_start..at);
+                after_comma = false;
+            }
+            after_comma |= is_comma;
+            part_start = at + 1;
+        }
+        if parts.len() > 8 {
+            break;
+        }
+    }
+    parts
+}
+
+/// Each of several numbers in `cell`, a slice of `text`, and where in `text` it is written.
+pub fn values_in(text: &[u8], cell: &[u8]) -> Vec<(Value, Span)> {
+    let value = |part: &[u8]| (Value::of_text(part), Span::within(text, part));
+    split_numbers(cell).into_iter().map(|part| value(&cell[part])).collect()
+}
+
+/// The four that count, of a list of numbers. Six corners have a z after each y.
+pub fn four_of<T: Default>(
+    role: Role,
+    mut parts: Vec<T>,
+    format: BoxFormat,
+) -> Result<[T; 4], Vec<Problem>> {
+    if parts.len() == 6 && format == BoxFormat::Xyxy {
+        parts.remove(2);
+    } else if parts.len() > 4 {
+        return Err(too_many(role, format));
+    }
+    let mut parts = parts.into_iter();
+    Ok([(); 4].map(|()| parts.next().unwrap_or_default()))
+}
+
+fn too_many(role: Role, format: BoxFormat) -> Vec<Problem> {
+    let names = format.names().join(",");
+    let message = format!("has more than four numbers; write {names}, with decimal points");
+    Problem::of_box(Code::NotANumber, role, "box", message)
+}

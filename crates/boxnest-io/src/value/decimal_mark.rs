@@ -1,4 +1,6 @@
 //! Numbers as spreadsheets spell them: with decimal commas, and marks between the thousands.
+//!
+//! This only takes the marks out. `fast-float2` reads what is left.
 
 use super::field::Value;
 use super::number;

@@ -259,3 +259,55 @@ def test_shapefile_sidecars(run):
     }
     run("filter", "a.shp", *OUTER, "-o", "a.dbf", status=2)
     assert "-o" in run("filter", "a.shp", *OUTER, status=2).stderr
+
+
+def test_a_view_gives_every_row_whatever_its_first_column(run):
+    save(parcels(), "a.gpkg")
+    with closing(sqlite3.connect("a.gpkg")) as db, db:
+        db.execute("CREATE VIEW v AS SELECT name, id, geom FROM a")
+        db.execute("UPDATE gpkg_geometry_columns SET table_name = 'v'")
+    records = run("scan", "a.gpkg", *OUTER, "--json", "--all", status=1).lines()[:-1]
+    assert sorted(int(record["id"]) for record in records) == list(range(-5, 2995))
+
+
+def test_a_shapefile_is_read_as_gdal_reads_it(run):
+    points = shapely.points([(30, 30), (99, 99), (77, 77)])
+    frame = geopandas.GeoDataFrame({"名": ["ポ", "b", "c"]}, geometry=points, crs=27700)
+    frame.to_file("a.shp", encoding="cp932")
+    Path("a.cpg").write_text("932")
+    table, shapes = Path("a.dbf"), Path("a.shp")
+    table.write_bytes(table.read_bytes().replace(b" b ", b"*b "))
+    shapes.write_bytes(shapes.read_bytes()[:-16] + struct.pack("<2d", np.nan, np.nan))
+    records = run("scan", "a.shp", *OUTER, "--json", "--all", "--id", "名").lines()[:-1]
+    assert [(r["id"], r["outcome"]) for r in records] == [("ポ", "contained"), ("c", "empty")]
+    assert load("a.shp")["名"].tolist() == ["ポ", "c"]
+    run("filter", "a.shp", *OUTER, "-o", "b.shp")
+    assert pyogrio.read_info("b.shp")["features"] == 1
+
+
+@pytest.mark.parametrize("code", [27700, 2154, 2263, 28992, 3035, 31467, 3857, 4258])
+def test_the_esri_name_of_a_system_is_that_system(run, code):
+    frame = geopandas.GeoDataFrame(geometry=[shapely.box(0, 0, 1, 1)], crs=code)
+    for kind in FORMATS:
+        save(frame, f"a.{kind}")
+        save(frame.set_crs(25832, allow_override=True), f"b.{kind}")
+    for kind in FORMATS:
+        assert "reproject" not in run("scan", "a.shp", "--outers", f"a.{kind}").stderr
+        assert "reproject" in run("scan", "a.shp", "--outers", f"b.{kind}").stderr
+
+
+@pytest.mark.parametrize("kind", FORMATS)
+@pytest.mark.parametrize("flag", ["--id", "--columns"])
+def test_a_missing_column_is_named_among_those_there_are(run, kind, flag):
+    save(parcels(3), f"a.{kind}")
+    said = run("scan", f"a.{kind}", *OUTER, flag, "nom", status=2).stderr
+    assert '"nom"' in said and '"value"' in said
+
+
+def test_parquet_with_a_boolean_id_corners_and_a_size_of_its_own(run):
+    pq.write_table(pa.table({"id": [True], "box": [[[30, 31], [45, 30], [44, 50]]]}), "a.parquet")
+    [record, _] = run("scan", "a.parquet", *OUTER, "--json", "--all").lines()
+    assert (record["id"], record["inner"]) == ("true", [30, 30, 45, 50])
+    word = {"x0": [70], "x1": [90], "top": [50], "bottom": [62], "width": [20], "height": [12]}
+    pq.write_table(pa.table(word), "b.parquet")
+    assert "no outer of their own" in run("scan", "b.parquet", status=2).stderr

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from . import _arrays
 from ._arrays import Invalid
 from ._boxes import BoxFormat
+from ._geometries import warn_of_two_systems
 from ._index import Numbered, as_index
 
 
@@ -83,6 +84,7 @@ def join(
     >>> join([(0, 0, 10, 10), (5, 0, 15, 10)], [(11, 1, 12, 2), (6, 1, 9, 2)])
     (array([1, 0, 1]), array([0, 1, 1]))
     """
+    warn_of_two_systems(outers, inners)
     if lazy := _lazy(inners):
         pairs: tuple[Numbered, Numbered] = lazy.join(
             outers,

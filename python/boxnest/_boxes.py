@@ -19,6 +19,9 @@ Role = Literal["outer", "inner"]
 
 EXPECTED = "four numbers, an (N, 4) array, four columns, a data frame, or something with .bounds"
 
+# Queries, and what gives their results.
+NOT_YET_RUN = {"LazyFrame": ".collect()", "DuckDBPyRelation": ".df() or .to_arrow_table()"}
+
 
 @dataclass(frozen=True)
 class Boxes:
@@ -113,6 +116,10 @@ def read(boxes: Any, role: Role, box_format: str | None = None) -> Boxes:
         if bounds is None:
             raise InvalidBox(json.loads(errors))
         return read(bounds, role)
+    if call := NOT_YET_RUN.get(type(boxes).__name__):
+        raise TypeError(
+            f"expected boxes in memory, but got a {type(boxes).__name__}; pass its {call}"
+        )
     if isinstance(boxes, (Iterator, range)):
         boxes = list(boxes)
     if not isinstance(boxes, Mapping) and hasattr(type(boxes), "bounds"):

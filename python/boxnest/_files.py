@@ -40,6 +40,9 @@ class Options(TypedDict, total=False):
     decimal_comma: bool
     encoding: str | None
     layer: str | None
+    key: str | Sequence[str] | None
+    exclude: str | Sequence[str] | None
+    allow_empty: bool
     only: Sequence[str] | None
     y_down: bool
     mercator: bool
@@ -51,7 +54,8 @@ class Report:
     """What a scan found. `pandas.DataFrame(report.records)` makes a table of the records.
 
     `ok` is whether the command would exit with 0. `edges` counts the failures of each edge, and
-    `unreadable` has a message for each file that could not be read to its end.
+    `unreadable` has a message for each file that could not be read to its end. `read_as` says how
+    the files were understood, and what in them was not checked.
     """
 
     total: int
@@ -66,9 +70,14 @@ class Report:
     unreadable: list[str]
     records: list[dict[str, Any]]
     _headline: str = field(compare=False)
+    # Keywords, so that the fields of a subclass keep their places.
+    read_as: list[dict[str, Any]] = field(default_factory=list, kw_only=True)
+    passed_over: int = field(default=0, kw_only=True)
+    _readings: list[str] = field(default_factory=list, compare=False, kw_only=True)
 
     def _lines(self) -> list[str]:
-        return [self._headline, *self.unreadable[:5], *(f"hint: {hint}" for hint in self.hints)]
+        hints = (f"hint: {hint}" for hint in self.hints)
+        return [self._headline, *self._readings, *self.unreadable[:5], *hints]
 
     def __repr__(self) -> str:
         return f"<{type(self).__name__}: " + "\n  ".join(self._lines()) + ">"
@@ -105,6 +114,11 @@ def keywords(options: Mapping[str, Any]) -> str:
 
 
 def path_list(paths: Path | Iterable[Path]) -> list[Path]:
+    if hasattr(paths, "columns") or hasattr(paths, "geom_type"):
+        raise TypeError(
+            f"expected paths of files, but got a {type(paths).__name__}; for boxes in memory, call "
+            "boxnest.contains(outer, boxes) or boxnest.join(outers, boxes)"
+        )
     return [paths] if isinstance(paths, (str, os.PathLike)) else list(paths)
 
 
@@ -150,6 +164,7 @@ def filter(
     dropping them. If this raises, no output appears. The other keywords are those of `scan`.
     """
     how = keywords({"output": output, "rejects": rejects, "clip": bool(clip)})
+    [path] = path_list(path)
     summary, invalid = _core.filter(path, how, keywords(options))
     report: FilterReport = make_report(summary, [invalid])
     return report

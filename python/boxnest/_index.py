@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from . import _core
 from ._arrays import INVALID, Invalid, masks, refuse, run_kernel
 from ._boxes import Boxes, BoxFormat, one, read
+from ._geometries import warn_of_non_rectangles
 
 Numbered = NDArray[np.int64]
 
@@ -26,6 +27,7 @@ class Index:
 
     def __init__(self, outers: Any, *, tolerance: float | str = 0) -> None:
         boxes = read(outers, "outer")
+        warn_of_non_rectangles(outers)
         # A copy, so that later changes to the caller's array change nothing here.
         self._build(
             Boxes(boxes.rows().astype(np.float64), "outer", "xyxy", boxes.lost), str(tolerance)

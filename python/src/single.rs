@@ -30,6 +30,7 @@ pub fn check(
     to_json(&Answer::new(
         boxnest_io::check(outer, inner, tolerance.parse().map_err(value_error)?),
         y_down,
+        false,
     ))
 }
 

@@ -1,10 +1,14 @@
 import subprocess
 import sys
+import warnings
 from pathlib import Path
 
 import boxnest
+import geopandas
 import pandas as pd
+import polars
 import pytest
+import shapely
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 
@@ -65,3 +69,28 @@ def test_the_console_script():
     command = [Path(sys.executable).with_name("boxnest"), "scan", EXAMPLES / "instances.json"]
     done = subprocess.run(command, capture_output=True, text=True)
     assert done.returncode == 1 and done.stdout.startswith("2 of 4 records")
+
+
+def test_the_report_says_how_files_were_read():
+    report = boxnest.scan(EXAMPLES / "dataset")
+    assert (report.read_as[0]["format"], report.read_as[0]["files"]) == ("yolo", 2)
+    assert report.passed_over == 1 and "as centre and size" in repr(report)
+    assert boxnest.scan(EXAMPLES / "dataset", exclude=["val/"]).files == 1
+
+
+def test_data_in_the_wrong_place_says_what_to_call():
+    with pytest.raises(TypeError, match="boxnest.contains"):
+        boxnest.scan(pd.DataFrame({"x": [1], "y": [1]}))
+    with pytest.raises(TypeError, match="collect"):
+        boxnest.contains((0, 0, 1, 1), polars.LazyFrame({"x": [1], "y": [1]}))
+
+
+def test_join_warns_of_geometries_that_mean_something_else():
+    squares = geopandas.GeoSeries([shapely.box(0, 0, 9, 9)], crs=4326)
+    with pytest.warns(UserWarning, match="1 of the outers are not axis-aligned"):
+        boxnest.join(geopandas.GeoSeries([shapely.Point(0, 0).buffer(9)], crs=4326), squares)
+    with pytest.warns(UserWarning, match="to_crs"):
+        boxnest.join(squares.to_frame("geometry"), squares.to_crs(3857))
+    with warnings.catch_warnings():
+        warnings.simplefilter("error")
+        boxnest.join(squares, squares.set_crs("OGC:CRS84", allow_override=True))

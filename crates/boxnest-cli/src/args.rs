@@ -137,9 +137,6 @@ pub struct Scan {
     /// Also write a report with pictures, as one HTML file
     #[arg(long, value_name = "FILE")]
     pub html: Option<PathBuf>,
-    /// Let input with no boxes pass
-    #[arg(long)]
-    pub allow_empty: bool,
     #[command(flatten)]
     pub options: Options,
 }
@@ -157,9 +154,7 @@ pub struct Filter {
     /// Also write a report with pictures, as one HTML file
     #[arg(long, value_name = "FILE")]
     pub html: Option<PathBuf>,
-    /// These two let scan's command line serve here, where they hold anyway.
-    #[arg(long, hide = true)]
-    allow_empty: bool,
+    /// This lets scan's command line serve here, where it holds anyway.
     #[arg(long, hide = true)]
     summary: bool,
     #[command(flatten)]

@@ -1,7 +1,7 @@
 //! `check` and `tile`: the commands that take their boxes from the command line.
 
 use boxnest::{Aabb, Edge, Relation, Role, Tile, Verdict};
-use boxnest_io::{Answer, Error, Number, Problem, Result, parse_box, side};
+use boxnest_io::{Answer, Error, Number, Problem, Result, has_heights, parse_box, side};
 
 use crate::Status;
 use crate::args::{Check, FindTile};
@@ -12,20 +12,21 @@ pub fn check(arguments: &Check) -> Result<Status> {
     let outer = parse_box(Role::Outer, &arguments.outer, rule.mercator);
     let inner = parse_box(Role::Inner, &arguments.inner, rule.mercator);
     let result = boxnest_io::check(outer, inner, rule.tolerance.unwrap_or_default());
+    let has_z = has_heights(&arguments.outer) || has_heights(&arguments.inner);
     let status = match &result {
         Ok(verdict) if verdict.contains() => Status::Fine,
         Ok(_) => Status::Outside,
         Err(_) => Status::Failed,
     };
     match result {
-        _ if arguments.json => terminal::print_json(&Answer::new(result, rule.y_down))?,
-        Ok(verdict) => terminal::print(&explain(&verdict, rule.y_down))?,
+        _ if arguments.json => terminal::print_json(&Answer::new(result, rule.y_down, has_z))?,
+        Ok(verdict) => terminal::print(&explain(&verdict, rule.y_down, has_z))?,
         Err(problems) => problems.iter().for_each(terminal::error),
     }
     Ok(status)
 }
 
-fn explain(verdict: &Verdict, y_down: bool) -> String {
+fn explain(verdict: &Verdict, y_down: bool, has_z: bool) -> String {
     let how = match verdict.relation() {
         Relation::Identical => "the boxes are identical",
         Relation::Inside => "the inner lies inside the outer",
@@ -50,7 +51,7 @@ fn explain(verdict: &Verdict, y_down: bool) -> String {
             "  {style}{word}{style:#}  {side:6}  {edge}  {inner} {sign} {outer}, {room}\n"
         );
     }
-    text
+    if has_z { text + "Not checked: z.\n" } else { text }
 }
 
 pub fn tile(arguments: &FindTile) -> Result<Status> {

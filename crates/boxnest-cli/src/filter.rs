@@ -21,12 +21,13 @@ pub fn filter(arguments: &Filter, quiet: bool) -> Result<Status> {
         terminal::with_progress(paths, &options.watch, !quiet && how.output.is_some(), run)?;
     html.map(|html| html.write(paths, &report)).transpose()?;
     if arguments.json {
-        terminal::print_json(&Summary { counts: report.counts, more: filtered })?;
+        terminal::print_json(&Summary::new(&report, filtered))?;
     }
 
     let status = name_invalid_records(&report);
     // Even --quiet does not drop records in silence.
     terminal::say(counts(&report, &filtered, how.clip));
+    terminal::readings(&report).filter(|_| !quiet).for_each(terminal::say);
     if filtered.clipped_with_masks > 0 {
         let count = count_of(filtered.clipped_with_masks, "clipped box");
         terminal::say(format!(
@@ -81,15 +82,18 @@ pub fn join(arguments: &Join, quiet: bool) -> Result<Status> {
     let status = name_invalid_records(&report);
     if !quiet {
         terminal::say(format!("{}. {}", count_of(pairs, "pair"), report.headline()));
+        terminal::readings(&report).for_each(terminal::say);
     }
     terminal::remarks(&report, quiet);
     Ok(status)
 }
 
 fn name_invalid_records(report: &Report) -> Status {
-    let named = &report.invalid[..report.invalid.len().min(10)];
-    named.iter().map(terminal::describe).for_each(terminal::error);
-    match report.counts.invalid - named.len() as u64 {
+    let named = &report.causes[..report.causes.len().min(10)];
+    named
+        .iter()
+        .for_each(|(first, count)| terminal::error(terminal::describe_alike(first, *count)));
+    match report.counts.invalid - named.iter().map(|(_, count)| count).sum::<u64>() {
         0 if named.is_empty() => return Status::Fine,
         0 => {}
         more => terminal::error(format!(

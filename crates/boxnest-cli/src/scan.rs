@@ -1,7 +1,7 @@
 //! `scan`, as text or as JSON Lines.
 
 use boxnest::Edge;
-use boxnest_io::{Counts, Finding, Listing, Output, Report, Result, Show, count_of, side};
+use boxnest_io::{Counts, Finding, Listing, Output, ReadAs, Report, Result, Show, count_of, side};
 use serde::Serialize;
 
 use crate::args::Scan;
@@ -11,11 +11,24 @@ use crate::{Status, tidy_up_on_signals};
 
 #[derive(Serialize)]
 #[serde(tag = "type", rename = "summary")]
-pub struct Summary<T> {
+pub struct Summary<'a, T> {
     #[serde(flatten)]
-    pub counts: Counts,
+    counts: Counts,
     #[serde(flatten)]
-    pub more: T,
+    more: T,
+    read_as: &'a [ReadAs],
+    passed_over: u64,
+}
+
+impl<'a, T> Summary<'a, T> {
+    pub fn new(report: &'a Report, more: T) -> Self {
+        Self {
+            counts: report.counts,
+            more,
+            read_as: &report.read_as,
+            passed_over: report.passed_over,
+        }
+    }
 }
 
 /// Counts without this would look whole, and not be.
@@ -52,7 +65,7 @@ pub fn scan(arguments: &Scan, quiet: bool) -> Result<Status> {
     if arguments.json {
         let more = Some(Unreadable { unreadable: report.failures.len() })
             .filter(|more| more.unreadable > 0);
-        terminal::print_json(&Summary { counts, more })?;
+        terminal::print_json(&Summary::new(&report, more))?;
     } else if !is_void {
         terminal::print(&text(&report, top))?;
     }
@@ -62,7 +75,7 @@ pub fn scan(arguments: &Scan, quiet: bool) -> Result<Status> {
     }
     Ok(if counts.invalid > 0 || !report.failures.is_empty() {
         Status::Failed
-    } else if !report.has_verdicts() && !arguments.allow_empty {
+    } else if !report.has_verdicts() && !options.allow_empty {
         terminal::error(
             "found no boxes, so nothing was checked; give --allow-empty to let that pass",
         );
@@ -88,6 +101,7 @@ fn text(report: &Report, top: usize) -> String {
     let counts = &report.counts;
     let style = if report.passes() { GOOD } else { BAD };
     let mut text = format!("{style}{}{style:#}\n", report.headline());
+    text.extend(terminal::readings(report).map(|line| line + "\n"));
     if counts.edges.0 != [0; 4] {
         text += &format!("\n{STRONG}Failed edges{STRONG:#}\n");
         let width = count_of(counts.outside, "").len();
@@ -100,21 +114,26 @@ fn text(report: &Report, top: usize) -> String {
         }
     }
     let (mut has_more, mut is_nameless) = (false, false);
-    let (worst, invalid): (Vec<_>, Vec<_>) =
-        (report.worst().collect(), report.invalid.iter().collect());
+    let worst: Vec<_> = report.worst().map(|finding| (finding, 1)).collect();
+    let invalid = report.causes.iter().map(|(finding, count)| (finding, *count)).collect();
     for (title, findings, count) in
         [("Outside, worst first", worst, counts.outside), ("Invalid", invalid, counts.invalid)]
     {
         let shown = &findings[..findings.len().min(top)];
-        if !shown.is_empty() {
+        let covered: u64 = shown.iter().map(|(_, alike)| alike).sum();
+        if covered > 0 {
             text += &format!(
                 "\n{STRONG}{title}{STRONG:#} ({} of {})\n",
-                shown.len(),
+                count_of(covered, ""),
                 count_of(count, "")
             );
-            text.extend(shown.iter().map(|finding| format!("  {}\n", terminal::describe(finding))));
+            text.extend(
+                shown.iter().map(|(first, alike)| {
+                    format!("  {}\n", terminal::describe_alike(first, *alike))
+                }),
+            );
             has_more |= count > shown.len() as u64;
-            is_nameless |= shown.iter().all(|finding| finding.title().is_empty());
+            is_nameless |= shown.iter().all(|(finding, _)| finding.title().is_empty());
         }
     }
     if has_more {

@@ -51,9 +51,28 @@ pub fn describe(finding: &Finding) -> String {
     printable(&format!("{}{comma}{title}: {}", finding.place(), finding.explanation()))
 }
 
+/// The same, for the first of `count` records that have one fault.
+pub fn describe_alike(first: &Finding, count: u64) -> String {
+    describe(first) + &likewise(count, "more record")
+}
+
+pub fn failures(report: &Report) -> impl ExactSizeIterator<Item = String> {
+    let causes = report.failure_causes().into_iter();
+    causes.map(|(first, count)| format!("{first}{}", likewise(count, "more file")))
+}
+
+fn likewise(count: u64, noun: &str) -> String {
+    if count > 1 { format!(" (likewise {})", count_of(count - 1, noun)) } else { String::new() }
+}
+
+/// How the input was understood.
+pub fn readings(report: &Report) -> impl Iterator<Item = String> {
+    report.read_as.iter().map(|reading| printable(&reading.to_string()))
+}
+
 /// What every command says of a run on standard error.
 pub fn remarks(report: &Report, quiet: bool) {
-    report.failures.iter().for_each(error);
+    failures(report).for_each(error);
     if quiet {
         return;
     }

@@ -32,13 +32,13 @@ pub use model::{
     Bounds, BoxFormat, ByEdge, Code, Error, ErrorKind, Message, NO_BOX, Outcome, Parsed, Problem,
     Result, Watch, failed_bits, limits, side,
 };
-pub use report::{Counts, Detail, Finding, Report, Spread};
+pub use report::{Counts, Detail, Finding, ReadAs, Report, Spread};
 pub use sink::{Filtered, Output, printable};
 pub use source::discard_unfinished_outputs;
 pub use value::number::{Number, count_of};
 pub use value::{
-    Against, FilterOptions, Options, RuleOptions, Tolerance, Value, four_of, parse_box,
-    thread_count,
+    Against, FilterOptions, Options, RuleOptions, Tolerance, Value, four_of, has_heights,
+    parse_box, thread_count,
 };
 
 /// Gives the fuzzer the parsers of single values.
@@ -50,7 +50,7 @@ pub fn parse_as_every_value(bytes: &[u8]) {
     let text = String::from_utf8_lossy(bytes);
     let tolerance = text.rsplit(',').next().and_then(|last| last.parse().ok()).unwrap_or_default();
     let parsed = parse_box(boxnest::Role::Outer, &text, false);
-    let _ = Answer::new(check(parsed.clone(), parsed, tolerance), false);
+    let _ = Answer::new(check(parsed.clone(), parsed, tolerance), false, false);
     let _ = model::Crs::parse(&text);
     let _ = [Comma, Either, Point, Unknown].map(|mark| mark.read(bytes));
     for read in [wkt::read, wkb::read] {

@@ -9,6 +9,8 @@ use boxnest_io::{
     Detail, Error, Finding, Number, Output, Report, Result, count_of, printable, side,
 };
 
+use crate::terminal;
+
 /// These limits keep a report under 2 MB, whatever the input.
 const PICTURES: usize = 60;
 const LISTED: usize = 30;
@@ -64,14 +66,20 @@ fn page(paths: &[PathBuf], report: &Report) -> String {
         let class = if count > 0 { name } else { "none" };
         format!("<li class=\"{class}\"><b>{}</b> {name}</li>", count_of(count, ""))
     });
-    let failures = report.failures.iter().map(escape);
-    let invalid = report.invalid.iter().map(|record| escape(crate::terminal::describe(record)));
+    let failures = terminal::failures(report).map(escape);
+    let invalid =
+        report.causes.iter().map(|(first, count)| escape(terminal::describe_alike(first, *count)));
+    let unlisted = counts.invalid - report.causes.iter().map(|(_, count)| count - 1).sum::<u64>();
+    let passed_over = (report.passed_over > 0)
+        .then(|| format!("Passed over {} with no labels.", count_of(report.passed_over, "file")));
+    let checked: Vec<_> = terminal::readings(report).chain(passed_over).map(escape).collect();
     let sections = [
+        list("What was checked", checked.iter().cloned(), checked.len() as u64),
         list("Hints", report.hints.iter().map(escape), report.hints.len() as u64),
-        list("Files that could not be read", failures, report.failures.len() as u64),
+        list("Files that could not be read", failures, report.failure_causes().len() as u64),
         charts(report),
         worst(report),
-        list("Invalid records", invalid, counts.invalid),
+        list("Invalid records", invalid, unlisted),
     ];
     format!(
         "<!doctype html>\n<html lang=\"en\"><head><meta charset=\"utf-8\">\n\

@@ -8,7 +8,9 @@ use std::fmt;
 
 use axum::http::StatusCode;
 use boxnest::Role;
-use boxnest_io::{Answer, BoxFormat, Code, Parsed, Problem, Tolerance, Value, four_of, parse_box};
+use boxnest_io::{
+    Answer, BoxFormat, Code, Parsed, Problem, Tolerance, Value, four_of, has_heights, parse_box,
+};
 use serde::de::{IgnoredAny, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use serde_json::json;
@@ -78,7 +80,7 @@ pub fn check(body: &[u8]) -> Result<Reply, Reply> {
         request.tolerance().map_err(Reply::unfit)?,
     );
     let status = if result.is_ok() { StatusCode::OK } else { StatusCode::UNPROCESSABLE_ENTITY };
-    Ok(Reply::new(status, &Answer::new(result, request.y_down == Some(true))))
+    Ok(Reply::new(status, &Answer::new(result, request.y_down == Some(true), request.has_z())))
 }
 
 pub fn batch(body: &[u8]) -> Result<Reply, Reply> {
@@ -100,14 +102,16 @@ pub fn batch(body: &[u8]) -> Result<Reply, Reply> {
         Reply::new(StatusCode::UNPROCESSABLE_ENTITY, &Answer::Invalid { errors })
     })?;
     let answer = |item: Raw| {
-        let (outer, inner) = match shared {
-            Some(outer) => (Ok(outer), read_box(Role::Inner, item, [None; 4])),
+        let (outer, inner, has_z) = match shared {
+            Some(outer) => {
+                (Ok(outer), read_box(Role::Inner, item, [None; 4]), request.has_z() || has_z(item))
+            }
             None => {
                 let pair = item.and_then(|item| Request::of(item.get()).ok()).unwrap_or_default();
-                (pair.outer(), pair.inner())
+                (pair.outer(), pair.inner(), pair.has_z())
             }
         };
-        Answer::new(boxnest_io::check(outer, inner, tolerance), y_down)
+        Answer::new(boxnest_io::check(outer, inner, tolerance), y_down, has_z)
     };
     let results = Lazy(Cell::new(Some(items.into_iter().map(answer))));
     Ok(Reply::new(StatusCode::OK, &std::collections::BTreeMap::from([("results", results)])))
@@ -157,9 +161,17 @@ impl<'a> Request<'a> {
         )
     }
 
+    fn has_z(&self) -> bool {
+        has_z(self.outer) || has_z(self.inner)
+    }
+
     fn tolerance(&self) -> Result<Tolerance, String> {
         self.tolerance.map_or(Ok(Tolerance::default()), |raw| raw.get().trim_matches('"').parse())
     }
+}
+
+fn has_z(whole: Raw) -> bool {
+    whole.is_some_and(|raw| !raw.get().starts_with('{') && has_heights(raw.get().trim_matches('"')))
 }
 
 /// Reads a box from one value, or else from four fields.
@@ -167,6 +179,9 @@ fn read_box(role: Role, whole: Raw, fields: [Raw; 4]) -> Parsed {
     let no_box = || {
         let why = format!("{role} is not a box; write [min_x, min_y, max_x, max_y]");
         Problem::of_record(Code::NotANumber, role, "box", why)
+    };
+    let value = |raw: Raw| {
+        raw.map_or(Value::Missing, |raw| Value::of_text(raw.get().trim_matches('"').as_bytes()))
     };
     let bounds = match whole.map(|raw| (raw, raw.get().as_bytes()[0])) {
         None => fields,
@@ -181,10 +196,9 @@ fn read_box(role: Role, whole: Raw, fields: [Raw; 4]) -> Parsed {
             let named: NamedBounds = serde_json::from_str(raw.get()).map_err(|_| no_box())?;
             [named.min_x, named.min_y, named.max_x, named.max_y]
         }
-        Some((raw, _)) => four_of(role, first_items(raw, 7).ok_or_else(no_box)?, BoxFormat::Xyxy)?,
-    };
-    let value = |raw: Raw| {
-        raw.map_or(Value::Missing, |raw| Value::of_text(raw.get().trim_matches('"').as_bytes()))
+        Some((raw, _)) => {
+            four_of(role, first_items(raw, 7).ok_or_else(no_box)?, BoxFormat::Xyxy, value)?
+        }
     };
     BoxFormat::Xyxy.read(role, &bounds.map(value))
 }

@@ -1,12 +1,14 @@
 //! The command, as users run it.
 
 mod check;
+mod hints;
 mod join;
 mod labels;
 mod layout;
 mod maps;
 mod properties;
 mod tables;
+mod trust;
 
 use std::fs;
 use std::process::Command;

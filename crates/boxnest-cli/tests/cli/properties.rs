@@ -75,8 +75,12 @@ const FORMATS: [[&str; 5]; 14] = [
     ],
 ];
 
-fn text([_, head, record, between, tail]: [&str; 5]) -> String {
-    let records = boxes().into_iter().enumerate().map(|(id, [x, y, w, h])| {
+fn text(format: [&str; 5]) -> String {
+    text_of(format, boxes())
+}
+
+fn text_of([_, head, record, between, tail]: [&str; 5], boxes: Vec<[i32; 4]>) -> String {
+    let records = boxes.into_iter().enumerate().map(|(id, [x, y, w, h])| {
         let numbers = [("$x", x), ("$y", y), ("$w", w), ("$h", h), ("$X", x + w), ("$Y", y + h)];
         let fill = |text: String, (name, n): (&str, i32)| {
             text.replace(name, &format!("{:.2}", f64::from(n) / 100.0))
@@ -176,5 +180,41 @@ fn the_short_cut_for_plain_rows_reads_what_the_general_reader_does() {
             plain.counts()[..3].iter().all(|&count| count > 100) && plain.out == quoted.out,
             "{header}"
         );
+    }
+}
+
+#[test]
+fn no_damage_hides_a_box_that_is_outside() {
+    // It ends at 777.77, and is 767.77 wide.
+    const PLANTED: [i32; 4] = [1000, 1000, 76_777, 1000];
+    let mut rng = fastrand::Rng::with_seed(3);
+    for format @ [name, head, ..] in FORMATS {
+        let folder = folder::<&str>(&[]);
+        for _ in 0..60 {
+            let mut boxes = vec![[1000, 2000, 3000, 4000]; rng.usize(1..6)];
+            let sound = text_of(format, boxes.clone());
+            boxes.insert(rng.usize(..=boxes.len()), PLANTED);
+            let mut text = text_of(format, boxes);
+            let lines: Vec<_> = text.match_indices('\n').map(|(at, _)| at + 1).chain([0]).collect();
+            let (line, anywhere) = (lines[rng.usize(..lines.len())], rng.usize(..text.len()));
+            match rng.u8(..7) {
+                0 => text.truncate(anywhere),
+                1 => text = text.split_off(line),
+                2 => text += &sound,
+                3 => text.insert_str(0, &sound),
+                4 => text = text.split_off(line) + &sound,
+                5 => text.insert_str(line, head),
+                _ => {
+                    let end = text[line..].find('\n').map_or(text.len(), |len| line + len);
+                    let changed = text[line..end]
+                        .replace([',', '\t', ' '], [";", "|", "\t", ","][rng.usize(..4)]);
+                    text.replace_range(line..end, &changed);
+                }
+            }
+            if text.contains("777.77") || text.contains("767.77") {
+                folder.write(name, &text);
+                assert_ne!(folder.run(&format!("scan {name} {}", flags(name))).status, 0, "{text}");
+            }
+        }
     }
 }

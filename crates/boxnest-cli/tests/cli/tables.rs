@@ -148,7 +148,7 @@ fn filter_says_that_it_does_not_convert() {
     on_file("filter a.csv --outer 0,0,2,2 -o b.gpkg", "x,y\n1,1\n").says(0, &["does not convert"]);
     assert_eq!(
         on_file("filter a.csv --outer 0,0,2,2 -o b.tsv", "x,y\n1,1\n").err,
-        "1 kept, 0 dropped.\n"
+        "1 kept, 0 dropped.\nRead as csv: x, y as a point, in --outer.\n"
     );
 }
 
@@ -161,5 +161,5 @@ fn rows_far_behind_a_stray_quote_are_read_and_kept_in_order() {
         format!("id,x,y\n\"a,1,1\n{first}\"b,1,1\n{second}"),
     );
     assert!(ran.out == format!("id,x,y\n{first}{second}"));
-    ran.says(3, &["a.csv:2,", "a.csv:40003,", "80,000 kept"]);
+    ran.says(3, &["a.csv:2,", "likewise 1 more record", "80,000 kept"]);
 }

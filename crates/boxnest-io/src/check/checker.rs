@@ -59,7 +59,9 @@ impl Checker {
             },
             Target::Any(outers, search) => check_any(outers, *search, records, checks),
         }
-        for (mark, bits) in [(Mark::Empty, EMPTY), (Mark::Uncounted, UNCOUNTED)] {
+        for (mark, bits) in
+            [(Mark::Empty, EMPTY), (Mark::Uncounted, UNCOUNTED), (Mark::Outermost, UNCOUNTED)]
+        {
             records.marked(mark).for_each(|index| checks.bits[index] = bits);
         }
     }

@@ -4,7 +4,7 @@ use boxnest::internal::unchecked_verdict;
 use boxnest::{Edge, Relation, Verdict};
 use serde::Serialize;
 
-use crate::model::{ByEdge, Parsed, Problem, side};
+use crate::model::{ByEdge, Parsed, Problem, Unchecked, side};
 use crate::value::{Number, Tolerance};
 
 /// The verdict on two boxes, or the problems of both.
@@ -26,6 +26,8 @@ pub enum Answer {
         relation: Relation,
         failed: Vec<Edge>,
         edges: Box<ByEdge<EdgeAnswer>>,
+        #[serde(skip_serializing_if = "<[_]>::is_empty")]
+        unchecked: &'static [Unchecked],
     },
     Invalid {
         errors: Vec<Problem>,
@@ -42,7 +44,7 @@ pub struct EdgeAnswer {
 }
 
 impl Answer {
-    pub fn new(result: Result<Verdict, Vec<Problem>>, y_down: bool) -> Self {
+    pub fn new(result: Result<Verdict, Vec<Problem>>, y_down: bool, has_z: bool) -> Self {
         let verdict = match result {
             Ok(verdict) => verdict,
             Err(errors) => return Self::Invalid { errors },
@@ -59,6 +61,7 @@ impl Answer {
             relation: verdict.relation(),
             failed: verdict.failed().collect(),
             edges: Box::new(ByEdge(edges)),
+            unchecked: if has_z { &[Unchecked::Z] } else { &[] },
         }
     }
 }

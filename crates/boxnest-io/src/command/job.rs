@@ -3,8 +3,8 @@
 use std::path::Path;
 
 use crate::check::{Batch, Checker, OuterList, Outers, Search, Target};
-use crate::model::{Error, InFile, Mark, Message, Problem, Result, message};
-use crate::report::{Detail, Finding};
+use crate::model::{Error, InFile, Message, Problem, Result, message};
+use crate::report::{Detail, Finding, rounded};
 use crate::run::{Event, Job};
 use crate::value::{Against, Needs, Options, ReadOptions, Request, parse_box, thread_count};
 use boxnest::Role;
@@ -29,7 +29,13 @@ pub fn prepare(options: &Options, needs: Needs, search: Search, detail: Detail) 
     let against = if checker.is_own() { outer.against.unwrap_or_default() } else { Against::Given };
     let (read, watch) = (options.read.clone(), options.watch.clone());
     let request = Request { read, against, y_down: rule.y_down, needs, watch };
-    Ok(Job { request, checker, detail, threads: thread_count(options.threads) })
+    Ok(Job {
+        request,
+        checker,
+        detail,
+        threads: thread_count(options.threads),
+        allows_empty: options.allow_empty,
+    })
 }
 
 fn read_outers(path: &Path, options: &Options) -> Result<OuterList> {
@@ -44,7 +50,13 @@ fn read_outers(path: &Path, options: &Options) -> Result<OuterList> {
     let watch = options.watch.clone();
     let request = Request { read, against: Against::Given, y_down: false, needs, watch };
     let threads = thread_count(options.threads);
-    let job = Job { request, checker: Checker::default(), detail: Detail::default(), threads };
+    let job = Job {
+        request,
+        checker: Checker::default(),
+        detail: Detail::default(),
+        threads,
+        allows_empty: true,
+    };
     let mut all = OuterList::default();
     job.run(&[path.into()], &collect, &mut |event| {
         match event {
@@ -77,10 +89,14 @@ fn collect(batch: &Batch, piece: &mut OuterList) -> Result<()> {
         let texts: Vec<_> = records.problems_of(index).map(|problem| &problem.text[..]).collect();
         return refuse(index, texts.join(". ").into());
     }
-    if let Some(index) = records.marked(Mark::NotRectangle).next() {
+    if let Some(&(index, distance)) = records.non_rectangles.first() {
+        let by = distance.map(|by| {
+            format!(" (its outline strays from its envelope's by up to {})", rounded(by))
+        });
         let why = message!(
-            "it is not an axis-aligned rectangle, so its envelope would approve ground that it \
-             does not cover; give `--outer-envelopes` to use envelopes anyway"
+            "it is not an axis-aligned rectangle{}, so its envelope would approve ground that it \
+             does not cover; give `--outer-envelopes` to use envelopes anyway",
+            by.unwrap_or_default()
         );
         return refuse(index, why);
     }

@@ -33,7 +33,7 @@ pub struct Listing<'a, T> {
 pub fn scan<T: Send>(paths: &[PathBuf], options: &Options, listing: Listing<T>) -> Result<Report> {
     let job = prepare_scan(options, listing.detail)?;
     let mut report = scan_contents(&job, job.list(paths)?, listing)?;
-    let faults = report.finish(&job.checker);
+    let faults = job.finish(&mut report);
     report.failures.extend(faults);
     Ok(report)
 }

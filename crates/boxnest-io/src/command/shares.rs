@@ -30,7 +30,7 @@ pub fn scan<T: Send>(share: Share, options: &Options, listing: Listing<T>) -> Re
 pub fn merge(options: &Options, reports: Vec<Report>) -> Result<Report> {
     let mut whole = Report::default();
     reports.into_iter().for_each(|report| whole.merge(report));
-    let faults = whole.finish(&prepare_scan(options, Detail::default())?.checker);
+    let faults = prepare_scan(options, Detail::default())?.finish(&mut whole);
     whole.failures.extend(faults);
     Ok(whole)
 }

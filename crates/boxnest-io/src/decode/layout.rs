@@ -2,7 +2,8 @@
 
 use crate::decode::markup::{Document, Element};
 use crate::model::{
-    Details, Domain, FileInfo, Inner, Link, Mark, Parsed, Records, Span, Text, WrittenBox,
+    Code, Details, Domain, FileInfo, Inner, Link, Mark, NO_BOX, Parsed, Records, Span, Text,
+    WrittenBox,
 };
 use crate::value::{Against, DecimalMark, Request, Value, frame_of_size};
 
@@ -13,6 +14,10 @@ pub struct Page {
 }
 
 impl Page {
+    fn has_no_size(&self) -> bool {
+        self.frame.as_ref().is_err_and(|problems| problems.iter().all(|p| p.code == Code::Missing))
+    }
+
     /// For elements that are on no page.
     pub fn missing() -> Self {
         let frame = frame_of_size(Default::default(), ["page width", "page height"]);
@@ -48,8 +53,15 @@ pub struct Nesting {
     rewrites: bool,
 }
 
-pub fn info(has_boxes: bool) -> FileInfo {
-    FileInfo { domain: Domain::Page, has_frames: true, has_boxes, ..FileInfo::default() }
+pub fn info(inner: &'static str, has_boxes: bool) -> FileInfo {
+    FileInfo {
+        inner: inner.into(),
+        outer: "its page".into(),
+        domain: Domain::Page,
+        has_frames: true,
+        has_boxes,
+        ..FileInfo::default()
+    }
 }
 
 /// The number that `span` of `text` spells. Some programs follow their locale, with decimal commas.
@@ -89,9 +101,23 @@ impl Nesting {
         if let Some(ancestor) = ancestor {
             outer_id = records.ids[ancestor];
             records.frame(Ok(records.inners[ancestor]));
+        } else if self.against == Against::Parent
+            && page.has_no_size()
+            && !records.inners[records.len() - 1][0].is_nan()
+        {
+            // It has nothing around it, and serves as the outer of what is within.
+            records.frame(Ok(NO_BOX));
+            records.mark(Mark::Outermost);
         } else if self.wants_frames {
             outer_id = page.id;
-            records.shared_frame(page.frame.clone());
+            let mut frame = page.frame.clone();
+            if let (Err(problems), Against::Own, true) =
+                (&mut frame, self.against, page.has_no_size())
+            {
+                problems.truncate(1);
+                problems[0].text += ", or check with --against parent or --outer BOX";
+            }
+            records.shared_frame(frame);
         }
         let (kind, label) = (item.kind, item.label);
         records.describe(Details {

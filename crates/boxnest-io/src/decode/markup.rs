@@ -113,6 +113,13 @@ impl<'a> Document<'a> {
                 _ => {}
             }
         }
+        // Files that were joined end to end must be of one kind, or some would not be read.
+        let name = |node: &Node| node.name.of(text.as_bytes());
+        let mut roots = document.nodes.iter().filter(|node| node.parent.is_none());
+        if let Some(other) = roots.find(|root| name(root) != name(&document.nodes[0])) {
+            let why = "a document of another kind starts here; split the file";
+            return Err(Error::new(why).at(other.start_tag.start()));
+        }
         Ok(Self { text, ..document })
     }
 
@@ -250,6 +257,14 @@ impl<'a> Element<'a> {
             (index < self.node().after as usize).then_some(Self { index, ..self })
         };
         std::iter::successors(child(self.index + 1), move |last| child(last.node().after as usize))
+    }
+
+    pub fn ancestors(self) -> impl Iterator<Item = Self> {
+        std::iter::successors(self.parent(), |element| element.parent())
+    }
+
+    pub fn descendants(self) -> impl Iterator<Item = Self> {
+        (self.index + 1..self.node().after as usize).map(move |index| Self { index, ..self })
     }
 
     pub fn child(self, name: &str) -> Option<Self> {

@@ -3,17 +3,24 @@
 use boxnest::Role;
 
 use super::xml::{self, references};
+use crate::decode::geometry::shape::Shape;
 use crate::decode::layout::{self, Found, Item, Nesting, Page, value};
 use crate::decode::markup::{self, Document, Element};
 use crate::format::interface::Format;
-use crate::model::{BoxFormat, Chunk, Decoder, Records, Result, WrittenBox};
-use crate::value::frame_of_size;
+use crate::model::{BoxFormat, Chunk, Decoder, Inner, Records, Result, Unchecked, WrittenBox};
+use crate::value::{Value, frame_of_size, listed_numbers, refuse_rotation};
 
 pub const FORMAT: Format = Format {
     name: "alto",
     extensions: &["xml", "alto", "html"],
     claims: |probe| probe.has_root("alto"),
-    open: |input, request| xml::open(input, layout::info(true), Alto(Nesting::new(request))),
+    open: |input, request| {
+        xml::open(
+            input,
+            layout::info("HPOS, VPOS, WIDTH, HEIGHT as origin and size", true),
+            Alto(Nesting::new(request)),
+        )
+    },
     ..Format::DEFAULT
 };
 
@@ -25,42 +32,76 @@ impl Decoder for Alto {
         let image = markup::text(
             document.elements().find(|element| element.is("fileName")).map(Element::content),
         );
-        self.0.push_all(&document, text, records, references::links, |element, is_on_page, _| {
-            let [x, y, width, height, id, content] =
-                element.values(["HPOS", "VPOS", "WIDTH", "HEIGHT", "ID", "CONTENT"]);
-            let (id, format) = (markup::text(id), BoxFormat::Xywh);
-            if element.is("Page") {
-                let frame = frame_of_size(
-                    [width, height].map(|span| value(text, span)),
-                    ["page WIDTH", "page HEIGHT"],
-                );
-                return Found::Page(Page { frame, id, image });
-            }
-            let (true, Some(x), Some(y), Some(width), Some(height)) =
-                (is_on_page, x, y, width, height)
-            else {
-                return Found::Other;
-            };
-            let spans = [x, y, width, height];
-            let inner = format.read_named(
-                Role::Inner,
-                &spans.map(|span| value(text, Some(span))),
-                ["HPOS", "VPOS", "WIDTH", "HEIGHT"],
-            );
-            let numbers = WrittenBox {
-                spans,
-                format,
-                has_mask: element.child("Shape").is_some(),
-                ..WrittenBox::default()
-            };
-            Found::Item(Item {
-                inner: inner.map(Some),
-                numbers,
-                id,
-                kind: element.kind(),
-                label: markup::text(content),
-            })
-        });
+        self.0.push_all(
+            &document,
+            text,
+            records,
+            references::links,
+            |element, is_on_page, records| {
+                let [x, y, width, height, id, content, baseline] = element
+                    .values(["HPOS", "VPOS", "WIDTH", "HEIGHT", "ID", "CONTENT", "BASELINE"]);
+                let (id, format) = (markup::text(id), BoxFormat::Xywh);
+                if element.is("Page") {
+                    let frame = frame_of_size(
+                        [width, height].map(|span| value(text, span)),
+                        ["page WIDTH", "page HEIGHT"],
+                    );
+                    return Found::Page(Page { frame, id, image });
+                }
+                let outline = element.child("Shape").and_then(|shape| shape.children().next());
+                let (inner, numbers) = match (x, y, width, height, outline) {
+                    // Within a shape, these attributes are those of an ellipse.
+                    _ if !is_on_page
+                        || element.parent().is_some_and(|parent| parent.is("Shape")) =>
+                    {
+                        return Found::Other;
+                    }
+                    (Some(x), Some(y), Some(width), Some(height), _) => {
+                        let (spans, has_mask) = ([x, y, width, height], outline.is_some());
+                        records.leave_unchecked(Unchecked::Polygons, has_mask);
+                        let values = spans.map(|span| value(text, Some(span)));
+                        let inner = format.read_named(
+                            Role::Inner,
+                            &values,
+                            ["HPOS", "VPOS", "WIDTH", "HEIGHT"],
+                        );
+                        (
+                            inner.map(Some),
+                            WrittenBox { spans, format, has_mask, ..WrittenBox::default() },
+                        )
+                    }
+                    (.., Some(outline)) => (envelope(outline, text), WrittenBox::default()),
+                    _ => return Found::Other,
+                };
+                // Before version 4.2 a baseline was one height, and no line.
+                let is_line =
+                    baseline.is_some_and(|span| listed_numbers(span.of(text)).count() > 2);
+                records.leave_unchecked(Unchecked::Baselines, is_line);
+                Found::Item(Item {
+                    inner,
+                    numbers,
+                    id,
+                    kind: element.kind(),
+                    label: markup::text(content),
+                })
+            },
+        );
         Ok(())
     }
+}
+
+/// Of a `Polygon`, an `Ellipse` or a `Circle`, whose position is its centre.
+fn envelope(outline: Element, text: &[u8]) -> Inner {
+    if let [Some(points)] = outline.values(["POINTS"]) {
+        return Shape::around(listed_numbers(points.of(text)));
+    }
+    const NAMES: [&str; 6] = ["HPOS", "VPOS", "HLENGTH", "VLENGTH", "RADIUS", "ROTATION"];
+    let [x, y, mut width, mut height, radius, rotation] =
+        outline.values(NAMES).map(|span| value(text, span));
+    refuse_rotation(&rotation)?;
+    if let Value::Number(radius) = radius {
+        (width, height) = (Value::Number(2.0 * radius), Value::Number(2.0 * radius));
+    }
+    let names = [NAMES[0], NAMES[1], NAMES[2], NAMES[3]];
+    BoxFormat::Cxcywh.read_named(Role::Inner, &[x, y, width, height], names).map(Some)
 }

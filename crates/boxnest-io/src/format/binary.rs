@@ -8,8 +8,10 @@ use std::panic::{self, AssertUnwindSafe};
 use std::sync::Once;
 
 use crate::decode::table::plan::find;
-use crate::model::{Error, Result};
+use crate::model::{Error, Result, message};
 use crate::value::Request;
+
+pub const ENVELOPES: &str = "the envelope of each geometry";
 
 pub fn damaged(why: impl Display) -> Error {
     Error::new(format!("the file is damaged or cut short ({why}); get a whole copy"))
@@ -17,6 +19,12 @@ pub fn damaged(why: impl Display) -> Error {
 
 /// The attribute that names each record.
 pub fn id_column(names: &[String], request: &Request) -> Result<Option<usize>> {
+    if let Some(given) = &request.read.columns {
+        given.iter().try_for_each(|name| find(names, name, "--columns").map(drop))?;
+        return Err(Error::new(message!(
+            "has geometries, which are its boxes; leave out `--columns`"
+        )));
+    }
     match &request.read.id {
         Some(given) => find(names, given, "--id").map(Some),
         None => Ok(names.iter().position(|name| name.eq_ignore_ascii_case("id"))),

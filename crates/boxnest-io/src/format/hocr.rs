@@ -4,15 +4,17 @@ use boxnest::Role;
 use memchr::{memmem, memrchr};
 
 use super::xml::{self, references};
+use crate::decode::geometry::shape::Shape;
 use crate::decode::layout::{self, Found, Item, Nesting, Page, value};
 use crate::decode::lines::CutAt;
 use crate::decode::markup::{self, Document, Element};
 use crate::format::interface::{Format, Probe};
 use crate::model::{
-    BoxFormat, Chunk, Decoder, Escape, Parsed, Reader, Records, Result, Span, Text, WrittenBox,
+    BoxFormat, Chunk, Decoder, Error, Escape, Parsed, Reader, Records, Result, Span, Text,
+    Unchecked, WrittenBox,
 };
 use crate::source::Input;
-use crate::value::{Request, four_of};
+use crate::value::{Request, four_of, listed_numbers};
 
 pub const FORMAT: Format = Format {
     name: "hocr",
@@ -30,10 +32,14 @@ fn claims(probe: &Probe) -> bool {
 
 fn open(mut input: Input, request: &Request) -> Result<Reader> {
     xml::declare_utf8(&mut input);
+    let has = |tag: &[u8]| {
+        input.window.windows(tag.len()).take(4096).any(|it| it.eq_ignore_ascii_case(tag))
+    };
+    let hocr = Hocr { nesting: Nesting::new(request), is_document: has(b"<html") || has(b"<body") };
     Ok(Reader {
         cutter: Box::new(CutAt::new(input, last_page)),
-        decoder: Box::new(Hocr(Nesting::new(request))),
-        info: layout::info(true),
+        decoder: Box::new(hocr),
+        info: layout::info("bbox as corners", true),
     })
 }
 
@@ -47,46 +53,79 @@ fn last_page(text: &[u8]) -> Option<usize> {
     memrchr(b'<', &text[..mentions.next()?])
 }
 
-struct Hocr(Nesting);
+struct Hocr {
+    nesting: Nesting,
+    /// Whether it is more than a fragment. HTML may leave its end tags out, but no OCR engine does.
+    is_document: bool,
+}
+
+fn ends_as_document(text: &[u8]) -> bool {
+    let after_last_box = &text[memmem::rfind(text, b"bbox ").unwrap_or(0)..];
+    after_last_box
+        .windows(6)
+        .any(|tag| tag.eq_ignore_ascii_case(b"</html") || tag.eq_ignore_ascii_case(b"</body"))
+}
 
 impl Decoder for Hocr {
     fn decode(&self, chunk: &Chunk, records: &mut Records) -> Result<()> {
         let (text, document) = (&chunk.text[..], Document::html(&chunk.text, chunk.is_last)?);
-        self.0.push_all(&document, text, records, references::links, |element, _, _| {
-            let [class, title, id] = element.values(["class", "title", "id"]);
-            let mut classes = class.unwrap_or_default().of(text).split(u8::is_ascii_whitespace);
-            let Some(kind) =
-                classes.find(|class| class.starts_with(b"ocr_") || class.starts_with(b"ocrx_"))
-            else {
-                return Found::Other;
-            };
-            let (title, id) = (title.unwrap_or_default().of(text), markup::text(id));
-            match (kind, property(title, b"bbox")) {
-                (b"ocr_page", bbox) => {
-                    let frame = bbox
-                        .map_or(Page::missing().frame, |bbox| read_box(Role::Outer, bbox, text).0);
-                    let image =
-                        property(title, b"image").map(|name| Span::within(text, unquoted(name)));
-                    Found::Page(Page { frame, id, image: markup::text(image) })
+        self.nesting.push_all(
+            &document,
+            text,
+            records,
+            references::links,
+            |element, _, records| {
+                let [class, title, id] = element.values(["class", "title", "id"]);
+                let mut classes = class.unwrap_or_default().of(text).split(u8::is_ascii_whitespace);
+                let Some(kind) =
+                    classes.find(|class| class.starts_with(b"ocr_") || class.starts_with(b"ocrx_"))
+                else {
+                    return Found::Other;
+                };
+                let (title, id) = (title.unwrap_or_default().of(text), markup::text(id));
+                match (kind, property(title, b"bbox")) {
+                    (b"ocr_page", bbox) => {
+                        let frame = bbox.map_or(Page::missing().frame, |bbox| {
+                            read_box(Role::Outer, bbox, text).0
+                        });
+                        let image = property(title, b"image")
+                            .map(|name| Span::within(text, unquoted(name)));
+                        Found::Page(Page { frame, id, image: markup::text(image) })
+                    }
+                    // A document holds pages, and is on none.
+                    (b"ocr_document", _) => Found::Other,
+                    (_, bbox) => {
+                        let poly = property(title, b"poly");
+                        records
+                            .leave_unchecked(Unchecked::Polygons, bbox.is_some() && poly.is_some());
+                        records.leave_unchecked(
+                            Unchecked::Nested,
+                            property(title, b"x_bboxes").is_some(),
+                        );
+                        let (inner, spans) = match (bbox, poly) {
+                            (Some(bbox), _) => {
+                                let (inner, spans) = read_box(Role::Inner, bbox, text);
+                                (inner.map(Some), spans)
+                            }
+                            (None, Some(poly)) => {
+                                (Shape::around(listed_numbers(poly)), Default::default())
+                            }
+                            (None, None) => return Found::Other,
+                        };
+                        let (numbers, kind) = (
+                            WrittenBox { spans, ..WrittenBox::default() },
+                            Text::new(Span::within(text, kind), Escape::Plain),
+                        );
+                        Found::Item(Item { inner, numbers, id, kind, label: own_text(element) })
+                    }
                 }
-                // A document holds pages, and is on none.
-                (b"ocr_document", _) | (_, None) => Found::Other,
-                (_, Some(bbox)) => {
-                    let (inner, spans) = read_box(Role::Inner, bbox, text);
-                    let (numbers, kind) = (
-                        WrittenBox { spans, ..WrittenBox::default() },
-                        Text::new(Span::within(text, kind), Escape::Plain),
-                    );
-                    Found::Item(Item {
-                        inner: inner.map(Some),
-                        numbers,
-                        id,
-                        kind,
-                        label: own_text(element),
-                    })
-                }
-            }
-        });
+            },
+        );
+        if chunk.is_last && self.is_document && !ends_as_document(text) {
+            let why =
+                "the file ends before its </body> or </html>: it is cut short; get a whole copy";
+            return Err(Error::new(why).at(text.len()));
+        }
         Ok(())
     }
 }
@@ -121,6 +160,7 @@ fn read_box(role: Role, bbox: &[u8], text: &[u8]) -> (Parsed, [Span; 4]) {
         role,
         words.take(5).map(|word| Span::within(text, word)).collect(),
         BoxFormat::Xyxy,
+        |span| value(text, Some(span)),
     ) {
         Ok(spans) => {
             (BoxFormat::Xyxy.read(role, &spans.map(|span| value(text, Some(span)))), spans)

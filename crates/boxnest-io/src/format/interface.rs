@@ -4,7 +4,7 @@ use crate::decode::json::cursor::Cursor;
 use crate::decode::json::records::first_members;
 use crate::decode::markup::root_name;
 use crate::model::{Error, Reader, Result};
-use crate::source::{Entry, Input, Purpose};
+use crate::source::{Entry, Input, Purpose, without_bom};
 use crate::value::Request;
 pub struct Format {
     pub name: &'static str,
@@ -12,6 +12,8 @@ pub struct Format {
     pub extensions: &'static [&'static str],
     pub is_binary: bool,
     pub claims: fn(&Probe) -> bool,
+    /// Whether a file of a folder that it claims is there for some other reason than its boxes.
+    pub is_aside: fn(&Probe, Purpose) -> bool,
     pub open: fn(Input, &Request) -> Result<Reader>,
     /// What a file in a folder is for, if this format's data sets have a place for it.
     pub purpose: fn(&Entry) -> Option<Purpose>,
@@ -33,6 +35,11 @@ impl<'a> Probe<'a> {
         Self { extension, head, members: first_members(head), root: root_name(head), request }
     }
 
+    /// The head, from its first character that shows.
+    pub fn start(&self) -> &[u8] {
+        without_bom(self.head).trim_ascii_start()
+    }
+
     pub fn has_root(&self, name: &str) -> bool {
         self.root.as_ref().is_some_and(|root| root.eq_ignore_ascii_case(name))
     }
@@ -51,5 +58,6 @@ impl Format {
         claims: |_| false,
         open: |_, _| Err(Error::new("this format cannot be read")),
         purpose: |_| None,
+        is_aside: |_, _| false,
     };
 }

@@ -14,6 +14,7 @@ mod shp;
 
 mod coco;
 mod csv;
+mod foreign;
 mod geojson;
 mod hocr;
 mod interface;
@@ -25,8 +26,8 @@ mod xml;
 mod yolo;
 
 use crate::format::interface::{Format, Probe};
-use crate::model::{Domain, Error, ErrorKind, FileInfo, Message, Reader, Result, message};
-use crate::source::{Entry, Input, Purpose, extension, lower_case_name, without_bom};
+use crate::model::{Domain, Error, ErrorKind, FileInfo, Reader, Result, message};
+use crate::source::{Entry, Input, Purpose, extension, lower_case_name};
 use crate::value::{Against, Request};
 
 /// A file is read as the first of these that claims it.
@@ -66,70 +67,88 @@ pub fn has_extension(extension: &str, name: Option<&str>) -> bool {
 
 /// What a file in a folder is for. Only the format called `name` is looked for, if one is given.
 pub fn purpose(entry: &Entry, name: Option<&str>) -> Purpose {
-    let file = lower_case_name(&entry.path);
-    let is_prose = [".", "readme", "license.", "licence.", "requirements.", "changelog."]
+    let (file, ending) = (lower_case_name(&entry.path), extension(&entry.path));
+    let is_prose = ["readme", "license", "licence", "requirements", "changelog"]
         .iter()
         .any(|start| file.starts_with(start));
+    let is_foreign = name.is_none() && foreign::EXTENSIONS.contains(&&ending[..]);
     match FORMATS.iter().find_map(|format| (format.purpose)(entry)) {
         Some(Purpose::Companion) => Purpose::Companion,
-        _ if is_prose || !has_extension(&extension(&entry.path), name) => Purpose::Other,
+        _ if file.starts_with('.') || !(is_foreign || has_extension(&ending, name)) => {
+            Purpose::Other
+        }
+        Some(Purpose::Labels) | None if is_prose => Purpose::Prose,
         known => known.unwrap_or_default(),
     }
 }
 
-fn choose(input: &Input, request: &Request, is_binary: bool) -> Option<&'static Format> {
-    let extension = input.extension();
-    let probe = Probe::new(
-        if is_binary { &input.window[..input.window.len().min(16)] } else { &input.window },
-        &extension,
-        request,
-    );
-    FORMATS.iter().filter(|format| format.is_binary == is_binary).find(|format| {
-        match &request.read.format {
-            Some(name) => format.name.eq_ignore_ascii_case(name),
-            None => (format.claims)(&probe),
-        }
+fn choose(probe: &Probe, is_binary: bool) -> Option<&'static Format> {
+    let mut formats = FORMATS.iter().filter(|format| format.is_binary == is_binary);
+    formats.find(|format| match &probe.request.read.format {
+        Some(name) => format.name.eq_ignore_ascii_case(name),
+        None => (format.claims)(probe),
     })
 }
 
-/// Finds the input's format, and opens it as that.
-pub fn open(mut input: Input, request: &Request) -> Result<Reader> {
-    let binary = choose(&input, request, true);
-    if binary.is_none() {
-        let declared = request.read.encoding.or_else(|| xml::declared_encoding(&input.window));
-        input = input.into_text(declared)?;
-    }
-    let format = binary.or_else(|| choose(&input, request, false)).ok_or_else(|| {
-        Error::new(message!("`--format` is none of {}", names().collect::<Vec<_>>().join(", ")))
-    })?;
-    let must_hold_something = ["json", "geojson", "xml", "hocr"].contains(&&input.extension()[..]);
-    if must_hold_something && input.ended && without_bom(&input.window).trim_ascii().is_empty() {
-        return Err(Error::new("is empty; get a whole copy"));
-    }
-    let not_text = not_text(&input.window);
-    // UTF-16 is written back as UTF-8.
-    let encoding = input.encoding.filter(|&encoding| encoding.output_encoding() == encoding);
-    let mut reader = (format.open)(input, request).map_err(|error| match not_text {
-        Some(why) if error.kind == ErrorKind::Unrecognised => Error::unrecognised(why),
-        _ => error,
-    })?;
-    reader.info =
-        FileInfo { format: format.name, is_binary: format.is_binary, encoding, ..reader.info };
+/// Finds the format of a file's input, and opens it as that. In a folder, an error of the kind
+/// `NotLabels` or `Unrecognised` says that the file has no boxes.
+pub fn open(entry: &Entry, input: Input, request: &Request) -> Result<Reader> {
+    open_any(entry, input, request).or_else(|mut error| {
+        if entry.is_in_folder() && error.kind == ErrorKind::Unrecognised {
+            let again =
+                Input::open(&entry.path, &Default::default())?.into_text(request.read.encoding)?;
+            if foreign::seems_to_hold_boxes(again)? {
+                error.kind = ErrorKind::Input;
+                error.message.append(message!(". It seems to hold boxes, which were not checked"));
+            } else if entry.purpose == Purpose::Prose {
+                error.kind = ErrorKind::NotLabels;
+            }
+        }
+        if entry.is_in_folder() && !matches!(error.kind, ErrorKind::Cancelled | ErrorKind::Io(_)) {
+            error.message.append(message!(". To leave the file out, give `--exclude GLOB`"));
+        }
+        Err(error)
+    })
+}
+
+fn open_any(entry: &Entry, input: Input, request: &Request) -> Result<Reader> {
+    let magic = &input.window[..input.window.len().min(16)];
+    let (format, mut reader) = match choose(&Probe::new(magic, &input.extension(), request), true) {
+        Some(format) => (format, (format.open)(input, request)?),
+        None => open_text(entry, input, request)?,
+    };
+    (reader.info.format, reader.info.is_binary) = (format.name, format.is_binary);
     refuse_unfit_options(&reader.info, request)?;
     Ok(reader)
 }
 
-/// Why a file in which nothing was recognised is not even text.
-fn not_text(head: &[u8]) -> Option<Message> {
-    if head.starts_with(b"PK\x03\x04") {
-        return Some("is a zip archive or a workbook; unpack it, or save the sheet as CSV".into());
+fn open_text(entry: &Entry, input: Input, request: &Request) -> Result<(&'static Format, Reader)> {
+    let declared = request.read.encoding.or_else(|| xml::declared_encoding(&input.window));
+    let (extension, input) = (input.extension(), input.into_text(declared)?);
+    let probe = Probe::new(&input.window, &extension, request);
+    foreign::refuse(&probe)?;
+    let format = choose(&probe, false).ok_or_else(|| {
+        Error::new(message!("`--format` is none of {}", names().collect::<Vec<_>>().join(", ")))
+    })?;
+    if entry.is_in_folder() && (format.is_aside)(&probe, entry.purpose) {
+        return Err(Error::of_kind(ErrorKind::NotLabels, "has no boxes to check"));
     }
-    head[..head.len().min(512)].contains(&0).then(|| {
-        message!(
+    let must_hold_something = ["json", "geojson", "xml", "hocr"].contains(&probe.extension);
+    if must_hold_something && input.ended && probe.start().is_empty() {
+        return Err(Error::new("is empty; get a whole copy"));
+    }
+    let has_zeros = probe.head.iter().take(512).any(|&byte| byte == 0);
+    // UTF-16 is written back as UTF-8.
+    let encoding = input.encoding.filter(|&encoding| encoding.output_encoding() == encoding);
+    let mut reader = (format.open)(input, request).map_err(|error| match error.kind {
+        ErrorKind::Unrecognised if has_zeros => Error::unrecognised(message!(
             "is neither text nor a known binary format; if it is UTF-16 without a byte order mark, \
-         give `--encoding utf-16le`",
-        )
-    })
+             give `--encoding utf-16le`",
+        )),
+        _ => error,
+    })?;
+    reader.info.encoding = encoding;
+    Ok((format, reader))
 }
 
 fn refuse_unfit_options(info: &FileInfo, request: &Request) -> Result<()> {
@@ -142,7 +161,8 @@ fn refuse_unfit_options(info: &FileInfo, request: &Request) -> Result<()> {
             message!("`--against bbox` is for GeoJSON, and GeoParquet with a covering column")
         }
         Against::Own if !info.has_frames => message!(
-            "its records have no outer of their own; give one with `--outer BOX` or `--outers FILE`"
+            "its records ({}) have no outer of their own; give one with `--outer BOX` or `--outers FILE`",
+            info.inner
         ),
         _ if !request.read.only.is_empty() && !is_layout => {
             message!("`--only` is for hOCR, ALTO, PAGE and Tesseract files")

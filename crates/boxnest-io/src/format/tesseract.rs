@@ -14,7 +14,7 @@ use crate::model::{
     Text, WrittenBox, limits,
 };
 use crate::source::Input;
-use crate::value::{DecimalMark, Request, Value};
+use crate::value::{DecimalMark, Request, Value, number};
 
 pub const FORMAT: Format = Format {
     name: "tesseract",
@@ -115,7 +115,15 @@ fn find_header(text: &[u8]) -> Option<(usize, Columns)> {
     let may_be_header = |line: &Range<usize>| {
         text[line.clone()].windows(5).any(|word| word.eq_ignore_ascii_case(b"level"))
     };
-    lines::each(text).take(20).filter(may_be_header).find_map(|line| {
+    // What is passed over as a title must be no row.
+    let is_title = |line: &Range<usize>| {
+        text[line.clone()]
+            .split(|byte| b"\t,;|".contains(byte))
+            .filter(|cell| number::whole(cell).is_some())
+            .count()
+            < 10
+    };
+    lines::each(text).take(20).take_while(is_title).filter(may_be_header).find_map(|line| {
         let columns = |&delimiter| Columns::of_header(text, line.clone().into(), delimiter);
         Some((line.end, b"\t,;|".iter().find_map(columns)?))
     })
@@ -132,7 +140,7 @@ fn open(input: Input, request: &Request) -> Result<Reader> {
     Ok(Reader {
         cutter: Box::new(cutter.after_header(header_len)),
         decoder: Box::new(Tsv { nesting: Nesting::new(request), columns }),
-        info: layout::info(true),
+        info: layout::info("left, top, width, height as origin and size", true),
     })
 }
 
@@ -150,8 +158,14 @@ impl Decoder for Tsv {
         for line in lines::each(text).filter(|_| chunk.part != Part::Scaffold).map(Span::from) {
             let cells = self.columns.cells(text, line);
             // Files that were joined end to end repeat their header.
-            let is_header = cells[0].of(text).eq_ignore_ascii_case(b"level");
-            if is_header || cells.iter().all(|cell| cell.is_empty()) {
+            let header = (number::whole(cells[0].of(text)).is_none())
+                .then(|| Columns::of_header(text, line, self.columns.delimiter))
+                .flatten();
+            if header.is_some_and(|other| other.places[..10] != self.columns.places[..10]) {
+                let why = "this is a second header, with other columns than the first; split the file here";
+                return Err(Error::new(why).at(line.start()));
+            }
+            if header.is_some() || line.of(text).iter().all(|byte| b"\t,;| \"\r\n".contains(byte)) {
                 continue;
             }
             if records.len() + pages.len() >= limits::ELEMENTS {

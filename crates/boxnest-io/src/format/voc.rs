@@ -8,7 +8,7 @@ use crate::decode::markup::{self, Document, Element};
 use crate::format::interface::Format;
 use crate::model::{
     BoxFormat, Chunk, Decoder, Details, Domain, Error, FileInfo, Reader, Records, Result, Text,
-    WrittenBox, message,
+    Unchecked, WrittenBox, message,
 };
 use crate::source::{Entry, Input, Purpose};
 use crate::value::{Request, frame_of_size};
@@ -32,6 +32,8 @@ fn purpose(entry: &Entry) -> Option<Purpose> {
 
 fn open(input: Input, request: &Request) -> Result<Reader> {
     let info = FileInfo {
+        inner: "xmin, ymin, xmax, ymax as corners".into(),
+        outer: "its image".into(),
         domain: Domain::Pixels,
         has_frames: true,
         has_boxes: true,
@@ -57,7 +59,14 @@ impl Decoder for Voc {
         for root in roots {
             let (size, image) = (root.child("size"), markup::text(field(Some(root), "filename")));
             let frame = frame_of_size(SIZE.map(|name| value(text, field(size, name))), SIZE);
-            for object in root.children().filter(|child| child.is("object")) {
+            for object in root.descendants().filter(|child| child.is("object")) {
+                if object.ancestors().any(|around| around.is("object")) {
+                    continue;
+                }
+                records.leave_unchecked(
+                    Unchecked::Nested,
+                    object.descendants().filter(|it| it.is("bndbox")).count() > 1,
+                );
                 let bndbox = object.child("bndbox");
                 let spans = CORNERS.map(|name| field(bndbox, name));
                 let inner = BoxFormat::Xyxy.read_named(
@@ -71,6 +80,7 @@ impl Decoder for Voc {
                 }
                 let (spans, has_mask) =
                     (spans.map(Option::unwrap_or_default), object.child("polygon").is_some());
+                records.leave_unchecked(Unchecked::Polygons, has_mask);
                 records.written.push(WrittenBox { spans, has_mask, ..WrittenBox::default() });
                 let label = markup::text(field(Some(object), "name"));
                 records.describe(Details {

@@ -7,7 +7,7 @@ use crate::decode::lines::{self, CutAt};
 use crate::format::interface::{Format, Probe};
 use crate::model::{
     BoxFormat, Chunk, Code, Decoder, Details, Domain, Error, ErrorKind, Escape, FileInfo, Inner,
-    Message, Problem, Reader, Records, Result, Span, Text, WrittenBox, limits, message,
+    Message, Problem, Reader, Records, Result, Span, Text, Unchecked, WrittenBox, limits, message,
 };
 use crate::source::{Entry, Input, Purpose, lower_case_name};
 use crate::value::{DecimalMark, Request, Value, number};
@@ -18,6 +18,7 @@ pub const BOXES: Format = Format {
     claims,
     open: |input, request| open(input, request, Kind::Boxes),
     purpose,
+    is_aside,
     ..Format::DEFAULT
 };
 pub const POLYGONS: Format = Format {
@@ -33,11 +34,15 @@ pub const POSES: Format = Format {
     ..BOXES
 };
 
-fn too_long() -> Message {
-    message!(
+fn too_long(is_named: bool) -> Message {
+    let mut why = message!(
         "the line has more numbers than a box and a confidence; say what they are with \
-         `--format yolo-seg` (a polygon), yolo-pose (a box and keypoints) or yolo (a box and a track)"
-    )
+         `--format yolo-seg` (a polygon) or `--format yolo-pose` (a box and keypoints)"
+    );
+    if !is_named {
+        why.append(message!(", or `--format yolo` for a box and a track"));
+    }
+    why
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -86,6 +91,13 @@ fn purpose(entry: &Entry) -> Option<Purpose> {
     if is_companion { Some(Purpose::Companion) } else { is_label.then_some(Purpose::Labels) }
 }
 
+/// Prose may begin with a date or a version.
+fn is_aside(probe: &Probe, purpose: Purpose) -> bool {
+    let is_label =
+        |line| words(line).take(5).filter(|word| value(word).number().is_some()).count() >= 4;
+    purpose == Purpose::Prose && !label_lines(probe.head).any(is_label)
+}
+
 fn claims(probe: &Probe) -> bool {
     let (request, first) = (probe.request, label_lines(probe.head).next());
     let is_table = request.read.columns.is_some()
@@ -116,13 +128,22 @@ fn open(input: Input, request: &Request, kind: Kind) -> Result<Reader> {
     let decimal_comma = numbers.any(|word| word.contains(&b','));
     drop(numbers);
     let has_boxes = kind != Kind::Polygons;
+    let format = request.read.box_format.unwrap_or(BoxFormat::Cxcywh);
+    const BOX_WORDS: [&str; 3] = [
+        "four numbers as corners",
+        "four numbers as origin and size",
+        "four numbers as centre and size",
+    ];
     let decoder = Box::new(Labels {
         kind,
-        format: request.read.box_format.unwrap_or(BoxFormat::Cxcywh),
+        format,
         most_words: if request.read.format.is_some() { 7 } else { 6 },
         rewrites: request.needs.rewrite,
     });
     let info = FileInfo {
+        inner: if has_boxes { BOX_WORDS[format as usize] } else { "the envelope of each polygon" }
+            .into(),
+        outer: "0,0,1,1".into(),
         domain: Domain::Normalised,
         has_frames: true,
         has_boxes,
@@ -165,9 +186,14 @@ impl Decoder for Labels {
                     if self.rewrites
                         || !*has_boxes.get_or_insert_with(|| label_lines(text).any(is_box))
                     {
-                        return Err(Error::new(too_long()).at(span.start()));
+                        return Err(Error::new(too_long(self.most_words > 6)).at(span.start()));
                     }
-                    Err(Problem::of_record(Code::NotANumber, Role::Inner, "record", too_long()))
+                    Err(Problem::of_record(
+                        Code::NotANumber,
+                        Role::Inner,
+                        "record",
+                        too_long(self.most_words > 6),
+                    ))
                 }
                 _ => {
                     let read = |nth: usize| {
@@ -182,6 +208,7 @@ impl Decoder for Labels {
             records.push(span, Text::default(), inner);
             records.frame(Ok([0.0, 0.0, 1.0, 1.0]));
             let has_mask = self.kind == Kind::Poses && rest.len() > 5;
+            records.leave_unchecked(Unchecked::Keypoints, has_mask);
             records.written.push(WrittenBox {
                 spans,
                 format: self.format,
@@ -197,7 +224,5 @@ impl Decoder for Labels {
 
 /// An odd number at the end is a confidence.
 fn polygon(words: &[&[u8]]) -> Inner {
-    let mut shape = Shape::new(false);
-    shape.coordinates(words[..words.len() & !1].iter().map(|word| value(word)));
-    shape.envelope()
+    Shape::around(words[..words.len() & !1].iter().map(|word| value(word)))
 }

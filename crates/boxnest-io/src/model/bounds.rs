@@ -17,6 +17,11 @@ pub fn has_area(bounds: &Bounds) -> bool {
     (bounds[0] < bounds[2]) & (bounds[1] < bounds[3])
 }
 
+/// With x and y changed over.
+pub fn swapped([min_x, min_y, max_x, max_y]: Bounds) -> Bounds {
+    [min_y, min_x, max_y, max_x]
+}
+
 pub fn union(a: Bounds, b: Bounds) -> Bounds {
     [a[0].min(b[0]), a[1].min(b[1]), a[2].max(b[2]), a[3].max(b[3])]
 }
@@ -26,12 +31,9 @@ pub fn greatest_overshoot(outer: &Bounds, inner: &Bounds) -> f64 {
     (outer[0] - inner[0]).max(outer[1] - inner[1]).max(inner[2] - outer[2]).max(inner[3] - outer[3])
 }
 
-/// Whether west > east, in numbers that look like degrees on either side of the 180th meridian.
+/// Whether west > east, in numbers that look like degrees and are nearer by way of the 180th meridian.
 pub fn crosses_antimeridian(bounds: Bounds) -> bool {
-    looks_like_degrees(bounds)
-        && bounds[0] > bounds[2]
-        && bounds[0] - bounds[2] > 90.0
-        && bounds[2] < 0.0
+    looks_like_degrees(bounds) && bounds[1] <= bounds[3] && bounds[0] - bounds[2] > 180.0
 }
 
 pub fn looks_like_degrees(bounds: Bounds) -> bool {
@@ -67,6 +69,11 @@ impl FromStr for BoxFormat {
 impl BoxFormat {
     pub fn name(self) -> &'static str {
         ["xyxy", "xywh", "cxcywh"][self as usize]
+    }
+
+    /// What the numbers are, for people.
+    pub fn meaning(self) -> &'static str {
+        ["corners", "origin and size", "centre and size"][self as usize]
     }
 
     pub fn names(self) -> [&'static str; 4] {

@@ -1,14 +1,25 @@
 //! A stretch of a file that holds whole records.
 
 use super::span::Span;
+use std::ops::Range;
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Part {
     #[default]
     Records,
-    /// Elements of a JSON list, each but the list's first with its comma before it.
-    List { opens: bool },
-    /// Text around the records, such as a header.
+    /// A header.
     Scaffold,
+}
+
+/// Those of a chunk's items that are in one JSON list.
+#[derive(Clone, Debug, Default)]
+pub struct List {
+    pub items: Range<usize>,
+    /// The format's word for what kind of list it is.
+    pub tag: usize,
+    /// The way to it, as `--key` takes it.
+    pub key: String,
+    /// The object that it is a member of, if all of that is in the chunk.
+    pub owner: Option<Span>,
 }
 
 #[derive(Debug, Default)]
@@ -17,6 +28,7 @@ pub struct Chunk {
     pub part: Part,
     /// The pieces of `text`, where the cutter had to find them anyway.
     pub items: Vec<Span>,
+    pub lists: Vec<List>,
     /// The cutter's word to its decoder, such as the number of a row group.
     pub tag: usize,
     /// Whether the file ends here.
@@ -27,6 +39,7 @@ impl Chunk {
     pub fn clear(&mut self) {
         self.text.clear();
         self.items.clear();
+        self.lists.clear();
         (self.part, self.tag, self.is_last) = Default::default();
     }
 }

@@ -7,12 +7,52 @@ pub struct Crs {
     /// Such as `EPSG:4326`.
     code: Option<String>,
     name: Option<String>,
+    kind: Kind,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+enum Kind {
+    #[default]
+    Unknown,
+    Geographic,
+    /// With the parameters of the projection, less the zeros and ones that some programs leave out.
+    Projected(Vec<f64>),
+}
+
+impl Kind {
+    fn projected(parameters: impl Iterator<Item = f64>) -> Self {
+        Self::Projected(parameters.filter(|value| ![0.0, 1.0].contains(value)).collect())
+    }
+
+    fn of_wkt(wkt: &str) -> Self {
+        let value =
+            |rest: &str| rest.split('"').nth(2)?.split([',', ']']).nth(1)?.trim().parse().ok();
+        if wkt.contains("PROJCS[") || wkt.contains("PROJCRS[") {
+            Self::projected(wkt.split("PARAMETER[").skip(1).filter_map(value))
+        } else if wkt.starts_with("GEOG") {
+            Self::Geographic
+        } else {
+            Self::Unknown
+        }
+    }
+
+    fn of_json(json: &serde_json::Value) -> Self {
+        match json["conversion"]["parameters"].as_array() {
+            Some(all) => Self::projected(all.iter().filter_map(|one| one["value"].as_f64())),
+            None if json["type"] == "GeographicCRS" => Self::Geographic,
+            None => Self::Unknown,
+        }
+    }
 }
 
 impl Crs {
     /// Longitude and latitude on WGS 84.
     pub fn wgs84() -> Self {
-        Self { code: Some("EPSG:4326".to_owned()), name: Some("WGS 84".to_owned()) }
+        Self {
+            code: Some("EPSG:4326".to_owned()),
+            name: Some("WGS 84".to_owned()),
+            kind: Kind::Geographic,
+        }
     }
 
     pub fn new(code: Option<String>, name: Option<&str>) -> Option<Self> {
@@ -21,7 +61,7 @@ impl Crs {
             return Some(Self::wgs84());
         }
         let name = name.filter(|name| !name.is_empty()).map(str::to_owned);
-        (code.is_some() || name.is_some()).then_some(Self { code, name })
+        (code.is_some() || name.is_some()).then_some(Self { code, name, kind: Kind::Unknown })
     }
 
     /// Reads `EPSG:3857`, `urn:ogc:def:crs:EPSG::3857`, WKT or PROJJSON.
@@ -42,7 +82,7 @@ impl Crs {
                 && after.matches(']').count() == 2
         });
         let code = last.map(|(_, id)| id.replace(['"', ']', ' '], "").replace(',', ":"));
-        Self::new(code, text.split('"').nth(1))
+        Some(Self { kind: Kind::of_wkt(text), ..Self::new(code, text.split('"').nth(1))? })
     }
 
     pub fn of_json(json: &serde_json::Value) -> Option<Self> {
@@ -51,29 +91,25 @@ impl Crs {
         }
         let code = json["id"]["code"].to_string().replace('"', "");
         let code = json["id"]["authority"].as_str().map(|authority| format!("{authority}:{code}"));
-        Self::new(code, json["name"].as_str())
+        Some(Self { kind: Kind::of_json(json), ..Self::new(code, json["name"].as_str())? })
     }
 
-    /// False only on evidence: a bare code and a bare name cannot be compared.
+    pub fn is_projected(&self) -> bool {
+        matches!(self.kind, Kind::Projected(_))
+    }
+
+    /// False only on evidence. Names are none, since Esri has its own for the same systems.
     pub fn is_like(&self, other: &Self) -> bool {
-        // Esri spells the same names its own way.
-        let plain = |name: &str| {
-            let name = name.to_lowercase().replace(|c: char| !c.is_alphanumeric(), "");
-            let spellings = [
-                ("gcs", ""),
-                ("northamerican", "nad"),
-                ("webmercatorauxiliarysphere", "pseudomercator"),
-                ("19", ""),
-            ];
-            spellings.iter().fold(name, |name, (esri, usual)| name.replace(esri, usual))
+        let covers = |all: &[f64], some: &[f64]| {
+            some.iter().all(|a| all.iter().any(|b| (a - b).abs() <= 1e-6 * a.abs()))
         };
-        match (
-            self.code.as_ref().zip(other.code.as_ref()),
-            self.name.as_ref().zip(other.name.as_ref()),
-        ) {
-            (Some((a, b)), _) => a == b,
-            (None, Some((a, b))) => plain(a) == plain(b),
-            (None, None) => true,
+        match (self.code.as_ref().zip(other.code.as_ref()), &self.kind, &other.kind) {
+            (Some((a, b)), ..) if a == b => true,
+            (_, Kind::Projected(a), Kind::Projected(b)) => {
+                a.is_empty() == b.is_empty() && (covers(a, b) || covers(b, a))
+            }
+            (Some(_), ..) => false,
+            (None, a, b) => a == b || [a, b].contains(&&Kind::Unknown),
         }
     }
 }

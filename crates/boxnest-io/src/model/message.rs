@@ -4,10 +4,10 @@ use std::fmt::{self, Display};
 
 use serde::{Deserialize, Serialize};
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Message(Vec<Phrase>);
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 enum Phrase {
     Text(String),
     Flag { name: String, value: String },
@@ -48,6 +48,10 @@ impl Message {
                 name.insert_str(0, "outer-");
             }
         }
+    }
+
+    pub fn append(&mut self, more: Self) {
+        self.0.extend(more.0);
     }
 
     pub fn for_python(&self) -> String {

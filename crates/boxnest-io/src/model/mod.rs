@@ -11,10 +11,11 @@ mod problem;
 mod reader;
 mod record;
 mod span;
+mod unchecked;
 mod watch;
 
 pub(crate) use self::message::message;
 pub use self::{
     bounds::*, chunk::*, crs::*, error::*, message::Message, outcome::*, problem::*, reader::*,
-    record::*, span::*, watch::*,
+    record::*, span::*, unchecked::*, watch::*,
 };

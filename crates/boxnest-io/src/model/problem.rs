@@ -31,6 +31,8 @@ pub enum Cause {
     Box,
     /// A box whose west is east of its east, as if it wrapped around the globe.
     Antimeridian,
+    /// A box whose corners are inverted, but whose last two numbers would do as a size.
+    MayBeSize,
 }
 
 /// One reason why a pair of boxes gets no verdict.

@@ -6,6 +6,7 @@ use super::crs::Crs;
 use super::error::Result;
 use super::record::Records;
 use encoding_rs::Encoding;
+use std::borrow::Cow;
 use std::path::Path;
 
 /// An open file.
@@ -44,11 +45,19 @@ pub enum Domain {
 pub struct FileInfo {
     /// Its name in `--format`.
     pub format: &'static str,
+    /// What the records' boxes are taken from, for people.
+    pub inner: Cow<'static, str>,
+    /// The same for their outers.
+    pub outer: Cow<'static, str>,
     pub domain: Domain,
     /// Whether records have outers of their own.
     pub has_frames: bool,
     /// Whether records are boxes as written, and not envelopes, so that they can be clipped.
     pub has_boxes: bool,
+    /// Whether four numbers in a cell are taken for corners only because nothing says otherwise.
+    pub assumes_corners: bool,
+    /// Whether commas stand between the records, as in JSON's lists.
+    pub has_lists: bool,
     pub decimal_comma: bool,
     /// Whether a number with a decimal comma must be quoted.
     pub comma_delimited: bool,

@@ -7,6 +7,7 @@ use super::bounds::{Bounds, BoxFormat, NO_BOX, has_area};
 use super::chunk::Chunk;
 use super::problem::{Inner, Parsed, Problem};
 use super::span::{Escape, Span, Text};
+use super::unchecked::Unchecked;
 
 /// What some formats know of a record, beyond its box and id.
 #[derive(Clone, Copy, Debug, Default)]
@@ -47,7 +48,8 @@ pub enum Mark {
     Empty,
     /// Left out by `--only`.
     Uncounted,
-    NotRectangle,
+    /// Checked against its parent, it has none, and its page has no size. It is not counted.
+    Outermost,
     /// The record's frame is at fault, and not the record.
     BadFrame,
 }
@@ -66,22 +68,37 @@ pub struct Records {
     pub problems: Vec<(usize, Problem)>,
     pub marks: Vec<(usize, Mark)>,
     pub links: Vec<Link>,
+    /// The geometries that do not fill their envelopes, where that was asked. For a ring that nearly
+    /// does: how far it strays from the envelope's border.
+    pub non_rectangles: Vec<(usize, Option<f64>)>,
+    /// Each at most once.
+    pub unchecked: Vec<Unchecked>,
+    /// The `--key` that reads the boxes within these records.
+    pub nested_key: Option<String>,
     /// Text that is not in the chunk as it stands.
     arena: Vec<u8>,
 }
 
 impl Records {
     pub fn clear(&mut self) {
-        self.inners.clear();
-        self.spans.clear();
-        self.ids.clear();
-        self.frames.clear();
-        self.details.clear();
-        self.written.clear();
-        self.problems.clear();
-        self.marks.clear();
+        self.truncate(0);
         self.links.clear();
+        self.unchecked.clear();
+        self.nested_key = None;
         self.arena.clear();
+    }
+
+    /// Takes back the records from this one on.
+    pub fn truncate(&mut self, len: usize) {
+        self.inners.truncate(len);
+        self.spans.truncate(len);
+        self.ids.truncate(len);
+        self.frames.truncate(len);
+        self.details.truncate(len);
+        self.written.truncate(len);
+        while self.problems.pop_if(|(record, _)| *record >= len).is_some() {}
+        while self.marks.pop_if(|(record, _)| *record >= len).is_some() {}
+        while self.non_rectangles.pop_if(|(record, _)| *record >= len).is_some() {}
     }
 
     pub fn len(&self) -> usize {
@@ -148,6 +165,14 @@ impl Records {
     fn add_problems(&mut self, problems: Vec<Problem>) {
         let last = self.len() - 1;
         self.problems.extend(problems.into_iter().map(|problem| (last, problem)));
+    }
+
+    /// Notes that some record holds this, if `is_there`.
+    #[inline]
+    pub fn leave_unchecked(&mut self, what: Unchecked, is_there: bool) {
+        if is_there && !self.unchecked.contains(&what) {
+            self.unchecked.push(what);
+        }
     }
 
     /// Marks the last record.

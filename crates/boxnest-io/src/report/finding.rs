@@ -116,7 +116,7 @@ impl Finding {
 }
 
 /// Six significant digits, which is as many as a person compares.
-fn rounded(value: f64) -> Number {
+pub fn rounded(value: f64) -> Number {
     Number(format!("{value:.5e}").parse().unwrap_or(value))
 }
 

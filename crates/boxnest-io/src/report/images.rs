@@ -1,9 +1,67 @@
 //! Facts about the images of one file, whose records may lie anywhere in it.
 
+use crate::check::Batch;
+use crate::model::{Domain, Message, UNCOUNTED, failed_bits, message, swapped};
+use crate::value::count_of;
 use rustc_hash::FxHashMap;
 
 /// Past this many images in one file, memory matters more than what they would tell.
 const MOST: usize = 800_000;
+
+/// Some box of the image is out by more than 5%.
+const FAR_OUT: u8 = 1;
+/// Some box would not fit if the image's width and height were swapped.
+const MISFITS_SWAPPED: u8 = 2;
+
+/// The images whose width and height look swapped: a box is far out, and all fit the other way round.
+#[derive(Debug, Default, serde::Serialize, serde::Deserialize)]
+pub struct Swapped {
+    count: u64,
+    example: Option<String>,
+}
+
+impl Swapped {
+    pub fn look(batch: &Batch) -> Images {
+        let mut images = Images::default();
+        if batch.source.info.domain == Domain::Pixels && batch.checker.is_own() {
+            let labels = batch.records.details.iter().zip(&batch.records.inners).enumerate();
+            for (index, (details, &inner)) in
+                labels.filter(|label| batch.checks.bits[label.0] < UNCOUNTED)
+            {
+                let [frame, widened] = batch.outer(index);
+                if failed_bits(swapped(widened), inner) != 0 {
+                    images.note(details.image_key, MISFITS_SWAPPED);
+                } else if inner[2] > 1.05 * frame[2] || inner[3] > 1.05 * frame[3] {
+                    images.note(details.image_key, FAR_OUT);
+                    images
+                        .names
+                        .entry(details.image_key)
+                        .or_insert_with(|| batch.image_name(index));
+                }
+            }
+        }
+        images
+    }
+
+    pub fn end_file(&mut self, images: &mut Images) {
+        let (count, example) = images.take(FAR_OUT);
+        self.add(Self { count, example });
+    }
+
+    pub fn add(&mut self, later: Self) {
+        (self.count, self.example) =
+            (self.count + later.count, self.example.take().or(later.example));
+    }
+
+    pub fn hint(&self) -> Option<Message> {
+        Some(message!(
+            "Width and height look swapped, as by EXIF rotation, for {}, such as {}: every box fits \
+             the other way round. Correct the size rather than the boxes.",
+            count_of(self.count, "image"),
+            self.example.as_ref()?
+        ))
+    }
+}
 
 /// Flags by image, which records set and never clear.
 #[derive(Debug, Default)]
@@ -21,10 +79,6 @@ impl Images {
             Some((last, known)) if *last == key => *known |= flags,
             _ => self.noted.push((key, flags)),
         }
-    }
-
-    pub fn name(&mut self, key: u64, name: impl FnOnce() -> String) {
-        self.names.entry(key).or_insert_with(name);
     }
 
     pub fn add(&mut self, batch: Self) {

@@ -5,15 +5,17 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use super::evidence::Evidence;
+use super::counts::{Counts, Spread};
 use super::finding::Finding;
-use super::hints::hints;
-use super::images::Images;
-use super::tally::{Counts, INVALID_KEPT, Spread, Tally, WorstThreshold};
+use super::hints::Evidence;
+use super::images::{Images, Swapped};
+use super::read_as::{ReadAs, add_reading};
+use super::tally::{INVALID_KEPT, MOST_KINDS, Tally, WorstThreshold};
 use crate::check::{Checker, SourceFile};
-use crate::model::{Error, ErrorKind, Message};
+use crate::model::{Error, ErrorKind, FileInfo, Message, Unchecked, message};
 use crate::source::{Entry, Purpose, extension};
 use crate::value::count_of;
+use rustc_hash::FxHashMap;
 
 /// Its serialised form is for merging the shares of a scan, and leaves the records out.
 #[derive(Debug, Default, Serialize, Deserialize)]
@@ -24,6 +26,10 @@ pub struct Report {
     /// The first of the invalid records.
     #[serde(skip)]
     pub invalid: Vec<Finding>,
+    /// The first reasons why records are invalid, each with the first that has it and their number.
+    #[serde(skip)]
+    pub causes: Vec<(Finding, u64)>,
+    pub read_as: Vec<ReadAs>,
     pub hints: Vec<Message>,
     /// Files that were read, in whole or in part.
     pub files: u64,
@@ -39,6 +45,13 @@ pub struct Report {
     worst: Vec<(f64, Finding)>,
     worst_wanted: usize,
     evidence: Evidence,
+    swapped: Swapped,
+    /// The kinds of the records that `--only` left out.
+    other_kinds: BTreeSet<String>,
+    allows_empty: bool,
+    /// Of the file being read.
+    #[serde(skip)]
+    unchecked: BTreeSet<Unchecked>,
     /// The images of the file being read.
     #[serde(skip)]
     images: Images,
@@ -69,7 +82,22 @@ impl Report {
     /// Whether something was checked, and nothing is outside, invalid or unreadable.
     pub fn passes(&self) -> bool {
         let counts = &self.counts;
-        counts.contained > 0 && counts.outside + counts.invalid == 0 && self.failures.is_empty()
+        (counts.contained > 0 || self.allows_empty)
+            && counts.outside + counts.invalid == 0
+            && self.failures.is_empty()
+    }
+
+    /// Each reason why files could not be read, with the first that has it and their number.
+    pub fn failure_causes(&self) -> Vec<(&Error, u64)> {
+        let (mut causes, mut places) = (Vec::new(), FxHashMap::default());
+        for failure in &self.failures {
+            let place = *places.entry(&failure.message).or_insert_with(|| {
+                causes.push((failure, 0));
+                causes.len() - 1
+            });
+            causes[place].1 += 1;
+        }
+        causes
     }
 
     /// The counts in a sentence.
@@ -99,6 +127,19 @@ impl Report {
         self.images.add(tally.images);
         let room = self.worst_wanted.max(INVALID_KEPT) - self.invalid.len();
         self.invalid.extend(tally.invalid.into_iter().take(room));
+        for (first, count) in tally.causes {
+            match self.causes.iter().position(|(known, _)| known.errors == first.errors) {
+                Some(known) => self.causes[known].1 += count,
+                None if self.causes.len() < self.worst_wanted.clamp(INVALID_KEPT, 1000) => {
+                    self.causes.push((first, count))
+                }
+                None => {}
+            }
+        }
+        self.unchecked.extend(tally.unchecked);
+        self.other_kinds.extend(
+            tally.other_kinds.into_iter().take(MOST_KINDS.saturating_sub(self.other_kinds.len())),
+        );
         self.worst.extend(tally.worst);
         if self.worst.len() / 2 > self.worst_wanted {
             self.rank_worst();
@@ -110,6 +151,16 @@ impl Report {
     pub fn merge(&mut self, later: Self) {
         self.counts.add(&later.counts);
         self.evidence.add(later.evidence);
+        self.swapped.add(later.swapped);
+        self.other_kinds.extend(later.other_kinds);
+        for reading in &later.read_as {
+            add_reading(
+                &mut self.read_as,
+                reading.words(),
+                reading.files,
+                reading.unchecked.iter().copied(),
+            );
+        }
         self.files += later.files;
         self.passed_over += later.passed_over;
         self.failures.extend(later.failures);
@@ -123,10 +174,17 @@ impl Report {
         self.worst.truncate(self.worst_wanted);
     }
 
-    pub fn end_file(&mut self, entry: &Entry, source: &SourceFile, checker: &Checker) {
+    pub fn end_file(&mut self, entry: &Entry, source: &SourceFile) {
         self.files += 1;
         self.y_down = source.y_down;
-        self.evidence.end_file(&mut self.images, source, checker);
+        self.swapped.end_file(&mut self.images);
+        let FileInfo { format, inner, outer, .. } = &source.info;
+        add_reading(
+            &mut self.read_as,
+            [format, inner, outer],
+            1,
+            std::mem::take(&mut self.unchecked),
+        );
         if entry.is_in_folder() {
             self.kinds_read.insert(kind(&entry.path));
         }
@@ -144,19 +202,29 @@ impl Report {
 
     /// Returns the faults that show only at the end: a file without boxes is one if it lies among
     /// label files of its kind, or if there are no others.
-    pub fn finish(&mut self, checker: &Checker) -> Vec<Error> {
+    pub fn finish(&mut self, checker: &Checker, allows_empty: bool) -> Vec<Error> {
         self.rank_worst();
-        self.hints = hints(&self.evidence, &self.counts, checker);
+        self.allows_empty = allows_empty;
+        self.hints = self.evidence.hints(&self.counts, checker);
+        self.hints.extend(self.swapped.hint());
         let is_fault = |file: &Entry| {
             self.files == 0
                 || self.kinds_read.contains(&kind(&file.path))
                 || file.purpose == Purpose::Labels
         };
         let unrecognised = std::mem::take(&mut self.unrecognised).into_iter();
-        let faults: Vec<_> = unrecognised.filter(|(file, _)| is_fault(file)).map(|f| f.1).collect();
+        let mut faults: Vec<_> =
+            unrecognised.filter(|(file, _)| is_fault(file)).map(|f| f.1).collect();
         if !faults.is_empty() {
             self.passed_over -= faults.len() as u64;
             self.passed_over_names.clear();
+        }
+        if self.counts.total == 0 && !self.other_kinds.is_empty() && !allows_empty {
+            let kinds = Vec::from_iter(std::mem::take(&mut self.other_kinds)).join(", ");
+            faults.push(Error::new(message!(
+                "`--only` names no kind that the input has, so nothing was checked; it has {}",
+                kinds
+            )));
         }
         faults
     }

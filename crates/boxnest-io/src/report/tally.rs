@@ -1,20 +1,21 @@
 //! What one batch adds to the report.
 
-use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use boxnest::Edge;
 use boxnest::batch::INVALID;
-use serde::{Deserialize, Serialize};
 
-use super::evidence::Evidence;
+use super::counts::{Counts, Spread};
 use super::finding::Finding;
-use super::images::Images;
+use super::hints::Evidence;
+use super::images::{Images, Swapped};
 use crate::check::Batch;
-use crate::model::{ByEdge, EMPTY, UNCOUNTED, greatest_overshoot, is_outside};
+use crate::model::{Mark, Unchecked, greatest_overshoot, is_outside};
+use rustc_hash::FxHashMap;
+use std::collections::BTreeSet;
 
 /// How many invalid records a report keeps, at least.
 pub const INVALID_KEPT: usize = 10;
+pub const MOST_KINDS: usize = 40;
 
 /// What a report keeps beyond its counts.
 #[derive(Clone, Copy, Debug, Default)]
@@ -23,66 +24,6 @@ pub struct Detail {
     pub worst: usize,
     /// Whether the spread of overshoots.
     pub spread: bool,
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Counts {
-    pub total: u64,
-    pub contained: u64,
-    pub outside: u64,
-    pub invalid: u64,
-    pub empty: u64,
-    pub edges: ByEdge<u64>,
-}
-
-impl Counts {
-    fn of(bits: &[u8]) -> Self {
-        let mut counts = Self::default();
-        // Blocks short enough to count in bytes, which vectorises best.
-        for block in bits.chunks(240) {
-            let count = |mask: u8, wanted: u8| {
-                u64::from(block.iter().map(|bits| u8::from(bits & mask == wanted)).sum::<u8>())
-            };
-            counts.total += count(UNCOUNTED, 0);
-            counts.contained += count(u8::MAX, 0);
-            counts.invalid += count(INVALID, INVALID);
-            counts.empty += count(EMPTY, EMPTY);
-            for (sum, edge) in counts.edges.0.iter_mut().zip(Edge::ALL) {
-                *sum += count(edge.bit(), edge.bit());
-            }
-        }
-        counts.outside = counts.total - counts.contained - counts.invalid - counts.empty;
-        counts
-    }
-
-    pub(super) fn add(&mut self, other: &Self) {
-        self.total += other.total;
-        self.contained += other.contained;
-        self.outside += other.outside;
-        self.invalid += other.invalid;
-        self.empty += other.empty;
-        self.edges.0 = std::array::from_fn(|i| self.edges.0[i] + other.edges.0[i]);
-    }
-}
-
-/// How many records have their greatest overshoot in each decade: from 10ⁿ up to 10ⁿ⁺¹.
-#[derive(Clone, Debug, Default)]
-pub struct Spread(pub BTreeMap<i32, u64>);
-
-impl Spread {
-    fn of(overshoots: impl Iterator<Item = f64>) -> Self {
-        let mut spread = Self::default();
-        for overshoot in overshoots {
-            // The nudge keeps 10.1 - 10, which is a hair under 0.1, in the decade that it prints in.
-            let decade = (overshoot.min(1e308).log10() + 1e-9).floor() as i32;
-            *spread.0.entry(decade).or_default() += 1;
-        }
-        spread
-    }
-
-    pub(super) fn add(&mut self, other: Self) {
-        other.0.into_iter().for_each(|(decade, count)| *self.0.entry(decade).or_default() += count);
-    }
 }
 
 /// An overshoot that enough earlier records reach: a later one must pass it to be among the worst.
@@ -105,6 +46,11 @@ pub struct Tally {
     pub(super) spread: Spread,
     pub(super) worst: Vec<(f64, Finding)>,
     pub(super) invalid: Vec<Finding>,
+    /// Each reason why records are invalid, with the first that has it and their number.
+    pub(super) causes: Vec<(Finding, u64)>,
+    pub(super) unchecked: Vec<Unchecked>,
+    /// The kinds of the records that `--only` left out.
+    pub(super) other_kinds: BTreeSet<String>,
     pub(super) evidence: Evidence,
     pub(super) images: Images,
 }
@@ -119,6 +65,19 @@ impl Tally {
             tally.invalid =
                 invalid.take(wanted.max(INVALID_KEPT)).map(|i| Finding::of(batch, i)).collect();
         }
+        if tally.counts.invalid > 0 {
+            tally.causes = causes(batch);
+        }
+        let left_out = batch
+            .records
+            .marked(Mark::Uncounted)
+            .filter_map(|i| batch.read(batch.records.details.get(i)?.kind));
+        for kind in left_out {
+            if tally.other_kinds.len() < MOST_KINDS && !tally.other_kinds.contains(&*kind) {
+                tally.other_kinds.insert(kind.into());
+            }
+        }
+        tally.unchecked.clone_from(&batch.records.unchecked);
         if tally.counts.outside > 0 && wanted > 0 {
             let overshoot = |i| greatest_overshoot(&batch.outer(i)[1], &batch.records.inners[i]);
             let outside = (0..bits.len()).filter(|&index| is_outside(bits[index]));
@@ -137,7 +96,23 @@ impl Tally {
             tally.worst =
                 worst.into_iter().map(|(by, index)| (by, Finding::of(batch, index))).collect();
         }
-        tally.evidence = Evidence::of(batch, tally.counts.outside > 0, &mut tally.images);
+        (tally.evidence, tally.images) = (Evidence::of(batch, &tally.counts), Swapped::look(batch));
         tally
     }
+}
+
+fn causes(batch: &Batch) -> Vec<(Finding, u64)> {
+    let (mut causes, mut places) = (Vec::new(), FxHashMap::default());
+    for problems in batch.records.problems.chunk_by(|a, b| a.0 == b.0) {
+        let index = problems[0].0;
+        if batch.checks.bits[index] == INVALID {
+            let texts: Vec<_> = problems.iter().map(|(_, problem)| &problem.text).collect();
+            let place = *places.entry(texts).or_insert_with(|| {
+                causes.push((Finding::of(batch, index), 0));
+                causes.len() - 1
+            });
+            causes[place].1 += 1;
+        }
+    }
+    causes
 }

@@ -9,7 +9,7 @@ use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use super::turnstile::{Turnstile, on_workers};
-use crate::check::{Batch, Checker, Checks, SourceFile};
+use crate::check::{Batch, Checker, Checks, SourceFile, Target};
 use crate::decode::lines;
 use crate::format;
 use crate::model::{
@@ -17,7 +17,7 @@ use crate::model::{
 };
 use crate::report::{Detail, Report, Tally, WorstThreshold};
 use crate::source::{Contents, Entry, Input, is_stdin, list_files};
-use crate::value::Request;
+use crate::value::{Against, Request};
 
 /// The bytes of whole files that a worker may hold until its turn.
 const GROUP_BYTES: u64 = 4 << 20;
@@ -28,6 +28,7 @@ pub struct Job {
     pub checker: Checker,
     pub detail: Detail,
     pub threads: usize,
+    pub allows_empty: bool,
 }
 
 /// Makes a piece of output of a batch, on any worker. Pieces are reused. An error ends the file.
@@ -89,7 +90,9 @@ enum Prepared<P> {
 impl Job {
     pub fn list(&self, paths: &[PathBuf]) -> Result<Contents> {
         let Request { read, watch, .. } = &self.request;
-        list_files(paths, watch, |entry| format::purpose(entry, read.format.as_deref()))
+        list_files(paths, &read.exclude, watch, |entry| {
+            format::purpose(entry, read.format.as_deref())
+        })
     }
 
     pub fn run<P: Default + Send>(
@@ -99,11 +102,16 @@ impl Job {
         write: &mut Writer<P>,
     ) -> Result<Report> {
         let mut report = self.read(self.list(paths)?, render, write)?;
-        for error in report.finish(&self.checker) {
+        for error in self.finish(&mut report) {
             write(Event::Failed(&error))?;
             report.failures.push(error);
         }
         Ok(report)
+    }
+
+    /// Returns the faults that show only at the end.
+    pub fn finish(&self, report: &mut Report) -> Vec<Error> {
+        report.finish(&self.checker, self.allows_empty)
     }
 
     /// As [`Self::run`], but the report has yet to be finished.
@@ -252,7 +260,14 @@ impl<P: Default + Send> Driver<'_, P> {
 
     fn open(&self, entry: &Entry, input: Input) -> Result<OpenFile> {
         let is_one_chunk = input.ended;
-        let reader = format::open(input, &self.job.request)?;
+        let mut reader = format::open(entry, input, &self.job.request)?;
+        match (&self.job.checker.target, self.job.request.against) {
+            (Target::One { .. }, _) => reader.info.outer = "--outer".into(),
+            (Target::Any(..), _) => reader.info.outer = "--outers".into(),
+            (_, Against::Parent) => reader.info.outer = "its parent".into(),
+            (_, Against::StoredBbox) => reader.info.outer = "its stored bbox".into(),
+            _ => {}
+        }
         let source = SourceFile {
             name: entry.path.to_string_lossy().into(),
             relative: entry.relative(),
@@ -322,7 +337,7 @@ impl<P: Default + Send> Driver<'_, P> {
         result: Result<()>,
         collector: &mut Collector<P>,
     ) -> Result<()> {
-        collector.report.end_file(entry, source, &self.job.checker);
+        collector.report.end_file(entry, source);
         match result {
             Ok(()) => (collector.write)(Event::End(source)),
             Err(error) => self.fail(collector, error),

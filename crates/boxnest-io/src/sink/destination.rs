@@ -4,9 +4,10 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use super::output::{Output, is_same_file, protect};
+use super::splice::leading_comma;
 use super::staged::Staged;
 use crate::check::{Batch, SourceFile};
-use crate::model::{Error, InFile, Part, Result, Rewriter, Selection, union};
+use crate::model::{Error, InFile, Result, Rewriter, Selection, union};
 use crate::source::{Entry, TemporaryFolder};
 use encoding_rs::Encoding;
 
@@ -18,14 +19,13 @@ pub struct Share {
     pub records: usize,
     /// The records of the batch, wherever they go.
     of: usize,
-    part: Part,
 }
 
 impl Share {
     pub fn reset(&mut self, batch: &Batch) {
         self.text.clear();
         self.selection = Selection::default();
-        (self.records, self.of, self.part) = (0, batch.records.len(), batch.chunk.part);
+        (self.records, self.of) = (0, batch.records.len());
     }
 }
 
@@ -45,7 +45,9 @@ pub struct Destination {
 struct Progress {
     selection: Selection,
     encoding: Option<&'static Encoding>,
-    list_has_begun: bool,
+    has_lists: bool,
+    /// Whether the last thing written opens a list.
+    is_in_empty_list: bool,
     read: usize,
     written: usize,
 }
@@ -82,7 +84,11 @@ impl Destination {
     }
 
     pub fn begin(&mut self, source: &SourceFile) -> Result<()> {
-        self.file = Progress { encoding: source.info.encoding, ..Progress::default() };
+        self.file = Progress {
+            encoding: source.info.encoding,
+            has_lists: source.info.has_lists,
+            ..Progress::default()
+        };
         if source.info.rewriter.is_none()
             && let Some((path, name)) = self.place_in_folder(source.relative.as_deref())?
         {
@@ -97,15 +103,12 @@ impl Destination {
         file.selection.rows.append(&mut share.selection.rows);
         file.selection.extent =
             file.selection.extent.into_iter().chain(share.selection.extent).reduce(union);
-        if let Part::List { opens } = share.part {
-            file.list_has_begun &= !opens;
-            let first = share.text.iter().position(|byte| !byte.is_ascii_whitespace());
-            if let Some(first) = first.filter(|_| !file.list_has_begun) {
-                file.list_has_begun = true;
-                if share.text[first] == b',' {
-                    share.text.remove(first);
-                }
+        if file.has_lists {
+            if let Some(comma) = leading_comma(&share.text).filter(|_| file.is_in_empty_list) {
+                share.text.remove(comma);
             }
+            let last = share.text.trim_ascii_end().last();
+            file.is_in_empty_list = last.map_or(file.is_in_empty_list, |&last| last == b'[');
         }
         self.stream.as_mut().map_or(Ok(()), |stream| stream.write_as(&share.text, file.encoding))
     }

@@ -105,7 +105,14 @@ impl Sorter<'_> {
             "the size{frame} is missing or has no area. The frame is at fault and not its boxes, so none are dropped: correct the size"
         );
         let why = if self.against == Against::Own {
-            message!("{}, or give `--outer`", fault)
+            let parent = if info.domain == Domain::Page {
+                message!(" or `--against parent`")
+            } else {
+                "".into()
+            };
+            let mut why = message!("{}, or give `--outer`", fault);
+            why.append(parent);
+            why
         } else {
             fault.into()
         };

@@ -8,25 +8,42 @@ pub type Edit = (Span, String);
 
 pub fn splice(batch: &Batch, keep: &[bool], mut edits: Vec<Edit>, output: &mut Vec<u8>) {
     let (text, records) = (&batch.chunk.text, batch.records);
+    let has_lists = batch.source.info.has_lists;
     let dropped = records.spans.iter().zip(keep).filter(|(_, keep)| !**keep).map(|(span, _)| *span);
     if edits.is_empty() && records.links.is_empty() {
-        return apply(text, dropped.map(|span| (span, "")), output);
+        return apply(text, dropped.map(|span| (span, "")), has_lists, output);
     }
     edits.extend(
         dropped.chain(broken_links(&records.links, keep)).map(|span| (span, String::new())),
     );
     edits.sort_unstable_by_key(|(span, _)| (span.start(), std::cmp::Reverse(span.end())));
-    apply(text, edits.iter().map(|(span, new)| (*span, new.as_str())), output);
+    apply(text, edits.iter().map(|(span, new)| (*span, new.as_str())), has_lists, output);
 }
 
 /// The edits are in order. One that lies within an earlier one has gone with it.
 #[inline(always)]
-fn apply<'a>(text: &[u8], edits: impl Iterator<Item = (Span, &'a str)>, output: &mut Vec<u8>) {
+fn apply<'a>(
+    text: &[u8],
+    edits: impl Iterator<Item = (Span, &'a str)>,
+    has_lists: bool,
+    output: &mut Vec<u8>,
+) {
     output.reserve(text.len());
     let mut copied = 0;
+    let copy = |mut part: &[u8], output: &mut Vec<u8>| {
+        // A record that has become its list's first loses the comma before it.
+        if has_lists
+            && let Some(comma) = leading_comma(part)
+            && output.trim_ascii_end().ends_with(b"[")
+        {
+            output.extend_from_slice(&part[..comma]);
+            part = &part[comma + 1..];
+        }
+        output.extend_from_slice(part);
+    };
     for (span, new) in edits {
         if span.start() > copied {
-            output.extend_from_slice(&text[copied..span.start()]);
+            copy(&text[copied..span.start()], output);
         }
         if span.start() >= copied {
             if !new.is_empty() {
@@ -35,7 +52,11 @@ fn apply<'a>(text: &[u8], edits: impl Iterator<Item = (Span, &'a str)>, output: 
             copied = span.end();
         }
     }
-    output.extend_from_slice(&text[copied..]);
+    copy(&text[copied..], output);
+}
+
+pub fn leading_comma(text: &[u8]) -> Option<usize> {
+    text.iter().position(|byte| !byte.is_ascii_whitespace()).filter(|&first| text[first] == b',')
 }
 
 /// The references to records that go, and the groups that those leave empty.

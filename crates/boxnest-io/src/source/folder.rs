@@ -2,10 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
+use ignore::gitignore::{Gitignore, GitignoreBuilder};
 use serde::{Deserialize, Serialize};
 use walkdir::{DirEntry, WalkDir};
 
-use crate::model::{Error, Result, Watch};
+use crate::model::{Error, Result, Watch, message};
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Entry {
@@ -22,6 +23,8 @@ pub enum Purpose {
     MayHoldBoxes,
     /// It lies where only labels do.
     Labels,
+    /// It has the name of a README or the like, but is judged by what it holds.
+    Prose,
     /// It holds no boxes, but a filtered data set needs it.
     Companion,
     Other,
@@ -57,28 +60,49 @@ pub struct Contents {
 
 pub fn list_files(
     paths: &[PathBuf],
+    exclude: &[String],
     watch: &Watch,
     purpose: impl Fn(&Entry) -> Purpose,
 ) -> Result<Contents> {
     let mut contents = Contents::default();
+    let excluded = patterns(exclude)?;
     for path in paths {
         if !path.is_dir() {
             contents.files.push(Entry::new(path.clone(), 0));
             continue;
         }
         let first = contents.files.len();
-        let walk = WalkDir::new(path).follow_links(true).into_iter();
-        for entry in walk.filter_entry(|entry| entry.depth() == 0 || !is_hidden_folder(entry)) {
+        let is_excluded = |found: &Path, is_folder| {
+            excluded.matched(found.strip_prefix(path).unwrap_or(found), is_folder).is_ignore()
+        };
+        let purpose = |entry: &Entry| {
+            if is_excluded(&entry.path, false) { Purpose::Other } else { purpose(entry) }
+        };
+        let is_entered = |entry: &DirEntry| {
+            entry.depth() == 0
+                || !entry.file_type().is_dir()
+                || !(is_hidden_folder(entry) || is_excluded(entry.path(), true))
+        };
+        for entry in WalkDir::new(path).follow_links(true).into_iter().filter_entry(is_entered) {
             watch.fail_if_cancelled()?;
             match entry {
                 Ok(entry) if entry.file_type().is_dir() => {}
-                Ok(entry) => contents.add(entry, &purpose),
-                Err(error) => contents.add_error(error, &purpose),
+                Ok(entry) => contents.add(entry, purpose),
+                Err(error) => contents.add_error(error, purpose),
             }
         }
         contents.files[first..].sort_unstable_by(|a, b| a.path.as_os_str().cmp(b.path.as_os_str()));
     }
     Ok(contents)
+}
+
+fn patterns(globs: &[String]) -> Result<Gitignore> {
+    let refuse = |error| Error::new(message!("`--exclude`: {}", error));
+    let mut builder = GitignoreBuilder::new(".");
+    for glob in globs {
+        builder.add_line(None, glob.strip_prefix("./").unwrap_or(glob)).map_err(refuse)?;
+    }
+    builder.build().map_err(refuse)
 }
 
 impl Contents {
@@ -87,7 +111,9 @@ impl Contents {
         let mut entry = Entry::new(found.into_path(), depth);
         entry.purpose = if is_file { purpose(&entry) } else { Purpose::Other };
         match entry.purpose {
-            Purpose::MayHoldBoxes | Purpose::Labels => return self.files.push(entry),
+            Purpose::MayHoldBoxes | Purpose::Labels | Purpose::Prose => {
+                return self.files.push(entry);
+            }
             Purpose::Companion => self.companions.push(entry),
             Purpose::Other => {}
         }
@@ -113,8 +139,6 @@ pub fn lower_case_name(path: &Path) -> String {
 }
 
 fn is_hidden_folder(entry: &DirEntry) -> bool {
-    entry.file_type().is_dir() && {
-        let name = lower_case_name(entry.path());
-        name.starts_with('.') || ["__macosx", "__pycache__"].contains(&name.as_str())
-    }
+    let name = lower_case_name(entry.path());
+    name.starts_with('.') || ["__macosx", "__pycache__"].contains(&name.as_str())
 }

@@ -61,7 +61,8 @@ impl Input {
             let metadata = file.metadata()?;
             (Box::new(file), metadata.is_file().then_some(metadata.len()))
         };
-        let mut source = BufReader::new(Counted(source, watch.clone()));
+        let mut source =
+            BufReader::new(Counted { source, left: size.unwrap_or(0), watch: watch.clone() });
         let is_packed = source.fill_buf()?.starts_with(b"\x1f\x8b");
         let reader: Box<dyn Read + Send> =
             if is_packed { Box::new(MultiGzDecoder::new(source)) } else { Box::new(source) };
@@ -200,12 +201,23 @@ pub fn extension(path: &Path) -> String {
     name.rsplit_once('.').map_or("", |(_, extension)| extension).to_owned()
 }
 
-struct Counted(Box<dyn Read + Send>, Arc<Watch>);
+struct Counted {
+    source: Box<dyn Read + Send>,
+    /// Of the bytes that the file had when it was opened.
+    left: u64,
+    watch: Arc<Watch>,
+}
 
 impl Read for Counted {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let len = self.0.read(buffer)?;
-        self.1.bytes.fetch_add(len as u64, Ordering::Relaxed);
+        let len = self.source.read(buffer)?;
+        if len == 0 && self.left > 0 && !buffer.is_empty() {
+            return Err(io::Error::other(
+                "the file shrank while it was read; run again when it is whole",
+            ));
+        }
+        self.left = self.left.saturating_sub(len as u64);
+        self.watch.bytes.fetch_add(len as u64, Ordering::Relaxed);
         Ok(len)
     }
 }

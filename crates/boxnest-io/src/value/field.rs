@@ -86,8 +86,11 @@ impl BoxFormat {
                 }
                 _ => return None,
             };
-            let wraps = code == Code::Inverted && self.wraps(i, n);
-            let cause = if wraps { Cause::Antimeridian } else { Cause::Box };
+            let cause = match (code, self) {
+                (Code::Inverted, _) if self.wraps(i, n) => Cause::Antimeridian,
+                (Code::Inverted, Self::Xyxy) if n[2].min(n[3]) >= 0.0 => Cause::MayBeSize,
+                _ => Cause::Box,
+            };
             Some(Problem { code, role, field: FIELDS[i], text, cause })
         };
         Edge::ALL.into_iter().filter_map(problem).collect()
@@ -110,6 +113,21 @@ impl BoxFormat {
         };
         format!("{min_name} ({min}) is greater than {max_name} ({max}); {advice}")
     }
+}
+
+/// The ends of a box on a third axis. They get no verdict, but must be sound like the others.
+pub fn check_heights(
+    role: Role,
+    [min, max]: [Value; 2],
+    names: [&str; 2],
+) -> Result<(), Vec<Problem>> {
+    let values = [Value::Number(0.0), min, Value::Number(0.0), max];
+    let on_z = |problem: Problem| {
+        let field = if problem.field == FIELDS[1] { "min_z" } else { "max_z" };
+        Problem { field, cause: Cause::Box, ..problem }
+    };
+    let read = BoxFormat::Xyxy.read_named(role, &values, ["", names[0], "", names[1]]);
+    read.map(drop).map_err(|problems| problems.into_iter().map(on_z).collect())
 }
 
 /// The frame of an image or a page, from its width and height.
@@ -151,5 +169,22 @@ impl BoxFormat {
             (min <= low && high <= max).then_some(([a, b], [low, high]))
         });
         found.unwrap_or(([min, 0.0], [min; 2]))
+    }
+}
+
+/// The numbers of `1,2 3,4`, `1 2 3 4` or `1,2;3,4`.
+pub fn listed_numbers(text: &[u8]) -> impl Iterator<Item = Value> {
+    let parts = text.split(|byte| byte.is_ascii_whitespace() || b",;()".contains(byte));
+    parts.filter(|part| !part.is_empty()).map(Value::of_text)
+}
+
+/// For a rectangle or an ellipse that may be turned by some degrees.
+pub fn refuse_rotation(degrees: &Value) -> Result<(), Vec<Problem>> {
+    let why =
+        "is rotated, and boxnest's boxes are not; export it as a polygon, or without its rotation";
+    match degrees {
+        Value::Missing => Ok(()),
+        Value::Number(degrees) if degrees % 360.0 == 0.0 => Ok(()),
+        _ => Err(Problem::of_box(Code::NotANumber, Role::Inner, "rotation", why)),
     }
 }

@@ -21,6 +21,9 @@ pub struct Options {
     /// How many threads to use [default: one for each processor]
     #[arg(long, value_name = "N")]
     pub threads: Option<NonZeroUsize>,
+    /// Let input with no boxes pass
+    #[arg(long)]
+    pub allow_empty: bool,
     #[command(flatten)]
     pub outer: OuterOptions,
     #[command(flatten)]
@@ -101,6 +104,12 @@ pub struct ReadOptions {
     /// The encoding of text without a byte order mark [default: utf-8]
     #[arg(long, value_name = "NAME", value_parser = parse_encoding)]
     pub encoding: Option<&'static Encoding>,
+    /// The lists to read in a JSON document, such as val or pages.*.words; may be repeated
+    #[arg(long, value_name = "PATH")]
+    pub key: Vec<String>,
+    /// Leave these files of a folder out, as in .gitignore; may be repeated
+    #[arg(long, value_name = "GLOB")]
+    pub exclude: Vec<String>,
     /// The layer to read, where a file has several
     #[arg(long, value_name = "NAME")]
     pub layer: Option<String>,
@@ -161,9 +170,15 @@ pub fn thread_count(asked: Option<NonZeroUsize>) -> usize {
     asked.or_else(|| std::thread::available_parallelism().ok()).map_or(1, |n| n.get().min(256))
 }
 
-fn parse_encoding(label: &str) -> Result<&'static Encoding, String> {
-    let label_as_listed = label.to_ascii_lowercase().replace("latin-", "latin");
-    Encoding::for_label_no_replacement(label_as_listed.as_bytes()).ok_or_else(|| {
+/// Takes the labels of the web, and the numbers of Windows' code pages.
+pub fn parse_encoding(label: &str) -> Result<&'static Encoding, String> {
+    let plain = label.trim().to_ascii_lowercase().replace("latin-", "latin");
+    let by_label = |label: &str| Encoding::for_label_no_replacement(label.as_bytes());
+    let number =
+        plain.trim_start_matches("ansi ").trim_start_matches("oem ").trim_start_matches("cp");
+    let by_number = || codepage::to_encoding_no_replacement(number.parse().ok()?);
+    let by_standard = || by_label(&format!("iso{}", number.replace(['-', '_'], "")));
+    by_label(&plain).or_else(by_number).or_else(by_standard).ok_or_else(|| {
         format!("\"{label}\" is not an encoding; use one such as utf-8, utf-16le or windows-1252")
     })
 }

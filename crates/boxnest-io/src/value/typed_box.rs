@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use boxnest::{Role, Tile};
 
-use super::field::Value;
+use super::field::{Value, check_heights};
 use crate::model::{BoxFormat, Code, Parsed, Problem, Span, excerpt};
 
 /// Reads corners, `xywh:`, `cxcywh:` or a tile, whose bounds are metres if `mercator` is set.
@@ -25,8 +25,8 @@ pub fn parse_box(role: Role, text: &str, mercator: bool) -> Parsed {
     if parts.len() > 4 && !rest.contains(['[', '(']) {
         return Err(too_many(role, format));
     }
-    let parts = four_of(role, parts, format)?;
-    format.read(role, &parts.map(|part| Value::of_text(&rest.as_bytes()[part])))
+    let value = |part: Range<usize>| Value::of_text(&rest.as_bytes()[part]);
+    format.read(role, &four_of(role, parts, format, value)?.map(value))
 }
 
 /// `None` if `prefix` names no kind of tile.
@@ -67,19 +67,25 @@ pub fn values_in(text: &[u8], cell: &[u8]) -> Vec<(Value, Span)> {
     split_numbers(cell).into_iter().map(|part| value(&cell[part])).collect()
 }
 
-/// The four that count, of a list of numbers. Six corners have a z after each y.
+/// The four that count, of a list of numbers. Six corners have a z after each y, which must be sound.
 pub fn four_of<T: Default>(
     role: Role,
     mut parts: Vec<T>,
     format: BoxFormat,
+    value: impl Fn(T) -> Value,
 ) -> Result<[T; 4], Vec<Problem>> {
     if parts.len() == 6 && format == BoxFormat::Xyxy {
-        parts.remove(2);
+        check_heights(role, [parts.remove(2), parts.remove(4)].map(value), ["min_z", "max_z"])?;
     } else if parts.len() > 4 {
         return Err(too_many(role, format));
     }
     let mut parts = parts.into_iter();
     Ok([(); 4].map(|()| parts.next().unwrap_or_default()))
+}
+
+/// Whether a box that [`parse_box`] takes has a third axis.
+pub fn has_heights(text: &str) -> bool {
+    split_numbers(text.as_bytes()).len() == 6
 }
 
 fn too_many(role: Role, format: BoxFormat) -> Vec<Problem> {

@@ -1,8 +1,9 @@
 //! The envelope of one geometry.
 
 use boxnest::Role;
+use boxnest::internal::add;
 
-use crate::model::{Bounds, Code, Error, Inner, Mark, Problem, Records, Span, Text, has_area};
+use crate::model::{Bounds, Code, Error, Inner, Problem, Records, Span, Text, Unchecked, has_area};
 use crate::value::Value;
 
 /// The envelope of one geometry, as it is read.
@@ -13,6 +14,7 @@ pub struct Shape {
     /// Kept only to tell whether an outer is a rectangle.
     outline: Option<Outline>,
     fault: Option<(Code, String)>,
+    pub has_z: bool,
 }
 
 #[derive(Default)]
@@ -37,7 +39,13 @@ impl Shape {
     #[inline]
     pub fn new(keeps_outline: bool) -> Self {
         let bounds = [f64::INFINITY, f64::INFINITY, f64::NEG_INFINITY, f64::NEG_INFINITY];
-        Self { bounds, poison: 0.0, outline: keeps_outline.then(Outline::default), fault: None }
+        Self {
+            bounds,
+            poison: 0.0,
+            outline: keeps_outline.then(Outline::default),
+            fault: None,
+            has_z: false,
+        }
     }
 
     #[inline(always)]
@@ -51,6 +59,13 @@ impl Shape {
         if let Some(outline) = &mut self.outline {
             outline.add(x, y);
         }
+    }
+
+    /// The envelope of some coordinates as written.
+    pub fn around(values: impl Iterator<Item = Value>) -> Inner {
+        let mut shape = Self::new(false);
+        shape.coordinates(values);
+        shape.envelope()
     }
 
     /// Adds vertices from their coordinates as written: x, y, x, y.
@@ -121,8 +136,11 @@ impl Shape {
     #[inline]
     pub fn push(&self, span: impl Into<Span>, id: Text, records: &mut Records) {
         records.push(span, id, self.envelope());
-        if self.outline.as_ref().is_some_and(|outline| !outline.fills(self.bounds)) {
-            records.mark(Mark::NotRectangle);
+        records.leave_unchecked(Unchecked::Z, self.has_z);
+        if let Some(outline) = self.outline.as_ref().filter(|outline| !outline.fills(self.bounds)) {
+            records
+                .non_rectangles
+                .push((records.len() - 1, outline.distance_from_border(self.bounds)));
         }
     }
 }
@@ -132,6 +150,18 @@ impl Outline {
     fn add(&mut self, x: f64, y: f64) {
         self.parts += usize::from(std::mem::take(&mut self.part_is_new) || self.parts == 0);
         self.vertices.push([x, y]);
+    }
+
+    /// How far the edges of a lone ring stray from the sides of its envelope.
+    fn distance_from_border(&self, bounds: Bounds) -> Option<f64> {
+        let from = |side: usize, end: &[f64; 2]| add(end[side % 2], -bounds[side]).abs();
+        let strays = |ends: &[[f64; 2]]| {
+            (0..4)
+                .map(|side| from(side, &ends[0]).max(from(side, &ends[1])))
+                .fold(f64::MAX, f64::min)
+        };
+        let furthest = self.vertices.windows(2).map(strays).fold(0.0, f64::max);
+        (self.parts == 1 && self.is_area && furthest > 0.0).then_some(furthest)
     }
 
     /// Whether the geometry covers all of its envelope.

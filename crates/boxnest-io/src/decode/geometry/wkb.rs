@@ -83,6 +83,7 @@ impl<'a> Reader<'a> {
         let code = header & 0x1fff_ffff;
         let iso_extra = *[0, 1, 1, 2].get(code as usize / 1000).ok_or(Fault::Kind(0))?;
         let width = 2 + (header >> 30).count_ones().max(iso_extra) as usize;
+        shape.has_z |= header >> 31 == 1 || code / 1000 % 2 == 1;
         if header & 0x2000_0000 != 0 {
             let _srid = self.integer()?;
         }

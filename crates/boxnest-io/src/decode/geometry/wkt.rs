@@ -40,7 +40,7 @@ pub fn read(text: &[u8], shape: &mut Shape) -> Result<(), TooDeep> {
     if let Some(bytes) = from_hex(text.strip_prefix(b"\\x").unwrap_or(text)) {
         return wkb::read(&bytes, shape);
     }
-    let mut reader = Reader { text, at: 0, shape };
+    let mut reader = Reader { text, at: 0, shape, has_only_m: false };
     if reader.word("SRID") {
         reader.at = memchr::memchr(b';', text).map_or(0, |end| end + 1);
     }
@@ -72,6 +72,8 @@ struct Reader<'a> {
     text: &'a [u8],
     at: usize,
     shape: &'a mut Shape,
+    /// Whether a third number is a measure, and no height.
+    has_only_m: bool,
 }
 
 impl Reader<'_> {
@@ -100,7 +102,8 @@ impl Reader<'_> {
             let curve = CURVES.into_iter().find(|kind| self.word(kind));
             return Err(curve.map_or(Fault::Expected("a type such as POLYGON"), Fault::Curve));
         };
-        let _ = ["ZM", "Z", "M", "2D", "3D"].iter().any(|dimensions| self.word(dimensions));
+        self.has_only_m =
+            ["ZM", "Z", "M", "2D", "3D"].into_iter().find(|tag| self.word(tag)) == Some("M");
         match kind {
             "GEOMETRYCOLLECTION" => self.list(|reader| reader.geometry(depth + 1)),
             "BOX" => self.corners(),
@@ -176,6 +179,7 @@ impl Reader<'_> {
         for _z_and_m in 0..2 {
             if !matches!(self.peek(), Some(b',' | b')') | None) {
                 self.number()?;
+                self.shape.has_z |= !self.has_only_m;
             }
         }
         Ok(position)

@@ -2,4 +2,4 @@
 
 pub mod cursor;
 pub mod records;
-mod walker;
+pub mod walker;

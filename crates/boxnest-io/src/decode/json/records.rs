@@ -4,15 +4,16 @@ use boxnest::Role;
 use memchr::{memchr, memrchr};
 
 use super::cursor::{Cursor, Step, Syntax};
-use super::walker::Walker;
+use super::walker::{Lists, Walker};
 use crate::decode::lines::{self, CutAt};
 use crate::model::{Chunk, Code, Cutter, Problem, Result, Span};
 use crate::source::Input;
+use std::borrow::Cow;
 
 const RECORD_SEPARATOR: u8 = 0x1e;
 
 /// How the records lie in a file.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Layout {
     /// One on each line.
     Lines,
@@ -20,9 +21,8 @@ pub enum Layout {
     Separated,
     /// One after another, over any number of lines.
     Concatenated,
-    /// In the file's array, or in the arrays of its object that have these names. A chunk's tag is
-    /// its list's place among the names.
-    Lists(Vec<Vec<u8>>),
+    /// In lists within the file's array or object.
+    Lists,
 }
 
 /// The members of the file's object, or of the first in its array, as far as `head` goes.
@@ -38,8 +38,7 @@ pub fn first_members(head: &[u8]) -> Vec<(Vec<u8>, Cursor<'_>)> {
 
 impl Layout {
     /// The layout of a file whose object, if it has a list named `list`, is not itself a record.
-    pub fn of(input: &mut Input, list: &[u8]) -> Result<Self> {
-        let lists = Self::Lists(vec![list.into()]);
+    pub fn of(input: &mut Input, list: Option<&str>) -> Result<Self> {
         let first_end = loop {
             let mut json = Cursor::at_start(&input.window);
             // An array of numbers is a record itself.
@@ -47,14 +46,15 @@ impl Layout {
             let mut has_list = inside.eat(b'[') && !matches!(inside.peek(), b'-' | b'0'..=b'9');
             let walked = match json.peek() {
                 b'{' => json.members(|json, key| {
-                    has_list |= key == list && json.peek() == b'[';
+                    has_list |=
+                        list.is_some_and(|list| list.as_bytes() == key) && json.peek() == b'[';
                     if has_list { Err(Syntax::Ended) } else { json.skip_unchecked() }
                 }),
                 _ if has_list => Ok(()),
                 _ => json.skip_unchecked(),
             };
             match walked {
-                _ if has_list => return Ok(lists),
+                _ if has_list => return Ok(Self::Lists),
                 Err(Syntax::Ended) if !input.ended && !second_line_is_a_record(&input.window) => {
                     input.grow()?
                 }
@@ -76,14 +76,14 @@ impl Layout {
         })
     }
 
-    pub fn cutter(&self, input: Input) -> Box<dyn Cutter> {
+    pub fn cutter(self, input: Input, lists: impl Lists + 'static) -> Box<dyn Cutter> {
         match self {
             Self::Lines => Box::new(CutAt::new(input, lines::last_boundary)),
             Self::Separated => {
                 Box::new(CutAt::new(input, |text: &[u8]| memrchr(RECORD_SEPARATOR, text)))
             }
-            Self::Concatenated => Box::new(Walker::new(input, Vec::new())),
-            Self::Lists(names) => Box::new(Walker::new(input, names.clone())),
+            Self::Concatenated => Box::new(Walker::new(input, None)),
+            Self::Lists => Box::new(Walker::new(input, Some(Box::new(lists)))),
         }
     }
 
@@ -93,46 +93,59 @@ impl Layout {
     pub fn each_record<'a, T>(
         &self,
         chunk: &'a Chunk,
-        mut read: impl FnMut(&mut Cursor<'a>) -> Step<T>,
-        mut each: impl FnMut(Span, Result<T, Vec<Problem>>) -> Result<()>,
+        read: impl FnMut(&mut Cursor<'a>) -> Step<T>,
+        each: impl FnMut(Span, Result<T, Vec<Problem>>) -> Result<()>,
     ) -> Result<()> {
-        let text = &chunk.text[..];
-        let found: Vec<Span> = match self {
-            Self::Lines => lines::each(text).map(Span::from).collect(),
-            Self::Separated => separated(text).collect(),
-            _ => Vec::new(),
-        };
-        for &span in found.iter().chain(&chunk.items) {
-            // The cursor sees past the record, as the fast paths want, unless that takes it too far.
-            let mut visible = text;
-            let value = loop {
-                let mut json = Cursor::new(visible, span.start());
-                json.eat(b',');
-                let value = read(&mut json).and_then(|value| match text.get(json.at..span.end()) {
-                    Some(rest) if rest.is_empty() || matches!(rest.trim_ascii(), b"" | b",") => {
-                        Ok(value)
-                    }
-                    _ => Err(Syntax::Expected("the end of the record", json.at)),
-                });
-                if value.is_ok() || visible.len() == span.end() {
-                    break value;
-                }
-                visible = &text[..span.end()];
-            };
-            let is_unfinished =
-                || chunk.is_last && span.end() == text.len() && !text.ends_with(b"\n");
-            let why = match value {
-                Ok(value) => Ok(value),
-                Err(Syntax::Expected(what, at)) => {
-                    Err(format!("expected {what} at its byte {}", at - span.start() + 1))
-                }
-                Err(Syntax::Ended) if !is_unfinished() => Err("it ends too early".to_owned()),
-                Err(fatal) => return Err(fatal.into_error(text.len())),
-            };
-            each(span, why.map_err(not_json))?;
-        }
-        Ok(())
+        each_of(chunk, &self.spans(chunk), read, each)
     }
+
+    pub fn spans(self, chunk: &Chunk) -> Cow<'_, [Span]> {
+        match self {
+            Self::Lines => lines::each(&chunk.text).map(Span::from).collect(),
+            Self::Separated => separated(&chunk.text).collect(),
+            _ => Cow::from(&chunk.items),
+        }
+    }
+}
+
+/// As [`Layout::each_record`], for some of a chunk's records.
+#[inline(always)]
+pub fn each_of<'a, T>(
+    chunk: &'a Chunk,
+    spans: &[Span],
+    mut read: impl FnMut(&mut Cursor<'a>) -> Step<T>,
+    mut each: impl FnMut(Span, Result<T, Vec<Problem>>) -> Result<()>,
+) -> Result<()> {
+    let text = &chunk.text[..];
+    for &span in spans {
+        // The cursor sees past the record, as the fast paths want, unless that takes it too far.
+        let mut visible = text;
+        let value = loop {
+            let mut json = Cursor::new(visible, span.start());
+            json.eat(b',');
+            let value = read(&mut json).and_then(|value| match text.get(json.at..span.end()) {
+                Some(rest) if rest.is_empty() || matches!(rest.trim_ascii(), b"" | b",") => {
+                    Ok(value)
+                }
+                _ => Err(Syntax::Expected("the end of the record", json.at)),
+            });
+            if value.is_ok() || visible.len() == span.end() {
+                break value;
+            }
+            visible = &text[..span.end()];
+        };
+        let is_unfinished = || chunk.is_last && span.end() == text.len() && !text.ends_with(b"\n");
+        let why = match value {
+            Ok(value) => Ok(value),
+            Err(Syntax::Expected(what, at)) => {
+                Err(format!("expected {what} at its byte {}", at - span.start() + 1))
+            }
+            Err(Syntax::Ended) if !is_unfinished() => Err("it ends too early".to_owned()),
+            Err(fatal) => return Err(fatal.into_error(text.len())),
+        };
+        each(span, why.map_err(not_json))?;
+    }
+    Ok(())
 }
 
 #[cold]
@@ -146,7 +159,7 @@ fn not_json(why: String) -> Vec<Problem> {
 }
 
 /// Tells JSON Lines whose first line is broken from one value over many lines.
-fn second_line_is_a_record(text: &[u8]) -> bool {
+pub fn second_line_is_a_record(text: &[u8]) -> bool {
     let mut lines = lines::each(text).map(|line| text[line].trim_ascii_end());
     let first_is_open =
         lines.next().is_some_and(|line| line.ends_with(b"[") || line.ends_with(b":"));

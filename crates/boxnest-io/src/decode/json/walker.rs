@@ -1,22 +1,110 @@
 //! Cuts JSON documents at the ends of their records, without holding a whole list.
 
+use std::fmt::Write;
+
 use super::cursor::{Cursor, Step, Syntax};
-use crate::model::{Chunk, Cutter, Error, Part, Result, Span, message};
+use crate::model::{Chunk, Cutter, Error, List, Part, Result, Span, limits, message};
 use crate::source::{CHUNK_BYTES, Input};
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum State {
-    Values,
-    BetweenDocuments,
-    InObject {
-        is_first: bool,
-    },
-    /// `tag` is `None` in a list that holds no records.
-    InList {
-        tag: Option<usize>,
-        is_first: bool,
-        in_object: bool,
-    },
+/// One step on the way from a document to a value in it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Key {
+    Name(String),
+    Item(usize),
+}
+
+impl Key {
+    pub fn named(name: &[u8]) -> Self {
+        Self::Name(String::from_utf8_lossy(name).into())
+    }
+
+    /// A way as `--key` takes it.
+    pub fn spell(path: &[Self]) -> String {
+        let mut text = String::new();
+        for (nth, key) in path.iter().enumerate() {
+            let name = if let Self::Name(name) = key { name } else { "*" };
+            let _ = write!(text, "{}{name}", if nth == 0 { "" } else { "." });
+        }
+        text
+    }
+}
+
+pub enum Choice {
+    /// A list of records, with the format's tag for it.
+    Records(usize),
+    /// It may hold such lists.
+    Enter,
+    /// The same, for an object that must not be split between chunks.
+    EnterWhole,
+    /// It holds none. If it is too large to step over, its parts are asked about all the same.
+    Skip,
+}
+
+/// Why a walk goes no further.
+pub enum Stop {
+    Syntax(Syntax),
+    Refused(Error),
+}
+
+impl From<Syntax> for Stop {
+    fn from(syntax: Syntax) -> Self {
+        Self::Syntax(syntax)
+    }
+}
+
+/// Says where a format's records lie.
+pub trait Lists: Send {
+    /// For an object or an array, of which the cursor may see only the start. It may be asked twice.
+    fn choose(&mut self, path: &[Key], value: Cursor) -> Result<Choice, Stop>;
+
+    fn end_document(&mut self) -> Result<()> {
+        Ok(())
+    }
+
+    fn end_file(&mut self) -> Result<()> {
+        Ok(())
+    }
+}
+
+/// A file's array, or the arrays of its object that have these names. A tag is a name's place.
+pub struct Named {
+    names: &'static [&'static str],
+    has_list: bool,
+}
+
+impl Named {
+    pub fn new(names: &'static [&'static str]) -> Self {
+        Self { names, has_list: false }
+    }
+}
+
+impl Lists for Named {
+    fn choose(&mut self, path: &[Key], mut value: Cursor) -> Result<Choice, Stop> {
+        let tag = match (path, value.peek()) {
+            ([], b'{') => return Ok(Choice::Enter),
+            ([], _) => Some(0),
+            ([Key::Name(name)], b'[') => self.names.iter().position(|known| known == name),
+            _ => None,
+        };
+        self.has_list |= tag.is_some();
+        Ok(tag.map_or(Choice::Skip, Choice::Records))
+    }
+
+    fn end_document(&mut self) -> Result<()> {
+        let why = || message!("this object has no \"{}\" list; check `--format`", self.names[0]);
+        if std::mem::take(&mut self.has_list) { Ok(()) } else { Err(Error::unrecognised(why())) }
+    }
+}
+
+/// An object or an array that the walk is in.
+struct Open {
+    is_object: bool,
+    /// The members or items so far.
+    len: usize,
+    /// For a list of records.
+    tag: Option<usize>,
+    /// Where it lies, if all of it is in the chunk.
+    whole: Option<Span>,
 }
 
 pub struct Walker {
@@ -25,150 +113,148 @@ pub struct Walker {
 }
 
 struct Walk {
-    names: Vec<Vec<u8>>,
-    state: State,
-    has_list: bool,
+    /// With none, the values of the file are its records.
+    lists: Option<Box<dyn Lists>>,
+    stack: Vec<Open>,
+    /// The way to the top of the stack.
+    path: Vec<Key>,
 }
 
 impl Walker {
-    /// With no names of lists, the values of the file are its records.
-    pub fn new(input: Input, names: Vec<Vec<u8>>) -> Self {
-        let state = if names.is_empty() { State::Values } else { State::BetweenDocuments };
-        Self { input, walk: Walk { names, state, has_list: false } }
+    pub fn new(input: Input, lists: Option<Box<dyn Lists>>) -> Self {
+        Self { input, walk: Walk::new(lists) }
     }
 }
 
-impl State {
-    fn part(self) -> (Part, usize) {
-        match self {
-            Self::Values => (Part::Records, 0),
-            Self::InList { tag: Some(tag), is_first, .. } => (Part::List { opens: is_first }, tag),
-            _ => (Part::Scaffold, 0),
-        }
-    }
+/// The lists and records that can be seen in the head of a file. The chunk has no text of its own.
+pub fn walk_head(head: &[u8], lists: impl Lists + 'static) -> Chunk {
+    let (mut walk, mut chunk) = (Walk::new(Some(Box::new(lists))), Chunk::default());
+    walk.advance(head, false, &mut chunk);
+    chunk
 }
 
 impl Cutter for Walker {
     fn cut(&mut self, chunk: &mut Chunk) -> Result<bool> {
         self.input.fill(CHUNK_BYTES)?;
         loop {
-            let (part, tag) = self.walk.state.part();
-            let (len, stop) = self.walk.advance(&self.input.window, &mut chunk.items);
-            let window_len = self.input.window.len();
-            let is_between = matches!(self.walk.state, State::Values | State::BetweenDocuments);
-            let is_done = || is_between && Cursor::at_start(&self.input.window).is_at_end();
-            match stop {
-                _ if len > 0 => self.input.give(len, part, chunk),
-                Ok(()) => continue,
-                Err(Syntax::Ended) if !self.input.ended => {
+            let (len, stop) = self.walk.advance(&self.input.window, true, chunk);
+            let whole = self.input.window.len();
+            let error = match stop {
+                Stop::Refused(error) => error.at(len),
+                Stop::Syntax(_) if len > 0 => {
+                    self.input.give(len, Part::Records, chunk);
+                    return Ok(true);
+                }
+                Stop::Syntax(Syntax::Ended) if !self.input.ended => {
                     self.input.grow()?;
                     continue;
                 }
-                Err(_) if is_done() => self.input.give(window_len, Part::Scaffold, chunk),
-                Err(syntax) => {
-                    self.input.give(window_len, Part::Scaffold, chunk);
-                    return Err(self.walk.explain(syntax, window_len));
+                _ if self.walk.stack.is_empty()
+                    && Cursor::at_start(&self.input.window).is_at_end() =>
+                {
+                    self.walk.lists.as_mut().map(|lists| lists.end_file()).transpose()?;
+                    self.input.give(whole, Part::Records, chunk);
+                    return Ok(whole > 0);
                 }
-            }
-            chunk.tag = tag;
-            return Ok(!chunk.text.is_empty());
+                Stop::Syntax(syntax) => syntax.into_error(whole),
+            };
+            self.input.give(whole, Part::Records, chunk);
+            return Err(error);
         }
     }
 }
 
-const NO_LIST: &str = "a list of records";
-
 impl Walk {
-    /// Walks `text` for as long as it is one part of the file. Returns how far, and why no further.
-    fn advance(&mut self, text: &[u8], items: &mut Vec<Span>) -> (usize, Step<()>) {
-        let mut json = Cursor::at_start(text);
-        let is_scaffold = self.state.part().0 == Part::Scaffold;
-        let mut len = 0;
+    fn new(lists: Option<Box<dyn Lists>>) -> Self {
+        Self { lists, stack: Vec::new(), path: Vec::new() }
+    }
+
+    /// Returns how far it got in `text`, and why no further.
+    fn advance(&mut self, text: &[u8], has_next: bool, chunk: &mut Chunk) -> (usize, Stop) {
+        self.stack.iter_mut().for_each(|open| open.whole = None);
+        chunk.lists.clear();
+        self.begin_list(chunk);
+        let (mut json, mut len) = (Cursor::at_start(text), 0);
         loop {
-            let start = json.at;
-            match self.step(&mut json) {
-                Ok((next, is_record)) => {
-                    self.state = next;
-                    items.extend(is_record.then(|| Span::from(start..json.at)));
-                    len = json.at;
-                    if is_scaffold != (next.part().0 == Part::Scaffold) {
-                        return (len, Ok(()));
-                    }
-                }
-                Err(syntax) => return (len, Err(syntax)),
+            match self.step(&mut json, has_next && len > 0, chunk) {
+                Ok(()) => len = json.at,
+                Err(stop) => return (len, stop),
             }
         }
     }
 
-    /// Takes one step, which is whole or an error. Returns the next state, and whether it passed a record.
+    fn begin_list(&self, chunk: &mut Chunk) {
+        let mut opens = self.stack.iter().rev();
+        if let Some(tag) = opens.next().and_then(|open| open.tag) {
+            let (first, owner) = (chunk.items.len(), opens.next().and_then(|owner| owner.whole));
+            chunk.lists.push(List { items: first..first, tag, key: Key::spell(&self.path), owner });
+        }
+    }
+
+    /// Takes one step, which is whole or changes nothing.
     #[inline]
-    fn step(&mut self, json: &mut Cursor) -> Step<(State, bool)> {
-        let list = |tag, in_object| State::InList { tag, is_first: true, in_object };
-        Ok(match self.state {
-            State::Values => (json.skip_unchecked().map(|()| State::Values)?, true),
-            State::BetweenDocuments if json.eat(b'[') => (list(Some(0), false), false),
-            State::BetweenDocuments => {
-                json.expect(b'{', "an object or an array")?;
-                self.has_list = false;
-                (State::InObject { is_first: true }, false)
-            }
-            State::InObject { .. } if json.eat(b'}') => match self.has_list {
-                true => (State::BetweenDocuments, false),
-                false => return Err(Syntax::Expected(NO_LIST, json.at - 1)),
-            },
-            State::InObject { is_first } => {
-                if !is_first {
-                    json.expect(b',', "a comma or }")?;
+    fn step(&mut self, json: &mut Cursor, can_wait: bool, chunk: &mut Chunk) -> Result<(), Stop> {
+        let (start, depth) = (json.at, self.stack.len());
+        let Some(open) = self.stack.last_mut() else {
+            return match (&self.lists, json.peek()) {
+                (None, _) => {
+                    Ok(json.skip_unchecked().map(|()| chunk.items.push((start..json.at).into()))?)
                 }
-                let key = json.key()?;
-                let tag = self.names.iter().position(|name| *name == *key);
-                let is_list = json.peek() == b'[';
-                if is_list && (tag.is_some() || json.clone().skip_unchecked().is_err()) {
-                    self.has_list |= tag.is_some();
-                    json.at += 1;
-                    (list(tag, true), false)
-                } else {
-                    whole_value(json)?;
-                    (State::InObject { is_first: false }, false)
-                }
-            }
-            // The bracket belongs to the scaffold, so a list of records is left before it.
-            State::InList { tag, is_first, in_object } if json.clone().eat(b']') => match tag {
-                Some(_) => (State::InList { tag: None, is_first, in_object }, false),
-                None => {
-                    json.eat(b']');
-                    (
-                        if in_object {
-                            State::InObject { is_first: false }
-                        } else {
-                            State::BetweenDocuments
-                        },
-                        false,
-                    )
-                }
-            },
-            State::InList { tag, is_first, in_object } => {
-                if !is_first {
-                    json.expect(b',', "a comma or ]")?;
-                }
-                whole_value(json)?;
-                (State::InList { tag, is_first: false, in_object }, tag.is_some())
-            }
-        })
+                (_, b'{' | b'[') => self.value(json, can_wait, chunk),
+                _ => Err(json.expected("an object or an array").into()),
+            };
+        };
+        if json.eat(if open.is_object { b'}' } else { b']' }) {
+            self.stack.pop();
+            return match (self.path.pop(), &mut self.lists) {
+                (None, Some(lists)) => lists.end_document().map_err(Stop::Refused),
+                _ => Ok(()),
+            };
+        }
+        if open.len > 0 {
+            json.expect(b',', if open.is_object { "a comma or }" } else { "a comma or ]" })?;
+        }
+        if let Some(list) = chunk.lists.last_mut().filter(|_| open.tag.is_some()) {
+            whole_value(json)?;
+            chunk.items.push((start..json.at).into());
+            list.items.end += 1;
+        } else {
+            self.path.push(if open.is_object {
+                Key::named(&json.key()?)
+            } else {
+                Key::Item(open.len)
+            });
+            let stepped = self.value(json, can_wait, chunk);
+            self.path.truncate(self.stack.len() - 1);
+            stepped?;
+        }
+        self.stack[depth - 1].len += 1;
+        Ok(())
     }
 
-    fn explain(&self, syntax: Syntax, text_len: usize) -> Error {
-        match (syntax, self.names.first()) {
-            (Syntax::Expected(NO_LIST, at), Some(name)) => {
-                let name = String::from_utf8_lossy(name);
-                Error::unrecognised(message!(
-                    "this object has no \"{}\" list; check `--format`",
-                    name
-                ))
-                .at(at)
-            }
-            _ => syntax.into_error(text_len),
+    /// Steps over a value that is no record, or into it.
+    fn value(&mut self, json: &mut Cursor, can_wait: bool, chunk: &mut Chunk) -> Result<(), Stop> {
+        let (Some(lists), opener @ (b'{' | b'[')) = (&mut self.lists, json.peek()) else {
+            return Ok(whole_value(json)?);
+        };
+        if self.stack.len() >= limits::DEPTH {
+            return Err(Syntax::TooDeep(json.at).into());
         }
+        let (choice, mut ahead) = (lists.choose(&self.path, json.clone())?, json.clone());
+        let tag = if let Choice::Records(tag) = choice { Some(tag) } else { None };
+        let fits = tag.is_none() && ahead.skip_unchecked().is_ok();
+        match choice {
+            Choice::Skip if fits => return Ok(whole_value(json)?),
+            // It may fit at the start of the next chunk.
+            Choice::Skip | Choice::Enter if !fits && can_wait => return Err(Syntax::Ended.into()),
+            Choice::EnterWhole if !fits => return Err(Syntax::Ended.into()),
+            _ => {}
+        }
+        let (is_object, whole) = (opener == b'{', fits.then(|| Span::from(json.at..ahead.at)));
+        self.stack.push(Open { is_object, len: 0, tag, whole });
+        self.begin_list(chunk);
+        json.at += 1;
+        Ok(())
     }
 }
 

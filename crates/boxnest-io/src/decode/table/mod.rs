@@ -1,5 +1,6 @@
 //! Rows with named columns, whatever file they come from.
 
+pub mod conventions;
 mod names;
 pub mod plan;
 pub mod rows;

@@ -11,6 +11,8 @@ pub enum Rank {
     Packed,
     Geometry,
     Point,
+    /// A list of points.
+    Outline,
 }
 
 /// Columns that hold a box together, each with its spellings.
@@ -59,12 +61,19 @@ pub const PATTERNS: &[Pattern] = &[
         columns: &[&["wkt", "ewkt", "geometry", "geom", "wkb"]],
     },
     Pattern { rank: Rank::Point, format: Xyxy, columns: &[&["x"], &["y"]] },
+    Pattern {
+        rank: Rank::Outline,
+        format: Xyxy,
+        columns: &[&["points", "polygon", "poly", "quad"]],
+    },
 ];
 
+/// The two ends on a third axis.
+pub const HEIGHTS: &[[&str; 2]] = &[["minz", "maxz"], ["zmin", "zmax"], ["z0", "z1"], ["z1", "z2"]];
 pub const OUTER_FAMILIES: &[&str] = &["outer", "frame", "container", "viewport"];
 pub const IMAGE_FAMILIES: &[&str] = &["image", "img", "frame", "page", "size"];
 pub const IMAGE_NAMES: &[&str] =
-    &["filename", "imageid", "imagename", "imagepath", "image", "file"];
+    &["filename", "imageid", "imagename", "imagepath", "imagefilename", "image", "file"];
 pub const LABELS: &[&str] = &["label", "class", "labelname", "classname", "category"];
 
 /// A column's name as lower-case words, without a unit in brackets: `minLon (°)` is `min`, `x`.

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::names::{self, Rank};
 use crate::model::{BoxFormat, Domain, Error, Result, excerpt, message};
-use crate::value::{Against, Request};
+use crate::value::Request;
 
 /// Where a row holds a box.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -35,6 +35,16 @@ pub struct Plan {
     pub image: Option<usize>,
     pub label: Option<usize>,
     pub domain: Domain,
+    /// The least and greatest z. A point has its column twice.
+    pub heights: Option<[usize; 2]>,
+    /// Columns called just width and height, beside corners.
+    pub loose_size: Option<[usize; 2]>,
+    /// Where a cell has each of the four numbers.
+    pub order: [usize; 4],
+    /// The conventions that it follows, for people.
+    pub conventions: Vec<&'static str>,
+    /// Whether the box is no more than a list of points.
+    pub is_outline: bool,
 }
 
 /// One way that some columns hold a box.
@@ -48,6 +58,16 @@ struct Reading {
 
 /// The columns of each family, by spelling.
 type Families = BTreeMap<String, BTreeMap<String, Vec<usize>>>;
+
+impl Frame {
+    pub fn columns(&self) -> &[usize] {
+        match self {
+            Self::Box(outer) => outer.columns(),
+            Self::Size(columns) => columns,
+            Self::Unit => &[],
+        }
+    }
+}
 
 impl BoxColumns {
     pub fn columns(&self) -> &[usize] {
@@ -100,11 +120,14 @@ impl Plan {
         }
         let (outers, inners): (Vec<_>, Vec<_>) = readings(&families)
             .into_iter()
+            // The start of a geometry in WKT is no name.
+            .filter(|r| r.rank != Rank::Outline || !names[r.columns[0]].contains('('))
             .partition(|r| names::OUTER_FAMILIES.contains(&&r.family[..]));
         let own_outer = request.read.outer_columns.as_ref().filter(|_| request.wants_frames());
         let own_outer =
             own_outer.map(|given| named(&names, given, "--outer-columns", BoxFormat::Xyxy));
 
+        let mut is_outline = false;
         let inner = if let Some(given) = &request.read.columns {
             named(&names, given, "--columns", request.read.box_format.unwrap_or_default())?
         } else if let Some(given) = &request.read.geometry {
@@ -116,6 +139,7 @@ impl Plan {
             let mut inners =
                 if inners.is_empty() && !request.wants_frames() { outers.clone() } else { inners };
             inners.retain(|reading| !reading.columns.iter().any(|column| taken.contains(&column)));
+            is_outline = inners.iter().all(|reading| reading.rank == Rank::Outline);
             choose(&names, inners, "--columns", request.read.box_format)?
                 .ok_or_else(|| no_box(&names))?
         };
@@ -130,13 +154,21 @@ impl Plan {
         };
         let is_corners =
             matches!(inner, BoxColumns::Columns(_, BoxFormat::Xyxy) | BoxColumns::Packed(..));
+        let loose_size = size("").filter(|_| is_corners && inner.is_box());
         let size = names::IMAGE_FAMILIES.iter().find_map(|family| size(family)).or_else(|| {
-            let joined =
-                || Some([column_named("", &["imagewidth"])?, column_named("", &["imageheight"])?]);
-            joined().or_else(|| size("").filter(|_| is_corners && inner.is_box()))
+            Some([column_named("", &["imagewidth"])?, column_named("", &["imageheight"])?])
         });
-        let is_open_images = column_named("", &["imageid"]).is_some()
-            && matches!(inner, BoxColumns::Columns([a, b, c, d], BoxFormat::Xyxy) if [c, b, d] == [a + 1, a + 2, a + 3]);
+        let own_families = families
+            .iter()
+            .filter(|(_, columns)| columns.values().flatten().any(|&c| c == inner.columns()[0]));
+        let heights = own_families.filter(|_| matches!(inner, BoxColumns::Columns(..))).find_map(
+            |(family, _)| {
+                let ends = if inner.is_box() { names::HEIGHTS } else { &[["z", "z"]] };
+                ends.iter().find_map(|[min, max]| {
+                    Some([column_named(family, &[min])?, column_named(family, &[max])?])
+                })
+            },
+        );
 
         let outer = match own_outer {
             Some(outer) => Some(outer?),
@@ -151,7 +183,7 @@ impl Plan {
         let (frame, domain) =
             match (outer.filter(|outer| !matches!(outer, BoxColumns::Geometry(_))), size) {
                 (Some(outer), _) => (Some(Frame::Box(outer)), Domain::Plane),
-                _ if is_open_images => (Some(Frame::Unit), Domain::Normalised),
+
                 (None, Some(size)) => (Some(Frame::Size(size)), Domain::Pixels),
                 (None, None) => (None, Domain::Plane),
             };
@@ -159,38 +191,48 @@ impl Plan {
             Some(given) => Some(find(&names, given, "--id")?),
             None => column_named("", &["id"]),
         };
-        let on_image = |spellings| column_named("", spellings).filter(|_| domain != Domain::Plane);
-        let (image, label) = (on_image(names::IMAGE_NAMES), on_image(names::LABELS));
-        let frame = frame.filter(|_| request.against == Against::Own);
-        Ok(Self { names, inner, frame, id, image, label, domain })
+        let (image, label) =
+            (column_named("", names::IMAGE_NAMES), column_named("", names::LABELS));
+        let (order, conventions) = ([0, 1, 2, 3], Vec::new());
+        Ok(Self {
+            names,
+            inner,
+            frame,
+            id,
+            image,
+            label,
+            domain,
+            heights,
+            loose_size,
+            order,
+            conventions,
+            is_outline,
+        })
     }
 
-    /// The columns called top and bottom, of each box that has them.
-    pub fn top_and_bottom(&mut self) -> impl Iterator<Item = &mut [usize; 4]> {
-        let outer = match &mut self.frame {
-            Some(Frame::Box(outer)) => Some(outer),
-            _ => None,
-        };
-        let is_called =
-            |column: usize, word: &str| names::words(&self.names[column]).iter().any(|w| w == word);
-        [Some(&mut self.inner), outer].into_iter().flatten().filter_map(move |place| match place {
-            BoxColumns::Columns(columns, BoxFormat::Xyxy)
-                if is_called(columns[1], "top") && is_called(columns[3], "bottom") =>
-            {
-                Some(columns)
+    /// Whether some column has this name, in any spelling.
+    pub fn has(&self, spelling: &str) -> bool {
+        self.names.iter().any(|name| names::words(name).concat() == spelling)
+    }
+
+    /// How a box is taken from these columns, for people.
+    pub fn describe_box(&self, place: BoxColumns) -> String {
+        let name = |&column: &usize| self.names[column].chars().take(40).collect::<String>();
+        let list = |columns: &[usize]| columns.iter().map(name).collect::<Vec<_>>().join(", ");
+        match place {
+            BoxColumns::Columns(columns, _) if !place.is_box() => {
+                format!("{} as a point", list(&columns[..2]))
             }
-            _ => None,
-        })
+            BoxColumns::Columns(_, format) | BoxColumns::Packed(_, format) => {
+                format!("{} as {}", list(place.columns()), format.meaning())
+            }
+            BoxColumns::Geometry(column) => format!("the envelope of {}", name(&column)),
+        }
     }
 
     /// Every column that holds a bound.
     pub fn box_columns(&self) -> impl Iterator<Item = usize> {
-        let frame = match &self.frame {
-            Some(Frame::Box(outer)) => outer.columns(),
-            Some(Frame::Size(columns)) => columns,
-            Some(Frame::Unit) | None => &[],
-        };
-        self.inner.columns().iter().chain(frame).copied()
+        self.inner.columns().iter().chain(self.frame.iter().flat_map(Frame::columns)).copied()
     }
 }
 
@@ -234,6 +276,7 @@ fn readings(families: &Families) -> Vec<Reading> {
         }
         Rank::Geometry => ["", "the", "wkt", "wkb", "geom", "geometry", "bbox", "inner"]
             .contains(&&reading.family[..]),
+        Rank::Outline => reading.family.is_empty(),
         Rank::Point => ["", "point", "decimal", "stop", "inner", "location", "position"]
             .contains(&&reading.family[..]),
     });
@@ -260,7 +303,9 @@ fn choose(
     };
     match &readings[..] {
         [] => Ok(None),
-        [only] if only.rank == Rank::Geometry => Ok(Some(BoxColumns::Geometry(only.columns[0]))),
+        [only] if matches!(only.rank, Rank::Geometry | Rank::Outline) => {
+            Ok(Some(BoxColumns::Geometry(only.columns[0])))
+        }
         [only] => Ok(box_columns(&only.columns, format.unwrap_or(only.format))),
         [first, second, ..] => {
             let flag = if first.rank == Rank::Geometry { "--geometry" } else { flag };

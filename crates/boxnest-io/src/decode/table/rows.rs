@@ -10,9 +10,9 @@ use super::plan::{BoxColumns, Frame, Plan, PlanError};
 use crate::decode::geometry::shape::Shape;
 use crate::model::{
     Bounds, BoxFormat, Code, Details, Domain, Error, FileInfo, Inner, Parsed, Problem, Records,
-    Result, Span, Text, WrittenBox,
+    Result, Span, Text, Unchecked, WrittenBox,
 };
-use crate::value::{Against, ReadOptions, Request, Value, four_of, frame_of_size};
+use crate::value::{Against, ReadOptions, Request, Value, check_heights, four_of, frame_of_size};
 
 /// One row. A column that it lacks is blank.
 pub trait Row {
@@ -24,6 +24,9 @@ pub trait Row {
 
     /// The same for each of several numbers in one cell.
     fn values(&self, column: usize) -> Vec<(Value, Span)>;
+
+    /// Whether the cell is a list of more than two points.
+    fn has_points(&self, column: usize) -> bool;
 
     fn geometry(&self, column: usize, shape: &mut Shape) -> Result<()>;
 
@@ -49,6 +52,7 @@ pub fn find_columns(
     };
     let own = if role == Role::Outer { plan(Against::Own).ok() } else { None };
     let place = match own.map_or_else(|| plan(Against::Given), Ok) {
+        Ok(plan) if plan.is_outline => return Ok(None),
         Ok(Plan { frame: Some(Frame::Box(place)), .. } | Plan { inner: place, .. }) => place,
         Err(PlanError::Other(_)) => return Ok(None),
         Err(PlanError::Ambiguous(both, _)) => {
@@ -81,11 +85,26 @@ impl Wanted {
 }
 
 impl Plan {
-    pub fn info(&self) -> FileInfo {
+    pub fn info(&self, request: &Request) -> FileInfo {
+        let mut inner = self.describe_box(self.inner);
+        if !self.conventions.is_empty() {
+            inner += &format!(" ({})", self.conventions.join("; "));
+        }
+        let outer = match self.frame {
+            Some(Frame::Box(outer)) => self.describe_box(outer),
+            Some(Frame::Size([width, height])) => {
+                format!("its image, {} by {}", self.names[width], self.names[height])
+            }
+            Some(Frame::Unit) | None => "0,0,1,1".to_owned(),
+        };
         FileInfo {
+            inner: inner.into(),
+            outer: outer.into(),
             domain: self.domain,
             has_frames: self.frame.is_some(),
             has_boxes: self.inner.is_box(),
+            assumes_corners: matches!(self.inner, BoxColumns::Packed(_, BoxFormat::Xyxy))
+                && request.read.box_format.is_none(),
             ..FileInfo::default()
         }
     }
@@ -93,27 +112,12 @@ impl Plan {
     /// The columns of the box, if that and the id are all that the run needs of a row.
     pub fn bare_box(&self, wanted: Wanted) -> Option<([usize; 4], BoxFormat)> {
         let BoxColumns::Columns(columns, format) = self.inner else { return None };
-        (!self.is_described(wanted)).then_some((columns, format))
+        (!self.is_described(wanted) && self.heights.is_none()).then_some((columns, format))
     }
 
     #[inline]
     fn is_described(&self, wanted: Wanted) -> bool {
         wanted.numbers || self.domain != Domain::Plane
-    }
-
-    /// Top is the lesser y on a screen and the greater on a map. The file's first rows say which.
-    pub fn orient<R: Row>(&mut self, rows: &[R]) -> bool {
-        let mut is_map = false;
-        for columns in self.top_and_bottom() {
-            let order = |row: &R| {
-                row.value(columns[1]).0.number()?.partial_cmp(&row.value(columns[3]).0.number()?)
-            };
-            if rows.iter().filter_map(order).map(|order| order as i64).sum::<i64>() > 0 {
-                columns.swap(1, 3);
-                is_map = true;
-            }
-        }
-        is_map
     }
 
     #[inline(always)]
@@ -126,14 +130,23 @@ impl Plan {
     ) -> Result<()> {
         let id = self.id.map_or(Text::default(), |column| row.text(column, records));
         let mut numbers = WrittenBox::default();
-        if let BoxColumns::Geometry(column) = self.inner {
+        let geometry = match self.inner {
+            BoxColumns::Geometry(column) => Some(column),
+            BoxColumns::Packed(column, _) => row.has_points(column).then_some(column),
+            BoxColumns::Columns(..) => None,
+        };
+        if let Some(column) = geometry {
             let mut shape = Shape::new(wanted.rectangles);
             row.geometry(column, &mut shape).map_err(|error| error.at(span.start()))?;
             shape.push(span, id, records);
-        } else if let Some(bounds) = plain_box(self.inner, row).filter(|_| !wanted.numbers) {
+        } else if let Some(bounds) =
+            plain_box(self.inner, row).filter(|_| !wanted.numbers && self.heights.is_none())
+        {
             records.push_box(span, id, bounds);
         } else {
-            records.push(span, id, self.any_box(self.inner, Role::Inner, row, &mut numbers));
+            let inner = self.any_box(self.inner, Role::Inner, row, &mut numbers, records);
+            let heights = self.check_heights(row, records);
+            records.push(span, id, inner.and_then(|inner| heights.map(|()| inner)));
         }
         if self.is_described(wanted) {
             self.describe(row, wanted, numbers, records);
@@ -158,7 +171,10 @@ impl Plan {
             records.describe(Details { image, image_key, label, ..Details::default() });
         }
         match self.frame {
-            Some(Frame::Box(outer)) => records.frame(self.outer(outer, row)),
+            Some(Frame::Box(outer)) => {
+                let outer = self.outer(outer, row, records);
+                records.frame(outer);
+            }
             Some(Frame::Size(columns)) => {
                 let size = columns.map(|column| row.value(column).0);
                 records.shared_frame(frame_of_size(
@@ -172,10 +188,22 @@ impl Plan {
         }
     }
 
-    fn outer(&self, place: BoxColumns, row: &impl Row) -> Parsed {
+    fn check_heights(&self, row: &impl Row, records: &mut Records) -> Result<(), Vec<Problem>> {
+        let Some(columns) = self.heights else { return Ok(()) };
+        let ends = columns.map(|column| row.value(column).0);
+        if ends == [Value::Missing, Value::Missing] {
+            return Ok(());
+        }
+        records.leave_unchecked(Unchecked::Z, true);
+        check_heights(Role::Inner, ends, columns.map(|column| &self.names[column][..]))
+    }
+
+    fn outer(&self, place: BoxColumns, row: &impl Row, records: &mut Records) -> Parsed {
         let outer = plain_box(place, row).map(|bounds| Ok(Some(bounds)));
         outer
-            .unwrap_or_else(|| self.any_box(place, Role::Outer, row, &mut WrittenBox::default()))?
+            .unwrap_or_else(|| {
+                self.any_box(place, Role::Outer, row, &mut WrittenBox::default(), records)
+            })?
             .ok_or_else(no_outer)
     }
 
@@ -186,6 +214,7 @@ impl Plan {
         role: Role,
         row: &impl Row,
         numbers: &mut WrittenBox,
+        records: &mut Records,
     ) -> Inner {
         let (cells, format, names) = match place {
             BoxColumns::Columns(columns, format) => (
@@ -194,7 +223,13 @@ impl Plan {
                 columns.map(|column| &self.names[column][..]),
             ),
             BoxColumns::Packed(column, format) => {
-                (four_of(role, row.values(column), format)?, format, format.names())
+                let values = row.values(column);
+                records.leave_unchecked(Unchecked::Z, values.len() == 6);
+                let mut cells = four_of(role, values, format, |cell| cell.0)?;
+                if role == Role::Inner {
+                    cells = self.order.map(|nth| std::mem::take(&mut cells[nth]));
+                }
+                (cells, format, format.names())
             }
             BoxColumns::Geometry(_) => return Ok(None),
         };

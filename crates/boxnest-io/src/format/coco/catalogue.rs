@@ -6,12 +6,13 @@ use boxnest::Role;
 use rustc_hash::FxHashMap;
 
 use crate::decode::json::cursor::{Cursor, Step};
-use crate::decode::json::records::{Layout, first_members};
-use crate::model::{Chunk, Code, Error, Parsed, Part, Problem, Result, Text};
+use crate::decode::json::records::{Layout, each_of, first_members};
+use crate::decode::json::walker::Named;
+use crate::model::{Chunk, Code, Error, List, Parsed, Problem, Result, Text};
 use crate::source::Input;
 use crate::value::{Request, Value, frame_of_size};
 
-const LISTS: [&str; 3] = ["annotations", "images", "categories"];
+const LISTS: &[&str] = &["annotations", "images", "categories"];
 
 pub struct Image {
     pub frame: Parsed,
@@ -46,16 +47,15 @@ fn plain(id: &[u8]) -> &[u8] {
 
 impl Catalogue {
     pub fn read(input: Input, request: &Request) -> Result<Self> {
-        let layout = Layout::Lists(LISTS.map(Vec::from).into());
         let (mut catalogue, mut cutter, mut chunk) =
-            (Self::default(), layout.cutter(input), Chunk::default());
+            (Self::default(), Layout::Lists.cutter(input, Named::new(LISTS)), Chunk::default());
         let mut bytes = 0;
         loop {
             request.watch.fail_if_cancelled()?;
             bytes += chunk.text.len();
             chunk.clear();
             match cutter.cut(&mut chunk) {
-                Ok(true) => catalogue.add(&layout, &chunk)?,
+                Ok(true) => chunk.lists.iter().try_for_each(|list| catalogue.add(list, &chunk))?,
                 Ok(false) => break,
                 // The second reading gets as far, checks what it can, and names the line.
                 Err(Error { offset: Some(_), .. })
@@ -75,25 +75,25 @@ impl Catalogue {
         Ok(catalogue)
     }
 
-    fn add(&mut self, layout: &Layout, chunk: &Chunk) -> Result<()> {
-        let text = &chunk.text[..];
-        if matches!(chunk.part, Part::List { .. }) && chunk.tag == 0 {
-            if !std::mem::replace(&mut self.has_annotations, true) || self.first_fields.is_empty() {
-                self.first_fields = first_members(text).into_iter().map(|(key, _)| key).collect();
+    fn add(&mut self, list: &List, chunk: &Chunk) -> Result<()> {
+        let (text, items) = (&chunk.text[..], &chunk.items[list.items.clone()]);
+        if list.tag == 0 {
+            self.has_annotations = true;
+            if let Some(first) = items.first().filter(|_| self.first_fields.is_empty()) {
+                self.first_fields =
+                    first_members(first.of(text)).into_iter().map(|(key, _)| key).collect();
             }
             return Ok(());
         }
-        self.has_annotations |= chunk.part == Part::Scaffold
-            && memchr::memmem::find(text, b"\"annotations\"").is_some();
         // The annotations of an entry that is broken are reported as those of an unknown image.
-        layout.each_record(chunk, Entry::read, |_, entry| {
+        each_of(chunk, items, Entry::read, |_, entry| {
             let Ok(Entry { id, name, size }) = entry else { return Ok(()) };
             let id = plain(id.span.of(text)).into();
             let name = match name.span.of(text) {
                 [b'"', bare @ .., b'"'] if !bare.contains(&b'\\') => bare.into(),
                 _ => name.read(text).unwrap_or_default().as_bytes().into(),
             };
-            if chunk.tag == 2 {
+            if list.tag == 2 {
                 self.categories.insert(id, name);
                 return Ok(());
             }

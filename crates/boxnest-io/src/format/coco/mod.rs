@@ -6,11 +6,12 @@ use boxnest::Role;
 
 use crate::decode::json::cursor::{Cursor, Step, unquoted};
 use crate::decode::json::records::{Layout, first_members};
+use crate::decode::json::walker::Named;
 use crate::decode::table::rows::key_of;
 use crate::format::interface::{Format, Probe};
 use crate::model::{
     BoxFormat, Chunk, Code, Decoder, Details, Domain, Error, ErrorKind, FileInfo, InFile, Inner,
-    Problem, Reader, Records, Result, Span, Text, WrittenBox, excerpt, message,
+    Problem, Reader, Records, Result, Span, Text, Unchecked, WrittenBox, excerpt, message,
 };
 use crate::source::{Input, Stored};
 use crate::value::{Request, Value, four_of};
@@ -37,6 +38,7 @@ fn claims(probe: &Probe) -> bool {
         || (["images", "categories", "licenses"].iter().any(|list| first_has(list, b"id"))
             && is_cut());
     probe.request.read.columns.is_none()
+        && probe.request.read.key.is_empty()
         && (is_result || (is_data_set && Cursor::at_start(probe.head).peek() == b'{'))
 }
 
@@ -47,12 +49,12 @@ fn open(mut input: Input, request: &Request) -> Result<Reader> {
     let layout = if is_results {
         catalogue.first_fields =
             first_members(&input.window).into_iter().map(|(key, _)| key).collect();
-        Layout::of(&mut input, b"annotations")?
+        Layout::of(&mut input, Some("annotations"))?
     } else {
         let file = stored.insert(input.keep()?);
         catalogue = Catalogue::read(input, request)?;
         input = Input::open(&file.path, &request.watch)?;
-        Layout::Lists(vec![b"annotations".into()])
+        Layout::Lists
     };
     let has = |field: &str| catalogue.first_fields.iter().any(|name| name == field.as_bytes());
     if has("caption") && !has("bbox") {
@@ -78,11 +80,12 @@ fn open(mut input: Input, request: &Request) -> Result<Reader> {
             "has no image sizes; name the COCO file that has them with `--images FILE`, or give `--outer`"
         )));
     }
-    let cutter = layout.cutter(input);
+    let cutter = layout.cutter(input, Named::new(&["annotations"]));
+    let format = request.read.box_format.unwrap_or(BoxFormat::Xywh);
     let decoder = Box::new(Annotations {
         layout,
         catalogue,
-        format: request.read.box_format.unwrap_or(BoxFormat::Xywh),
+        format,
         id: request.read.id.as_deref().unwrap_or("id").into(),
         wants_frames: request.wants_frames(),
         _stored: stored,
@@ -91,6 +94,9 @@ fn open(mut input: Input, request: &Request) -> Result<Reader> {
         cutter,
         decoder,
         info: FileInfo {
+            inner: format!("bbox as {}", format.meaning()).into(),
+            outer: "its image".into(),
+            has_lists: true,
             domain: Domain::Pixels,
             has_frames: true,
             has_boxes: true,
@@ -115,7 +121,9 @@ struct Annotation {
     category_id: Text,
     bbox: Option<Vec<(Value, Span)>>,
     area: Span,
-    has_mask: bool,
+    /// What it holds beside its box.
+    outline: Option<Unchecked>,
+    has_keypoints: bool,
 }
 
 impl Decoder for Annotations {
@@ -140,10 +148,17 @@ impl Annotations {
         let mut annotation = Annotation::default();
         json.members(|json, key| {
             match key {
-                b"segmentation" | b"keypoints" => {
-                    let mut inside = json.clone();
-                    annotation.has_mask |=
-                        inside.eat(b'{') || (inside.eat(b'[') && inside.peek() != b']');
+                b"segmentation" => {
+                    let is_mask = json.peek() == b'{';
+                    annotation.outline = if is_mask {
+                        Some(Unchecked::Masks)
+                    } else {
+                        has_items(json).then_some(Unchecked::Polygons)
+                    };
+                    json.skip_unchecked()?;
+                }
+                b"keypoints" => {
+                    annotation.has_keypoints = has_items(json);
                     json.skip_unchecked()?;
                 }
                 b"bbox" => annotation.bbox = Some(json.values()?),
@@ -164,7 +179,12 @@ impl Annotations {
     }
 
     fn push(&self, span: Span, annotation: Annotation, text: &[u8], records: &mut Records) {
-        let Annotation { id, image_id, category_id, bbox, area, has_mask } = annotation;
+        let Annotation { id, image_id, category_id, bbox, area, outline, has_keypoints } =
+            annotation;
+        outline.inspect(|&outline| records.leave_unchecked(outline, true));
+        records.leave_unchecked(Unchecked::Keypoints, has_keypoints);
+        records.leave_unchecked(Unchecked::Z, bbox.as_ref().is_some_and(|bbox| bbox.len() == 6));
+        let has_mask = outline.is_some() || has_keypoints;
         let mut numbers =
             WrittenBox { spans: Default::default(), format: self.format, area, has_mask };
         records.push(span, id, self.inner(bbox, &mut numbers));
@@ -197,10 +217,15 @@ impl Annotations {
         if bbox.is_empty() {
             return Ok(None);
         }
-        let cells = four_of(Role::Inner, bbox, self.format)?;
+        let cells = four_of(Role::Inner, bbox, self.format, |cell| cell.0)?;
         numbers.spans = cells.each_ref().map(|(_, span)| *span);
         self.format.read(Role::Inner, &cells.map(|(value, _)| value)).map(Some)
     }
+}
+
+fn has_items(json: &Cursor) -> bool {
+    let mut inside = json.clone();
+    inside.eat(b'[') && inside.peek() != b']'
 }
 
 #[cold]

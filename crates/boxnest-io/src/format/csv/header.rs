@@ -14,21 +14,93 @@ use crate::value::{DecimalMark, Request, split_numbers};
 
 /// The rows that may stand above the header.
 const TITLE_ROWS: usize = 50;
+const DELIMITERS: &[u8] = b",;\t| ";
 
 pub struct Header {
     pub plan: Plan,
     pub delimiter: u8,
+    /// Where its row starts, below any titles.
+    start: usize,
     /// Where the records start.
     pub end: usize,
 }
 
-/// The widest of the first rows whose names hold a box, under any delimiter.
 pub fn find(text: &[u8], request: &Request) -> Result<Header> {
+    let mut header = widest(text, request)?;
+    // What is passed over as a title must hold no boxes.
+    while header.start > 0
+        && let Some(earlier) = widest(&text[..header.start], request)
+            .ok()
+            .filter(|it| it.has_rows(&text[..header.end]))
+    {
+        header = earlier;
+    }
+    if DELIMITERS
+        .iter()
+        .any(|&delimiter| has_rows(&text[..header.start], 0, delimiter, &header.plan))
+    {
+        return Err(Error::new(
+            "has rows of numbers above its header; put the header first, or split the file",
+        ));
+    }
+    if header.plan.names.len() == 1 && request.read.delimiter.is_none() {
+        // With one column, commas are part of the cell, quoted or not.
+        header.delimiter = b'\x1f';
+    }
+    Ok(header)
+}
+
+impl Header {
+    pub fn has_rows(&self, text: &[u8]) -> bool {
+        has_rows(text, self.end, self.delimiter, &self.plan)
+    }
+}
+
+/// Whether one of the first rows from `start` on has all that a box needs.
+fn has_rows(text: &[u8], start: usize, delimiter: u8, plan: &Plan) -> bool {
+    let (mut rows, mut cells) = (Rows::new(text, start, delimiter), Vec::new());
+    let needed = if matches!(plan.inner, BoxColumns::Geometry(_)) { 1 } else { 4 };
+    (0..=TITLE_ROWS).any(|_| {
+        rows.next(&mut cells).is_some() && fit(&contents(text, &cells), plan.inner) >= needed
+    })
+}
+
+fn contents<'a>(text: &'a [u8], cells: &[Span]) -> Vec<&'a [u8]> {
+    cells.iter().map(|&cell| content(text, cell).of(text)).collect()
+}
+
+/// What a row among the records is, if it has no box.
+pub enum Stray {
+    Record,
+    /// As `cat` leaves it between two files.
+    SameHeader,
+    OtherHeader,
+}
+
+pub fn classify(text: &[u8], row: Span, cells: &[Span], plan: &Plan, request: &Request) -> Stray {
+    let plain = |name: &String| name.trim_matches(['\u{feff}', '"']).to_lowercase();
+    if names(text, cells).iter().map(plain).eq(plan.names.iter().map(plain)) {
+        return Stray::SameHeader;
+    }
+    let has_digit =
+        |cell: &[u8]| cell.first().is_some_and(|first| first.is_ascii_digit() || *first == b'-');
+    let is_header = !contents(text, cells).into_iter().any(has_digit)
+        && widest(row.of(text), request).is_ok_and(|other| {
+            other.plan.inner.columns().len() == 4
+                || other.plan.inner != plan.inner
+                    && other.plan.names.len() > 1
+                    && other.delimiter != b' '
+        });
+    if is_header { Stray::OtherHeader } else { Stray::Record }
+}
+
+/// The widest of the first rows whose names hold a box, under any delimiter.
+fn widest(text: &[u8], request: &Request) -> Result<Header> {
     let start = text.len() - without_bom(text).len();
     if let Some(plan) = bare_geometries(text, request) {
-        return Ok(Header { plan, delimiter: b'\t', end: start });
+        return Ok(Header { plan, delimiter: b'\t', start: 0, end: start });
     }
-    let delimiters = request.read.delimiter.as_ref().map_or(&b",;\t| "[..], std::slice::from_ref);
+    let delimiters = request.read.delimiter.as_ref().map_or(DELIMITERS, std::slice::from_ref);
     let numbered =
         delimiters.iter().filter_map(|&delimiter| by_number(text, start, delimiter, request));
     if let Some((_, header)) = numbered.min_by_key(|(fit, header)| (Reverse(*fit), header.end)) {
@@ -48,7 +120,7 @@ pub fn find(text: &[u8], request: &Request) -> Result<Header> {
                 let limit = limits::COLUMNS;
                 return Err(Error::new(format!("has more than the limit of {limit} columns")));
             }
-            let contents: Vec<_> = cells.iter().map(|&cell| content(text, cell).of(text)).collect();
+            let contents = contents(text, &cells);
             let width = contents.iter().filter(|cell| !cell.is_empty()).count();
             if width == 0 || best.as_ref().is_some_and(|(score, _)| *score >= (true, width)) {
                 continue;
@@ -62,8 +134,15 @@ pub fn find(text: &[u8], request: &Request) -> Result<Header> {
             };
             let score = (holds_box, width);
             if best.as_ref().is_none_or(|(best, _)| score > *best) && (holds_box || plan.is_err()) {
-                best =
-                    Some((score, plan.map(|plan| Header { plan, delimiter, end: row.span.end })));
+                best = Some((
+                    score,
+                    plan.map(|plan| Header {
+                        plan,
+                        delimiter,
+                        start: row.span.start,
+                        end: row.span.end,
+                    }),
+                ));
             }
             if numbers >= 2 && best.as_ref().is_some_and(|((holds_box, _), _)| *holds_box) {
                 break;
@@ -95,11 +174,13 @@ fn by_number(
     let boxes_only = request.with(|read| (read.id, read.outer_columns) = (None, None));
     for _ in 0..=TITLE_ROWS {
         let row = rows.next(&mut cells).filter(|_| cells.len() <= limits::COLUMNS)?;
-        let contents: Vec<_> = cells.iter().map(|&cell| content(text, cell).of(text)).collect();
-        if let fit @ 1.. = fit(&contents, &boxes_only) {
+        let contents = contents(text, &cells);
+        if let fit @ 1.. = Plan::new(numbered(cells.len()), &boxes_only)
+            .map_or(0, |plan| fit(&contents, plan.inner))
+        {
             let named = (above.len() == cells.len()).then(|| names(text, &above));
             let plan = Plan::new(named.unwrap_or_else(|| numbered(cells.len())), request).ok()?;
-            return Some((fit, Header { plan, delimiter, end: row.span.start }));
+            return Some((fit, Header { plan, delimiter, start: 0, end: row.span.start }));
         } else if contents.iter().any(|cell| !cell.is_empty()) {
             above.clone_from(&cells);
         }
@@ -112,19 +193,20 @@ fn numbered(width: usize) -> Vec<String> {
 }
 
 /// How many of the cells that should hold the box look as if they do.
-fn fit(cells: &[&[u8]], request: &Request) -> usize {
-    Plan::new(numbered(cells.len()), request).map_or(0, |plan| match plan.inner {
+fn fit(cells: &[&[u8]], place: BoxColumns) -> usize {
+    let cell = |column: usize| cells.get(column).copied().unwrap_or_default();
+    match place {
         BoxColumns::Columns(columns, _) => {
-            columns.iter().filter(|&&column| is_number(cells[column])).count()
+            columns.iter().filter(|&&column| is_number(cell(column))).count()
         }
         BoxColumns::Packed(column, _) => {
-            let parts = split_numbers(cells[column]).into_iter();
-            parts.filter(|part| is_number(&cells[column][part.clone()])).count()
+            let parts = split_numbers(cell(column)).into_iter();
+            parts.filter(|part| is_number(&cell(column)[part.clone()])).count()
         }
         BoxColumns::Geometry(column) => {
-            usize::from(cells[column].starts_with(b"{") || is_wkt(cells[column]))
+            usize::from(cell(column).starts_with(b"{") || is_wkt(cell(column)))
         }
-    })
+    }
 }
 
 /// A file with nothing but a geometry on each line.

@@ -9,7 +9,7 @@ use super::geojson;
 
 use crate::decode::delimited::{self, Rows, content};
 use crate::decode::geometry::shape::Shape;
-use crate::decode::geometry::wkt;
+use crate::decode::geometry::{points, wkt};
 use crate::decode::json::cursor::Cursor;
 use crate::decode::lines::{self, CutAt};
 use crate::decode::markup::root_name;
@@ -20,15 +20,16 @@ use crate::model::{
     Chunk, Code, Decoder, Error, Escape, FileInfo, Part, Problem, Reader, Records, Result, Span,
     Text, excerpt,
 };
-use crate::source::Input;
-use crate::value::{DecimalMark, Request, Value, number, values_in};
-use header::Header;
+use crate::source::{Input, Purpose};
+use crate::value::{DecimalMark, Request, Value, count_of, number, values_in};
+use header::{Header, Stray};
 use plain::{Buffers, PlainRows};
 
 pub const FORMAT: Format = Format {
     name: "csv",
     extensions: &["csv", "tsv", "tab", "psv", "txt", "wkt"],
     claims,
+    is_aside,
     open,
     ..Format::DEFAULT
 };
@@ -38,6 +39,14 @@ const SAMPLE_ROWS: usize = 1000;
 
 fn claims(_: &Probe) -> bool {
     true
+}
+
+/// Prose has words such as "box" in it, and the results of a scan repeat boxes that were checked.
+fn is_aside(probe: &Probe, purpose: Purpose) -> bool {
+    let is_empty =
+        || header::find(probe.head, probe.request).is_ok_and(|it| !it.has_rows(probe.head));
+    probe.head.starts_with(b"file,record,line,id,outcome,")
+        || (purpose == Purpose::Prose && is_empty())
 }
 
 fn open(mut input: Input, request: &Request) -> Result<Reader> {
@@ -51,11 +60,17 @@ fn open(mut input: Input, request: &Request) -> Result<Reader> {
         input.grow()?;
     }
     if input.ended && lines::each(&input.window).next().is_none() {
-        let info = FileInfo { has_frames: true, has_boxes: true, ..FileInfo::default() };
+        let info = FileInfo {
+            inner: "no rows".into(),
+            outer: "nothing".into(),
+            has_frames: true,
+            has_boxes: true,
+            ..FileInfo::default()
+        };
         let cutter = Box::new(CutAt::new(input, lines::last_boundary));
         return Ok(Reader { cutter, decoder: Box::new(Blank), info });
     }
-    let Header { mut plan, delimiter, end } = header::find(&input.window, request)?;
+    let Header { mut plan, delimiter, end, .. } = header::find(&input.window, request)?;
     let (text, mut cells) = (&input.window[..], Vec::new());
     let mut rows = Rows::new(text, end, delimiter);
     let sample: Vec<_> = std::iter::from_fn(|| rows.next(&mut cells).map(|_| cells.clone()))
@@ -76,18 +91,20 @@ fn open(mut input: Input, request: &Request) -> Result<Reader> {
         0 if delimiter == b';' => DecimalMark::Either,
         0 => DecimalMark::Unknown,
     };
-    plan.orient(&sample.iter().map(|cells| Cells { text, cells, mark }).collect::<Vec<_>>());
+    let sample: Vec<_> = sample.iter().map(|cells| Cells { text, cells, mark }).collect();
+    plan.follow_conventions(plan.habits(&sample), "", request);
 
     let info = FileInfo {
         decimal_comma: mark == DecimalMark::Comma,
         comma_delimited: delimiter == b',',
-        ..plan.info()
+        ..plan.info(request)
     };
     let wanted = Wanted::of(request);
     let plain = plan.bare_box(wanted).and_then(|bare| {
         PlainRows::new(plan.names.len(), bare, plan.id, [delimiter, mark.point()])
     });
-    let decoder = Box::new(Table { plan, plain, delimiter, mark, wanted });
+    let decoder =
+        Box::new(Table { plan, plain, delimiter, mark, wanted, request: request.clone() });
     Ok(Reader { cutter: delimited::cutter(input, delimiter, end), decoder, info })
 }
 
@@ -106,6 +123,7 @@ struct Table {
     delimiter: u8,
     mark: DecimalMark,
     wanted: Wanted,
+    request: Request,
 }
 
 impl Decoder for Table {
@@ -125,9 +143,25 @@ impl Decoder for Table {
                 && !row.has_stray_quote
                 && first > b'"'
                 && first != self.delimiter;
+            let (span, count) = (Span::from(row.span.clone()), records.len());
             if is_whole || self.is_record(text, &cells, &row, records) {
-                let cells = Cells { text, cells: &cells, mark: self.mark };
-                self.plan.push(&cells, row.span.into(), self.wanted, records)?;
+                self.plan.push(
+                    &Cells { text, cells: &cells, mark: self.mark },
+                    span,
+                    self.wanted,
+                    records,
+                )?;
+            }
+            if records.problems.last().is_some_and(|(record, _)| *record == count) {
+                match header::classify(text, span, &cells, &self.plan, &self.request) {
+                    Stray::Record => {}
+                    Stray::SameHeader => records.truncate(count),
+                    Stray::OtherHeader => {
+                        records.truncate(count);
+                        let why = "this is a second header, with other columns than the first; split the file here";
+                        return Err(Error::new(why).at(span.start()));
+                    }
+                }
             }
         }
     }
@@ -157,6 +191,11 @@ impl Table {
             format!(
                 "the row has {} cells and the header {width}; quote any cell with the delimiter in it",
                 last + 1
+            )
+        } else if self.plan.box_columns().any(|column| column >= cells.len()) {
+            format!(
+                "the row has {} and the header {width}; fill it in, with the header's delimiter",
+                count_of(cells.len() as u64, "cell")
             )
         } else {
             return true;
@@ -200,8 +239,16 @@ impl Row for Cells<'_> {
         values_in(self.text, self.content(column).of(self.text))
     }
 
+    fn has_points(&self, column: usize) -> bool {
+        points::is_list(self.content(column).of(self.text), 3)
+    }
+
     fn geometry(&self, column: usize, shape: &mut Shape) -> Result<()> {
         let cell = self.content(column).of(self.text);
+        if cell.starts_with(b"[") {
+            points::read(cell, shape);
+            return Ok(());
+        }
         if !cell.starts_with(b"{") {
             return Ok(wkt::read(cell, shape)?);
         }

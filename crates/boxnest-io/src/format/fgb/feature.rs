@@ -28,6 +28,7 @@ fn trace(geometry: &Geometry, kind: GeometryType, shape: &mut Shape) {
     };
     geometry.parts().into_iter().flatten().for_each(|part| trace(&part, part_kind, shape));
 
+    shape.has_z |= geometry.z().is_some();
     let (numbers, _) = geometry.xy().map_or(&[][..], |xy| xy.bytes()).as_chunks::<8>();
     let (points, odd) = numbers.as_chunks::<2>();
     if !odd.is_empty() {

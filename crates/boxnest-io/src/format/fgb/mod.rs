@@ -6,7 +6,7 @@ mod write;
 use flatgeobuf::packed_r_tree::PackedRTree;
 use flatgeobuf::{ColumnType, GeometryType, Header, size_prefixed_root_as_header};
 
-use super::binary::{damaged, guarded, id_column};
+use super::binary::{ENVELOPES, damaged, guarded, id_column};
 use crate::decode::geometry::shape::Shape;
 use crate::format::interface::Format;
 use crate::model::{
@@ -55,9 +55,9 @@ fn open(mut input: Input, request: &Request) -> Result<Reader> {
         id,
         rectangles: request.needs.rectangles,
     });
-    let crs = header.crs().and_then(|crs| match crs.code() {
-        0 => Crs::parse(crs.wkt()?),
-        code => Crs::new(
+    let crs = header.crs().and_then(|crs| match (crs.wkt().and_then(Crs::parse), crs.code()) {
+        (defined @ Some(_), _) | (defined, 0) => defined,
+        (None, code) => Crs::new(
             Some(format!("{}:{code}", crs.org().unwrap_or("EPSG").to_uppercase())),
             crs.name(),
         ),
@@ -65,7 +65,7 @@ fn open(mut input: Input, request: &Request) -> Result<Reader> {
     Ok(Reader {
         cutter: Box::new(features),
         decoder,
-        info: FileInfo { crs, rewriter, ..FileInfo::default() },
+        info: FileInfo { inner: ENVELOPES.into(), crs, rewriter, ..FileInfo::default() },
     })
 }
 

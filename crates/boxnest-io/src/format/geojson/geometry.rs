@@ -147,6 +147,7 @@ fn coordinates(json: &mut Cursor, shape: &mut Shape, depth: u32) -> Step<u32> {
                 shape.begin_part();
             }
             shape.vertex(position[0], position[1]);
+            shape.has_z |= numbers > 2;
         }
     }
     Ok(depths | 1 << depth)

@@ -8,6 +8,7 @@ use geometry::{Members, depth_of};
 use crate::decode::geometry::shape::Shape;
 use crate::decode::json::cursor::{Cursor, Step};
 use crate::decode::json::records::{Layout, first_members};
+use crate::decode::json::walker::Named;
 use crate::format::interface::{Format, Probe};
 use crate::model::{
     BoxFormat, Chunk, Code, Crs, Decoder, Error, ErrorKind, FileInfo, Parsed, Problem, Reader,
@@ -32,7 +33,8 @@ fn claims(probe: &Probe) -> bool {
     let has = |key| probe.member(key).is_some();
     let has_features =
         probe.member("features").is_some_and(|mut json| json.eat(b'[') && json.peek() == b'{');
-    let names_columns = probe.request.read.columns.is_some();
+    let names_columns = probe.request.read.columns.is_some()
+        || (!probe.request.read.key.is_empty() && probe.request.read.key != ["features"]);
     !names_columns
         && (probe.extension.starts_with("geojson")
             || is_geojson_type
@@ -58,7 +60,7 @@ fn open(mut input: Input, request: &Request) -> Result<Reader> {
         let why = "is a STAC catalogue or collection, whose links are not followed; name its folder, or its items";
         return Err(Error::of_kind(ErrorKind::NotLabels, why));
     }
-    let layout = Layout::of(&mut input, b"features")?;
+    let layout = Layout::of(&mut input, Some("features"))?;
     // RFC 7946 dropped `crs`, but GDAL still writes it for projected data.
     let declared = first_members(&input.window).into_iter().find(|(key, _)| key == b"crs");
     let crs =
@@ -74,8 +76,15 @@ fn open(mut input: Input, request: &Request) -> Result<Reader> {
     let when_emptied =
         if is_lone { "{\"type\": \"FeatureCollection\", \"features\": []}\n" } else { "" };
     let audits = request.against == Against::StoredBbox;
-    let info = FileInfo { has_frames: audits, crs, when_emptied, ..FileInfo::default() };
-    let cutter = layout.cutter(input);
+    let info = FileInfo {
+        inner: "the envelope of each geometry".into(),
+        has_lists: true,
+        has_frames: audits,
+        crs,
+        when_emptied,
+        ..FileInfo::default()
+    };
+    let cutter = layout.cutter(input, Named::new(&["features"]));
     let id = request.read.id.clone().map(String::into_bytes);
     let decoder = Box::new(Features { layout, id, audits, rectangles: request.needs.rectangles });
     Ok(Reader { cutter, decoder, info })
@@ -174,6 +183,6 @@ fn stored_bbox(bbox: Option<Cursor>) -> Parsed {
         Problem::of_record(Code::Missing, Role::Outer, "bbox", "the record stores no bbox; add one")
     };
     let values = bbox.and_then(|mut json| json.values().ok()).filter(|values| !values.is_empty());
-    let values = four_of(Role::Outer, values.ok_or_else(no_bbox)?, BoxFormat::Xyxy)?;
+    let values = four_of(Role::Outer, values.ok_or_else(no_bbox)?, BoxFormat::Xyxy, |cell| cell.0)?;
     BoxFormat::Xyxy.read(Role::Outer, &values.map(|(value, _)| value))
 }

@@ -9,7 +9,7 @@ use std::sync::atomic::Ordering;
 use rusqlite::types::ValueRef;
 use rusqlite::{Connection, ErrorCode, OpenFlags};
 
-use super::binary::{damaged, id_column};
+use super::binary::{ENVELOPES, damaged, id_column};
 use crate::decode::geometry::shape::Shape;
 use crate::decode::geometry::wkb;
 use crate::format::interface::Format;
@@ -42,8 +42,6 @@ impl From<rusqlite::Error> for Error {
 struct Layer {
     table: String,
     geometry: String,
-    /// The integer column that tells rows apart, ready for SQL.
-    key: String,
     is_view: bool,
 }
 
@@ -136,21 +134,23 @@ fn open(input: Input, request: &Request) -> Result<Reader> {
     let first =
         first.ok_or_else(|| damaged("the layer's table or its geometry column is missing"))?;
     let is_view = !has_table(&database, &table)?;
-    let layer = Layer {
-        key: if is_view { quoted(first) } else { "_rowid_".into() },
-        table,
-        geometry,
-        is_view,
-    };
-    let id = id_column(&names, request)?.map_or("NULL".into(), |column| quoted(&names[column]));
-    let (key, geometry, table) = (&layer.key, quoted(&layer.geometry), quoted(&layer.table));
+    let layer = Layer { table, geometry, is_view };
+    let mut id = id_column(&names, request)?.map_or("NULL".into(), |column| quoted(&names[column]));
+    let (mut geometry, mut table) = (quoted(&layer.geometry), quoted(&layer.table));
+    if is_view {
+        // A view has no key that is sure to tell its rows apart, so they are numbered in a copy.
+        let first = quoted(first);
+        database.execute_batch(&format!("CREATE TEMP TABLE boxnest_view AS SELECT {geometry} AS shape, {id} AS name FROM {table} ORDER BY {first}"))?;
+        [geometry, id, table] = ["shape", "name", "temp.boxnest_view"].map(String::from);
+    }
     let query = format!(
-        "SELECT {key}, {geometry}, CAST({id} AS TEXT) FROM {table} WHERE {key} >= ? ORDER BY {key}"
+        "SELECT _rowid_, {geometry}, CAST({id} AS TEXT) FROM {table} WHERE _rowid_ >= ? ORDER BY _rowid_"
     );
 
     let cutter =
         Box::new(Rows { database, query, from: Some(i64::MIN), watch: request.watch.clone() });
     let info = FileInfo {
+        inner: format!("{ENVELOPES} in the layer {}", layer.table).into(),
         crs,
         rewriter: Some(Box::new(write::GeoPackage { file, layer })),
         ..FileInfo::default()
@@ -178,15 +178,12 @@ impl Cutter for Rows {
     fn cut(&mut self, chunk: &mut Chunk) -> Result<bool> {
         let Some(from) = self.from.take() else { return Ok(false) };
         let mut statement = self.database.prepare(&self.query)?;
-        let (mut rows, mut last) = (statement.query([from])?, None);
+        let mut rows = statement.query([from])?;
         while let Some(row) = rows.next()? {
-            // A view may repeat a key, so a chunk ends only between two.
-            let key = Some(row.get(0)?);
-            if chunk.text.len() + 8 * chunk.items.len() >= CHUNK_BYTES && key != last {
-                self.from = key;
+            if chunk.text.len() + 8 * chunk.items.len() >= CHUNK_BYTES {
+                self.from = Some(row.get(0)?);
                 break;
             }
-            last = key;
             for cell in [bytes(row.get_ref(1)?), bytes(row.get_ref(2)?)] {
                 if chunk.text.len() + chunk.items.len() + cell.len() > limits::RECORD_BYTES {
                     return Err(Error::too_large());

@@ -126,6 +126,7 @@ impl Levels {
 #[derive(Default)]
 struct Values {
     doubles: Vec<f64>,
+    booleans: Vec<bool>,
     floats: Vec<f32>,
     longs: Vec<i64>,
     ints: Vec<i32>,
@@ -167,6 +168,9 @@ impl Column {
             }
             ColumnReader::FixedLenByteArrayColumnReader(reader) => {
                 levels.read(reader, about, rows, &mut values.fixed)
+            }
+            ColumnReader::BoolColumnReader(reader) => {
+                levels.read(reader, about, rows, &mut values.booleans)
             }
             _ => Err(Error::new(format!(
                 "the column {} holds neither numbers nor text; name another",
@@ -285,6 +289,7 @@ impl Column {
                 .get(at)
                 .map(f32::to_string)
                 .or(self.values.doubles.get(at).map(f64::to_string))
+                .or(self.values.booleans.get(at).map(bool::to_string))
                 .unwrap_or_default(),
         };
         take(text.as_bytes())

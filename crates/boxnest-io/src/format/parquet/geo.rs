@@ -29,6 +29,7 @@ pub struct Native {
     pub y: usize,
     is_points: bool,
     is_area: bool,
+    has_z: bool,
 }
 
 fn value_of<'a>(metadata: &'a ParquetMetaData, key: &str) -> Option<&'a str> {
@@ -81,6 +82,7 @@ impl Geo {
                         y,
                         is_points: encoding.ends_with("point"),
                         is_area: encoding.ends_with("polygon"),
+                        has_z: find(&format!("{name}.z")).is_some(),
                     }),
                 ),
                 (None, None) => return Ok(None),
@@ -147,6 +149,7 @@ impl Native {
                 [x, y] => shape.vertex(x, y),
             }
         }
+        shape.has_z = self.has_z;
         if self.is_area {
             shape.cover();
         }

@@ -16,8 +16,9 @@ use parquet::schema::types::ColumnDescPtr;
 
 use super::binary::{damaged, guarded};
 use crate::decode::geometry::shape::Shape;
-use crate::decode::geometry::{wkb, wkt};
-use crate::decode::table::plan::Plan;
+use crate::decode::geometry::{points, wkb, wkt};
+use crate::decode::table::conventions::Habits;
+use crate::decode::table::plan::{Frame, Plan};
 use crate::decode::table::rows::{Row, Wanted, key_of};
 use crate::format::interface::Format;
 use crate::model::{
@@ -81,16 +82,19 @@ fn open(input: Input, request: &Request) -> Result<Reader> {
         if request.read.columns.is_none() { Geo::find(&metadata, &names, request)? } else { None };
     let geometry =
         geo.as_ref().map(|geo| names[geo.column].clone()).or(request.read.geometry.clone());
-    let mut plan = Plan::new(names, &request.with(|read| read.geometry = geometry))?;
+    let plan = Plan::new(names, &request.with(|read| read.geometry = geometry))?;
     let Geo { name: geometry, native, crs, covering, .. } = geo.unwrap_or_default();
-    if request.against == Against::StoredBbox {
-        plan.frame = covering;
-    }
 
     let source = Arc::new(ParquetFile { file, metadata, geometry });
-    let wanted = plan.box_columns().chain(
-        [plan.id, plan.image, plan.label, native.map(|native| native.y)].into_iter().flatten(),
-    );
+    let sizes = plan.loose_size.into_iter().chain(plan.heights).flatten();
+    let stored = covering.filter(|_| request.against == Against::StoredBbox);
+    let wanted = plan
+        .box_columns()
+        .chain(sizes)
+        .chain(stored.iter().flat_map(Frame::columns).copied())
+        .chain(
+            [plan.id, plan.image, plan.label, native.map(|native| native.y)].into_iter().flatten(),
+        );
     let mut table = Table {
         source: source.clone(),
         read: wanted.collect(),
@@ -99,9 +103,11 @@ fn open(input: Input, request: &Request) -> Result<Reader> {
         wanted: Wanted::of(request),
         watch: request.watch.clone(),
     };
-    table.orient()?;
+    let habits = table.habits()?;
+    table.plan.follow_conventions(habits, "", request);
+    table.plan.frame = table.plan.frame.or(stored);
     let cutter = Box::new(Groups(0..source.metadata.num_row_groups()));
-    let info = FileInfo { crs, rewriter: Some(Box::new(source)), ..table.plan.info() };
+    let info = FileInfo { crs, rewriter: Some(Box::new(source)), ..table.plan.info(request) };
     Ok(Reader { cutter, decoder: Box::new(table), info })
 }
 
@@ -134,18 +140,18 @@ impl Table {
         (0..self.read.last().map_or(0, |last| last + 1)).map(open).collect()
     }
 
-    fn orient(&mut self) -> Result<()> {
-        let Some(group) = self.source.metadata.row_groups().first() else { return Ok(()) };
-        if self.plan.top_and_bottom().next().is_some() {
-            let (mut columns, len) = (self.columns(0)?, BATCH.min(group.num_rows() as usize));
-            columns.iter_mut().flatten().try_for_each(|column| column.read(len))?;
-            self.plan.orient(
-                &(0..len)
-                    .map(|row| Cells { columns: &columns, row, native: None })
-                    .collect::<Vec<_>>(),
-            );
-        }
-        Ok(())
+    fn habits(&self) -> Result<Habits> {
+        let groups = self.source.metadata.row_groups();
+        let first = groups.iter().position(|group| group.num_rows() > 0);
+        let Some(first) = first.filter(|_| self.plan.depends_on_rows()) else {
+            return Ok(Habits::default());
+        };
+        let (mut columns, len) =
+            (self.columns(first)?, BATCH.min(groups[first].num_rows() as usize));
+        columns.iter_mut().flatten().try_for_each(|column| column.read(len))?;
+        let rows: Vec<_> =
+            (0..len).map(|row| Cells { columns: &columns, row, native: None }).collect();
+        Ok(self.plan.habits(&rows))
     }
 }
 
@@ -214,11 +220,28 @@ impl Row for Cells<'_> {
         values.into_iter().map(|value| (value, Span::default())).collect()
     }
 
+    fn has_points(&self, column: usize) -> bool {
+        self.cell(column).is_some_and(|(cells, values)| match cells.bytes(values.start) {
+            Some(text) => points::is_list(text, 3),
+            None => {
+                values.len() >= 6
+                    && cells
+                        .list_starts(self.row)
+                        .eq(values.enumerate().map(|(nth, _)| nth % 2 == 0))
+            }
+        })
+    }
+
     fn geometry(&self, column: usize, shape: &mut Shape) -> Result<()> {
         let Some((cells, values)) = self.cell(column) else { return Ok(()) };
         match (self.native, cells.bytes(values.start)) {
             (Some(native), _) => native.trace(cells, self.cell(native.y), self.row, shape),
             (None, Some(binary @ [0 | 1, ..])) => wkb::read(binary, shape)?,
+            (None, Some(list @ [b'[', ..])) => points::read(list, shape),
+            (None, None) if self.has_points(column) => {
+                shape.cover();
+                shape.coordinates(values.map(|at| cells.value(at)));
+            }
             (None, Some(text)) => wkt::read(text, shape)?,
             (None, None) => shape.reject(
                 Code::NotANumber,

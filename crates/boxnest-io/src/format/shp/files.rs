@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io::{BufRead, BufReader, Read};
 use std::path::{Path, PathBuf};
 
-use encoding_rs::{Encoding, WINDOWS_1252};
+use encoding_rs::Encoding;
 
 use crate::format::binary::damaged;
 use crate::model::{Error, InFile, Result, Span, limits};
@@ -93,8 +93,20 @@ impl Files {
         })
     }
 
-    /// Appends the next shape and its row, and says where they are.
+    /// Appends the next shape and its row, and says where they are. Rows that are marked as deleted
+    /// are passed over, as GIS programs do.
     pub fn next(&mut self, bytes: &mut Vec<u8>) -> Result<Option<[Span; 2]>> {
+        loop {
+            match self.next_stored(bytes)? {
+                Some([shape, row]) if row.of(bytes).starts_with(b"*") => {
+                    bytes.truncate(shape.start())
+                }
+                parts => return Ok(parts),
+            }
+        }
+    }
+
+    fn next_stored(&mut self, bytes: &mut Vec<u8>) -> Result<Option<[Span; 2]>> {
         let start = match &mut self.index {
             Some(index) => (!index.fill_buf()?.is_empty())
                 .then(|| lengths(index))
@@ -104,6 +116,9 @@ impl Files {
         };
         if self.table.as_ref().is_some_and(|table| (table.left > 0) != start.is_some()) {
             return Err(damaged("its .dbf file does not have one row for each shape"));
+        }
+        if start.is_none() && self.shapes.get_ref().metadata()?.len() < self.len {
+            return Err(damaged("it shrank while it was read"));
         }
         let Some(start) = start else { return Ok(None) };
         self.shapes.seek_relative(start as i64 - self.at as i64)?;
@@ -130,18 +145,30 @@ impl Table {
     }
 
     /// Each field's name, and its place in a row, which starts with a flag.
-    pub fn fields(&self) -> impl Iterator<Item = (String, Span)> {
+    pub fn fields(&self, encoding: &'static Encoding) -> impl Iterator<Item = (String, Span)> {
         let fields =
             self.header[32..].as_chunks::<32>().0.iter().take_while(|field| field[0] != b'\r');
-        fields.scan(1, |end, field| {
+        fields.scan(1, move |end, field| {
             let name = field[..11].split(|&byte| byte == 0).next().unwrap_or_default();
             let start = std::mem::replace(end, *end + usize::from(field[16]));
-            Some((String::from_utf8_lossy(name).trim().to_owned(), (start..*end).into()))
+            Some((
+                encoding.decode_without_bom_handling(name).0.trim().to_owned(),
+                (start..*end).into(),
+            ))
         })
     }
 
-    /// The header's language byte, where it means Western text.
+    /// What the header's language byte says, for the languages whose code pages are still in use.
     pub fn encoding(&self) -> Option<&'static Encoding> {
-        [0x03, 0x57, 0x58, 0x59].contains(&self.header[29]).then_some(WINDOWS_1252)
+        codepage::to_encoding(match self.header[29] {
+            0x03 | 0x57..=0x59 => 1252,
+            0x13 | 0x7b => 932,
+            0x4d | 0x7a => 936,
+            0x4e | 0x79 => 949,
+            0x4f | 0x78 => 950,
+            0xc8 => 1250,
+            0xc9 => 1251,
+            _ => return None,
+        })
     }
 }

@@ -7,17 +7,16 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering;
 
 use encoding_rs::Encoding;
-use shapefile::{ReadableShape, Shape as Esri};
+use shapefile::{Point, PointM, PointZ, ReadableShape, Shape as Esri};
 
-use super::binary::{guarded, id_column};
+use super::binary::{ENVELOPES, guarded, id_column};
 use crate::decode::geometry::shape::Shape;
 use crate::format::interface::Format;
 use crate::model::{
-    Chunk, Code, Crs, Cutter, Decoder, Error, FileInfo, Mark, Reader, Records, Result, Span, Text,
-    Watch,
+    Chunk, Code, Crs, Cutter, Decoder, Error, FileInfo, Reader, Records, Result, Span, Watch,
 };
 use crate::source::{CHUNK_BYTES, Input};
-use crate::value::Request;
+use crate::value::{Request, parse_encoding};
 use files::{Files, MAGIC, sidecar};
 
 pub const FORMAT: Format = Format {
@@ -37,37 +36,28 @@ fn open(input: Input, request: &Request) -> Result<Reader> {
     }
     let (name, file) = (input.path.clone(), input.store()?);
     let files = Files::open(&file.path, &name)?;
-    let (names, cells): (Vec<_>, Vec<_>) =
-        files.table.iter().flat_map(|table| table.fields()).unzip();
-    let id = id_column(&names, request)?.map(|column| cells[column]);
     let text_of = |extension| {
         Some(String::from_utf8_lossy(&std::fs::read(sidecar(&name, extension)?).ok()?).into_owned())
     };
-    let declared = text_of("cpg").and_then(|page| code_page(page.trim()));
+    let declared = text_of("cpg").and_then(|page| parse_encoding(&page).ok());
     let encoding = request
         .read
         .encoding
         .or(declared)
         .or(files.table.as_ref().and_then(|table| table.encoding()));
+    let encoding = encoding.unwrap_or(encoding_rs::UTF_8);
+    let (names, cells): (Vec<_>, Vec<_>) =
+        files.table.iter().flat_map(|table| table.fields(encoding)).unzip();
+    let id = id_column(&names, request)?.map(|column| cells[column]);
     let info = FileInfo {
+        inner: ENVELOPES.into(),
         crs: text_of("prj").and_then(|wkt| Crs::parse(&wkt)),
 
         rewriter: Some(Box::new(write::Shapefile { file, name })),
         ..FileInfo::default()
     };
-    let decoder = Box::new(Shapes {
-        id,
-        encoding: encoding.unwrap_or(encoding_rs::UTF_8),
-        rectangles: request.needs.rectangles,
-    });
+    let decoder = Box::new(Shapes { id, encoding, rectangles: request.needs.rectangles });
     Ok(Reader { cutter: Box::new(Rows(files, request.watch.clone())), decoder, info })
-}
-
-/// A `.cpg` file has a label, or just a code page's number.
-fn code_page(page: &str) -> Option<&'static Encoding> {
-    let number = page.trim_start_matches("ANSI ");
-    let labels = [page.to_owned(), format!("windows-{number}"), format!("iso{number}")];
-    labels.iter().find_map(|label| Encoding::for_label(label.as_bytes()))
 }
 
 struct Rows(Files, Arc<Watch>);
@@ -94,12 +84,6 @@ impl Decoder for Shapes {
     fn decode(&self, chunk: &Chunk, records: &mut Records) -> Result<()> {
         for &[span, row] in chunk.items.as_chunks().0 {
             let row = row.of(&chunk.text);
-            if row.starts_with(b"*") {
-                // The row is marked as deleted, and GIS programs do not show it.
-                records.push(span, Text::default(), Ok(None));
-                records.mark(Mark::Uncounted);
-                continue;
-            }
             let mut shape = Shape::new(self.rectangles);
             match parse(span.of(&chunk.text)) {
                 Some(esri) => trace(&esri, &mut shape),
@@ -134,6 +118,11 @@ fn trace(esri: &Esri, shape: &mut Shape) {
     }
     match esri {
         Esri::NullShape => {}
+        // This is how an empty point is written.
+        Esri::Point(Point { x, y })
+        | Esri::PointM(PointM { x, y, .. })
+        | Esri::PointZ(PointZ { x, y, .. })
+            if x.is_nan() && y.is_nan() => {}
         Esri::Point(point) => parts!([[point]]),
         Esri::PointM(point) => parts!([[point]]),
         Esri::PointZ(point) => parts!([[point]]),
@@ -148,6 +137,7 @@ fn trace(esri: &Esri, shape: &mut Shape) {
         Esri::PolygonZ(area) => parts!(area.rings().iter().map(|ring| ring.points())),
         Esri::Multipatch(all) => parts!(all.patches().iter().map(|patch| patch.points())),
     }
+    shape.has_z = esri.shapetype().has_z();
     if matches!(esri, Esri::Polygon(_) | Esri::PolygonM(_) | Esri::PolygonZ(_)) {
         shape.cover();
     }

@@ -1,0 +1,184 @@
+//! Files that boxnest does not read: what they are, and whether they hold boxes all the same.
+
+use crate::decode::json::records::first_members;
+use crate::format::interface::Probe;
+use crate::model::{Chunk, Error, ErrorKind, Message, Result, message};
+use crate::source::{Input, without_bom};
+use crate::value::number;
+use std::collections::VecDeque;
+
+struct Foreign {
+    is_it: fn(&Probe) -> bool,
+    /// In a folder, whether it is a fault, may be one, or never is.
+    kind: ErrorKind,
+    why: fn() -> Message,
+}
+
+const FOREIGN: &[Foreign] = &[
+    Foreign {
+        is_it: |probe| probe.head.starts_with(b"PK\x03\x04"),
+        kind: ErrorKind::Unrecognised,
+        why: || message!("is a zip archive or a workbook; unpack it, or save the sheet as CSV"),
+    },
+    Foreign {
+        is_it: |probe| {
+            ["yaml", "yml"].contains(&probe.extension) && probe.request.read.format.is_none()
+        },
+        kind: ErrorKind::NotLabels,
+        why: || {
+            message!(
+                "is YAML, which describes a data set and has no boxes; name the data set's folder"
+            )
+        },
+    },
+    Foreign {
+        is_it: |probe| probe.start().starts_with(b"```"),
+        kind: ErrorKind::Unrecognised,
+        why: || message!("starts with a Markdown fence; take out the lines of backticks"),
+    },
+    Foreign {
+        is_it: |probe| {
+            let has_comment =
+                [&b"//"[..], b"/*", b"#"].iter().any(|mark| probe.start().starts_with(mark));
+            has_comment && probe.extension.contains("json")
+        },
+        kind: ErrorKind::Unrecognised,
+        why: || message!("starts with a comment, which JSON cannot have; take it out"),
+    },
+    Foreign {
+        is_it: |probe| {
+            probe.start().starts_with(b"{")
+                && probe
+                    .member("type")
+                    .is_some_and(|mut json| json.skip().is_ok_and(|kind| kind == b"\"summary\""))
+                && probe.member("contained").is_some()
+        },
+        kind: ErrorKind::NotLabels,
+        why: || {
+            message!("is the summary of a scan, and has no boxes; name the file that was scanned")
+        },
+    },
+    Foreign {
+        is_it: |probe| {
+            let first = probe.member("features").map(|json| first_members(&json.text[json.at..]));
+            let has_attributes =
+                first.is_some_and(|all| all.iter().any(|(key, _)| key == b"attributes"));
+            probe.member("type").is_none()
+                && (has_attributes || probe.member("geometryType").is_some())
+                && probe.request.read.key.is_empty()
+        },
+        kind: ErrorKind::Input,
+        why: || message!("is Esri JSON; ask the service for f=geojson, or convert it with ogr2ogr"),
+    },
+    Foreign {
+        is_it: |probe| {
+            let line =
+                probe.start().split(|byte| b"\r\n".contains(byte)).next().unwrap_or_default();
+            let numbers: Option<Vec<_>> = line
+                .split(|&byte| byte == b',')
+                .take(12)
+                .map(|cell| number::whole(cell.trim_ascii()))
+                .collect();
+            let is_tracking = |n: Vec<f64>| {
+                (6..=10).contains(&n.len())
+                    && n[0].fract() == 0.0
+                    && n[1].fract() == 0.0
+                    && n[4].max(n[5]) > 2.0
+            };
+            probe.request.read.columns.is_none() && numbers.is_some_and(is_tracking)
+        },
+        kind: ErrorKind::Input,
+        why: || {
+            message!(
+                "has no header, and looks like MOT's frame, id, left, top, width, height; read that with `--columns 3,4,5,6` `--box-format xywh`"
+            )
+        },
+    },
+];
+
+/// Other markup and JSON that is about places. In a folder, these are looked into as well.
+pub const EXTENSIONS: [&str; 5] = ["kml", "gml", "gpx", "topojson", "xgtf"];
+
+pub fn refuse(probe: &Probe) -> Result<()> {
+    let found = FOREIGN.iter().find(|foreign| (foreign.is_it)(probe));
+    found.map_or(Ok(()), |foreign| Err(Error::of_kind(foreign.kind, (foreign.why)())))
+}
+
+/// Names that four numbers or more follow, in a file of boxes.
+const LIST_ENDINGS: [&str; 15] = [
+    "box",
+    "boxes",
+    "rect",
+    "bounds",
+    "polygon",
+    "poly",
+    "points",
+    "pointsx",
+    "coords",
+    "coordinates",
+    "poslist",
+    "segmentation",
+    "vertices",
+    "exterior",
+    "arcs",
+];
+/// Names that one number each follows.
+const FIELDS: [[&[&str]; 4]; 2] = [
+    [
+        &["x", "left", "xmin", "x0", "x1", "xtl", "cx", "minx", "hpos"],
+        &["y", "top", "ymin", "y0", "y1", "ytl", "cy", "miny", "vpos"],
+        &["w", "width", "right", "xmax", "x2", "xbr", "maxx"],
+        &["h", "height", "bottom", "ymax", "y2", "ybr", "maxy"],
+    ],
+    [&["lat"], &["lon"], &["lat"], &["lon"]],
+];
+
+/// Whether text of any syntax has numbers under the names that boxes go by, or begins with a row of them.
+pub fn seems_to_hold_boxes(mut input: Input) -> Result<bool> {
+    let is_number =
+        |word: &[u8]| word.last().is_some_and(u8::is_ascii_digit) && number::whole(word).is_some();
+    let (mut name, mut numbers, mut recent) = (String::new(), 0, VecDeque::new());
+    // Only a table begins with its numbers.
+    let mut first_lines = usize::from(!matches!(
+        without_bom(&input.window).trim_ascii_start(),
+        [b'{' | b'[' | b'<', ..]
+    )) * 3;
+    let mut chunk = Chunk::default();
+    let is_break = |byte: &u8| !(byte.is_ascii_alphanumeric() || b"._-".contains(byte));
+    while input.cut(&mut chunk, |text| text.iter().rposition(is_break).map(|at| at + 1))? {
+        for part in chunk.text.split_inclusive(is_break) {
+            let word = part.split(is_break).next().unwrap_or_default();
+            if is_number(word) {
+                numbers += 1;
+                if numbers == 1 {
+                    recent.truncate(7);
+                    recent.push_front(name.clone());
+                }
+                let has = |names: &&[&str]| recent.iter().any(|name| names.contains(&&name[..]));
+                let is_list = first_lines > 0
+                    || (name != "viewbox" && LIST_ENDINGS.iter().any(|end| name.ends_with(end)));
+                let has_vertices =
+                    || recent.iter().filter(|name| ["x", "y"].contains(&&name[..])).count() >= 6;
+                if (numbers == 4 && is_list)
+                    || (numbers == 1
+                        && (FIELDS.iter().any(|fields| fields.iter().all(has)) || has_vertices()))
+                {
+                    return Ok(true);
+                }
+            } else if !word.is_empty() {
+                let letters = word.iter().take(40).filter(|byte| byte.is_ascii_alphanumeric());
+                (name, numbers) =
+                    (letters.map(|byte| char::from(byte.to_ascii_lowercase())).collect(), 0);
+            }
+            if first_lines > 0 && part.ends_with(b"\n") {
+                // Numbers under a header are a table of something else.
+                (first_lines, numbers) = (
+                    if numbers == 0 && input.extension() != "txt" { 0 } else { first_lines - 1 },
+                    0,
+                );
+            }
+        }
+        chunk.clear();
+    }
+    Ok(false)
+}

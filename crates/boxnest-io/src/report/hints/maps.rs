@@ -1,0 +1,178 @@
+//! Hints about coordinates.
+
+use super::{Clue, Hint, Run, Seen, enough};
+use crate::check::Batch;
+use crate::model::{
+    Bounds, Cause, Crs, Domain, failed_bits, greatest_overshoot, looks_like_degrees,
+    looks_like_metres, message, swapped,
+};
+use crate::value::count_of;
+
+/// Tries each sampled record of a map, with the extent of the outers.
+fn sample(seen: &Seen, clue: &mut Clue, is_sign: fn(Bounds, Bounds) -> bool) {
+    if let Some(outer) = seen.batch.checker.extent().filter(|_| seen.domain() == Domain::Plane) {
+        seen.sampled_boxes().for_each(|inner| clue.note(is_sign(outer, inner)));
+    }
+}
+
+fn is_usual(clue: &Clue, Run { counts, .. }: &Run) -> bool {
+    counts.contained * 10 <= counts.outside && clue.signs > clue.against
+}
+
+fn holds_nothing(run: &Run, looks: fn(Bounds) -> bool) -> bool {
+    run.counts.contained == 0 && run.checker.extent().is_some_and(looks)
+}
+
+fn fits(outer: Bounds, inner: Bounds) -> bool {
+    failed_bits(outer, inner) == 0
+}
+
+pub const NO_OUTERS: Hint = Hint {
+    look: |_, _| {},
+    say: |_, run| {
+        let is_empty = run.checker.outers()?.list.boxes.is_empty();
+        is_empty.then(|| {
+            message!("The file of `--outers` has no outers in it, so nothing is contained.")
+        })
+    },
+    is_exclusive: true,
+};
+
+pub const TWO_SYSTEMS: Hint = Hint {
+    look: |Seen { batch, .. }, clue| {
+        let outers = batch.checker.outers().and_then(|outers| outers.list.crs.as_ref());
+        let differing = batch.source.info.crs.as_ref().zip(outers).filter(|(a, b)| !a.is_like(b));
+        clue.example = differing
+            .map(|(inner, outer)| format!("The records are in {inner} and the outers in {outer}"));
+    },
+    say: |clue, _| {
+        Some(message!(
+            "{}. boxnest does not reproject: convert one side to the other's coordinate system.",
+            clue.example.as_ref()?
+        ))
+    },
+    is_exclusive: true,
+};
+
+pub const TO_360: Hint = Hint {
+    look: |seen, clue| {
+        let Some(outer) = seen.batch.checker.extent().filter(|_| seen.domain() == Domain::Plane)
+        else {
+            return;
+        };
+        let moved = |b: Bounds, by: f64| [b[0] + by, b[1], b[2] + by, b[3]];
+        let is_to_360 = |b: Bounds| b[0] >= 0.0 && looks_like_degrees(moved(b, -180.0));
+        for inner in seen.sampled_boxes() {
+            let (plain, wide, by) =
+                if outer[2] > 181.0 { (inner, outer, 360.0) } else { (outer, inner, -360.0) };
+            let are_longitudes = looks_like_degrees(plain) && is_to_360(wide);
+            clue.signs += u64::from(are_longitudes && fits(outer, moved(inner, by)));
+            clue.against += u64::from(!are_longitudes);
+        }
+    },
+    say: |clue, _| {
+        (clue.signs > 0 && clue.against == 0).then(|| message!(
+            "One side seems to have longitudes from 0 to 360, and the other from -180 to 180. The \
+             plane does not wrap: give both in one range."
+        ))
+    },
+    is_exclusive: true,
+};
+
+pub const SWAPPED_AXES: Hint = Hint {
+    look: |seen, clue| {
+        sample(seen, clue, |outer, inner| {
+            let other = swapped(inner);
+            let is_on_a_map =
+                looks_like_degrees(inner) || looks_like_degrees(other) || looks_like_metres(inner);
+            is_on_a_map && !fits(outer, inner) && fits(outer, other)
+        })
+    },
+    say: |clue, run| {
+        let (other, first) = match run.checker.extent().is_some_and(looks_like_metres) {
+            true => ("northing, easting", "easting"),
+            false => ("latitude, longitude", "longitude"),
+        };
+        is_usual(clue, run).then(|| message!(
+            "Most records would fit with x and y swapped. Is one side {}? The order is west, south, \
+             east, north: {} first.", other, first
+        ))
+    },
+    is_exclusive: true,
+};
+
+pub const METRES_IN_DEGREES: Hint = Hint {
+    look: |seen, clue| sample(seen, clue, |_, inner| looks_like_metres(inner)),
+    say: |clue, run| {
+        (is_usual(clue, run) && holds_nothing(run, looks_like_degrees)).then(|| message!(
+            "The records look like metres and the outer like degrees. Give both in one coordinate \
+             system; `--mercator` puts a tile in metres."
+        ))
+    },
+    is_exclusive: true,
+};
+
+pub const DEGREES_IN_METRES: Hint = Hint {
+    look: |seen, clue| sample(seen, clue, |_, inner| looks_like_degrees(inner)),
+    say: |clue, run| {
+        (is_usual(clue, run) && holds_nothing(run, looks_like_metres)).then(|| message!(
+            "The records look like degrees and the outer like metres. Give both in one coordinate system."
+        ))
+    },
+    is_exclusive: true,
+};
+
+pub const ANTIMERIDIAN: Hint = Hint {
+    look: |seen, clue| {
+        let (Batch { records, checks, checker, .. }, info) = (seen.batch, &seen.batch.source.info);
+        let is_projected = info.crs.as_ref().is_some_and(Crs::is_projected);
+        if seen.domain() != Domain::Plane
+            || is_projected
+            || !checker.extent().is_none_or(looks_like_degrees)
+        {
+            return;
+        }
+        clue.signs =
+            records.problems.iter().filter(|(_, p)| p.cause == Cause::Antimeridian).count() as u64;
+        if !info.has_boxes && checker.extent().is_some_and(|outer| outer[2] - outer[0] < 340.0) {
+            // An envelope that is as wide as the world has parts on both sides of the line.
+            let spans_world = |&index: &usize| {
+                let (inner, fails_only_sideways) = (records.inners[index], checks.bits[index] < 4);
+                fails_only_sideways && inner[2] - inner[0] > 340.0
+            };
+            clue.signs += seen.outside().filter(spans_world).count() as u64;
+        }
+        clue.against =
+            seen.sampled_boxes().filter(|&inner| !looks_like_degrees(inner)).count() as u64;
+    },
+    say: |clue, _| {
+        (clue.signs > 0 && clue.against == 0).then(|| message!(
+            "{} may cross the antimeridian. The plane does not wrap: split such a record at 180°, \
+             and check each half.", count_of(clue.signs, "record")
+        ))
+    },
+    is_exclusive: false,
+};
+
+pub const FLOAT_NOISE: Hint = Hint {
+    look: |seen, clue| {
+        for &index in seen.sample.iter().filter(|_| !seen.batch.checker.is_own()) {
+            let (outer, inner) = (seen.batch.outer(index)[0], seen.batch.records.inners[index]);
+            let magnitude = outer.iter().fold(0.0, |most, bound| bound.abs().max(most));
+            // Programs work a tile's edges out from the world's, and lose the last digits of those.
+            let noise =
+                1e-14 * if looks_like_degrees(outer) { magnitude } else { magnitude.max(2e7) };
+            let overshoot = greatest_overshoot(&outer, &inner);
+            if overshoot <= noise {
+                clue.greatest = clue.greatest.max(overshoot);
+            }
+        }
+    },
+    say: |clue, run| {
+        (clue.greatest > 0.0 && run.checker.tolerance.is_zero()).then(|| message!(
+            "Some records are outside only by float noise, as when two programs work out the same \
+             edge. They pass with `--tolerance {}`.", enough(clue.greatest)
+        ))
+    },
+    is_exclusive: false,
+};

@@ -1,0 +1,127 @@
+//! Names the likely cause of many failures, once. A hint never changes a verdict.
+//!
+//! Each is a row of [`HINTS`]: what it looks for in a batch, and what it says at the end of the run.
+
+mod labels;
+mod maps;
+mod tables;
+
+use super::counts::Counts;
+use crate::check::{Batch, Checker};
+use crate::model::{Bounds, Domain, Message, is_outside};
+use crate::value::Number;
+use serde::{Deserialize, Serialize};
+
+/// The outside records of each batch that are tried for a mistake that would affect all of them.
+const SAMPLE: usize = 64;
+
+struct Hint {
+    look: fn(&Seen, &mut Clue),
+    say: fn(&Clue, &Run) -> Option<Message>,
+    /// Whether it explains why nearly everything is outside. Only the first such hint is given.
+    is_exclusive: bool,
+}
+
+const HINTS: &[Hint] = &[
+    maps::NO_OUTERS,
+    maps::TWO_SYSTEMS,
+    maps::TO_360,
+    maps::SWAPPED_AXES,
+    maps::METRES_IN_DEGREES,
+    maps::DEGREES_IN_METRES,
+    maps::ANTIMERIDIAN,
+    maps::FLOAT_NOISE,
+    tables::SIZE_IN_CELL,
+    tables::TOTALS,
+    tables::NESTED,
+    labels::ROUNDING,
+    labels::ZERO_FRAME,
+    labels::PIXEL_RECORDS,
+    labels::PIXEL_OUTER,
+    labels::CORNERS,
+    labels::NO_AREA,
+];
+
+/// A batch, as hints look at it.
+struct Seen<'a> {
+    batch: &'a Batch<'a>,
+    /// The first of its records that are outside.
+    sample: &'a [usize],
+}
+
+impl Seen<'_> {
+    fn domain(&self) -> Domain {
+        self.batch.source.info.domain
+    }
+
+    fn outside(&self) -> impl Iterator<Item = usize> {
+        let bits = if self.sample.is_empty() { &[][..] } else { &self.batch.checks.bits };
+        (0..bits.len()).filter(|&index| is_outside(bits[index]))
+    }
+
+    fn sampled_boxes(&self) -> impl Iterator<Item = Bounds> {
+        self.sample.iter().map(|&index| self.batch.records.inners[index])
+    }
+}
+
+/// The whole run.
+struct Run<'a> {
+    counts: &'a Counts,
+    checker: &'a Checker,
+}
+
+/// What one hint has seen.
+#[derive(Debug, Default, Serialize, Deserialize)]
+struct Clue {
+    /// The records that speak for it, and those that speak against it.
+    signs: u64,
+    against: u64,
+    greatest: f64,
+    /// Words for the first sign.
+    example: Option<String>,
+}
+
+impl Clue {
+    #[inline]
+    fn note(&mut self, is_sign: bool) {
+        self.signs += u64::from(is_sign);
+        self.against += u64::from(!is_sign);
+    }
+}
+
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub struct Evidence([Clue; HINTS.len()]);
+
+impl Evidence {
+    pub fn of(batch: &Batch, counts: &Counts) -> Self {
+        let bits = &batch.checks.bits;
+        let outside = (0..bits.len()).filter(|&index| is_outside(bits[index]));
+        let sample: Vec<_> = outside.take(SAMPLE.min(counts.outside as usize)).collect();
+        let (seen, mut evidence) = (Seen { batch, sample: &sample }, Self::default());
+        HINTS.iter().zip(&mut evidence.0).for_each(|(hint, clue)| (hint.look)(&seen, clue));
+        evidence
+    }
+
+    pub fn add(&mut self, later: Self) {
+        for (clue, later) in self.0.iter_mut().zip(later.0) {
+            clue.signs += later.signs;
+            clue.against += later.against;
+            clue.greatest = clue.greatest.max(later.greatest);
+            clue.example = clue.example.take().or(later.example);
+        }
+    }
+
+    pub fn hints(&self, counts: &Counts, checker: &Checker) -> Vec<Message> {
+        let (run, mut is_explained) = (Run { counts, checker }, false);
+        let say = |(hint, clue): (&Hint, &Clue)| {
+            let said = (hint.say)(clue, &run)?;
+            (!(hint.is_exclusive && std::mem::replace(&mut is_explained, true))).then_some(said)
+        };
+        HINTS.iter().zip(&self.0).filter_map(say).collect()
+    }
+}
+
+/// The least power of ten that covers an overshoot.
+fn enough(overshoot: f64) -> Number {
+    Number(format!("1e{}", (overshoot.log10() + 1e-6).ceil()).parse().unwrap_or(overshoot))
+}

@@ -1,0 +1,70 @@
+//! Hints about the rows of a table.
+
+use super::{Hint, Seen};
+use crate::model::{Cause, Domain, Outcome, message};
+use crate::value::count_of;
+
+pub const SIZE_IN_CELL: Hint = Hint {
+    look: |Seen { batch, .. }, clue| {
+        if batch.source.info.assumes_corners {
+            let records = batch.records.problems.chunk_by(|a, b| a.0 == b.0);
+            records.for_each(|problems| clue.note(problems[0].1.cause == Cause::MayBeSize));
+        }
+    },
+    say: |clue, run| {
+        (clue.signs > clue.against && clue.signs * 10 >= run.counts.total).then(|| message!(
+            "{} with inverted corners would be sound as x, y, width, height. If that is what the \
+             cell holds, give `--box-format xywh`.", count_of(clue.signs, "box")
+        ))
+    },
+    is_exclusive: false,
+};
+
+pub const TOTALS: Hint = Hint {
+    look: |Seen { batch, .. }, clue| {
+        let is_end =
+            batch.chunk.is_last && !batch.source.info.is_binary && !batch.source.info.has_lists;
+        let Some((last, others)) = batch.records.inners.split_last().filter(|_| is_end) else {
+            return;
+        };
+        let index = others.len();
+        if batch.source.info.domain == Domain::Page
+            || !matches!(batch.outcome(index), Some(Outcome::Outside | Outcome::Invalid))
+        {
+            return;
+        }
+        let row = batch.records.spans[index].of(&batch.chunk.text);
+        let mut words =
+            row.split(|byte| !byte.is_ascii_alphabetic()).filter(|word| !word.is_empty()).take(2);
+        let is_named = words.any(|word| {
+            ["total", "totals", "sum", "summe", "gesamt"]
+                .iter()
+                .any(|it| it.as_bytes().eq_ignore_ascii_case(word))
+        });
+        let is_sum = |i: usize| {
+            (others.iter().map(|other| other[i]).sum::<f64>() - last[i]).abs()
+                <= 1e-9 * last[i].abs()
+        };
+        if is_named || (others.len() > 1 && (0..4).all(is_sum)) {
+            clue.example = Some(format!("{}:{}", batch.source.name, batch.line(index)));
+        }
+    },
+    say: |clue, _| {
+        Some(message!(
+            "The last row, {}, looks like totals and not like a box. Take it out of the file.",
+            clue.example.as_ref()?
+        ))
+    },
+    is_exclusive: false,
+};
+
+pub const NESTED: Hint = Hint {
+    look: |Seen { batch, .. }, clue| clue.example.clone_from(&batch.records.nested_key),
+    say: |clue, _| {
+        Some(message!(
+            "The records hold further boxes, which were not checked. Read those with `--key '{}'`.",
+            clue.example.as_ref()?
+        ))
+    },
+    is_exclusive: false,
+};

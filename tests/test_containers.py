@@ -11,6 +11,7 @@ from pathlib import Path
 
 import geopandas
 import numpy as np
+import pandas
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pyogrio
@@ -56,7 +57,9 @@ def test_filter_keeps_rows_and_makes_extent_count_and_index_true(run, kind):
     assert {path: path.read_bytes() for path in Path().glob("a.*")} == before
     for name, want in ("kept", source[inside(source)]), ("rest", source[~inside(source)]):
         path = f"{name}.{kind}"
-        assert_geodataframe_equal(load(path), want.reset_index(drop=True))
+        assert_geodataframe_equal(
+            load(path), want if kind == "parquet" else want.reset_index(drop=True)
+        )
         if kind == "parquet":
             for metadata in pq.read_metadata(path).metadata, pq.read_schema(path).metadata:
                 assert json.loads(metadata[b"geo"])["columns"]["geometry"]["bbox"] == list(
@@ -161,7 +164,7 @@ def test_damage_is_an_error_and_never_a_crash(run, kind):
 def test_parquet_encodings(run, compression, encoding):
     save(frame := parcels(), "a.parquet", compression=compression, geometry_encoding=encoding)
     run("filter", "a.parquet", *OUTER, "-o", "b.parquet")
-    assert_geodataframe_equal(load("b.parquet"), frame[inside(frame)].reset_index(drop=True))
+    assert_geodataframe_equal(load("b.parquet"), frame[inside(frame)])
 
 
 def test_a_stale_covering_is_audited_and_not_trusted(run):
@@ -311,3 +314,69 @@ def test_parquet_with_a_boolean_id_corners_and_a_size_of_its_own(run):
     word = {"x0": [70], "x1": [90], "top": [50], "bottom": [62], "width": [20], "height": [12]}
     pq.write_table(pa.table(word), "b.parquet")
     assert "no outer of their own" in run("scan", "b.parquet", status=2).stderr
+
+
+@pytest.mark.parametrize(
+    "index", [pandas.RangeIndex(5000), pandas.RangeIndex(9000, -999, -2, name="n")]
+)
+def test_pandas_gets_its_index_and_its_categories_back(run, index):
+    rng = np.random.default_rng(3)
+    sizes = pandas.Categorical.from_codes(rng.integers(-1, 3, 5000), list("SMLX"), ordered=True)
+    columns = {"x": rng.uniform(0, 99, 5000), "y": 50, "size": sizes}
+    frame = pandas.DataFrame(columns, index=index)
+    frame["when"] = pandas.Timestamp("2020-01-01", tz="Europe/Berlin")
+    frame.to_parquet("a.parquet", row_group_size=3000)
+    run("filter", "a.parquet", *OUTER, "-o", "b.parquet")
+    pandas.testing.assert_frame_equal(
+        pandas.read_parquet("b.parquet"), frame[frame.x.between(20, 80)]
+    )
+
+
+def test_parquet_keeps_its_order_and_its_geometry_statistics(run):
+    class Wkb(pa.ExtensionType):
+        def __arrow_ext_serialize__(self):
+            return b"{}"
+
+        @classmethod
+        def __arrow_ext_deserialize__(cls, storage, serialized):
+            return cls(storage, "geoarrow.wkb")
+
+    points = pa.array(shapely.to_wkb(shapely.points([(30, 31), (40, 41), (99, 99)])))
+    table = pa.table({"n": [1, 2, 3], "shape": Wkb(pa.binary(), "geoarrow.wkb").wrap_array(points)})
+    pq.write_table(table, "a.parquet", sorting_columns=[pq.SortingColumn(0)])
+    run("filter", "a.parquet", *OUTER, "-o", "b.parquet")
+    group = pq.read_metadata("b.parquet").row_group(0)
+    found = group.column(1).geo_statistics
+    assert group.sorting_columns == (pq.SortingColumn(0),) and found.geospatial_types == [1]
+    assert (found.xmin, found.ymin, found.xmax, found.ymax) == (30, 31, 40, 41)
+
+
+def test_a_geopackage_stays_consistent_or_is_refused(run):
+    save(parcels(), "a.gpkg")
+    with closing(sqlite3.connect("a.gpkg")) as db:
+        db.executescript("""
+            UPDATE gpkg_contents SET last_change = '2001-01-01T00:00:00.000Z';
+            CREATE TABLE links AS SELECT fid AS base_id, 1 AS related_id FROM a;
+            CREATE TABLE gpkgext_relations AS SELECT 'a' AS base_table_name,
+                'fid' AS base_primary_column, 'photos' AS related_table_name,
+                'id' AS related_primary_column, 'links' AS mapping_table_name;
+            CREATE TABLE owners (parcel REFERENCES a (fid));""")
+    run("filter", "a.gpkg", *OUTER, "-o", "b.gpkg")
+    with closing(sqlite3.connect("b.gpkg")) as db:
+        one = lambda sql: db.execute(sql).fetchone()[0]  # noqa: E731
+        assert one("PRAGMA integrity_check") == one("SELECT rtreecheck('rtree_a_geom')") == "ok"
+        assert one("SELECT count(*) FROM links") == one("SELECT count(*) FROM a") < 3000
+        assert one("SELECT last_change FROM gpkg_contents") > "2020"
+    with closing(sqlite3.connect("a.gpkg")) as db, db:
+        db.execute("INSERT INTO owners SELECT fid FROM a")
+    assert '"owners"' in run("filter", "a.gpkg", *OUTER, "-o", "c.gpkg", status=2).stderr
+
+
+def test_rejected_curves_are_in_the_index(run):
+    arc = struct.pack("<BII6d", 1, 8, 3, 30, 30, 35, 35, 40, 30)
+    straight = struct.pack("<BIIBII4d", 1, 9, 1, 1, 2, 2, 30, 30, 40, 40)
+    shapes = np.array([arc, straight], object)
+    pyogrio.raw.write("a.gpkg", shapes, [], [], geometry_type="Unknown", crs="EPSG:25832")
+    run("filter", "a.gpkg", *OUTER, "-o", "b.gpkg", "--rejects", "c.gpkg", status=3)
+    for path in "b.gpkg", "c.gpkg":
+        assert len(pyogrio.read_dataframe(path, bbox=(34, 34, 36, 36))) == 1

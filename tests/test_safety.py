@@ -46,6 +46,7 @@ HOSTILE = {
     "coco.json.gz": lambda: endless(b'{"images":[{"id":1}],"annotations":[{"image_id":"', b"a"),
     "line.txt.gz": lambda: endless(b"0 0.5 0.5 0.1 0.", b"1"),
     "text.xml.gz": lambda: endless(b"<alto>", b"a"),
+    "bomb.parquet.gz": lambda: endless(b"PAR1", b"\0"),
     "zeros.parquet.gz": lambda: gzip.compress(b"\0" * 99),
 }
 REFUSALS = {
@@ -58,6 +59,7 @@ REFUSALS = {
     "fields.json": "limit of 65536 fields",
     "numbers.txt": "limit of 65536 numbers",
     "elements.xml": "limit of 2000000 elements",
+    "bomb.parquet.gz": "limit of 250 times",
     "zeros.parquet.gz": "damaged",
 }
 
@@ -84,7 +86,6 @@ def test_a_full_disk_leaves_the_earlier_output(run):
     Path("b.csv").write_text("earlier")
 
     def small_disk():
-        signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
         resource.setrlimit(resource.RLIMIT_FSIZE, (9999, 9999))
 
     assert (
@@ -105,7 +106,7 @@ def test_a_closed_pipe_is_quiet(binary, tmp_path, words):
         assert (process.stderr.read(), process.wait()) == (b"", 141)
 
 
-@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM, signal.SIGQUIT, signal.SIGKILL])
 def test_a_signal_leaves_the_earlier_output(binary, tmp_path, stop):
     (target := tmp_path / "b.csv").write_text("earlier")
     with subprocess.Popen(
@@ -120,6 +121,32 @@ def test_a_signal_leaves_the_earlier_output(binary, tmp_path, stop):
         assert process.wait() != 0
     assert target.read_text() == "earlier"
     assert stop == signal.SIGKILL or os.listdir(tmp_path) == ["b.csv"]
+
+
+def test_a_signal_that_is_ignored_stays_so(binary, tmp_path):
+    command = ["nohup", binary, "filter", "-", *OUTER, "-o", tmp_path / "b.csv"]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.DEVNULL) as process:
+        process.stdin.write(ROWS.encode())
+        process.send_signal(signal.SIGHUP)
+        process.communicate(ROWS.encode())
+    assert process.returncode == 0
+
+
+def test_a_report_that_cannot_be_written_leaves_the_earlier_output(binary, tmp_path):
+    (tmp_path / "a.csv").write_text(ROWS)
+    (tmp_path / "b.csv").write_text("earlier")
+    for flags in "--html /dev/full", "--json >/dev/full":
+        line = f"{binary} filter a.csv --outer 0,0,9,9 -o b.csv {flags}"
+        assert subprocess.run(line, shell=True, cwd=tmp_path).returncode == 2
+        assert (tmp_path / "b.csv").read_text() == "earlier"
+
+
+def test_the_memory_of_a_join_does_not_grow_with_its_pairs(run):
+    Path("a.csv").write_text("minx,miny,maxx,maxy\n" + "1,1,2,2\n" * 5000)
+    Path("o.csv").write_text("minx,miny,maxx,maxy\n" + "0,0,9,9\n" * 1500)
+    limit = lambda: resource.setrlimit(resource.RLIMIT_DATA, (64 * 10**6,) * 2)  # noqa: E731
+    words = "join", "a.csv", "--outers", "o.csv", "--threads", "2", "-o", "/dev/null"
+    assert "7,500,000 pairs" in run(*words, preexec_fn=limit).stderr
 
 
 def test_links(run):

@@ -1,8 +1,12 @@
 import json
+import re
 import signal
 import socket
 import subprocess
 import sys
+import urllib.error
+import urllib.request
+from concurrent.futures import ThreadPoolExecutor
 from http.client import HTTPConnection
 from pathlib import Path
 from urllib.parse import urlsplit
@@ -140,3 +144,22 @@ def test_the_openapi_document_matches_the_behaviour(url, tmp_path):
     ]
     done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
     assert done.returncode == 0, done.stdout
+
+
+def test_batches_share_a_bounded_memory(serving):
+    large = b'{"pairs": [{}]' + b" " * (60 << 20) + b"}"
+    wordy = b'{"pairs": [' + b",".join([b"{}"] * 60_000) + b"]}"
+
+    def status(body):
+        try:
+            with urllib.request.urlopen(url + "v1/batch", body) as answer:
+                return answer.status, answer.read().count(b'"errors"')
+        except urllib.error.HTTPError as error:
+            return error.status, error.headers["Retry-After"]
+
+    with serving() as (process, url), ThreadPoolExecutor(12) as pool:
+        answers = pool.map(status, [wordy] * 2 + [large] * 10)
+        assert urllib.request.urlopen(url + "healthz").status == 200
+        assert {(200, 1)} <= set(answers) <= {(200, 1), (200, 60_000), (503, "5")}
+        peak = re.search(r"VmHWM:\s+(\d+)", Path(f"/proc/{process.pid}/status").read_text())
+        assert int(peak[1]) < 200_000

@@ -43,13 +43,16 @@ pub fn exercise(name: &str, formats: &[&str], bytes: &[u8]) {
             ["kept", "rejects"].map(|stem| path.with_file_name(format!("{stem}-{name}")));
         let mut how = FilterOptions { clip: pick % 2 == 1, ..FilterOptions::default() };
         (how.output, how.rejects) = (Some(output.clone()), Some(rejects));
-        let Ok((report, filtered)) = boxnest_io::filter(&path, &options, &how, Detail::default())
+        let Ok((report, filtered, pending)) =
+            boxnest_io::filter(&path, &options, &how, Detail::default())
         else {
             continue;
         };
+        pending.commit().unwrap();
         assert_eq!(report.counts, scanned.counts);
         let kept = filtered.kept + filtered.clipped;
-        assert_eq!(kept + filtered.dropped, report.counts.total);
+        // Outermost elements may be outers and no records, and be dropped when they are emptied.
+        assert!(kept + filtered.dropped == report.counts.total || against == Some(Against::Parent));
         // Damaged input is read by guesses, which the rows that are left may not bear out.
         let is_sound = report.counts.invalid + report.counts.empty == 0;
         if is_sound && kept > 0 {

@@ -8,7 +8,8 @@ from . import _core
 
 def main() -> int:
     # Python's own handler would only act once the command had ended.
-    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    if signal.getsignal(signal.SIGINT) is signal.default_int_handler:
+        signal.signal(signal.SIGINT, signal.SIG_DFL)
     return _core.run(["boxnest", *sys.argv[1:]])
 
 

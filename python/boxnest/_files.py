@@ -93,6 +93,7 @@ class FilterReport(Report):
     dropped_within: int
     clipped_with_masks: int
     emptied_images: int
+    stale_texts: int = field(default=0, kw_only=True)
 
     def _lines(self) -> list[str]:
         return [

@@ -36,7 +36,10 @@ def _as_collection(boxes: Any) -> Any:
     if isinstance(boxes, (tuple, list)):
         if hasattr(boxes[0], "to_frame"):
             frame = boxes[0].to_frame("0")
-            return frame.assign(**{str(nth): boxes[nth] for nth in (1, 2, 3)})
+            for nth, column in enumerate(boxes[1:], 1):
+                is_alike = column.divisions == frame.divisions
+                frame[str(nth)] = column if is_alike else _partitioned_like(column, frame)
+            return frame
         boxes = da.stack(boxes, axis=1, allow_unknown_chunksizes=True)
     if not isinstance(boxes, da.Array):
         return boxes
@@ -46,7 +49,11 @@ def _as_collection(boxes: Any) -> Any:
 
 
 def _blocks(boxes: Any) -> list[Any]:
-    return list(np.ravel(boxes.to_delayed()) if isinstance(boxes, da.Array) else boxes.to_delayed())
+    # An array's graph is optimised with the join's. Done twice, that can tie it in a circle.
+    is_array = isinstance(boxes, da.Array)
+    return list(
+        np.ravel(boxes.to_delayed(optimize_graph=False)) if is_array else boxes.to_delayed()
+    )
 
 
 def _shared(value: Any) -> Any:
@@ -83,6 +90,26 @@ def _on_partition(
     return pandas.Series(result, index=inners.index, dtype=dtype)
 
 
+def _partitioned_like(frame: Any, other: Any) -> Any:
+    """With the partitions and the index of `other`, row for row. It counts their rows now."""
+    import pandas
+    from dask.dataframe import from_delayed
+
+    have, want = dask.compute(frame.map_partitions(len), other.map_partitions(len))
+    if sum(have) != sum(want):
+        raise ValueError(f"expected {sum(want)} rows, one for each box, but got {sum(have)}")
+    parts, starts, ends = frame.to_delayed(), np.cumsum([0, *have]), np.cumsum([0, *want])
+    pieces = []
+    for start, end, index in zip(ends, ends[1:], other.index.to_delayed(), strict=False):
+        first = min(int(np.searchsorted(starts, start, "right")), len(parts)) - 1
+        whole = dask.delayed(pandas.concat)(
+            parts[first : max(np.searchsorted(starts, end), first + 1)]
+        )
+        pieces.append(whole.iloc[start - starts[first] : end - starts[first]].set_axis(index))
+    divisions = other.divisions if other.known_divisions else None
+    return from_delayed(pieces, meta=frame._meta, divisions=divisions, verify_meta=False)
+
+
 def _each(check: Any, outer: Any, inners: Any, dtype: str) -> Any:
     inners = _as_collection(inners)
     # Wrong options and an invalid outer fail now, and not on the workers.
@@ -93,9 +120,9 @@ def _each(check: Any, outer: Any, inners: Any, dtype: str) -> Any:
         check, outer = partial(_with_outer, check, outers.exact(0)), None
     if not isinstance(inners, da.Array):
         if not (is_single or hasattr(outer, "map_partitions")):
-            raise TypeError(
-                "expected one outer, or a Dask data frame with the partitions of the inners"
-            )
+            raise TypeError("expected one outer, or a Dask data frame with one for each inner")
+        if not is_single and outer.divisions != inners.divisions:
+            outer = _partitioned_like(outer, inners)
         return inners.map_partitions(_on_partition, outer, check, dtype, meta=(None, dtype))
     if not is_single:
         outer = (
@@ -152,8 +179,16 @@ def failed_edges(
     )
 
 
-def _join_block(index: Index, inners: Any, nth: int, options: dict[str, Any]) -> Any:
+def _join_block(options: dict[str, Any], nth: int, index: Index, inners: Any) -> Any:
     return *_with_row(lambda: index.join(inners, **options), nth, None), len(inners)
+
+
+def _end(part: Any, start: int = 0) -> int:
+    return int(start + part[2])
+
+
+def _side(nth: int, part: Any, start: int = 0) -> Any:
+    return part[nth] + start
 
 
 def join(
@@ -166,19 +201,23 @@ def join(
     threads: int = 1,
 ) -> tuple[Any, Any]:
     """As `boxnest.join`, as two lazy arrays. The outers must fit in each worker's memory."""
+    [outers] = dask.compute(outers, traverse=False)
     index = _shared(as_index(outers, tolerance))
     options = {"box_format": box_format, "invalid": invalid, "threads": threads}
-    blocks = enumerate(_blocks(_as_collection(inners)))
-    parts = [dask.delayed(_join_block, nout=3)(index, block, nth, options) for nth, block in blocks]
-    starts = dask.delayed(np.cumsum)([0, *(part[2] for part in parts)])
-
-    def whole(pieces: Iterable[Any]) -> Any:
-        arrays = [da.from_delayed(piece, shape=(np.nan,), dtype=np.int64) for piece in pieces]
-        return da.concatenate(arrays, allow_unknown_chunksizes=True)
-
-    return whole(part[0] for part in parts), whole(
-        part[1] + starts[nth] for nth, part in enumerate(parts)
-    )
+    blocks = _blocks(_as_collection(inners))
+    # The graph is written out, since each of many delayed objects would carry all the others.
+    part, end, *sides = (f"join-{step}-{uuid.uuid4().hex}" for step in ("part", "end", "o", "i"))
+    tasks: dict[str, dict[Any, Any]] = {name: {} for name in (part, end, *sides)}
+    for nth, block in enumerate(blocks):
+        start = [(end, nth - 1)] if nth else []
+        tasks[part][part, nth] = (partial(_join_block, options, nth), index.key, block.key)
+        tasks[end][end, nth] = (_end, (part, nth), *start)
+        tasks[sides[0]][sides[0], nth] = (partial(_side, 0), (part, nth))
+        tasks[sides[1]][sides[1], nth] = (partial(_side, 1), (part, nth), *start)
+    shared = {**blocks[0].dask, **index.dask, **tasks[part], **tasks[end]}
+    chunks = ((np.nan,) * len(blocks),)
+    outer, inner = (da.Array({**shared, **tasks[name]}, name, chunks, np.int64) for name in sides)
+    return outer, inner
 
 
 def scan(

@@ -122,7 +122,9 @@ impl<'a> Job<'a> {
                     0 => numbers,
                     INVALID => NO_BOX,
                     _ => {
-                        let (changes, _) = self.format.rewrite(inner, clamp(outer, inner));
+                        let (changes, _) = self
+                            .format
+                            .rewrite(inner, clamp(self.tolerance.clip_target(outer), inner));
                         std::array::from_fn(|i| changes[i].unwrap_or(numbers[i]))
                     }
                 };

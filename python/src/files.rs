@@ -87,7 +87,15 @@ pub fn scan(
 #[pyfunction]
 pub fn filter(py: Python, path: PathBuf, how: &str, keywords: &str) -> PyResult<(String, String)> {
     let (options, how): (Options, FilterOptions) = (parse(keywords)?, parse(how)?);
-    let run = || boxnest_io::filter(&path, &options, &how, Detail::default());
+    let run = || {
+        let (report, filtered, pending) =
+            boxnest_io::filter(&path, &options, &how, Detail::default())?;
+        options
+            .watch
+            .fail_if_cancelled()
+            .and_then(|()| pending.commit())
+            .map(|()| (report, filtered))
+    };
     let (report, filtered) = interruptible(py, &options.watch, true, run)?.map_err(raise)?;
     Ok((summary(&[], &report, Some(filtered))?, to_json(&report.invalid)?))
 }

@@ -2,6 +2,7 @@
 
 import boxnest
 import boxnest.dask
+import cloudpickle
 import dask
 import dask.array as da
 import dask.dataframe as dd
@@ -82,3 +83,25 @@ def test_scan_merges_the_reports(tmp_path):
     report = boxnest.dask.scan(tmp_path)
     assert report == boxnest.scan(tmp_path)
     assert report.outside and report.hints and len(report.unreadable) == 1
+
+
+def test_the_graph_of_a_join_is_linear_in_its_blocks():
+    def size(blocks):
+        inners = da.ones((blocks, 4), chunks=(1, 4))
+        return len(cloudpickle.dumps(boxnest.join([(0, 0, 9, 9)], inners)))
+
+    assert size(400) < 2.3 * size(200)
+
+
+def test_partitions_need_not_be_equal():
+    inners = pd.DataFrame({"x1": range(10), "y1": 0, "x2": range(10), "y2": 1})
+    outers = inners.assign(x1=3, x2=range(3, 13))
+    lazy = dd.from_pandas(inners, npartitions=3)
+    mask = boxnest.contains(dd.from_pandas(outers, npartitions=4), lazy)
+    assert mask.compute().tolist() == [False] * 3 + [True] * 7
+    columns = tuple(
+        dd.from_pandas(inners[name], npartitions=n + 1) for n, name in enumerate(inners)
+    )
+    for boxes in columns, da.from_array(inners.values, ((7, 0, 3), 4)):
+        _, inner = dask.compute(*boxnest.join(dd.from_pandas(outers[-1:]), boxes))
+        assert inner.tolist() == list(range(3, 10))

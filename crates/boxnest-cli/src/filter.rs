@@ -1,6 +1,6 @@
 //! `filter` and `join`: the commands whose result is a file.
 
-use boxnest_io::{Filtered, JoinOptions, Output, Report, Result, count_of};
+use boxnest_io::{Filtered, JoinOptions, Report, Result, count_of, output_for_lines};
 
 use crate::args::{Filter, Join};
 use crate::html::{self, HtmlReport};
@@ -17,12 +17,15 @@ pub fn filter(arguments: &Filter, quiet: bool) -> Result<Status> {
     let html = HtmlReport::create(arguments.html.as_deref(), &taken)?;
     let detail = html::detail(html.is_some(), 0);
     let run = || boxnest_io::filter(&arguments.path, options, how, detail);
-    let (report, filtered) =
+    let (report, filtered, pending) =
         terminal::with_progress(paths, &options.watch, !quiet && how.output.is_some(), run)?;
-    html.map(|html| html.write(paths, &report)).transpose()?;
+    let page = html.map(|html| html.write(paths, &report)).transpose()?;
     if arguments.json {
         terminal::print_json(&Summary::new(&report, filtered))?;
     }
+
+    // Last, so that a run that fails changes nothing.
+    pending.and(page.unwrap_or_default()).commit()?;
 
     let status = name_invalid_records(&report);
     // Even --quiet does not drop records in silence.
@@ -32,6 +35,12 @@ pub fn filter(arguments: &Filter, quiet: bool) -> Result<Status> {
         let count = count_of(filtered.clipped_with_masks, "clipped box");
         terminal::say(format!(
             "Masks and keypoints are not cut: they are as they were for {count}."
+        ));
+    }
+    if filtered.stale_texts > 0 {
+        let count = count_of(filtered.stale_texts, "kept element");
+        terminal::say(format!(
+            "Texts are not edited: that of {count} is stale, and still has what was dropped."
         ));
     }
     terminal::remarks(&report, quiet);
@@ -47,7 +56,7 @@ fn counts(report: &Report, filtered: &Filtered, clips: bool) -> String {
     let reasons = [
         (report.counts.invalid, "invalid"),
         (report.counts.empty, "empty"),
-        (filtered.dropped_within, "inside dropped elements"),
+        (filtered.dropped_within, "with other elements"),
     ];
     let others: u64 = reasons.iter().map(|(count, _)| count).sum();
     let outside = (filtered.dropped.saturating_sub(others), "outside");
@@ -72,7 +81,11 @@ fn counts(report: &Report, filtered: &Filtered, clips: bool) -> String {
 pub fn join(arguments: &Join, quiet: bool) -> Result<Status> {
     tidy_up_on_signals();
     let options = &arguments.options;
-    let output = Output::create(arguments.output.as_deref(), &options.inputs(&arguments.paths))?;
+    let output = output_for_lines(
+        arguments.output.as_deref(),
+        arguments.json,
+        &options.inputs(&arguments.paths),
+    )?;
     let shows_progress = !quiet && !output.is_terminal();
     let how = JoinOptions { json: arguments.json, unmatched: arguments.unmatched };
     let run = || boxnest_io::join(&arguments.paths, options, how, output);

@@ -9,6 +9,7 @@ mod filter;
 mod html;
 mod scan;
 mod server;
+mod signals;
 mod terminal;
 
 use std::ffi::OsString;
@@ -18,6 +19,7 @@ use boxnest_io::{ErrorKind, Result};
 use clap::{CommandFactory, Parser};
 
 use args::{Arguments, Command};
+use signals::tidy_up_on_signals;
 
 /// The exit status.
 #[derive(Clone, Copy)]
@@ -27,8 +29,7 @@ enum Status {
     Failed = 2,
     /// The output is complete, but some records were invalid.
     SomeInvalid = 3,
-    /// These two are what a shell reports for SIGINT and SIGPIPE.
-    Interrupted = 130,
+    /// What a shell reports for SIGPIPE.
     PipeClosed = 141,
 }
 
@@ -65,12 +66,4 @@ fn dispatch(Arguments { command, quiet }: Arguments) -> Result<Status> {
             terminal::print(&String::from_utf8_lossy(&script)).map(|()| Status::Fine)
         }
     }
-}
-
-/// From now on, Ctrl-C and a polite kill leave no unfinished file behind.
-fn tidy_up_on_signals() {
-    // Without the handler a hidden folder would be left, and nothing harmed.
-    let _ = ctrlc::set_handler(|| {
-        boxnest_io::discard_unfinished_outputs(|| std::process::exit(Status::Interrupted as i32));
-    });
 }

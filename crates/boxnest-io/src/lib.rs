@@ -25,7 +25,7 @@ mod run;
 mod command;
 
 pub use check::{Answer, WidenedIndex, check};
-pub use command::{JoinOptions, Listing, Show, filter, join, scan, shares};
+pub use command::{JoinOptions, Listing, Show, filter, join, output_for_lines, scan, shares};
 pub use decode::table::rows::find_columns;
 pub use format::names as format_names;
 pub use model::{
@@ -33,7 +33,7 @@ pub use model::{
     Result, Watch, failed_bits, limits, side,
 };
 pub use report::{Counts, Detail, Finding, ReadAs, Report, Spread};
-pub use sink::{Filtered, Output, printable};
+pub use sink::{Filtered, Output, Pending, printable};
 pub use source::discard_unfinished_outputs;
 pub use value::number::{Number, count_of};
 pub use value::{

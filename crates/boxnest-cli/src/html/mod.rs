@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use boxnest::Edge;
 use boxnest_io::{
-    Detail, Error, Finding, Number, Output, Report, Result, count_of, printable, side,
+    Detail, Error, Finding, Number, Output, Pending, Report, Result, count_of, printable, side,
 };
 
 use crate::terminal;
@@ -37,9 +37,9 @@ impl HtmlReport {
         Output::create(Some(path), inputs).map(|output| Some(Self(output)))
     }
 
-    pub fn write(mut self, paths: &[PathBuf], report: &Report) -> Result<()> {
+    pub fn write(mut self, paths: &[PathBuf], report: &Report) -> Result<Pending> {
         self.0.write(page(paths, report).as_bytes())?;
-        self.0.finish()
+        self.0.close()
     }
 }
 

@@ -3,20 +3,26 @@
 //! Values stay as they were written until a box is made of them, so that `1e999` is that field's
 //! error and not the whole body's.
 
-use std::cell::Cell;
 use std::fmt;
+use std::ops::Range;
 
 use axum::http::StatusCode;
 use boxnest::Role;
 use boxnest_io::{
-    Answer, BoxFormat, Code, Parsed, Problem, Tolerance, Value, four_of, has_heights, parse_box,
+    Answer, Bounds, BoxFormat, Code, Parsed, Problem, Tolerance, Value, four_of, has_heights,
+    parse_box,
 };
 use serde::de::{IgnoredAny, SeqAccess, Visitor};
-use serde::{Deserialize, Deserializer, Serialize, Serializer};
+use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::json;
 use serde_json::value::RawValue;
 
-const BATCH_ITEMS: usize = 250_000;
+pub const BATCH_ITEMS: usize = 250_000;
+pub const PART_BYTES: usize = 256 << 10;
+/// What the answer to a batch starts with.
+pub const RESULTS: &[u8] = b"{\"results\":[";
+/// Far more than any box or tolerance that is written as text.
+const TEXT_BYTES: usize = 8 << 10;
 
 /// `None` is absent or null.
 type Raw<'a> = Option<&'a RawValue>;
@@ -83,38 +89,75 @@ pub fn check(body: &[u8]) -> Result<Reply, Reply> {
     Ok(Reply::new(status, &Answer::new(result, request.y_down == Some(true), request.has_z())))
 }
 
-pub fn batch(body: &[u8]) -> Result<Reply, Reply> {
-    let request = Request::of_body(body)?;
-    let (tolerance, y_down) =
-        (request.tolerance().map_err(Reply::unfit)?, request.y_down == Some(true));
-    let usage = || Reply::unfit("give either \"outer\" and a list \"inners\", or a list \"pairs\"");
-    let items =
-        request.inners.xor(request.pairs).and_then(|list| first_items(list, BATCH_ITEMS + 1));
-    let items = items.ok_or_else(usage)?;
-    if items.len() > BATCH_ITEMS {
-        let why = format!(
-            "the batch has more than the limit of {BATCH_ITEMS} items; send fewer at a time"
-        );
-        return Err(Reply::refusal(StatusCode::PAYLOAD_TOO_LARGE, "too_large", why));
+/// A batch that has been accepted, and whose answer is made part by part.
+pub struct Batch {
+    body: Vec<u8>,
+    /// Where each item lies in the body. A null is nowhere.
+    items: std::iter::Enumerate<std::vec::IntoIter<Range<usize>>>,
+    /// The one outer of all items, and whether it has heights.
+    shared: Option<(Bounds, bool)>,
+    tolerance: Tolerance,
+    y_down: bool,
+}
+
+impl Batch {
+    pub fn new(body: Vec<u8>) -> Result<Self, Reply> {
+        let request = Request::of_body(&body)?;
+        let (tolerance, y_down) =
+            (request.tolerance().map_err(Reply::unfit)?, request.y_down == Some(true));
+        let usage =
+            || Reply::unfit("give either \"outer\" and a list \"inners\", or a list \"pairs\"");
+        let items =
+            request.inners.xor(request.pairs).and_then(|list| first_items(list, BATCH_ITEMS + 1));
+        let items = items.ok_or_else(usage)?;
+        if items.len() > BATCH_ITEMS {
+            let why = format!(
+                "the batch has more than the limit of {BATCH_ITEMS} items; send fewer at a time"
+            );
+            return Err(Reply::refusal(StatusCode::PAYLOAD_TOO_LARGE, "too_large", why));
+        }
+        let shared = request
+            .inners
+            .map(|_| request.outer().map(|outer| (outer, request.has_z())))
+            .transpose();
+        let shared = shared.map_err(|errors| {
+            Reply::new(StatusCode::UNPROCESSABLE_ENTITY, &Answer::Invalid { errors })
+        })?;
+        let place = |item: &RawValue| {
+            let start = item.get().as_ptr().addr() - body.as_ptr().addr();
+            start..start + item.get().len()
+        };
+        let items: Vec<_> = items.into_iter().map(|item| item.map_or(0..0, place)).collect();
+        Ok(Self { body, items: items.into_iter().enumerate(), shared, tolerance, y_down })
     }
-    let shared = request.inners.map(|_| request.outer()).transpose();
-    let shared = shared.map_err(|errors| {
-        Reply::new(StatusCode::UNPROCESSABLE_ENTITY, &Answer::Invalid { errors })
-    })?;
-    let answer = |item: Raw| {
-        let (outer, inner, has_z) = match shared {
-            Some(outer) => {
-                (Ok(outer), read_box(Role::Inner, item, [None; 4]), request.has_z() || has_z(item))
+
+    /// Adds to `json` until that is worth sending. Returns whether there is more to come.
+    pub fn write_part(&mut self, json: &mut Vec<u8>) -> bool {
+        while json.len() < PART_BYTES {
+            let Some((nth, place)) = self.items.next() else {
+                json.extend(b"]}");
+                return false;
+            };
+            json.extend((nth > 0).then_some(b','));
+            let answer = self.answer(serde_json::from_slice(&self.body[place]).unwrap_or_default());
+            // Writing an answer to memory cannot fail.
+            let _ = serde_json::to_writer(&mut *json, &answer);
+        }
+        true
+    }
+
+    fn answer(&self, item: Raw) -> Answer {
+        let (outer, inner, has_z) = match self.shared {
+            Some((outer, outer_has_z)) => {
+                (Ok(outer), read_box(Role::Inner, item, [None; 4]), outer_has_z || has_z(item))
             }
             None => {
                 let pair = item.and_then(|item| Request::of(item.get()).ok()).unwrap_or_default();
                 (pair.outer(), pair.inner(), pair.has_z())
             }
         };
-        Answer::new(boxnest_io::check(outer, inner, tolerance), y_down, has_z)
-    };
-    let results = Lazy(Cell::new(Some(items.into_iter().map(answer))));
-    Ok(Reply::new(StatusCode::OK, &std::collections::BTreeMap::from([("results", results)])))
+        Answer::new(boxnest_io::check(outer, inner, self.tolerance), self.y_down, has_z)
+    }
 }
 
 impl<'a> Request<'a> {
@@ -166,7 +209,9 @@ impl<'a> Request<'a> {
     }
 
     fn tolerance(&self) -> Result<Tolerance, String> {
-        self.tolerance.map_or(Ok(Tolerance::default()), |raw| raw.get().trim_matches('"').parse())
+        self.tolerance.map_or(Ok(Tolerance::default()), |raw| {
+            raw.get()[..raw.get().floor_char_boundary(TEXT_BYTES)].trim_matches('"').parse()
+        })
     }
 }
 
@@ -185,6 +230,7 @@ fn read_box(role: Role, whole: Raw, fields: [Raw; 4]) -> Parsed {
     };
     let bounds = match whole.map(|raw| (raw, raw.get().as_bytes()[0])) {
         None => fields,
+        Some((raw, b'"')) if raw.get().len() > TEXT_BYTES => return Err(no_box()),
         Some((raw, b'"')) => {
             return parse_box(
                 role,
@@ -222,13 +268,4 @@ fn first_items(list: &RawValue, most: usize) -> Option<Vec<Raw<'_>>> {
         }
     }
     list.deserialize_seq(First(most)).ok()
-}
-
-/// A list that is made as it is written.
-struct Lazy<I>(Cell<Option<I>>);
-
-impl<I: Iterator<Item: Serialize>> Serialize for Lazy<I> {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.collect_seq(self.0.take().into_iter().flatten())
-    }
 }

@@ -40,7 +40,7 @@ async fn listen(address: &str) -> Result<()> {
     let (service, connections) =
         (TowerToHyperService::new(routes::router()), GracefulShutdown::new());
     let mut http = http1::Builder::new();
-    http.timer(TokioTimer::new()).header_read_timeout(PATIENCE);
+    http.timer(TokioTimer::new()).header_read_timeout(PATIENCE).max_buf_size(64 << 10);
     loop {
         let accepted = tokio::select! {
             accepted = listener.accept() => accepted,

@@ -9,22 +9,33 @@ use axum::extract::State;
 use axum::http::{StatusCode, header};
 use axum::response::{IntoResponse, Response};
 use axum::routing::{MethodRouter, get, post};
-use http_body_util::{BodyExt, LengthLimitError, Limited};
-use tokio::sync::Semaphore;
-use tokio::time::timeout;
+use http_body_util::{BodyExt, Channel};
+use tokio::sync::{OwnedSemaphorePermit, Semaphore};
+use tokio::time::{sleep, timeout};
 
-use super::api::{self, Reply};
+use super::api::{self, BATCH_ITEMS, Batch, PART_BYTES, RESULTS, Reply};
 
 const CHECK_BYTES: usize = 64 << 10;
 const BATCH_BYTES: usize = 64 << 20;
+/// What all batches together may hold. Parsing one can take twice its body again for a moment.
+const BATCH_MEMORY: usize = 160 << 20;
+/// How long a batch waits for its share of that.
+const QUEUE_TIME: Duration = Duration::from_secs(10);
 const BODY_TIME: Duration = Duration::from_secs(30);
 const JSON: &str = "application/json";
 const POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; \
                       img-src data:; base-uri 'none'; form-action 'none'; frame-ancestors 'none'";
 
+/// What batches take turns at.
+struct Resources {
+    workers: Semaphore,
+    bytes: Arc<Semaphore>,
+}
+
 pub fn router() -> Router {
     // Batches leave a processor free for everything else.
-    let batch_workers = Arc::new(Semaphore::new((boxnest_io::thread_count(None) - 1).max(1)));
+    let workers = Semaphore::new((boxnest_io::thread_count(None) - 1).max(1));
+    let resources = Arc::new(Resources { workers, bytes: Arc::new(Semaphore::new(BATCH_MEMORY)) });
     let style = concat!(include_str!("../theme.css"), include_str!("page.css"));
     let no_route = "there is no such route; see /openapi.json";
     let no_method = "this route does not take that method; see /openapi.json";
@@ -44,7 +55,7 @@ pub fn router() -> Router {
         .method_not_allowed_fallback(async move || {
             Reply::refusal(StatusCode::METHOD_NOT_ALLOWED, "wrong_method", no_method)
         })
-        .with_state(batch_workers)
+        .with_state(resources)
 }
 
 fn respond(status: StatusCode, kind: &'static str, body: impl Into<Body>) -> Response {
@@ -62,35 +73,42 @@ fn respond(status: StatusCode, kind: &'static str, body: impl Into<Body>) -> Res
 
 impl IntoResponse for Reply {
     fn into_response(self) -> Response {
-        respond(self.status, JSON, self.json)
+        let mut response = respond(self.status, JSON, self.json);
+        if self.status == StatusCode::SERVICE_UNAVAILABLE {
+            response
+                .headers_mut()
+                .insert(header::RETRY_AFTER, header::HeaderValue::from_static("5"));
+        }
+        response
     }
 }
 
-fn fixed(kind: &'static str, text: &'static str) -> MethodRouter<Arc<Semaphore>> {
+fn fixed(kind: &'static str, text: &'static str) -> MethodRouter<Arc<Resources>> {
     get(async move || respond(StatusCode::OK, kind, text))
 }
 
-async fn read(mut body: Body, limit: usize) -> Result<Bytes, Reply> {
+/// Lets the rest of a body pass. A client that is still sending would else see a reset, and not the refusal.
+fn refuse(mut body: Body, status: StatusCode, code: &str, why: impl ToString) -> Reply {
+    tokio::spawn(timeout(BODY_TIME, async move { while let Some(Ok(_)) = body.frame().await {} }));
+    Reply::refusal(status, code, why)
+}
+
+fn too_large(body: Body, limit: usize) -> Reply {
+    let why = format!("the body is larger than the limit of {limit} bytes; send less at a time");
+    refuse(body, StatusCode::PAYLOAD_TOO_LARGE, "too_large", why)
+}
+
+async fn read(mut body: Body, limit: usize) -> Result<Vec<u8>, Reply> {
     let reading = async {
-        if body.size_hint().lower() <= limit as u64 {
-            match Limited::new(&mut body, limit).collect().await {
-                Ok(whole) => return Ok(whole.to_bytes()),
-                Err(error) if error.is::<LengthLimitError>() => {}
-                Err(_) => {
-                    return Err(Reply::refusal(
-                        StatusCode::BAD_REQUEST,
-                        "not_json",
-                        "the body is cut short",
-                    ));
-                }
-            }
+        let mut whole = Vec::with_capacity(limit.min(body.size_hint().lower() as usize));
+        while whole.len() as u64 + body.size_hint().lower() <= limit as u64 {
+            let Some(frame) = body.frame().await else { return Ok(whole) };
+            let frame = frame.map_err(|_| {
+                Reply::refusal(StatusCode::BAD_REQUEST, "not_json", "the body is cut short")
+            })?;
+            whole.extend_from_slice(&frame.into_data().unwrap_or_default());
         }
-        // A client that is still sending would see a reset in place of the answer.
-        let discard = async move { while let Some(Ok(_)) = body.frame().await {} };
-        tokio::spawn(timeout(BODY_TIME, discard));
-        let why =
-            format!("the body is larger than the limit of {limit} bytes; send less at a time");
-        Err(Reply::refusal(StatusCode::PAYLOAD_TOO_LARGE, "too_large", why))
+        Err(too_large(body, limit))
     };
     let too_slow = |_| {
         Reply::refusal(
@@ -106,11 +124,60 @@ async fn check(body: Body) -> Result<Reply, Reply> {
     api::check(&read(body, CHECK_BYTES).await?)
 }
 
-async fn batch(State(workers): State<Arc<Semaphore>>, body: Body) -> Result<Reply, Reply> {
+impl Resources {
+    /// The memory for a body of this size, the places of its items, and the parts of its answer.
+    async fn reserve(&self, body: usize) -> OwnedSemaphorePermit {
+        let bytes = body + 32 * (body / 2).min(BATCH_ITEMS) + (400 * body).min(4 * PART_BYTES);
+        loop {
+            // Not in a queue, so that a small batch need not wait behind large ones.
+            match self.bytes.clone().try_acquire_many_owned(bytes as u32) {
+                Ok(permit) => return permit,
+                Err(_) => sleep(Duration::from_millis(20)).await,
+            }
+        }
+    }
+
+    async fn work<T: Send + 'static>(
+        &self,
+        job: impl FnOnce() -> T + Send + 'static,
+    ) -> Result<T, Reply> {
+        let _worker = self.workers.acquire().await;
+        let stopping = |_| {
+            Reply::refusal(StatusCode::SERVICE_UNAVAILABLE, "stopping", "the server is stopping")
+        };
+        tokio::task::spawn_blocking(job).await.map_err(stopping)
+    }
+}
+
+async fn batch(State(resources): State<Arc<Resources>>, body: Body) -> Result<Response, Reply> {
+    let size = body.size_hint().exact().unwrap_or(BATCH_BYTES as u64);
+    if size > BATCH_BYTES as u64 {
+        return Err(too_large(body, BATCH_BYTES));
+    }
+    let Ok(memory) = timeout(QUEUE_TIME, resources.reserve(size as usize)).await else {
+        let why = "other batches have all the memory that there is for them; try again";
+        return Err(refuse(body, StatusCode::SERVICE_UNAVAILABLE, "busy", why));
+    };
+    // The permit goes where the batch does, also if its client leaves.
+    let next_part = |mut held: (Batch, OwnedSemaphorePermit), mut json: Vec<u8>| {
+        (held.0.write_part(&mut json).then_some(held), json)
+    };
     let body = read(body, BATCH_BYTES).await?;
-    let permit = workers.acquire_owned().await;
-    let answer = tokio::task::spawn_blocking(move || (api::batch(&body), permit).0).await;
-    answer.map_err(|_| {
-        Reply::refusal(StatusCode::SERVICE_UNAVAILABLE, "stopping", "the server is stopping")
-    })?
+    let first = move || Batch::new(body).map(|batch| next_part((batch, memory), RESULTS.into()));
+    let (mut rest, mut json) = resources.work(first).await??;
+    if rest.is_none() {
+        return Ok(respond(StatusCode::OK, JSON, json));
+    }
+    let (mut sender, parts) = Channel::<Bytes, std::io::Error>::new(1);
+    tokio::spawn(async move {
+        while sender.send_data(json.into()).await.is_ok()
+            && let Some(held) = rest
+        {
+            let Ok(next) = resources.work(move || next_part(held, Vec::new())).await else {
+                return sender.abort(std::io::ErrorKind::Interrupted.into());
+            };
+            (rest, json) = next;
+        }
+    });
+    Ok(respond(StatusCode::OK, JSON, Body::new(parts)))
 }

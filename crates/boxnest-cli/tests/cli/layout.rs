@@ -18,7 +18,7 @@ fn what_is_inside_a_dropped_element_goes_with_it_and_so_do_references() {
         alto(&(stays(r#" IDNEXT="b""#) + &element("TextBlock", r#" ID="b""#, [90, 20], &word)));
     let ran = on_file("filter a.xml", &text);
     assert_eq!(ran.out, alto(&stays("")));
-    ran.says(0, &["2 kept, 2 dropped (1 outside, 1 inside dropped elements)"]);
+    ran.says(0, &["2 kept, 2 dropped (1 outside, 1 with other elements)"]);
     assert_eq!(on_file("filter a.xml", utf16(&text.replace("UTF-8", "UTF-16"))).out, ran.out);
     on_file("scan a.xml --against parent --only string", &text)
         .says(1, &["1 of 2", "String \"é\""]);
@@ -73,7 +73,7 @@ fn tesseract_rows_nest_by_their_numbers() {
         format!("{header}{rows}").replace(' ', ","),
     ] {
         on_file("filter a.tsv --against parent", text)
-            .says(0, &["2 kept, 2 dropped (1 outside, 1 inside"]);
+            .says(0, &["2 kept, 2 dropped (1 outside, 1 with"]);
     }
 }
 

@@ -6,6 +6,7 @@ mod join;
 mod labels;
 mod layout;
 mod maps;
+mod output;
 mod properties;
 mod tables;
 mod trust;

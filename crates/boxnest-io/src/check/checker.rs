@@ -32,8 +32,6 @@ pub enum Search {
     First,
     /// That, or else its nearest miss.
     FirstOrNearest,
-    /// All that contain it.
-    All,
 }
 
 #[derive(Default)]
@@ -43,8 +41,6 @@ pub struct Checks {
     widened: Vec<Bounds>,
     /// Of many outers, each record's first that contains it, or else its nearest miss.
     chosen: Vec<Option<usize>>,
-    /// Every `(record, outer)` that is contained, in order.
-    pub pairs: Vec<(usize, usize)>,
 }
 
 impl Checker {
@@ -130,18 +126,10 @@ fn check_each<'a>(outers: impl Iterator<Item = &'a Bounds>, records: &Records, b
 fn check_any(outers: &Outers, search: Search, records: &Records, checks: &mut Checks) {
     checks.chosen.clear();
     checks.chosen.resize(records.len(), None);
-    checks.pairs.clear();
-    if search == Search::All {
-        let found = outers.index.index.join(&records.inners);
-        checks.pairs.extend(found.iter().map(|(outer, inner)| (inner, outers.index.number(outer))));
-        checks.pairs.iter().for_each(|&(inner, outer)| checks.chosen[inner] = Some(outer));
-    }
     for (index, &bounds) in records.inners.iter().enumerate() {
         let Ok(inner) = Aabb::try_from(bounds) else { continue };
         let chosen = &mut checks.chosen[index];
-        if search != Search::All {
-            *chosen = outers.index.first_containing(&inner);
-        }
+        *chosen = outers.index.first_containing(&inner);
         checks.bits[index] = if chosen.is_some() {
             0
         } else {

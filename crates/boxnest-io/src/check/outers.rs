@@ -29,6 +29,14 @@ impl Outers {
         Ok(Self { list, tree: Tree::new(widened.iter().copied()), widened, index })
     }
 
+    /// Fills `found` with the outers that contain a valid box, in order.
+    pub fn containing(&self, inner: Bounds, found: &mut Vec<u32>) {
+        Aabb::try_from(inner)
+            .iter()
+            .for_each(|inner| self.index.index.containing_into(inner, found));
+        found.iter_mut().for_each(|outer| *outer = self.index.number(*outer as usize) as u32);
+    }
+
     pub fn nearest_miss(&self, inner: Bounds) -> Option<usize> {
         self.tree.nearest_miss(inner).map(|outer| outer as usize)
     }

@@ -4,21 +4,23 @@ use std::path::Path;
 
 use super::job::prepare;
 use crate::check::Search;
-use crate::format::has_extension;
+use crate::format::{self, has_extension};
 use crate::model::{Error, InFile, Message, Result, message};
 use crate::report::{Detail, Images, Report};
 use crate::run::Event;
-use crate::sink::{Destination, Filtered, LOST_A_LABEL, Sorted, Sorter, is_same_file};
+use crate::sink::{
+    Destination, Filtered, LOST_A_LABEL, Pending, Sorted, Sorter, Twins, is_same_file,
+};
 use crate::source::{extension, is_stdin};
 use crate::value::{FilterOptions, Needs, Options};
 
-/// Any file that cannot be read fails the run, and no output file appears.
+/// Any file that cannot be read fails the run. No output file appears until it is committed.
 pub fn filter(
     path: &Path,
     options: &Options,
     how: &FilterOptions,
     detail: Detail,
-) -> Result<(Report, Filtered)> {
+) -> Result<(Report, Filtered, Pending)> {
     let output = how.output.as_deref().unwrap_or(Path::new("-"));
     if how.rejects.as_deref().is_some_and(|rejects| is_same_file(rejects, output)) {
         return Err(Error::new(message!(
@@ -36,10 +38,11 @@ pub fn filter(
     let job = prepare(options, needs, search, detail)?;
 
     let (mut filtered, mut images) = (Filtered::default(), Images::default());
-    let mut misnamed = None;
+    let (mut misnamed, mut twins) = (None, Twins::default());
     let sorter = Sorter { how, against: job.request.against };
     let mut write = |event: Event<Sorted>| match event {
         Event::Begin(source) => {
+            twins = Twins::default();
             misnamed = source
                 .relative
                 .is_none()
@@ -48,6 +51,7 @@ pub fn filter(
             destinations.iter_mut().try_for_each(|to| to.begin(source))
         }
         Event::Piece(piece) => {
+            twins.add(std::mem::take(&mut piece.twins)).in_file(path)?;
             filtered.add(&piece.filtered);
             images.add(std::mem::take(&mut piece.images));
             destinations
@@ -59,24 +63,22 @@ pub fn filter(
             filtered.emptied_images += images.take(LOST_A_LABEL).0;
             destinations.iter_mut().try_for_each(|to| to.end(source))
         }
-        Event::Companion(file) => destinations.iter_mut().try_for_each(|to| to.copy(file)),
+        Event::Companion(file) => destinations
+            .iter_mut()
+            .try_for_each(|to| to.copy(file, |new| format::relocate(file, path, new))),
         Event::Failed(error) => Err(error.clone()),
     };
     let mut report =
-        job.run(&inputs[..1], &|batch, piece| sorter.sort(batch, piece), &mut write)?;
+        job.run(&inputs[..1], &|batch, piece, _| sorter.sort(batch, piece), &mut write)?;
     if report.files == 0 {
         let why = message!("the folder has no files of boxes; check the path, or give `--format`");
         return Err(Error::new(why)).in_file(path);
     }
     report.hints.extend(misnamed.map(Message::from));
-    // Both are written in full before either appears.
-    let closed = destinations.into_iter().map(Destination::close).collect::<Result<Vec<_>>>()?;
-    closed
+    let pending = destinations
         .into_iter()
-        .flatten()
-        .rev()
-        .try_for_each(|(staged, sidecars)| staged.commit(sidecars))?;
-    Ok((report, filtered))
+        .try_fold(Pending::default(), |all, to| to.close().map(|one| all.and(one)))?;
+    Ok((report, filtered, pending))
 }
 
 /// A hint, if the output's name promises another format.

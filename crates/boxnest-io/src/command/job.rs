@@ -58,7 +58,7 @@ fn read_outers(path: &Path, options: &Options) -> Result<OuterList> {
         allows_empty: true,
     };
     let mut all = OuterList::default();
-    job.run(&[path.into()], &collect, &mut |event| {
+    job.run(&[path.into()], &|batch, piece, _| collect(batch, piece), &mut |event| {
         match event {
             Event::Begin(source) => all.crs = all.crs.take().or_else(|| source.info.crs.clone()),
             Event::Piece(piece) => {

@@ -4,17 +4,49 @@ use std::path::PathBuf;
 
 use super::job::prepare;
 use crate::check::{Batch, Search};
-use crate::model::{Outcome, Result};
+use crate::format::has_extension;
+use crate::model::{Error, InFile, Outcome, Result, message};
 use crate::report::{Detail, Report};
-use crate::run::Event;
+use crate::run::{Event, Spill};
 use crate::sink::{Output, write_cell};
+use crate::source::extension;
 use crate::value::{Needs, Options};
+use std::path::Path;
+
+/// The lines that a worker holds before it waits for its turn, however many pairs there are.
+const PIECE_BYTES: usize = 1 << 20;
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct JoinOptions {
     pub json: bool,
     /// Whether to list the records that no outer contains, too.
     pub unmatched: bool,
+}
+
+/// For lines of CSV or of JSON. A name that promises another format is refused.
+pub fn output_for_lines(
+    target: Option<&Path>,
+    is_json: bool,
+    inputs: &[PathBuf],
+) -> Result<Output> {
+    let ending = target.map(extension).unwrap_or_default();
+    let (own, endings) = if is_json {
+        ("JSON Lines", ["jsonl", "json", "ndjson"])
+    } else {
+        ("CSV", ["csv", "tsv", "tab"])
+    };
+    let is_known = has_extension(&ending, None) || ["xlsx", "xls", "ods"].contains(&&ending[..]);
+    if let Some(target) =
+        target.filter(|_| is_known && ending != "txt" && !endings.contains(&&ending[..]))
+    {
+        let why = message!(
+            "the lines would be {}, since boxnest writes CSV, or JSON Lines with `--json`; name a .{} file",
+            own,
+            endings[0]
+        );
+        return Err(Error::new(why)).in_file(target);
+    }
+    Output::create(target, inputs)
 }
 
 /// Writes a line for each pair. Returns the report and the number of pairs.
@@ -24,7 +56,7 @@ pub fn join(
     how: JoinOptions,
     mut output: Output,
 ) -> Result<(Report, u64)> {
-    let job = prepare(options, Needs::default(), Search::All, Detail::default())?;
+    let job = prepare(options, Needs::default(), Search::First, Detail::default())?;
     let ids = job.checker.outers().map_or(&[][..], |outers| &outers.list.ids);
     let names_files = paths.len() > 1 || paths.iter().any(|path| path.is_dir());
     let mut lines = Lines { how, names_files, outer_fields: Vec::new() };
@@ -37,7 +69,7 @@ pub fn join(
     let mut pairs = 0;
     let report = job.run(
         paths,
-        &|batch, piece| lines.render(batch, piece),
+        &|batch, piece, spill| lines.render(batch, piece, spill),
         &mut |event: Event<(Vec<u8>, u64)>| match event {
             Event::Piece((text, count)) => {
                 pairs += *count;
@@ -76,7 +108,12 @@ impl Lines {
         }
     }
 
-    fn render(&self, batch: &Batch, (text, count): &mut (Vec<u8>, u64)) -> Result<()> {
+    fn render(
+        &self,
+        batch: &Batch,
+        piece: &mut (Vec<u8>, u64),
+        spill: &mut Spill<(Vec<u8>, u64)>,
+    ) -> Result<()> {
         let [open, between, before_file, close, nothing] = match self.how.json {
             true => ["{\"inner\":", ",\"outer\":", ",\"file\":", "}\n", "null"],
             false => ["", ",", ",", "\n", ""],
@@ -86,24 +123,30 @@ impl Lines {
         let end =
             if self.names_files { [before_file, &file, close].concat() } else { close.into() };
 
-        text.clear();
-        *count = batch.checks.pairs.len() as u64;
-        let mut groups = batch.checks.pairs.chunk_by(|a, b| a.0 == b.0).peekable();
-        let mut start = Vec::new();
+        let Some(outers) = batch.checker.outers() else { return Ok(()) };
+        piece.0.clear();
+        piece.1 = 0;
+        let (mut start, mut found) = (Vec::new(), Vec::new());
         for index in 0..batch.records.len() {
-            let pairs = groups.next_if(|pairs| pairs[0].0 == index).unwrap_or_default();
             let is_unmatched = match batch.outcome(index) {
                 Some(Outcome::Contained) => false,
                 Some(Outcome::Outside) if self.how.unmatched => true,
                 _ => continue,
             };
+            outers.containing(batch.records.inners[index], &mut found);
             start.clear();
             start.extend_from_slice(open);
             self.write_field(&batch.name(index), &mut start);
             start.extend_from_slice(between);
-            let outers = pairs.iter().map(|&(_, outer)| &self.outer_fields[outer][..]);
-            for outer in outers.chain(is_unmatched.then_some(nothing)) {
-                [&start[..], outer, &end].iter().for_each(|part| text.extend_from_slice(part));
+            let names = found.iter().map(|&outer| &self.outer_fields[outer as usize][..]);
+            for outer in names.chain(is_unmatched.then_some(nothing)) {
+                [&start[..], outer, &end].iter().for_each(|part| piece.0.extend_from_slice(part));
+                piece.1 += u64::from(!is_unmatched);
+                if piece.0.len() > PIECE_BYTES {
+                    spill(piece, PIECE_BYTES)?;
+                    piece.0.clear();
+                    piece.1 = 0;
+                }
             }
         }
         Ok(())

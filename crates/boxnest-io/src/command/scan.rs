@@ -6,7 +6,7 @@ use super::job::prepare;
 use crate::check::{Batch, Search};
 use crate::model::{Outcome, Result};
 use crate::report::{Detail, Finding, Report};
-use crate::run::{Event, Job};
+use crate::run::{Event, Job, Spill};
 use crate::source::Contents;
 use crate::value::{Needs, Options};
 
@@ -49,7 +49,7 @@ pub fn scan_contents<T: Send>(
     listing: Listing<T>,
 ) -> Result<Report> {
     let Listing { show, render, write, .. } = listing;
-    let list = |batch: &Batch, piece: &mut Vec<T>| {
+    let list = |batch: &Batch, piece: &mut Vec<T>, _: &mut Spill<_>| {
         piece.clear();
         if show != Show::Nothing {
             let is_shown = |&index: &usize| match batch.outcome(index) {

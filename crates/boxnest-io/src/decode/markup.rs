@@ -240,6 +240,11 @@ impl<'a> Element<'a> {
         self.document.str(self.node().name)
     }
 
+    /// With its prefix.
+    pub fn full_name(self) -> &'a str {
+        self.document.str((self.node().start_tag.start() + 1..self.node().name.end()).into())
+    }
+
     pub fn is(self, name: &str) -> bool {
         self.name().eq_ignore_ascii_case(name)
     }

@@ -32,6 +32,16 @@ impl Decoder for Alto {
         let image = markup::text(
             document.elements().find(|element| element.is("fileName")).map(Element::content),
         );
+        // Before version 3, the positions of blocks were integers.
+        let is_late = |namespace: &[u8]| {
+            memchr::memmem::find(namespace, b"ns-v")
+                .is_some_and(|at| namespace.get(at + 4) > Some(&b'2'))
+        };
+        let is_whole = !document
+            .elements()
+            .take(1)
+            .flat_map(Element::attributes)
+            .any(|it| is_late(it.value.of(text)));
         self.0.push_all(
             &document,
             text,
@@ -67,7 +77,13 @@ impl Decoder for Alto {
                         );
                         (
                             inner.map(Some),
-                            WrittenBox { spans, format, has_mask, ..WrittenBox::default() },
+                            WrittenBox {
+                                spans,
+                                format,
+                                has_mask,
+                                is_whole,
+                                ..WrittenBox::default()
+                            },
                         )
                     }
                     (.., Some(outline)) => (envelope(outline, text), WrittenBox::default()),

@@ -113,7 +113,7 @@ impl Decoder for Hocr {
                             (None, None) => return Found::Other,
                         };
                         let (numbers, kind) = (
-                            WrittenBox { spans, ..WrittenBox::default() },
+                            WrittenBox { spans, is_whole: true, ..WrittenBox::default() },
                             Text::new(Span::within(text, kind), Escape::Plain),
                         );
                         Found::Item(Item { inner, numbers, id, kind, label: own_text(element) })

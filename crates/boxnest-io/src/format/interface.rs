@@ -6,6 +6,7 @@ use crate::decode::markup::root_name;
 use crate::model::{Error, Reader, Result};
 use crate::source::{Entry, Input, Purpose, without_bom};
 use crate::value::Request;
+use std::path::Path;
 pub struct Format {
     pub name: &'static str,
     /// The files in a folder that may be of this format.
@@ -17,6 +18,8 @@ pub struct Format {
     pub open: fn(Input, &Request) -> Result<Reader>,
     /// What a file in a folder is for, if this format's data sets have a place for it.
     pub purpose: fn(&Entry) -> Option<Purpose>,
+    /// The text of such a file once its data set has moved from one folder to another, if that changes it.
+    pub relocate: fn(&Entry, &Path, &Path) -> Result<Option<String>>,
 }
 
 /// What a format is told from.
@@ -58,6 +61,7 @@ impl Format {
         claims: |_| false,
         open: |_, _| Err(Error::new("this format cannot be read")),
         purpose: |_| None,
+        relocate: |_, _, _| Ok(None),
         is_aside: |_, _| false,
     };
 }

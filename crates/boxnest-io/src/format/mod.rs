@@ -29,6 +29,7 @@ use crate::format::interface::{Format, Probe};
 use crate::model::{Domain, Error, ErrorKind, FileInfo, Reader, Result, message};
 use crate::source::{Entry, Input, Purpose, extension, lower_case_name};
 use crate::value::{Against, Request};
+use std::path::Path;
 
 /// A file is read as the first of these that claims it.
 const FORMATS: &[Format] = &[
@@ -80,6 +81,10 @@ pub fn purpose(entry: &Entry, name: Option<&str>) -> Purpose {
         Some(Purpose::Labels) | None if is_prose => Purpose::Prose,
         known => known.unwrap_or_default(),
     }
+}
+
+pub fn relocate(entry: &Entry, from: &Path, to: &Path) -> Result<Option<String>> {
+    FORMATS.iter().find_map(|format| (format.relocate)(entry, from, to).transpose()).transpose()
 }
 
 fn choose(probe: &Probe, is_binary: bool) -> Option<&'static Format> {
@@ -170,4 +175,20 @@ fn refuse_unfit_options(info: &FileInfo, request: &Request) -> Result<()> {
         _ => return Ok(()),
     };
     Err(Error::new(why).within(format_args!("read as {}", info.format)))
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn the_pre_commit_hook_runs_for_every_format() {
+        let hook = std::fs::read_to_string(concat!(
+            env!("CARGO_MANIFEST_DIR"),
+            "/../../.pre-commit-hooks.yaml"
+        ))
+        .unwrap();
+        let listed: Vec<_> = hook.split(['(', '|', ')']).collect();
+        for extension in super::FORMATS.iter().flat_map(|format| format.extensions) {
+            assert!(listed.contains(extension), "{extension}");
+        }
+    }
 }

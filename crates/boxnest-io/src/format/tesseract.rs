@@ -206,7 +206,7 @@ impl Decoder for Tsv {
             };
             let item = Item {
                 inner: kind.ok_or_else(no_level).and_then(|_| read(Role::Inner)).map(Some),
-                numbers: WrittenBox { spans, format, ..WrittenBox::default() },
+                numbers: WrittenBox { spans, format, is_whole: true, ..WrittenBox::default() },
                 id: Text::default(),
                 kind: records.store(kind.unwrap_or(&"").as_bytes()),
                 label: Text::new(cells[11], Escape::Plain),

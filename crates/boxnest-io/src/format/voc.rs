@@ -25,9 +25,9 @@ pub const FORMAT: Format = Format {
 const CORNERS: [&str; 4] = ["xmin", "ymin", "xmax", "ymax"];
 const SIZE: [&str; 2] = ["width", "height"];
 
-/// The lists of which images are for training look like labels.
+/// The lists of which images are for training look like labels, and trainers need them.
 fn purpose(entry: &Entry) -> Option<Purpose> {
-    entry.folders().any(|name| name.eq_ignore_ascii_case("ImageSets")).then_some(Purpose::Other)
+    entry.folders().any(|name| name.eq_ignore_ascii_case("ImageSets")).then_some(Purpose::Companion)
 }
 
 fn open(input: Input, request: &Request) -> Result<Reader> {
@@ -81,7 +81,12 @@ impl Decoder for Voc {
                 let (spans, has_mask) =
                     (spans.map(Option::unwrap_or_default), object.child("polygon").is_some());
                 records.leave_unchecked(Unchecked::Polygons, has_mask);
-                records.written.push(WrittenBox { spans, has_mask, ..WrittenBox::default() });
+                records.written.push(WrittenBox {
+                    spans,
+                    has_mask,
+                    is_whole: true,
+                    ..WrittenBox::default()
+                });
                 let label = markup::text(field(Some(object), "name"));
                 records.describe(Details {
                     image,

@@ -20,6 +20,19 @@ pub struct List {
     pub key: String,
     /// The object that it is a member of, if all of that is in the chunk.
     pub owner: Option<Span>,
+    /// Its number among the lists of the file.
+    pub serial: u64,
+}
+
+/// What a document says around its records, that `filter` must keep true.
+#[derive(Clone, Debug)]
+pub enum Note {
+    /// A number that is the count of its document's records.
+    Count(Span),
+    /// The place after a document.
+    End(usize),
+    /// The list with this serial has another beside it, of this name and the same length.
+    Twin(u64, String),
 }
 
 #[derive(Debug, Default)]
@@ -29,6 +42,7 @@ pub struct Chunk {
     /// The pieces of `text`, where the cutter had to find them anyway.
     pub items: Vec<Span>,
     pub lists: Vec<List>,
+    pub notes: Vec<Note>,
     /// The cutter's word to its decoder, such as the number of a row group.
     pub tag: usize,
     /// Whether the file ends here.
@@ -40,6 +54,7 @@ impl Chunk {
         self.text.clear();
         self.items.clear();
         self.lists.clear();
+        self.notes.clear();
         (self.part, self.tag, self.is_last) = Default::default();
     }
 }

@@ -17,6 +17,8 @@ pub enum ErrorKind {
     Unrecognised,
     /// The file is known to hold something else, such as captions. In a folder it is passed over.
     NotLabels,
+    /// The same, but a filtered data set needs it.
+    Companion,
     Io(#[serde(with = "io_kind")] io::ErrorKind),
     Cancelled,
 }

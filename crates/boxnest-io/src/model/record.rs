@@ -31,6 +31,8 @@ pub struct WrittenBox {
     pub area: Span,
     /// Whether the record also has a mask or keypoints, which clipping leaves as they are.
     pub has_mask: bool,
+    /// Whether other programs expect whole numbers here.
+    pub is_whole: bool,
 }
 
 /// Markup that mentions other elements, and must go when they do.
@@ -41,6 +43,10 @@ pub struct Link {
     pub targets: Vec<u32>,
     /// The link that groups this one. A group goes with the last of its members.
     pub group: Option<u32>,
+    /// The record that this markup is, if it is one.
+    pub record: Option<u32>,
+    /// What takes its place when it goes.
+    pub stand_in: String,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

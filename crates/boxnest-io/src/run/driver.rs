@@ -32,7 +32,11 @@ pub struct Job {
 }
 
 /// Makes a piece of output of a batch, on any worker. Pieces are reused. An error ends the file.
-pub type Render<'a, P> = dyn Fn(&Batch, &mut P) -> Result<()> + Sync + 'a;
+pub type Render<'a, P> = dyn Fn(&Batch, &mut P, &mut Spill<P>) -> Result<()> + Sync + 'a;
+
+/// For output that is far larger than its batch: hands on what the piece has so far, of about this
+/// many bytes. The piece must then be emptied.
+pub type Spill<'a, P> = dyn FnMut(&mut P, usize) -> Result<()> + 'a;
 
 /// Takes the pieces in order. An error ends the run.
 pub type Writer<'a, P> = dyn FnMut(Event<P>) -> Result<()> + Send + 'a;
@@ -188,8 +192,19 @@ impl<P: Default + Send> Driver<'_, P> {
                 break Ok(());
             };
             let mut done = Done::default();
+            let mut is_too_large = false;
+            // What is spilt must wait with the rest of the group.
+            let spill = &mut |piece: &mut P, bytes: usize| {
+                let left = bytes_left.checked_sub(bytes as u64);
+                (*bytes_left, is_too_large) = (left.unwrap_or(0), left.is_none());
+                pieces.push((Tally::default(), std::mem::take(piece)));
+                if is_too_large { Err(Error::new("is too large to hold")) } else { Ok(()) }
+            };
             let result =
-                self.work(&file, cut, scratch, &mut done, |size| Some(place.advance(size)));
+                self.work(&file, cut, scratch, &mut done, |size| Some(place.advance(size)), spill);
+            if is_too_large {
+                return Prepared::TooLarge;
+            }
             pieces.push(done);
             if result.is_err() || scratch.chunk.is_last {
                 break result;
@@ -238,13 +253,27 @@ impl<P: Default + Send> Driver<'_, P> {
                 *next = cut.is_ok().then_some(ticket + 1);
                 drop(next);
                 let locate = |size| places.pass(ticket, |place| place.advance(size));
-                let result = self.work(&file, cut, &mut scratch, &mut done, locate);
-                let delivered = ordered.pass(ticket, |(collector, is_sound)| {
-                    let take = || self.take(&mut done, collector).map_err(Stop::Run);
-                    let result = is_sound.then(take)?.and(result.map_err(Stop::File));
-                    *is_sound = result.is_ok();
-                    Some(result)
-                });
+                let mut failed_write = None;
+                let spill = &mut |piece: &mut P, _| {
+                    let write = |(collector, is_sound): &mut (&mut Collector<P>, bool)| {
+                        is_sound.then(|| (collector.write)(Event::Piece(piece)))
+                    };
+                    let written = ordered.visit(ticket, write).flatten();
+                    written
+                        .unwrap_or_else(|| Err(Error::new("the run has ended")))
+                        .inspect_err(|error| failed_write = Some(error.clone()))
+                };
+                let result = self.work(&file, cut, &mut scratch, &mut done, locate, spill);
+                let delivered =
+                    ordered.pass(ticket, |(collector, is_sound)| {
+                        let take = || self.take(&mut done, collector).map_err(Stop::Run);
+                        let result =
+                            is_sound.then(take)?.and(result.map_err(|error| {
+                                failed_write.map_or(Stop::File(error), Stop::Run)
+                            }));
+                        *is_sound = result.is_ok();
+                        Some(result)
+                    });
                 let Some(result) = delivered.flatten() else { return Ok(()) };
                 result?;
             }
@@ -298,6 +327,7 @@ impl<P: Default + Send> Driver<'_, P> {
         Scratch { chunk, records, checks }: &mut Scratch,
         (tally, piece): &mut Done<P>,
         locate: impl FnOnce(Place) -> Option<Place>,
+        spill: &mut Spill<P>,
     ) -> Result<()> {
         let source = &file.source;
         records.clear();
@@ -313,7 +343,7 @@ impl<P: Default + Send> Driver<'_, P> {
         let batch =
             Batch { source, chunk, records, checks, checker, place, counted: Default::default() };
         *tally = Tally::of(&batch, self.job.detail, &self.threshold);
-        let rendered = (self.render)(&batch, piece);
+        let rendered = (self.render)(&batch, piece, spill);
         decoded.and(rendered).map_err(|error| {
             match error.offset.filter(|_| !source.info.is_binary) {
                 Some(offset) => {
@@ -354,9 +384,15 @@ impl<P: Default + Send> Driver<'_, P> {
             if is_stdin(&entry.path) { "standard input".as_ref() } else { entry.path.as_path() };
         let error = error.within(name.display());
         match error.kind {
-            ErrorKind::NotLabels | ErrorKind::Unrecognised if entry.is_in_folder() => {
+            kind @ (ErrorKind::NotLabels | ErrorKind::Companion | ErrorKind::Unrecognised)
+                if entry.is_in_folder() =>
+            {
                 collector.report.pass_over(entry, error);
-                Ok(())
+                if kind == ErrorKind::Companion {
+                    (collector.write)(Event::Companion(entry))
+                } else {
+                    Ok(())
+                }
             }
             _ => self.fail(collector, error),
         }

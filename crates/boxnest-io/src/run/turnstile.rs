@@ -21,15 +21,23 @@ impl<T> Turnstile<T> {
 
     /// Waits for the ticket's turn and runs `action`. `None` if the turnstile closes first.
     pub fn pass<R>(&self, ticket: usize, action: impl FnOnce(&mut T) -> R) -> Option<R> {
+        self.in_turn(ticket, |state| {
+            state.turn = Some(ticket + 1);
+            action(&mut state.value)
+        })
+        .inspect(|_| self.moved.notify_all())
+    }
+
+    /// The same, but it stays the ticket's turn.
+    pub fn visit<R>(&self, ticket: usize, action: impl FnOnce(&mut T) -> R) -> Option<R> {
+        self.in_turn(ticket, |state| action(&mut state.value))
+    }
+
+    fn in_turn<R>(&self, ticket: usize, action: impl FnOnce(&mut State<T>) -> R) -> Option<R> {
         let waiting = |state: &mut State<T>| state.turn.is_some_and(|turn| turn != ticket);
         let state = self.moved.wait_while(lock(&self.state), waiting);
         let mut state = state.unwrap_or_else(PoisonError::into_inner);
-        state.turn?;
-        let result = action(&mut state.value);
-        state.turn = Some(ticket + 1);
-        drop(state);
-        self.moved.notify_all();
-        Some(result)
+        state.turn.map(|_| action(&mut state))
     }
 
     pub fn close(&self) {

@@ -56,8 +56,12 @@ fn cut(
     inner: Bounds,
     edits: &mut Vec<Edit>,
 ) -> Option<Bounds> {
+    let mut outer = batch.checker.tolerance.clip_target(outer);
+    if numbers.is_whole && inner.iter().all(|bound| bound.fract() == 0.0) {
+        outer = [outer[0].ceil(), outer[1].ceil(), outer[2].floor(), outer[3].floor()];
+    }
     let (new, result) = numbers.format.rewrite(inner, clamp(outer, inner));
-    if !has_area(&result) {
+    if !has_area(&result) || !has_area(&outer) {
         return None;
     }
     let changes = numbers.spans.into_iter().zip(new).filter_map(|(span, new)| Some((span, new?)));

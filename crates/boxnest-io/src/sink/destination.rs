@@ -4,17 +4,19 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use super::output::{Output, is_same_file, protect};
-use super::splice::leading_comma;
-use super::staged::Staged;
+use super::recount::Recount;
+use super::splice::{Pause, leading_comma};
+use super::staged::{Pending, Staged, resolved};
 use crate::check::{Batch, SourceFile};
 use crate::model::{Error, InFile, Result, Rewriter, Selection, union};
-use crate::source::{Entry, TemporaryFolder};
+use crate::source::{Entry, TemporaryFolder, encode_again};
 use encoding_rs::Encoding;
 
 /// What one batch gives to one destination.
 #[derive(Default)]
 pub struct Share {
     pub text: Vec<u8>,
+    pub pauses: Vec<(usize, Pause)>,
     pub selection: Selection,
     pub records: usize,
     /// The records of the batch, wherever they go.
@@ -45,6 +47,7 @@ pub struct Destination {
 struct Progress {
     selection: Selection,
     encoding: Option<&'static Encoding>,
+    recount: Recount,
     has_lists: bool,
     /// Whether the last thing written opens a list.
     is_in_empty_list: bool,
@@ -99,18 +102,30 @@ impl Destination {
 
     pub fn take(&mut self, share: &mut Share) -> Result<()> {
         let file = &mut self.file;
-        (file.read, file.written) = (file.read + share.of, file.written + share.records);
+        let written = file.written;
+        (file.read, file.written) = (file.read + share.of, written + share.records);
         file.selection.rows.append(&mut share.selection.rows);
         file.selection.extent =
             file.selection.extent.into_iter().chain(share.selection.extent).reduce(union);
         if file.has_lists {
             if let Some(comma) = leading_comma(&share.text).filter(|_| file.is_in_empty_list) {
                 share.text.remove(comma);
+                share.pauses.iter_mut().for_each(|(at, _)| *at -= usize::from(*at > comma));
             }
             let last = share.text.trim_ascii_end().last();
             file.is_in_empty_list = last.map_or(file.is_in_empty_list, |&last| last == b'[');
         }
-        self.stream.as_mut().map_or(Ok(()), |stream| stream.write_as(&share.text, file.encoding))
+        let Some(stream) = &mut self.stream else { return Ok(()) };
+        let mut start = 0;
+        for (end, pause) in share.pauses.drain(..) {
+            file.recount.write(&encode_again(&share.text[start..end], file.encoding)?, stream)?;
+            start = end;
+            match pause {
+                Pause::Count => file.recount.leave_room(),
+                Pause::End(more) => file.recount.end_document(written + more, stream)?,
+            }
+        }
+        file.recount.write(&encode_again(&share.text[start..], file.encoding)?, stream)
     }
 
     pub fn end(&mut self, source: &SourceFile) -> Result<()> {
@@ -149,20 +164,34 @@ impl Destination {
             Some(stream) if !stream.is_terminal() && !rewriter.needs_sidecars() => {
                 let folder = TemporaryFolder::new()?;
                 rewriter.write(&self.file.selection, &folder.join("output"))?;
-                stream.copy_from(&folder.join("output"))
+                stream.copy_from(fs::File::open(folder.join("output"))?)
             }
             _ => Err(Error::new("this format needs an output file; name one with -o")),
         }
     }
 
-    pub fn copy(&mut self, file: &Entry) -> Result<()> {
-        let place = self.place_in_folder(file.relative().as_deref())?;
-        place.map_or(Ok(()), |(path, _)| fs::copy(&file.path, path).map(drop).in_file(&file.path))
+    /// Copies a file that the data set needs. `relocate` gives its text anew, if it names the old folder.
+    pub fn copy(
+        &mut self,
+        file: &Entry,
+        relocate: impl Fn(&Path) -> Result<Option<String>>,
+    ) -> Result<()> {
+        let (Some((path, _)), Some(folder)) =
+            (self.place_in_folder(file.relative().as_deref())?, &self.target)
+        else {
+            return Ok(());
+        };
+        match relocate(&resolved(folder)).in_file(&file.path)? {
+            Some(text) => fs::write(path, text),
+            None => fs::copy(&file.path, path).map(drop),
+        }
+        .in_file(&file.path)
     }
 
-    /// Writes the last bytes, and returns what has yet to be moved into place.
-    pub fn close(self) -> Result<Option<(Staged, &'static [&'static str])>> {
-        let staged = self.stream.map(Output::close).transpose()?.flatten().or(self.staged);
-        Ok(staged.map(|staged| (staged, self.sidecars)))
+    /// Writes the last bytes.
+    pub fn close(self) -> Result<Pending> {
+        let streamed = self.stream.map(Output::close).transpose()?.unwrap_or_default();
+        Ok(streamed
+            .and(self.staged.map(|staged| staged.pending(self.sidecars)).unwrap_or_default()))
     }
 }

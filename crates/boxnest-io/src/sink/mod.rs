@@ -4,8 +4,10 @@ mod cell;
 mod clip;
 mod destination;
 mod output;
+mod recount;
 mod sorter;
 mod splice;
 mod staged;
+mod twins;
 
-pub use self::{cell::*, destination::*, output::*, sorter::*};
+pub use self::{cell::*, destination::*, output::*, sorter::*, staged::Pending, twins::*};

@@ -6,10 +6,9 @@ use std::path::{Path, PathBuf};
 
 use flate2::write::GzEncoder;
 
-use super::staged::{Staged, resolved};
-use crate::model::{Error, InFile, Result, message};
+use super::staged::{Pending, Staged, resolved};
+use crate::model::{Error, InFile, Result};
 use crate::source::is_stdin;
-use encoding_rs::Encoding;
 
 pub fn is_same_file(a: &Path, b: &Path) -> bool {
     let both_are_files = a.is_file() && b.is_file();
@@ -106,18 +105,6 @@ impl Output {
         self.writer().write_all(bytes).in_file(&self.name)
     }
 
-    /// Writes text back in the encoding that it came in, if that is not UTF-8.
-    pub fn write_as(&mut self, text: &[u8], encoding: Option<&'static Encoding>) -> Result<()> {
-        let Some(encoding) = encoding else { return self.write(text) };
-        match encoding.encode(&String::from_utf8_lossy(text)) {
-            (bytes, _, false) => self.write(&bytes),
-            _ => Err(Error::new(message!(
-                "the input is not all {}, so it cannot be written back; give the right `--encoding`",
-                encoding.name()
-            ))),
-        }
-    }
-
     /// Writes lines with users' text in them. On a terminal, its control characters are escaped.
     pub fn write_composed(&mut self, lines: &[u8]) -> Result<()> {
         if !self.is_terminal() {
@@ -127,22 +114,22 @@ impl Output {
         self.write(lines.split('\n').map(printable).collect::<Vec<_>>().join("\n").as_bytes())
     }
 
-    pub fn copy_from(&mut self, path: &Path) -> Result<()> {
-        io::copy(&mut File::open(path)?, self.writer()).map(drop).in_file(&self.name)
+    pub fn copy_from(&mut self, mut from: impl io::Read) -> Result<()> {
+        io::copy(&mut from, self.writer()).map(drop).in_file(&self.name)
     }
 
     /// Writes the last bytes. What is returned has yet to be moved into place.
-    pub fn close(mut self) -> Result<Option<Staged>> {
+    pub fn close(mut self) -> Result<Pending> {
         match self.stream {
             Stream::Packed(stream) => stream.finish().map(drop),
             _ => self.writer().flush(),
         }
         .in_file(&self.name)?;
-        Ok(self.staged)
+        Ok(self.staged.map(|staged| staged.pending(&[])).unwrap_or_default())
     }
 
     pub fn finish(self) -> Result<()> {
-        self.close()?.map_or(Ok(()), |staged| staged.commit(&[]))
+        self.close()?.commit()
     }
 }
 

@@ -2,9 +2,12 @@
 
 use super::clip::{Clipped, clip};
 use super::destination::Share;
-use super::splice::{Edit, splice};
+use super::splice::{Edit, broken_links, splice};
+use super::twins::Twins;
 use crate::check::Batch;
-use crate::model::{Domain, Error, Mark, Result, Selection, UNCOUNTED, is_outside, message, union};
+use crate::model::{
+    Details, Domain, Error, Mark, Records, Result, Selection, UNCOUNTED, is_outside, message, union,
+};
 use crate::report::{Finding, Images};
 use crate::value::{Against, FilterOptions};
 use serde::Serialize;
@@ -20,11 +23,13 @@ pub struct Filtered {
     pub kept: u64,
     pub clipped: u64,
     pub dropped: u64,
-    /// Of the dropped, those that went only because an element around them did.
+    /// Of the dropped, those that went only because another element did.
     pub dropped_within: u64,
     /// Of the clipped, those with a mask or keypoints, which were not cut.
     pub clipped_with_masks: u64,
     pub emptied_images: u64,
+    /// Kept elements whose own text still has that of a dropped one.
+    pub stale_texts: u64,
     /// Of the dropped, those that were outside and could have been clipped.
     #[serde(skip)]
     pub clippable: u64,
@@ -37,6 +42,7 @@ impl Filtered {
         self.dropped += other.dropped;
         self.dropped_within += other.dropped_within;
         self.clipped_with_masks += other.clipped_with_masks;
+        self.stale_texts += other.stale_texts;
         self.clippable += other.clippable;
     }
 }
@@ -52,6 +58,7 @@ pub struct Sorted {
     pub shares: [Share; 2],
     pub filtered: Filtered,
     pub images: Images,
+    pub twins: Twins,
 }
 
 impl Sorter<'_> {
@@ -65,7 +72,11 @@ impl Sorter<'_> {
             if self.how.clip { clip(batch, self.against, &mut keep) } else { Clipped::default() };
         (piece.filtered.clipped, piece.filtered.clipped_with_masks) =
             (clipped.count, clipped.with_masks);
-        count(batch, &mut keep, piece);
+        if batch.source.info.domain == Domain::Page {
+            drop_dependents(batch.records, &mut keep, &mut piece.filtered);
+        }
+        count(batch, &keep, piece);
+        piece.twins = Twins::of(batch, &keep)?;
 
         let [kept, rejected] = &mut piece.shares;
         fill(kept, batch, &keep, clipped.edits);
@@ -120,16 +131,41 @@ impl Sorter<'_> {
     }
 }
 
-/// Drops what lies within dropped elements, and counts.
-fn count(batch: &Batch, keep: &mut [bool], Sorted { filtered, images, .. }: &mut Sorted) {
+/// Drops what lies within dropped elements, and what may not stand without them.
+fn drop_dependents(
+    Records { details, links, .. }: &Records,
+    keep: &mut [bool],
+    filtered: &mut Filtered,
+) {
+    let linked = broken_links(links, keep).filter_map(|link| link.record);
+    linked.for_each(|record| {
+        filtered.dropped_within += u64::from(std::mem::take(&mut keep[record as usize]))
+    });
+    for (index, details) in details.iter().enumerate() {
+        if details.parent.is_some_and(|parent| !keep[parent as usize]) {
+            filtered.dropped_within += u64::from(std::mem::take(&mut keep[index]));
+        }
+    }
+    filtered.stale_texts = count_stale_texts(details, keep);
+}
+
+fn count_stale_texts(details: &[Details], keep: &[bool]) -> u64 {
+    let (mut has_lost, mut count) = (vec![false; details.len()], 0);
+    for (index, Details { label, parent, .. }) in details.iter().enumerate().rev() {
+        let has_text = !label.span.is_empty();
+        count += u64::from(keep[index] && has_text && has_lost[index]);
+        if let Some(parent) = parent {
+            has_lost[*parent as usize] |= has_lost[index] || (has_text && !keep[index]);
+        }
+    }
+    count
+}
+
+fn count(batch: &Batch, keep: &[bool], Sorted { filtered, images, .. }: &mut Sorted) {
     let (bits, info) = (&batch.checks.bits, &batch.source.info);
     let on_images = matches!(info.domain, Domain::Pixels | Domain::Normalised);
     let mut uncounted_kept = 0;
     for (index, details) in batch.records.details.iter().enumerate() {
-        if keep[index] && details.parent.is_some_and(|parent| !keep[parent as usize]) {
-            keep[index] = false;
-            filtered.dropped_within += 1;
-        }
         uncounted_kept += u64::from(keep[index] && bits[index] == UNCOUNTED);
         if on_images {
             images.note(details.image_key, if keep[index] { KEPT_A_LABEL } else { LOST_A_LABEL });
@@ -137,7 +173,7 @@ fn count(batch: &Batch, keep: &mut [bool], Sorted { filtered, images, .. }: &mut
     }
     let kept = keep.iter().filter(|&&keep| keep).count() as u64;
     filtered.dropped = keep.len() as u64 - kept;
-    filtered.kept = kept - uncounted_kept - filtered.clipped;
+    filtered.kept = (kept - uncounted_kept).saturating_sub(filtered.clipped);
     if info.has_boxes && info.domain != Domain::Plane {
         filtered.clippable = bits.iter().filter(|&&bits| is_outside(bits)).count() as u64;
     }
@@ -146,7 +182,8 @@ fn count(batch: &Batch, keep: &mut [bool], Sorted { filtered, images, .. }: &mut
 fn fill(share: &mut Share, batch: &Batch, keep: &[bool], edits: Vec<Edit>) {
     share.records = keep.iter().filter(|&&keep| keep).count();
     if batch.source.info.rewriter.is_none() {
-        return splice(batch, keep, edits, &mut share.text);
+        share.pauses = splice(batch, keep, edits, &mut share.text);
+        return;
     }
     let kept =
         batch.records.inners.iter().zip(keep).filter(|(inner, keep)| **keep && !inner[0].is_nan());

@@ -1,23 +1,62 @@
 //! Copies a chunk's own bytes, less the records that go and with the numbers that change.
 
 use crate::check::Batch;
-use crate::model::{Link, Span};
+use crate::model::{Chunk, Link, Note, Span};
 
 /// Bytes to replace, and what with.
 pub type Edit = (Span, String);
 
-pub fn splice(batch: &Batch, keep: &[bool], mut edits: Vec<Edit>, output: &mut Vec<u8>) {
-    let (text, records) = (&batch.chunk.text, batch.records);
+/// A place in spliced text where something is left to do once the batches are in order.
+pub enum Pause {
+    Count,
+    /// The end of a document, after this many of the batch's records were written.
+    End(usize),
+}
+
+/// Returns the pauses, each with its place in the output.
+pub fn splice(
+    batch: &Batch,
+    keep: &[bool],
+    mut edits: Vec<Edit>,
+    output: &mut Vec<u8>,
+) -> Vec<(usize, Pause)> {
+    let (Chunk { text, notes, .. }, records) = (batch.chunk, batch.records);
     let has_lists = batch.source.info.has_lists;
     let dropped = records.spans.iter().zip(keep).filter(|(_, keep)| !**keep).map(|(span, _)| *span);
-    if edits.is_empty() && records.links.is_empty() {
-        return apply(text, dropped.map(|span| (span, "")), has_lists, output);
+    let mut pauses = Vec::new();
+    if edits.is_empty() && records.links.is_empty() && notes.is_empty() {
+        apply(text, dropped.map(|span| (span, "")), has_lists, output, |_, _| {});
+        return pauses;
     }
-    edits.extend(
-        dropped.chain(broken_links(&records.links, keep)).map(|span| (span, String::new())),
+    let noted = notes.iter().filter_map(|note| match *note {
+        Note::Count(span) => Some(span),
+        Note::End(end) => Some((end..end).into()),
+        Note::Twin(..) => None,
+    });
+    edits.extend(broken_links(&records.links, keep).map(|link| (link.span, link.stand_in.clone())));
+    edits.extend(dropped.chain(noted.clone()).map(|span| (span, String::new())));
+    edits.sort_unstable_by_key(|(span, _)| {
+        (span.start(), !span.is_empty(), std::cmp::Reverse(span.end()))
+    });
+    let (mut noted, mut passed, mut written) =
+        (noted.peekable(), records.spans.iter().zip(keep).peekable(), 0);
+    apply(
+        text,
+        edits.iter().map(|(span, new)| (*span, new.as_str())),
+        has_lists,
+        output,
+        |span, at| {
+            if noted.next_if_eq(&span).is_some() {
+                while let Some((_, &is_kept)) =
+                    passed.next_if(|(record, _)| record.end() <= span.start())
+                {
+                    written += usize::from(is_kept);
+                }
+                pauses.push((at, if span.is_empty() { Pause::End(written) } else { Pause::Count }));
+            }
+        },
     );
-    edits.sort_unstable_by_key(|(span, _)| (span.start(), std::cmp::Reverse(span.end())));
-    apply(text, edits.iter().map(|(span, new)| (*span, new.as_str())), has_lists, output);
+    pauses
 }
 
 /// The edits are in order. One that lies within an earlier one has gone with it.
@@ -27,6 +66,7 @@ fn apply<'a>(
     edits: impl Iterator<Item = (Span, &'a str)>,
     has_lists: bool,
     output: &mut Vec<u8>,
+    mut after_edit: impl FnMut(Span, usize),
 ) {
     output.reserve(text.len());
     let mut copied = 0;
@@ -50,6 +90,7 @@ fn apply<'a>(
                 output.extend_from_slice(new.as_bytes());
             }
             copied = span.end();
+            after_edit(span, output.len());
         }
     }
     copy(&text[copied..], output);
@@ -60,7 +101,10 @@ pub fn leading_comma(text: &[u8]) -> Option<usize> {
 }
 
 /// The references to records that go, and the groups that those leave empty.
-fn broken_links(links: &[Link], keep: &[bool]) -> Vec<Span> {
+pub fn broken_links<'a>(
+    links: &'a [Link],
+    keep: &[bool],
+) -> impl Iterator<Item = &'a Link> + use<'a> {
     // For each link, whether it lost a member and whether it kept one. Members follow their group.
     let mut members = vec![(false, false); links.len()];
     let mut broken = Vec::new();
@@ -71,7 +115,7 @@ fn broken_links(links: &[Link], keep: &[bool]) -> Vec<Span> {
             let (lost, kept) = &mut members[group as usize];
             *(if goes { lost } else { kept }) = true;
         }
-        broken.extend(goes.then_some(link.span));
+        broken.extend(goes.then_some(link));
     }
-    broken
+    broken.into_iter()
 }

@@ -34,11 +34,29 @@ impl Staged {
         self.folder.join(self.target.file_name().unwrap_or_default())
     }
 
-    /// Moves everything into place, the target last. Stale `sidecars` of an earlier output go.
-    pub fn commit(self, sidecars: &[&str]) -> Result<()> {
-        uninterrupted(|| self.rename(sidecars))
+    /// Stale `sidecars` of an earlier output will go.
+    pub fn pending(self, sidecars: &'static [&'static str]) -> Pending {
+        Pending(vec![(self, sidecars)])
     }
 
+    /// Makes sure that what replaces a file is on the disk before the file is gone. A new file has
+    /// nothing to lose to a power cut, and is not kept waiting.
+    fn sync(&self, sidecars: &[&str]) -> Result<()> {
+        let paths = sidecars
+            .iter()
+            .map(|extension| self.path().with_extension(extension))
+            .chain([self.path()]);
+        for path in paths.filter(|path| self.target.is_file() && path.is_file()) {
+            fs::File::options()
+                .write(true)
+                .open(path)
+                .and_then(|file| file.sync_all())
+                .in_file(&self.target)?;
+        }
+        Ok(())
+    }
+
+    /// Moves everything into place, the target last.
     fn rename(&self, sidecars: &[&str]) -> Result<()> {
         let path = self.path();
         for extension in sidecars {
@@ -54,5 +72,25 @@ impl Staged {
             fs::set_permissions(&path, earlier.permissions()).in_file(&self.target)?;
         }
         fs::rename(&path, &self.target).in_file(&self.target)
+    }
+}
+
+/// Outputs that are whole, and have yet to appear. If this is dropped, they never do.
+#[derive(Default)]
+#[must_use]
+pub struct Pending(Vec<(Staged, &'static [&'static str])>);
+
+impl Pending {
+    pub fn and(mut self, other: Self) -> Self {
+        self.0.extend(other.0);
+        self
+    }
+
+    /// The first output appears last.
+    pub fn commit(self) -> Result<()> {
+        self.0.iter().try_for_each(|(staged, sidecars)| staged.sync(sidecars))?;
+        uninterrupted(|| {
+            self.0.iter().rev().try_for_each(|(staged, sidecars)| staged.rename(sidecars))
+        })
     }
 }

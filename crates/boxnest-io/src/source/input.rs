@@ -5,15 +5,16 @@ use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read, Write};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::sync::atomic::Ordering;
+use std::sync::atomic::{AtomicU64, Ordering};
 
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use flate2::bufread::MultiGzDecoder;
 
 use super::folder::lower_case_name;
 use super::temporary::TemporaryFolder;
-use crate::model::{Chunk, Error, Part, Result, Watch, limits};
+use crate::model::{Chunk, Error, Part, Result, Watch, limits, message};
 use encoding_rs::Encoding;
+use std::borrow::Cow;
 
 /// The size that chunks aim for: many records, yet within a core's cache.
 pub const CHUNK_BYTES: usize = if cfg!(fuzzing) { 192 } else { 256 << 10 };
@@ -28,6 +29,21 @@ pub fn without_bom(text: &[u8]) -> &[u8] {
     text.strip_prefix(BOM).unwrap_or(text)
 }
 
+/// Text in the encoding that it came in, if that is not UTF-8.
+pub fn encode_again<'a>(
+    text: &'a [u8],
+    encoding: Option<&'static Encoding>,
+) -> Result<Cow<'a, [u8]>> {
+    let Some(encoding) = encoding else { return Ok(text.into()) };
+    match encoding.encode(&String::from_utf8_lossy(text)) {
+        (bytes, _, false) => Ok(bytes.into_owned().into()),
+        _ => Err(Error::new(message!(
+            "the input is not all {}, so it cannot be written back; give the right `--encoding`",
+            encoding.name()
+        ))),
+    }
+}
+
 pub struct Input {
     pub path: PathBuf,
     /// What has been read and not yet given away.
@@ -40,6 +56,8 @@ pub struct Input {
     /// The size on disk. Pipes have none.
     size: Option<u64>,
     is_packed: bool,
+    /// The bytes that have come from the file or the pipe.
+    taken: Arc<AtomicU64>,
     /// What the text came in, where that is not UTF-8.
     pub encoding: Option<&'static Encoding>,
 }
@@ -61,15 +79,29 @@ impl Input {
             let metadata = file.metadata()?;
             (Box::new(file), metadata.is_file().then_some(metadata.len()))
         };
-        let mut source =
-            BufReader::new(Counted { source, left: size.unwrap_or(0), watch: watch.clone() });
+        let taken = Arc::<AtomicU64>::default();
+        let mut source = BufReader::new(Counted {
+            source,
+            size: size.unwrap_or(0),
+            taken: taken.clone(),
+            watch: watch.clone(),
+        });
         let is_packed = source.fill_buf()?.starts_with(b"\x1f\x8b");
         let reader: Box<dyn Read + Send> =
             if is_packed { Box::new(MultiGzDecoder::new(source)) } else { Box::new(source) };
         let window = Vec::with_capacity(size.map_or(0, |size| (size as usize).min(CHUNK_BYTES)));
         let (path, unread) = (path.into(), VecDeque::new());
-        let mut input =
-            Self { path, window, ended: false, unread, reader, size, is_packed, encoding: None };
+        let mut input = Self {
+            path,
+            window,
+            ended: false,
+            unread,
+            reader,
+            size,
+            is_packed,
+            taken,
+            encoding: None,
+        };
         input.fill(CHUNK_BYTES)?;
         Ok(input)
     }
@@ -180,7 +212,7 @@ impl Input {
         let mut copy = File::create(&path)?;
         copy.write_all(&self.window)?;
         let reader = std::mem::replace(&mut self.reader, Box::new(io::empty()));
-        self.reader = Box::new(Copied(reader, copy));
+        self.reader = Box::new(Copied { reader, copy, len: 0, taken: self.taken.clone() });
         Ok(Stored { path, copy: Some(folder) })
     }
 
@@ -203,30 +235,42 @@ pub fn extension(path: &Path) -> String {
 
 struct Counted {
     source: Box<dyn Read + Send>,
-    /// Of the bytes that the file had when it was opened.
-    left: u64,
+    /// What the file had when it was opened.
+    size: u64,
+    taken: Arc<AtomicU64>,
     watch: Arc<Watch>,
 }
 
 impl Read for Counted {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         let len = self.source.read(buffer)?;
-        if len == 0 && self.left > 0 && !buffer.is_empty() {
+        let taken = self.taken.fetch_add(len as u64, Ordering::Relaxed);
+        if len == 0 && taken < self.size && !buffer.is_empty() {
             return Err(io::Error::other(
                 "the file shrank while it was read; run again when it is whole",
             ));
         }
-        self.left = self.left.saturating_sub(len as u64);
         self.watch.bytes.fetch_add(len as u64, Ordering::Relaxed);
         Ok(len)
     }
 }
 
-struct Copied(Box<dyn Read + Send>, File);
+struct Copied {
+    reader: Box<dyn Read + Send>,
+    copy: File,
+    len: u64,
+    taken: Arc<AtomicU64>,
+}
 
 impl Read for Copied {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let len = self.0.read(buffer)?;
-        self.1.write_all(&buffer[..len]).map(|()| len)
+        let (len, (least, ratio)) = (self.reader.read(buffer)?, limits::UNPACKED);
+        self.len += len as u64;
+        if self.len > least.max(ratio * self.taken.load(Ordering::Relaxed)) {
+            return Err(io::Error::other(format!(
+                "it unpacks to more than the limit of {ratio} times its size; if that is right, unpack it first"
+            )));
+        }
+        self.copy.write_all(&buffer[..len]).map(|()| len)
     }
 }

@@ -74,12 +74,18 @@ impl Index {
     /// The numbers of the outers that contain `inner`, from the least.
     pub fn containing(&self, inner: &Aabb) -> Vec<usize> {
         let mut found = Vec::new();
+        self.containing_into(inner, &mut found);
+        found.into_iter().map(|outer| outer as usize).collect()
+    }
+
+    /// As [`Index::containing`]. It clears and fills `found`, and allocates nothing once that is large enough.
+    pub fn containing_into(&self, inner: &Aabb, found: &mut Vec<u32>) {
+        found.clear();
         let _ = self.visit(inner.to_array(), |outer| {
-            found.push(outer as usize);
+            found.push(outer);
             ControlFlow::Continue(())
         });
         found.sort_unstable();
-        found
     }
 
     /// The least number of an outer that contains `inner`.

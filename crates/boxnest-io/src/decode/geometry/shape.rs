@@ -110,11 +110,8 @@ impl Shape {
         self.fault.get_or_insert_with(|| (code, why.to_string()));
     }
 
-    pub fn reject_curve(&mut self, kind: &str) {
-        let why = format!(
-            "is a curve ({kind}), whose arcs leave the envelope of its vertices; convert it to \
-             straight segments"
-        );
+    pub fn reject_arcs(&mut self) {
+        let why = "is a curve (CIRCULARSTRING), whose arcs leave the envelope of its vertices; convert it to straight segments";
         self.reject(Code::NotANumber, why);
     }
 
@@ -184,7 +181,3 @@ impl Outline {
             && edges.all(|(a, b)| (0..4).any(|side| runs_along(a, b, side)))
     }
 }
-
-/// In the order of their numbers in WKB, from 8.
-pub const CURVES: [&str; 5] =
-    ["CIRCULARSTRING", "COMPOUNDCURVE", "CURVEPOLYGON", "MULTICURVE", "MULTISURFACE"];

@@ -2,7 +2,7 @@
 //!
 //! Counts are never trusted with an allocation, only checked against the bytes that are there.
 
-use super::shape::{CURVES, Shape, TooDeep};
+use super::shape::{Shape, TooDeep};
 use crate::model::{Code, limits};
 
 enum Fault {
@@ -18,7 +18,7 @@ pub fn read(bytes: &[u8], shape: &mut Shape) -> Result<(), TooDeep> {
         Err(Fault::CutShort) => {
             shape.reject(Code::Missing, "is WKB that is cut short; export it again")
         }
-        Err(Fault::Kind(kind @ 8..=12)) => shape.reject_curve(CURVES[kind as usize - 8]),
+        Err(Fault::Kind(8)) => shape.reject_arcs(),
         Err(Fault::Kind(_)) => {
             shape.reject(Code::NotANumber, "is not WKB of a known type; export it again")
         }
@@ -100,7 +100,11 @@ impl<'a> Reader<'a> {
                 shape.cover();
                 (0..self.integer()?).try_for_each(|_| self.line(shape, width))
             }
-            4..=7 | 15 | 16 => {
+            // From 9 to 12, these are curves only if one of their parts is.
+            kind @ (4..=7 | 9..=12 | 15 | 16) => {
+                if kind == 10 {
+                    shape.cover();
+                }
                 (0..self.integer()?).try_for_each(|_| self.geometry(shape, depth + 1))
             }
             kind => Err(Fault::Kind(kind)),

@@ -1,20 +1,20 @@
 //! Well-known text, with PostGIS's `SRID=…;` and `BOX(…)`, and WKB in hexadecimal.
 
-use super::shape::{CURVES, Shape, TooDeep};
+use super::shape::{Shape, TooDeep};
 use super::wkb;
 use crate::model::{Code, excerpt, limits};
 use crate::value::number;
 
 enum Fault {
     Expected(&'static str),
-    Curve(&'static str),
+    Arcs,
     TooDeep,
 }
 
 type Step = Result<(), Fault>;
 
 /// Each kind with the brackets around its vertices. No name comes before a longer one that it starts.
-const KINDS: [(&str, usize); 12] = [
+const KINDS: [(&str, usize); 17] = [
     ("POLYGON", 2),
     ("POINT", 1),
     ("MULTIPOLYGON", 3),
@@ -27,6 +27,11 @@ const KINDS: [(&str, usize); 12] = [
     ("POLYHEDRALSURFACE", 3),
     ("TIN", 3),
     ("BOX", 1),
+    ("CIRCULARSTRING", 1),
+    ("COMPOUNDCURVE", 2),
+    ("CURVEPOLYGON", 2),
+    ("MULTICURVE", 2),
+    ("MULTISURFACE", 3),
 ];
 
 pub fn read(text: &[u8], shape: &mut Shape) -> Result<(), TooDeep> {
@@ -49,7 +54,7 @@ pub fn read(text: &[u8], shape: &mut Shape) -> Result<(), TooDeep> {
     match reader.geometry(0).and_then(|()| at_end(&mut reader)) {
         Ok(()) => {}
         Err(Fault::TooDeep) => return Err(TooDeep),
-        Err(Fault::Curve(kind)) => shape.reject_curve(kind),
+        Err(Fault::Arcs) => shape.reject_arcs(),
         Err(Fault::Expected(what)) => {
             let (at, rest) = (reader.at + 1, excerpt(&text[reader.at..]));
             shape.reject(
@@ -99,13 +104,23 @@ impl Reader<'_> {
             return Err(Fault::TooDeep);
         }
         let Some(&(kind, brackets)) = KINDS.iter().find(|(kind, _)| self.word(kind)) else {
-            let curve = CURVES.into_iter().find(|kind| self.word(kind));
-            return Err(curve.map_or(Fault::Expected("a type such as POLYGON"), Fault::Curve));
+            return Err(Fault::Expected("a type such as POLYGON"));
         };
         self.has_only_m =
             ["ZM", "Z", "M", "2D", "3D"].into_iter().find(|tag| self.word(tag)) == Some("M");
         match kind {
             "GEOMETRYCOLLECTION" => self.list(|reader| reader.geometry(depth + 1)),
+            "CIRCULARSTRING" => Err(Fault::Arcs),
+            // Their parts are straight, unless they name another type.
+            "COMPOUNDCURVE" | "CURVEPOLYGON" | "MULTICURVE" | "MULTISURFACE" => {
+                if matches!(kind, "CURVEPOLYGON" | "MULTISURFACE") {
+                    self.shape.cover();
+                }
+                self.list(|reader| match reader.peek() {
+                    Some(b'(' | b'E' | b'e') => reader.vertices(brackets - 1),
+                    _ => reader.geometry(depth + 1),
+                })
+            }
             "BOX" => self.corners(),
             "POINT" | "MULTIPOINT" => self.list(|reader| {
                 reader.shape.begin_part();

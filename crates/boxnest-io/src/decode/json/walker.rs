@@ -3,8 +3,11 @@
 use std::fmt::Write;
 
 use super::cursor::{Cursor, Step, Syntax};
-use crate::model::{Chunk, Cutter, Error, List, Part, Result, Span, limits, message};
+use crate::model::{Chunk, Cutter, Error, List, Note, Part, Result, Span, limits, message};
 use crate::source::{CHUNK_BYTES, Input};
+
+/// An object with more lists than this is a map of names to lists, and none runs beside another.
+const MOST_MEMBERS: usize = 1000;
 
 /// One step on the way from a document to a value in it.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -57,6 +60,16 @@ pub trait Lists: Send {
     /// For an object or an array, of which the cursor may see only the start. It may be asked twice.
     fn choose(&mut self, path: &[Key], value: Cursor) -> Result<Choice, Stop>;
 
+    /// The ways to the numbers that count a document's records.
+    fn counts(&self) -> &'static [&'static str] {
+        &[]
+    }
+
+    /// Whether a list as long as one of records, in the same object, may run side by side with it.
+    fn has_twins(&self) -> bool {
+        false
+    }
+
     fn end_document(&mut self) -> Result<()> {
         Ok(())
     }
@@ -69,12 +82,17 @@ pub trait Lists: Send {
 /// A file's array, or the arrays of its object that have these names. A tag is a name's place.
 pub struct Named {
     names: &'static [&'static str],
+    counts: &'static [&'static str],
     has_list: bool,
 }
 
 impl Named {
     pub fn new(names: &'static [&'static str]) -> Self {
-        Self { names, has_list: false }
+        Self { names, counts: &[], has_list: false }
+    }
+
+    pub fn counted_by(self, counts: &'static [&'static str]) -> Self {
+        Self { counts, ..self }
     }
 }
 
@@ -83,11 +101,20 @@ impl Lists for Named {
         let tag = match (path, value.peek()) {
             ([], b'{') => return Ok(Choice::Enter),
             ([], _) => Some(0),
+            ([Key::Name(name)], b'{')
+                if self.counts.iter().any(|way| way.split('.').next() == Some(name)) =>
+            {
+                return Ok(Choice::Enter);
+            }
             ([Key::Name(name)], b'[') => self.names.iter().position(|known| known == name),
             _ => None,
         };
         self.has_list |= tag.is_some();
         Ok(tag.map_or(Choice::Skip, Choice::Records))
+    }
+
+    fn counts(&self) -> &'static [&'static str] {
+        self.counts
     }
 
     fn end_document(&mut self) -> Result<()> {
@@ -105,6 +132,16 @@ struct Open {
     tag: Option<usize>,
     /// Where it lies, if all of it is in the chunk.
     whole: Option<Span>,
+    serial: u64,
+    /// For an object, the lists in it.
+    members: Vec<Member>,
+}
+
+struct Member {
+    name: String,
+    len: usize,
+    /// For a list of records.
+    serial: Option<u64>,
 }
 
 pub struct Walker {
@@ -118,6 +155,7 @@ struct Walk {
     stack: Vec<Open>,
     /// The way to the top of the stack.
     path: Vec<Key>,
+    entered: u64,
 }
 
 impl Walker {
@@ -166,7 +204,7 @@ impl Cutter for Walker {
 
 impl Walk {
     fn new(lists: Option<Box<dyn Lists>>) -> Self {
-        Self { lists, stack: Vec::new(), path: Vec::new() }
+        Self { lists, stack: Vec::new(), path: Vec::new(), entered: 0 }
     }
 
     /// Returns how far it got in `text`, and why no further.
@@ -185,9 +223,15 @@ impl Walk {
 
     fn begin_list(&self, chunk: &mut Chunk) {
         let mut opens = self.stack.iter().rev();
-        if let Some(tag) = opens.next().and_then(|open| open.tag) {
+        if let Some(&Open { tag: Some(tag), serial, .. }) = opens.next() {
             let (first, owner) = (chunk.items.len(), opens.next().and_then(|owner| owner.whole));
-            chunk.lists.push(List { items: first..first, tag, key: Key::spell(&self.path), owner });
+            chunk.lists.push(List {
+                items: first..first,
+                tag,
+                key: Key::spell(&self.path),
+                owner,
+                serial,
+            });
         }
     }
 
@@ -205,11 +249,7 @@ impl Walk {
             };
         };
         if json.eat(if open.is_object { b'}' } else { b']' }) {
-            self.stack.pop();
-            return match (self.path.pop(), &mut self.lists) {
-                (None, Some(lists)) => lists.end_document().map_err(Stop::Refused),
-                _ => Ok(()),
-            };
+            return self.leave(json.at, chunk).map_err(Stop::Refused);
         }
         if open.len > 0 {
             json.expect(b',', if open.is_object { "a comma or }" } else { "a comma or ]" })?;
@@ -232,10 +272,47 @@ impl Walk {
         Ok(())
     }
 
+    /// Ends the object or array that closes before `end`.
+    fn leave(&mut self, end: usize, chunk: &mut Chunk) -> Result<()> {
+        let (Some(open), Some(lists)) = (self.stack.pop(), &mut self.lists) else { return Ok(()) };
+        for (len, serial) in
+            open.members.iter().filter_map(|member| Some((member.len, member.serial?)))
+        {
+            let twin = open.members.iter().find(|other| other.serial.is_none() && other.len == len);
+            chunk.notes.extend(twin.map(|twin| Note::Twin(serial, twin.name.clone())));
+        }
+        if self.stack.is_empty() {
+            chunk.notes.extend((!lists.counts().is_empty()).then_some(Note::End(end)));
+            return lists.end_document();
+        } else if !open.is_object && lists.has_twins() {
+            self.note_member(open.len, open.tag.map(|_| open.serial));
+        }
+        self.path.pop();
+        Ok(())
+    }
+
+    /// Notes the list at the end of the way, in the object around it.
+    fn note_member(&mut self, len: usize, serial: Option<u64>) {
+        if let (Some(Key::Name(name)), Some(object)) = (self.path.last(), self.stack.last_mut())
+            && object.members.len() < MOST_MEMBERS
+        {
+            object.members.push(Member { name: name.clone(), len, serial });
+        }
+    }
+
     /// Steps over a value that is no record, or into it.
     fn value(&mut self, json: &mut Cursor, can_wait: bool, chunk: &mut Chunk) -> Result<(), Stop> {
         let (Some(lists), opener @ (b'{' | b'[')) = (&mut self.lists, json.peek()) else {
-            return Ok(whole_value(json)?);
+            let start = json.at;
+            whole_value(json)?;
+            let counts = self.lists.as_ref().map_or(&[][..], |lists| lists.counts());
+            if !counts.is_empty()
+                && json.text[start].is_ascii_digit()
+                && counts.contains(&&Key::spell(&self.path)[..])
+            {
+                chunk.notes.push(Note::Count((start..json.at).into()));
+            }
+            return Ok(());
         };
         if self.stack.len() >= limits::DEPTH {
             return Err(Syntax::TooDeep(json.at).into());
@@ -244,14 +321,31 @@ impl Walk {
         let tag = if let Choice::Records(tag) = choice { Some(tag) } else { None };
         let fits = tag.is_none() && ahead.skip_unchecked().is_ok();
         match choice {
-            Choice::Skip if fits => return Ok(whole_value(json)?),
+            Choice::Skip if fits => {
+                let (mut items, mut len) = (json.clone(), 0);
+                whole_value(json)?;
+                if lists.has_twins()
+                    && items.elements(|item| item.skip_unchecked().map(|()| len += 1)).is_ok()
+                {
+                    self.note_member(len, None);
+                }
+                return Ok(());
+            }
             // It may fit at the start of the next chunk.
             Choice::Skip | Choice::Enter if !fits && can_wait => return Err(Syntax::Ended.into()),
             Choice::EnterWhole if !fits => return Err(Syntax::Ended.into()),
             _ => {}
         }
         let (is_object, whole) = (opener == b'{', fits.then(|| Span::from(json.at..ahead.at)));
-        self.stack.push(Open { is_object, len: 0, tag, whole });
+        self.entered += 1;
+        self.stack.push(Open {
+            is_object,
+            len: 0,
+            tag,
+            whole,
+            serial: self.entered,
+            members: Vec::new(),
+        });
         self.begin_list(chunk);
         json.at += 1;
         Ok(())

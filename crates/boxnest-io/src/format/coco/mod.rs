@@ -186,7 +186,7 @@ impl Annotations {
         records.leave_unchecked(Unchecked::Z, bbox.as_ref().is_some_and(|bbox| bbox.len() == 6));
         let has_mask = outline.is_some() || has_keypoints;
         let mut numbers =
-            WrittenBox { spans: Default::default(), format: self.format, area, has_mask };
+            WrittenBox { format: self.format, area, has_mask, ..WrittenBox::default() };
         records.push(span, id, self.inner(bbox, &mut numbers));
         records.written.push(numbers);
 

@@ -18,8 +18,8 @@ pub fn read<'a>(bytes: &'a [u8], kind: GeometryType, shape: &mut Shape) -> &'a [
 
 fn trace(geometry: &Geometry, kind: GeometryType, shape: &mut Shape) {
     let kind = Some(geometry.type_()).filter(|&own| own != GeometryType::Unknown).unwrap_or(kind);
-    if (GeometryType::CircularString.0..=GeometryType::Surface.0).contains(&kind.0) {
-        return shape.reject_curve(kind.variant_name().unwrap_or_default());
+    if matches!(kind, GeometryType::CircularString | GeometryType::Curve | GeometryType::Surface) {
+        return shape.reject_arcs();
     }
     let part_kind = if kind == GeometryType::MultiPolygon {
         GeometryType::Polygon
@@ -45,7 +45,7 @@ fn trace(geometry: &Geometry, kind: GeometryType, shape: &mut Shape) {
         }
     }
     match kind {
-        GeometryType::Polygon => shape.cover(),
+        GeometryType::Polygon | GeometryType::CurvePolygon => shape.cover(),
         GeometryType::MultiPoint => shape.scatter(),
         _ => {}
     }

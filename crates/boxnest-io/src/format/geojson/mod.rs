@@ -84,7 +84,10 @@ fn open(mut input: Input, request: &Request) -> Result<Reader> {
         when_emptied,
         ..FileInfo::default()
     };
-    let cutter = layout.cutter(input, Named::new(&["features"]));
+    // Those of OGC's API, and of STAC's before it followed that.
+    let counts =
+        if request.needs.rewrite { &["numberReturned", "context.returned"][..] } else { &[] };
+    let cutter = layout.cutter(input, Named::new(&["features"]).counted_by(counts));
     let id = request.read.id.clone().map(String::into_bytes);
     let decoder = Box::new(Features { layout, id, audits, rectangles: request.needs.rectangles });
     Ok(Reader { cutter, decoder, info })

@@ -1,5 +1,6 @@
 //! GeoPackage: one layer of an SQLite database, which is opened read-only.
 
+mod rtree;
 mod write;
 
 use std::path::Path;
@@ -15,10 +16,11 @@ use crate::decode::geometry::wkb;
 use crate::format::interface::Format;
 use crate::model::{
     Chunk, Code, Crs, Cutter, Decoder, Error, Escape, FileInfo, Reader, Records, Result, Span,
-    Text, Watch, excerpt, limits, message,
+    Text, Watch, excerpt, limits, lock, message,
 };
 use crate::source::{CHUNK_BYTES, Input};
 use crate::value::Request;
+use std::sync::Mutex;
 
 pub const FORMAT: Format = Format {
     name: "gpkg",
@@ -50,7 +52,8 @@ fn quoted(name: &str) -> String {
     format!("\"{}\"", name.replace('"', "\"\""))
 }
 
-fn connect(path: &Path) -> Result<Connection> {
+/// The database at `path`, to be read only.
+fn uri(path: &Path) -> Result<String> {
     let path = path.canonicalize()?;
     let escaped = percent_encoding::percent_encode(
         path.as_os_str().as_encoded_bytes(),
@@ -60,9 +63,12 @@ fn connect(path: &Path) -> Result<Connection> {
     let is_at_rest = ["-wal", "-journal"]
         .iter()
         .all(|ending| !Path::new(&format!("{}{ending}", path.display())).exists());
-    let uri = format!("file:{escaped}?immutable={}", u8::from(is_at_rest));
+    Ok(format!("file:{escaped}?mode=ro&immutable={}", u8::from(is_at_rest)))
+}
+
+fn connect(path: &Path) -> Result<Connection> {
     let database = Connection::open_with_flags(
-        uri,
+        uri(path)?,
         OpenFlags::SQLITE_OPEN_READ_ONLY | OpenFlags::SQLITE_OPEN_URI,
     )?;
     database.execute_batch("PRAGMA trusted_schema = OFF; BEGIN")?;
@@ -147,12 +153,14 @@ fn open(input: Input, request: &Request) -> Result<Reader> {
         "SELECT _rowid_, {geometry}, CAST({id} AS TEXT) FROM {table} WHERE _rowid_ >= ? ORDER BY _rowid_"
     );
 
-    let cutter =
-        Box::new(Rows { database, query, from: Some(i64::MIN), watch: request.watch.clone() });
+    let keys = Arc::<Mutex<_>>::default();
+    let (from, watch, log) =
+        (Some(i64::MIN), request.watch.clone(), request.needs.rewrite.then(|| keys.clone()));
+    let cutter = Box::new(Rows { database, query, from, watch, log });
     let info = FileInfo {
         inner: format!("{ENVELOPES} in the layer {}", layer.table).into(),
         crs,
-        rewriter: Some(Box::new(write::GeoPackage { file, layer })),
+        rewriter: Some(Box::new(write::GeoPackage { file, layer, keys })),
         ..FileInfo::default()
     };
     Ok(Reader { cutter, decoder: Box::new(Blobs { rectangles: request.needs.rectangles }), info })
@@ -163,6 +171,8 @@ struct Rows {
     query: String,
     /// The key that the next chunk starts at.
     from: Option<i64>,
+    /// Takes the key of each row that is read.
+    log: Option<Arc<Mutex<Vec<i64>>>>,
     watch: Arc<Watch>,
 }
 
@@ -178,12 +188,13 @@ impl Cutter for Rows {
     fn cut(&mut self, chunk: &mut Chunk) -> Result<bool> {
         let Some(from) = self.from.take() else { return Ok(false) };
         let mut statement = self.database.prepare(&self.query)?;
-        let mut rows = statement.query([from])?;
+        let (mut rows, mut log) = (statement.query([from])?, self.log.as_deref().map(lock));
         while let Some(row) = rows.next()? {
             if chunk.text.len() + 8 * chunk.items.len() >= CHUNK_BYTES {
                 self.from = Some(row.get(0)?);
                 break;
             }
+            log.as_mut().map(|log| row.get(0).map(|key| log.push(key))).transpose()?;
             for cell in [bytes(row.get_ref(1)?), bytes(row.get_ref(2)?)] {
                 if chunk.text.len() + chunk.items.len() + cell.len() > limits::RECORD_BYTES {
                     return Err(Error::too_large());

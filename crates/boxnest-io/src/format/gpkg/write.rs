@@ -1,17 +1,24 @@
-//! Copies the whole database, and deletes the layer's other rows from the copy.
+//! Builds a new database with all that the old one has, less the layer's other rows.
 
 use std::path::Path;
+use std::sync::{Arc, Mutex};
 
-use rusqlite::backup::{Backup, StepResult};
-use rusqlite::{Connection, params};
+use rusqlite::{Connection, OptionalExtension, params};
 
-use super::{Layer, bytes, connect, has_table, quoted, strings, trace};
-use crate::model::{Error, Result, Rewriter, Selection};
+use super::rtree::{self, Cell};
+use super::{Layer, bytes, has_table, quoted, strings, trace, uri};
+use crate::model::{Bounds, Error, Result, Rewriter, Selection, lock};
 use crate::source::Stored;
+
+/// The output is thrown away if anything fails, so it needs no journal.
+const SETTINGS: &str = "PRAGMA main.journal_mode = OFF; PRAGMA main.synchronous = OFF; PRAGMA foreign_keys = OFF; \
+    PRAGMA trusted_schema = OFF; PRAGMA ignore_check_constraints = ON; PRAGMA main.cache_size = -8000; BEGIN";
 
 pub struct GeoPackage {
     pub file: Stored,
     pub layer: Layer,
+    /// The key of each record.
+    pub keys: Arc<Mutex<Vec<i64>>>,
 }
 
 impl Rewriter for GeoPackage {
@@ -21,35 +28,31 @@ impl Rewriter for GeoPackage {
                 "the layer is a view, which has no rows of its own; filter its table",
             ));
         }
-        // The copy is thrown away if anything fails, so it needs no journal.
-        const SETTINGS: &str = "PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; PRAGMA foreign_keys = OFF; \
-                                PRAGMA trusted_schema = OFF; PRAGMA cache_size = -16000;";
-        let (source, mut copy) = (connect(&self.file.path)?, Connection::open(target)?);
-        copy.execute_batch(SETTINGS)?;
-        if Backup::new(&source, &mut copy)?.step(-1)? != StepResult::Done {
-            return Err(Error::new(
-                "another program is writing to the input; try again when it has ended",
-            ));
+        let new = Connection::open(target)?;
+        new.execute("ATTACH ? AS old", [uri(&self.file.path)?])?;
+        for setting in ["page_size", "application_id", "user_version"] {
+            let value: i64 = new.pragma_query_value(Some("old"), setting, |row| row.get(0))?;
+            new.pragma_update(Some("main"), setting, value)?;
         }
-        drop(copy);
-        let copy = Connection::open(target)?;
-        copy.execute_batch(&format!("{SETTINGS} BEGIN"))?;
-
-        // Triggers could reach into other layers, and those of the index are slow.
-        let triggers = "FROM sqlite_master WHERE type = 'trigger' AND tbl_name = ? COLLATE NOCASE";
-        let [names, definitions] = ["name", "sql"].map(|column| {
-            strings(&copy, &format!("SELECT {column} {triggers}"), [&self.layer.table])
-        });
-        names?.iter().try_for_each(|name| {
-            copy.execute(&format!("DROP TRIGGER {}", quoted(name)), []).map(drop)
-        })?;
-        self.delete_rows(&source, &copy, selection)?;
-        self.rebuild_index(&copy)?;
-        self.update_catalogue(&copy, selection)?;
-        definitions?.iter().try_for_each(|definition| copy.execute(definition, []).map(drop))?;
-        // Without this, dropped rows could still be read in the file's free pages.
-        copy.execute_batch("COMMIT; VACUUM")?;
-        copy.close().map_err(|(_, error)| error.into())
+        new.execute_batch(SETTINGS)?;
+        self.copy_tables(&new, selection)?;
+        self.build_index(&new)?;
+        self.drop_references(&new)?;
+        self.update_catalogue(&new, selection)?;
+        for index in strings(
+            &new,
+            "SELECT sql FROM old.sqlite_master WHERE type = 'index' AND sql NOT NULL",
+            [],
+        )? {
+            new.execute(&index, [])?;
+        }
+        self.refuse_orphans(&new)?;
+        // Triggers, views and virtual tables have no pages, and may need functions that only a GIS has.
+        new.execute_batch(
+            "PRAGMA writable_schema = ON; \
+             INSERT INTO main.sqlite_master SELECT * FROM old.sqlite_master WHERE coalesce(rootpage, 0) = 0; COMMIT",
+        )?;
+        new.close().map_err(|(_, error)| error.into())
     }
 
     fn sidecars(&self) -> &'static [&'static str] {
@@ -58,68 +61,149 @@ impl Rewriter for GeoPackage {
 }
 
 impl GeoPackage {
-    fn delete_rows(
-        &self,
-        source: &Connection,
-        copy: &Connection,
-        selection: &Selection,
-    ) -> Result<()> {
-        let table = quoted(&self.layer.table);
-        let mut keys = source.prepare(&format!("SELECT _rowid_ FROM {table} ORDER BY _rowid_"))?;
-        let mut delete = copy.prepare(&format!("DELETE FROM {table} WHERE _rowid_ = ?"))?;
-        for (key, is_selected) in
-            keys.query_map([], |row| row.get::<_, i64>(0))?.zip(&selection.rows)
-        {
-            if !is_selected {
-                delete.execute([key?])?;
+    fn index_name(&self) -> String {
+        format!("rtree_{}_{}", self.layer.table, self.layer.geometry)
+    }
+
+    fn copy_tables(&self, new: &Connection, selection: &Selection) -> Result<()> {
+        let tables = "FROM old.sqlite_master WHERE type = 'table' AND rootpage > 0 AND name NOT LIKE 'sqlite\\_%' ESCAPE '\\'";
+        let [names, definitions] =
+            ["name", "sql"].map(|column| strings(new, &format!("SELECT {column} {tables}"), []));
+        let rebuilt =
+            ["node", "rowid", "parent"].map(|part| format!("{}_{part}", self.index_name()));
+        for (name, definition) in names?.iter().zip(definitions?) {
+            new.execute(&definition, [])?;
+            let columns = strings(new, "SELECT name FROM pragma_table_info(?, 'main')", [name])?;
+            let (table, columns) = (
+                quoted(name),
+                columns.iter().map(|name| quoted(name)).collect::<Vec<_>>().join(", "),
+            );
+            let copy =
+                format!("INSERT INTO main.{table} ({columns}) SELECT {columns} FROM old.{table}");
+            if name.eq_ignore_ascii_case(&self.layer.table) {
+                let mut copy = new.prepare(&format!("{copy} WHERE _rowid_ = ?"))?;
+                for (key, _) in lock(&self.keys).iter().zip(&selection.rows).filter(|row| *row.1) {
+                    copy.execute([key])?;
+                }
+            } else if !rebuilt.iter().any(|part| part.eq_ignore_ascii_case(name)) {
+                new.execute(&copy, [])?;
             }
+        }
+        if has_table(new, "sqlite_sequence")? {
+            new.execute_batch("DELETE FROM main.sqlite_sequence; INSERT INTO main.sqlite_sequence SELECT * FROM old.sqlite_sequence")?;
         }
         Ok(())
     }
 
     /// From the geometries, since the old index may have been stale.
-    fn rebuild_index(&self, copy: &Connection) -> Result<()> {
-        let Layer { table, geometry, .. } = &self.layer;
-        let index = format!("rtree_{table}_{geometry}");
-        let definition =
-            strings(copy, "SELECT sql FROM sqlite_master WHERE name = ? COLLATE NOCASE", [&index])?;
-        let Some(definition) = definition.first() else { return Ok(()) };
-        copy.execute(&format!("DROP TABLE {}", quoted(&index)), [])?;
-        copy.execute(definition, [])?;
-        let mut insert =
-            copy.prepare(&format!("INSERT INTO {} VALUES (?, ?, ?, ?, ?)", quoted(&index)))?;
-        let mut select =
-            copy.prepare(&format!("SELECT _rowid_, {} FROM {}", quoted(geometry), quoted(table)))?;
-        let mut rows = select.query([])?;
+    fn build_index(&self, new: &Connection) -> Result<()> {
+        let (Layer { table, geometry, .. }, index) = (&self.layer, self.index_name());
+        let nodes = format!("{index}_node");
+        if !has_table(new, &nodes)? {
+            return Ok(());
+        }
+        let node_bytes: u32 = new.query_row(
+            &format!("SELECT length(data) FROM old.{} LIMIT 1", quoted(&nodes)),
+            [],
+            |row| row.get(0),
+        )?;
+        let mut indexed = new.prepare(&format!(
+            "SELECT minx, miny, maxx, maxy FROM old.{} WHERE id = ?",
+            quoted(&index)
+        ))?;
+        let mut select = new.prepare(&format!(
+            "SELECT _rowid_, {} FROM main.{}",
+            quoted(geometry),
+            quoted(table)
+        ))?;
+        let (mut rows, mut cells) = (select.query([])?, Vec::new());
         while let Some(row) = rows.next()? {
-            if let Ok(Some([min_x, min_y, max_x, max_y])) =
-                trace(bytes(row.get_ref(1)?), false)?.envelope()
-            {
-                insert.execute(params![row.get::<_, i64>(0)?, min_x, max_x, min_y, max_y])?;
+            let key = row.get(0)?;
+            let envelope = match trace(bytes(row.get_ref(1)?), false)?.envelope() {
+                Ok(envelope) => envelope,
+                // A curve has no envelope here, but the program that wrote it knew one.
+                Err(_) => indexed
+                    .query_row([key], |row| <(_, _, _, _)>::try_from(row))
+                    .optional()?
+                    .map(Bounds::from),
+            };
+            cells.extend(envelope.map(|bounds| Cell::new(key, bounds)));
+        }
+        rtree::fill(new, &index, node_bytes as usize, cells)
+    }
+
+    /// The metadata of dropped rows, and their links in the Related Tables extension.
+    fn drop_references(&self, new: &Connection) -> Result<()> {
+        let (name, table) = (&self.layer.table, quoted(&self.layer.table));
+        if has_table(new, "gpkg_metadata_reference")? {
+            let orphans = format!(
+                "DELETE FROM main.gpkg_metadata_reference WHERE table_name = ? AND row_id_value NOT NULL \
+                 AND row_id_value NOT IN (SELECT _rowid_ FROM main.{table})"
+            );
+            new.execute(&orphans, [name])?;
+        }
+        for side in ["base", "related"]
+            .iter()
+            .filter(|_| has_table(new, "gpkgext_relations").unwrap_or(false))
+        {
+            let relations =
+                format!("FROM main.gpkgext_relations WHERE {side}_table_name = ? COLLATE NOCASE");
+            let [mappings, keys] = ["mapping_table_name".into(), format!("{side}_primary_column")]
+                .map(|column: String| {
+                    strings(new, &format!("SELECT {column} {relations}"), [name])
+                });
+            for (mapping, key) in mappings?.iter().zip(keys?) {
+                let orphans = format!(
+                    "DELETE FROM main.{} WHERE {side}_id NOT IN (SELECT {} FROM main.{table})",
+                    quoted(mapping),
+                    quoted(&key)
+                );
+                new.execute(&orphans, [])?;
+                note_change(new, mapping)?;
             }
         }
         Ok(())
     }
 
-    fn update_catalogue(&self, copy: &Connection, selection: &Selection) -> Result<()> {
-        let (name, table) = (&self.layer.table, quoted(&self.layer.table));
-        let [min_x, min_y, max_x, max_y] =
-            selection.extent.map_or([None; 4], |extent| extent.map(Some));
-        let extent = "UPDATE gpkg_contents SET min_x = ?, min_y = ?, max_x = ?, max_y = ? WHERE table_name = ? COLLATE NOCASE";
-        copy.execute(extent, params![min_x, min_y, max_x, max_y, name])?;
-        if has_table(copy, "gpkg_ogr_contents")? {
-            let count = format!(
-                "UPDATE gpkg_ogr_contents SET feature_count = (SELECT count(*) FROM {table}) WHERE table_name = ? COLLATE NOCASE"
-            );
-            copy.execute(&count, [name])?;
-        }
-        if has_table(copy, "gpkg_metadata_reference")? {
-            let orphans = format!(
-                "DELETE FROM gpkg_metadata_reference WHERE table_name = ? AND row_id_value NOT NULL \
-                 AND row_id_value NOT IN (SELECT _rowid_ FROM {table})"
-            );
-            copy.execute(&orphans, [name])?;
+    /// Rows of other tables are the user's data, so they are neither dropped nor left dangling.
+    fn refuse_orphans(&self, new: &Connection) -> Result<()> {
+        let children = "SELECT DISTINCT t.name FROM main.sqlite_master t, pragma_foreign_key_list(t.name, 'main') k \
+                        WHERE t.type = 'table' AND k.\"table\" = ? COLLATE NOCASE";
+        for child in strings(new, children, [&self.layer.table])? {
+            let orphans = |schema: &str| {
+                let mut check =
+                    new.prepare(&format!("PRAGMA {schema}.foreign_key_check({})", quoted(&child)))?;
+                Ok::<_, Error>(check.query_map([], |_| Ok(()))?.count())
+            };
+            if orphans("main")? > orphans("old")? {
+                return Err(Error::new(format!(
+                    "rows of the table {} refer to features that would be dropped; export the layer on its own, and filter that",
+                    quoted(&child)
+                )));
+            }
         }
         Ok(())
     }
+
+    fn update_catalogue(&self, new: &Connection, selection: &Selection) -> Result<()> {
+        let [min_x, min_y, max_x, max_y] =
+            selection.extent.map_or([None; 4], |extent| extent.map(Some));
+        let extent = "UPDATE main.gpkg_contents SET min_x = ?, min_y = ?, max_x = ?, max_y = ? WHERE table_name = ? COLLATE NOCASE";
+        new.execute(extent, params![min_x, min_y, max_x, max_y, self.layer.table])?;
+        note_change(new, &self.layer.table)
+    }
+}
+
+/// Sets a table's time of change, and GDAL's count of its rows.
+fn note_change(new: &Connection, table: &str) -> Result<()> {
+    let its_row = "WHERE table_name = ? COLLATE NOCASE";
+    new.execute(&format!("UPDATE main.gpkg_contents SET last_change = strftime('%Y-%m-%dT%H:%M:%fZ', 'now') {its_row}"), [table])?;
+    if has_table(new, "gpkg_ogr_contents")? {
+        let count = format!("(SELECT count(*) FROM main.{})", quoted(table));
+        new.execute(
+            &format!("UPDATE main.gpkg_ogr_contents SET feature_count = {count} {its_row}"),
+            [table],
+        )?;
+    }
+    Ok(())
 }

@@ -164,6 +164,10 @@ impl Keyed {
 }
 
 impl Lists for Keyed {
+    fn has_twins(&self) -> bool {
+        true
+    }
+
     fn choose(&mut self, path: &[Key], mut value: Cursor) -> Result<Choice, Stop> {
         let mut choice = Choice::Skip;
         for (key, is_found) in self.keys.iter().zip(&mut self.is_found) {
@@ -209,6 +213,10 @@ impl Found {
 }
 
 impl Lists for Found {
+    fn has_twins(&self) -> bool {
+        true
+    }
+
     fn choose(&mut self, path: &[Key], mut value: Cursor) -> Result<Choice, Stop> {
         let deeper = match (path, value.peek()) {
             ([], b'{') => {

@@ -9,6 +9,7 @@ use flatbuffers::{FlatBufferBuilder, TableFinishedWIPOffset, WIPOffset};
 
 const CONTINUATION: [u8; 4] = [0xff; 4];
 const SCHEMA_HEADER: u8 = 1;
+const INTEGER_TYPE: u8 = 2;
 
 type Table = WIPOffset<TableFinishedWIPOffset>;
 
@@ -58,19 +59,39 @@ impl Old<'_> {
     }
 }
 
-/// `encoded`, with the metadata that `change` gives a new value for.
-pub fn rewrite(encoded: &str, change: impl Fn(&str) -> Option<String>) -> Option<String> {
-    let framed = BASE64_STANDARD.decode(encoded).ok()?;
-    let old = Old(framed.strip_prefix(&CONTINUATION).unwrap_or(&framed).get(4..)?);
+/// The message, with where its own table and its schema's are.
+fn open(framed: &[u8]) -> Option<(Old<'_>, usize, usize)> {
+    let old = Old(framed.strip_prefix(&CONTINUATION).unwrap_or(framed).get(4..)?);
     let message = old.follow(0)?;
     let schema = old.follow(old.field(message, 2)?)?;
+    Some((old, message, schema))
+}
+
+/// The names of the fields that are dictionaries, as pandas' categoricals are.
+pub fn dictionaries(encoded: &str) -> Option<Vec<String>> {
+    let framed = BASE64_STANDARD.decode(encoded).ok()?;
+    let (old, _, schema) = open(&framed)?;
+    let fields = old.tables(schema, 1)?.into_iter().filter(|&field| old.field(field, 4).is_some());
+    fields.map(|field| old.text(field, 0).map(String::from)).collect()
+}
+
+/// `encoded`, with the metadata that `change` gives a new value for, and perhaps one more field, of
+/// 64-bit integers.
+pub fn rewrite(
+    encoded: &str,
+    change: impl Fn(&str) -> Option<String>,
+    added: Option<&str>,
+) -> Option<String> {
+    let framed = BASE64_STANDARD.decode(encoded).ok()?;
+    let (old, message, schema) = open(&framed)?;
 
     let mut new = FlatBufferBuilder::new();
     // As words, the old message keeps its alignment. The builder counts from its buffer's end.
     let word = |bytes: &[u8]| bytes.iter().rev().fold(0, |word, &byte| word << 8 | u64::from(byte));
     let start = new.create_vector_from_iter(old.0.chunks(8).map(word)).value() - 4;
     let kept = |at: usize| Table::new(start - at as u32);
-    let fields: Vec<_> = old.tables(schema, 1)?.into_iter().map(kept).collect();
+    let mut fields: Vec<_> = old.tables(schema, 1)?.into_iter().map(kept).collect();
+    fields.extend(added.map(|name| integer_field(&mut new, name)));
     let mut entries = Vec::new();
     for entry in old.tables(schema, 2)? {
         let changed = old.text(entry, 0).and_then(|key| Some((key, change(key)?)));
@@ -98,6 +119,20 @@ pub fn rewrite(encoded: &str, change: impl Fn(&str) -> Option<String>) -> Option
         BASE64_STANDARD
             .encode([&CONTINUATION, &(bytes.len() as u32).to_le_bytes(), bytes].concat()),
     )
+}
+
+fn integer_field(new: &mut FlatBufferBuilder, name: &str) -> Table {
+    let (name, children) = (new.create_string(name), new.create_vector::<Table>(&[]));
+    let signed_64_bits = table(new, |new| {
+        new.push_slot_always(slot(0), 64_i32);
+        new.push_slot_always(slot(1), true);
+    });
+    table(new, |new| {
+        new.push_slot_always(slot(0), name);
+        new.push_slot_always(slot(2), INTEGER_TYPE);
+        new.push_slot_always(slot(3), signed_64_bits);
+        new.push_slot_always(slot(5), children);
+    })
 }
 
 fn table(new: &mut FlatBufferBuilder, fill: impl FnOnce(&mut FlatBufferBuilder)) -> Table {

@@ -33,13 +33,24 @@ pub fn batches(group: &RowGroupMetaData) -> Result<impl Iterator<Item = usize> +
 }
 
 pub fn reader(file: &Arc<File>, group: &RowGroupMetaData, column: usize) -> Result<ColumnReader> {
+    Ok(get_column_reader(
+        group.column(column).column_descr_ptr(),
+        Box::new(pages(file, group, column)?),
+    ))
+}
+
+pub fn pages(
+    file: &Arc<File>,
+    group: &RowGroupMetaData,
+    column: usize,
+) -> Result<impl PageReader + use<>> {
     let chunk = group.column(column);
     let (start, len) = chunk.byte_range();
     if start.saturating_add(len) > file.metadata()?.len() {
         return Err(damaged("a column lies beyond its end"));
     }
     let pages = SerializedPageReader::new(file.clone(), chunk, group.num_rows() as usize, None)?;
-    Ok(get_column_reader(chunk.column_descr_ptr(), Box::new(CheckedPages(pages))))
+    Ok(CheckedPages(pages))
 }
 
 /// Refuses a dictionary that claims more entries than it has bytes, before they are allocated.

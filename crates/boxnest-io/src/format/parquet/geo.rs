@@ -32,7 +32,7 @@ pub struct Native {
     has_z: bool,
 }
 
-fn value_of<'a>(metadata: &'a ParquetMetaData, key: &str) -> Option<&'a str> {
+pub fn value_of<'a>(metadata: &'a ParquetMetaData, key: &str) -> Option<&'a str> {
     metadata
         .file_metadata()
         .key_value_metadata()?

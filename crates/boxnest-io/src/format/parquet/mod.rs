@@ -2,8 +2,11 @@
 //! a run needs are read.
 
 mod arrow;
+mod categories;
 mod column;
 mod geo;
+mod pandas;
+mod statistics;
 mod write;
 
 use std::fs::File;

@@ -6,17 +6,23 @@ use std::fs::File;
 use std::path::Path;
 use std::sync::Arc;
 
+use parquet::basic::{Repetition, Type as Physical};
 use parquet::column::reader::{ColumnReader, ColumnReaderImpl};
-use parquet::data_type::DataType;
+use parquet::data_type::{DataType, Int64Type};
 use parquet::file::metadata::KeyValue;
 use parquet::file::properties::WriterProperties;
 use parquet::file::writer::{SerializedColumnWriter, SerializedFileWriter};
+use parquet::schema::types::Type;
 use serde_json::Value as Json;
 
 use super::column::{self, BATCH, Levels};
-use super::{ParquetFile, arrow};
+use super::geo::value_of;
+use super::pandas::RangeIndex;
+use super::{ParquetFile, arrow, categories, statistics};
 use crate::format::binary::{damaged, guarded};
 use crate::model::{Bounds, Result, Rewriter, Selection};
+
+const ARROW: &str = "ARROW:schema";
 
 impl Rewriter for Arc<ParquetFile> {
     fn write(&self, selection: &Selection, target: &Path) -> Result<()> {
@@ -26,55 +32,105 @@ impl Rewriter for Arc<ParquetFile> {
 
 impl ParquetFile {
     fn write_groups(&self, selection: &Selection, target: &Path) -> Result<()> {
-        let (file, groups) = (Arc::new(File::open(&self.file.path)?), self.metadata.row_groups());
-        let mut properties =
-            WriterProperties::builder().set_key_value_metadata(self.new_metadata(selection.extent));
-        for column in groups.iter().take(1).flat_map(|group| group.columns()) {
-            properties = properties
-                .set_column_compression(column.column_path().clone(), column.compression());
-        }
-        let schema = self.metadata.file_metadata().schema_descr().root_schema_ptr();
-        let mut writer =
-            SerializedFileWriter::new(File::create(target)?, schema, Arc::new(properties.build()))?;
-        let mut rest = &selection.rows[..];
-        for group in groups {
-            let rows = rest
-                .split_off(..group.num_rows() as usize)
+        let (file, about) = (Arc::new(File::open(&self.file.path)?), self.metadata.file_metadata());
+        let is_taken =
+            |name: &str| about.schema().get_fields().iter().any(|field| field.name() == name);
+        let index = value_of(&self.metadata, "pandas")
+            .and_then(|pandas| RangeIndex::find(pandas, about.num_rows(), is_taken));
+        let dictionaries =
+            value_of(&self.metadata, ARROW).and_then(arrow::dictionaries).unwrap_or_default();
+        let mut writer = self.writer(target, selection.extent, index.as_ref())?;
+        let mut start = 0;
+        for group in self.metadata.row_groups() {
+            let numbers = start..start + group.num_rows() as usize;
+            start = numbers.end;
+            let rows = selection
+                .rows
+                .get(numbers.clone())
                 .ok_or_else(|| damaged("it changed while it was read"))?;
             if !rows.contains(&true) {
                 continue;
             }
-            let (mut new_group, mut number) = (writer.next_row_group()?, 0);
-            while let Some(mut to) = new_group.next_column()? {
-                match column::reader(&file, group, number)? {
-                    ColumnReader::BoolColumnReader(from) => copy(from, &mut to, rows),
-                    ColumnReader::Int32ColumnReader(from) => copy(from, &mut to, rows),
-                    ColumnReader::Int64ColumnReader(from) => copy(from, &mut to, rows),
-                    ColumnReader::Int96ColumnReader(from) => copy(from, &mut to, rows),
-                    ColumnReader::FloatColumnReader(from) => copy(from, &mut to, rows),
-                    ColumnReader::DoubleColumnReader(from) => copy(from, &mut to, rows),
-                    ColumnReader::ByteArrayColumnReader(from) => copy(from, &mut to, rows),
-                    ColumnReader::FixedLenByteArrayColumnReader(from) => copy(from, &mut to, rows),
-                }?;
+            let mut new_group = writer.next_row_group()?;
+            for (number, chunk) in group.columns().iter().enumerate() {
+                let is_categorical =
+                    matches!(chunk.column_path().parts(), [name] if dictionaries.contains(name));
+                if is_categorical
+                    && chunk.column_type() == Physical::BYTE_ARRAY
+                    && chunk.column_descr().max_rep_level() == 0
+                {
+                    categories::copy(&file, group, number, rows, &mut new_group)?;
+                } else if let Some(to) = new_group.next_column()? {
+                    copy_any(column::reader(&file, group, number)?, to, rows)?;
+                }
+            }
+            if let Some(index) = &index
+                && let Some(mut to) = new_group.next_column()?
+            {
+                let labels = numbers
+                    .zip(rows)
+                    .filter(|(_, is_kept)| **is_kept)
+                    .map(|(row, _)| index.label(row));
+                to.typed::<Int64Type>().write_batch(&labels.collect::<Vec<_>>(), None, None)?;
                 to.close()?;
-                number += 1;
             }
             new_group.close()?;
         }
         Ok(writer.close().map(drop)?)
     }
 
-    fn new_metadata(&self, extent: Option<Bounds>) -> Option<Vec<KeyValue>> {
-        let mut entries = self.metadata.file_metadata().key_value_metadata()?.clone();
-        let Some(old) =
-            entries.iter().find(|entry| entry.key == "geo").and_then(|entry| entry.value.clone())
-        else {
-            return Some(entries);
+    fn writer(
+        &self,
+        target: &Path,
+        extent: Option<Bounds>,
+        index: Option<&RangeIndex>,
+    ) -> Result<SerializedFileWriter<File>> {
+        statistics::turn_on();
+        let groups = self.metadata.row_groups();
+        // Rows that were in order still are.
+        let order = groups
+            .first()
+            .and_then(|group| group.sorting_columns())
+            .filter(|&order| groups.iter().all(|group| group.sorting_columns() == Some(order)));
+        let mut properties = WriterProperties::builder()
+            .set_key_value_metadata(self.new_metadata(extent, index))
+            .set_sorting_columns(order.cloned());
+        for column in groups.iter().take(1).flat_map(|group| group.columns()) {
+            // This sets it for the index, which the input has no column for.
+            properties = properties.set_compression(column.compression());
+            properties = properties
+                .set_column_compression(column.column_path().clone(), column.compression());
+        }
+        let schema = self.metadata.file_metadata().schema();
+        let mut fields = schema.get_fields().to_vec();
+        if let Some(index) = index {
+            let field = Type::primitive_type_builder(&index.column, Physical::INT64);
+            fields.push(field.with_repetition(Repetition::REQUIRED).build()?.into());
+        }
+        let schema = Type::group_type_builder(schema.name()).with_fields(fields).build()?;
+        Ok(SerializedFileWriter::new(
+            File::create(target)?,
+            schema.into(),
+            properties.build().into(),
+        )?)
+    }
+
+    fn new_metadata(
+        &self,
+        extent: Option<Bounds>,
+        index: Option<&RangeIndex>,
+    ) -> Option<Vec<KeyValue>> {
+        let changed = |key: &str| match key {
+            "geo" => self.with_extent(value_of(&self.metadata, key)?, extent),
+            "pandas" => Some(index?.metadata.clone()),
+            _ => None,
         };
-        let changed = |key: &str| self.with_extent(&old, extent).filter(|_| key == "geo");
+        let mut entries = self.metadata.file_metadata().key_value_metadata()?.clone();
         for entry in &mut entries {
             let new = match (&entry.key[..], &entry.value) {
-                ("ARROW:schema", Some(schema)) => arrow::rewrite(schema, changed),
+                (ARROW, Some(schema)) => {
+                    arrow::rewrite(schema, changed, index.map(|it| &it.column[..]))
+                }
                 (key, _) => changed(key),
             };
             entry.value = new.or(entry.value.take());
@@ -95,6 +151,20 @@ impl ParquetFile {
         }
         Some(geo.to_string())
     }
+}
+
+fn copy_any(from: ColumnReader, mut to: SerializedColumnWriter, rows: &[bool]) -> Result<()> {
+    match from {
+        ColumnReader::BoolColumnReader(from) => copy(from, &mut to, rows),
+        ColumnReader::Int32ColumnReader(from) => copy(from, &mut to, rows),
+        ColumnReader::Int64ColumnReader(from) => copy(from, &mut to, rows),
+        ColumnReader::Int96ColumnReader(from) => copy(from, &mut to, rows),
+        ColumnReader::FloatColumnReader(from) => copy(from, &mut to, rows),
+        ColumnReader::DoubleColumnReader(from) => copy(from, &mut to, rows),
+        ColumnReader::ByteArrayColumnReader(from) => copy(from, &mut to, rows),
+        ColumnReader::FixedLenByteArrayColumnReader(from) => copy(from, &mut to, rows),
+    }?;
+    Ok(to.close()?)
 }
 
 fn copy<T: DataType>(

@@ -1,4 +1,4 @@
-//! The markup in ALTO and PAGE that refers to other elements by id.
+//! The markup in ALTO and PAGE that refers to other elements, or may not stand without them.
 
 use rustc_hash::FxHashMap;
 
@@ -24,7 +24,7 @@ pub fn links(document: &Document, text: &[u8], record_of: &RecordOf) -> Vec<Link
     let records: FxHashMap<_, _> = document.elements().filter_map(named).collect();
     let mut links = Vec::new();
     let mut add = |span, targets, group| {
-        links.push(Link { span, targets, group });
+        links.push(Link { span, targets, group, ..Link::default() });
         Some(links.len() as u32 - 1)
     };
     let mut groups = FxHashMap::default();
@@ -56,5 +56,41 @@ pub fn links(document: &Document, text: &[u8], record_of: &RecordOf) -> Vec<Link
             }
         }
     }
+    document.elements().for_each(|element| link_members(element, record_of, &mut links));
     links
+}
+
+/// ALTO's line needs a word, and its space the word before it. PAGE's `Graphemes` needs any child.
+fn link_members(element: Element, record_of: &RecordOf, links: &mut Vec<Link>) {
+    let is_member: fn(&Element) -> bool = match element.name() {
+        "TextLine" if element.child("String").is_some() => |child| child.is("String"),
+        "Graphemes" => |_| true,
+        _ => return,
+    };
+    let own = |element: Element| {
+        record_of(element).filter(|&record| element.parent().and_then(record_of) != Some(record))
+    };
+    let (group, mut before) = (Some(links.len() as u32), Vec::new());
+    links.push(match element.child("String") {
+        // The line is a record of its own, so it stays, with a blank word.
+        Some(word) => Link {
+            span: (word.span().start()..word.span().start()).into(),
+            stand_in: format!("<{} CONTENT=\"\"/>", word.full_name()),
+            ..Link::default()
+        },
+        None => Link { span: element.span(), ..Link::default() },
+    });
+    for child in element.children() {
+        if is_member(&child) {
+            before = Vec::from_iter(own(child));
+            links.push(Link { targets: before.clone(), group, ..Link::default() });
+        } else if child.is("SP") || child.is("HYP") {
+            links.push(Link {
+                span: child.span(),
+                targets: before.clone(),
+                record: own(child),
+                ..Link::default()
+            });
+        }
+    }
 }

@@ -1,5 +1,7 @@
 //! YOLO labels: a file for each image, and on each line a class and numbers from 0 to 1.
 
+mod data_set;
+
 use boxnest::Role;
 
 use crate::decode::geometry::shape::Shape;
@@ -9,7 +11,7 @@ use crate::model::{
     BoxFormat, Chunk, Code, Decoder, Details, Domain, Error, ErrorKind, Escape, FileInfo, Inner,
     Message, Problem, Reader, Records, Result, Span, Text, Unchecked, WrittenBox, limits, message,
 };
-use crate::source::{Entry, Input, Purpose, lower_case_name};
+use crate::source::{Input, Purpose};
 use crate::value::{DecimalMark, Request, Value, number};
 
 pub const BOXES: Format = Format {
@@ -17,7 +19,8 @@ pub const BOXES: Format = Format {
     extensions: &["txt"],
     claims,
     open: |input, request| open(input, request, Kind::Boxes),
-    purpose,
+    purpose: data_set::purpose,
+    relocate: data_set::relocate,
     is_aside,
     ..Format::DEFAULT
 };
@@ -82,15 +85,6 @@ fn lists_images(text: &[u8]) -> bool {
     lines.peek().is_some() && lines.all(is_image)
 }
 
-fn purpose(entry: &Entry) -> Option<Purpose> {
-    let name = lower_case_name(&entry.path);
-    let is_companion = ["classes.txt", "predefined_classes.txt", "_darknet.labels"]
-        .contains(&&name[..])
-        || [".yaml", ".yml", ".names"].iter().any(|ending| name.ends_with(ending));
-    let is_label = entry.path.parent().is_some_and(|folder| folder.ends_with("labels"));
-    if is_companion { Some(Purpose::Companion) } else { is_label.then_some(Purpose::Labels) }
-}
-
 /// Prose may begin with a date or a version.
 fn is_aside(probe: &Probe, purpose: Purpose) -> bool {
     let is_label =
@@ -120,7 +114,7 @@ fn claims(probe: &Probe) -> bool {
 fn open(input: Input, request: &Request, kind: Kind) -> Result<Reader> {
     if lists_images(&input.window) {
         return Err(Error::of_kind(
-            ErrorKind::NotLabels,
+            ErrorKind::Companion,
             "is a list of images; name the folder of labels",
         ));
     }

@@ -1,0 +1,147 @@
+//! Copies a categorical column under its own dictionary.
+//!
+//! Readers take the categories and their order from the dictionary page. The `parquet` crate's
+//! writer would make a new one, of the values that are left, in the order that they come. Its
+//! compressors are private, so these pages are packed only by their codes' bits.
+
+use std::fs::File;
+use std::sync::Arc;
+
+use bytes::Bytes;
+use parquet::basic::{Compression, Encoding};
+use parquet::column::page::{CompressedPage, Page, PageReader, PageWriter};
+use parquet::column::reader::ColumnReader;
+use parquet::column::writer::ColumnCloseResult;
+use parquet::file::metadata::{ColumnChunkMetaData, RowGroupMetaData};
+use parquet::file::writer::{SerializedPageWriter, SerializedRowGroupWriter, TrackedWrite};
+use rustc_hash::FxHashMap;
+
+use super::column::{self, BATCH, Levels};
+use crate::format::binary::damaged;
+use crate::model::Result;
+
+/// Texts, each after its length.
+#[derive(Default)]
+struct Dictionary {
+    page: Vec<u8>,
+    len: u32,
+    codes: FxHashMap<Vec<u8>, u32>,
+}
+
+impl Dictionary {
+    fn push(&mut self, text: &[u8]) -> u32 {
+        self.page.extend((text.len() as u32).to_le_bytes().iter().chain(text));
+        self.codes.insert(text.into(), self.len);
+        self.len += 1;
+        self.len - 1
+    }
+
+    fn of(page: Option<Page>) -> Option<Self> {
+        let mut dictionary = Self::default();
+        if let Some(Page::DictionaryPage { buf, .. }) = page {
+            let mut rest = &buf[..];
+            while let Some(len) = rest.split_off(..4) {
+                dictionary
+                    .push(rest.split_off(..u32::from_le_bytes(*len.first_chunk()?) as usize)?);
+            }
+        }
+        Some(dictionary)
+    }
+}
+
+/// One bit-packed run, of the encoding that Parquet calls RLE.
+fn pack(values: impl ExactSizeIterator<Item = u32>, width: u32) -> Vec<u8> {
+    let groups = values.len().div_ceil(8);
+    // A batch is short enough for a header of two bytes.
+    let header = groups << 1 | 1;
+    let mut bytes = vec![header as u8 | 0x80, (header >> 7) as u8];
+    let (mut bits, mut held) = (0_u64, 0);
+    for value in values.chain(std::iter::repeat(0)).take(groups * 8) {
+        (bits, held) = (bits | u64::from(value) << held, held + width);
+        while held >= 8 {
+            bytes.push(bits as u8);
+            (bits, held) = (bits >> 8, held - 8);
+        }
+    }
+    bytes
+}
+
+/// The column is of texts, and not nested.
+pub fn copy(
+    file: &Arc<File>,
+    group: &RowGroupMetaData,
+    number: usize,
+    rows: &[bool],
+    to: &mut SerializedRowGroupWriter<File>,
+) -> Result<()> {
+    let (about, reader) =
+        (group.column(number).column_descr_ptr(), column::reader(file, group, number)?);
+    let dictionary = Dictionary::of(column::pages(file, group, number)?.get_next_page()?);
+    let (Some(mut dictionary), ColumnReader::ByteArrayColumnReader(mut from)) =
+        (dictionary, reader)
+    else {
+        return Err(damaged("a dictionary cannot be read"));
+    };
+    let (mut levels, mut values, mut batches) = (Levels::default(), Vec::new(), Vec::new());
+    for rows in rows.chunks(BATCH) {
+        levels.read(&mut from, &about, rows.len(), &mut values)?;
+        let kept = levels.starts.windows(2).zip(rows).filter(|(_, is_kept)| **is_kept);
+        let texts =
+            kept.map(|(row, _)| values[row[0][1]..row[1][1]].first().map(|text| text.data()));
+        let mut code = |text: &[u8]| {
+            dictionary.codes.get(text).copied().unwrap_or_else(|| dictionary.push(text))
+        };
+        batches.push(texts.map(|text| text.map(&mut code)).collect::<Vec<_>>());
+    }
+
+    let width = (u32::BITS - dictionary.len.leading_zeros()).max(1);
+    let mut written = TrackedWrite::new(Vec::new());
+    let mut pages = SerializedPageWriter::new(&mut written);
+    let mut write =
+        |page: Page| pages.write_page(CompressedPage::new(page.clone(), page.buffer().len()));
+    let (buf, num_values) = (dictionary.page.into(), dictionary.len);
+    let first = write(Page::DictionaryPage {
+        buf,
+        num_values,
+        encoding: Encoding::PLAIN,
+        is_sorted: false,
+    })?;
+    for batch in batches.iter().filter(|batch| !batch.is_empty()) {
+        let mut page = Vec::new();
+        if about.max_def_level() > 0 {
+            let defined = pack(batch.iter().map(|code| code.is_some().into()), 1);
+            page.extend((defined.len() as u32).to_le_bytes().iter().chain(&defined));
+        }
+        page.push(width as u8);
+        page.extend(pack(batch.iter().flatten().copied().collect::<Vec<_>>().into_iter(), width));
+        write(Page::DataPage {
+            buf: page.into(),
+            num_values: batch.len() as u32,
+            encoding: Encoding::RLE_DICTIONARY,
+            def_level_encoding: Encoding::RLE,
+            rep_level_encoding: Encoding::RLE,
+            statistics: None,
+        })?;
+    }
+    let (bytes, count) =
+        (Bytes::from(written.into_inner()?), batches.iter().map(Vec::len).sum::<usize>());
+    let metadata = ColumnChunkMetaData::builder(about)
+        .set_compression(Compression::UNCOMPRESSED)
+        .set_encodings(vec![Encoding::PLAIN, Encoding::RLE, Encoding::RLE_DICTIONARY])
+        .set_dictionary_page_offset(Some(0))
+        .set_data_page_offset(first.bytes_written as i64)
+        .set_total_compressed_size(bytes.len() as i64)
+        .set_total_uncompressed_size(bytes.len() as i64)
+        .set_num_values(count as i64)
+        .build()?;
+    let (bytes_written, rows_written) = (bytes.len() as u64, count as u64);
+    let closed = ColumnCloseResult {
+        bytes_written,
+        rows_written,
+        metadata,
+        bloom_filter: None,
+        column_index: None,
+        offset_index: None,
+    };
+    Ok(to.append_column(&bytes, closed)?)
+}

@@ -380,3 +380,20 @@ def test_rejected_curves_are_in_the_index(run):
     run("filter", "a.gpkg", *OUTER, "-o", "b.gpkg", "--rejects", "c.gpkg", status=3)
     for path in "b.gpkg", "c.gpkg":
         assert len(pyogrio.read_dataframe(path, bbox=(34, 34, 36, 36))) == 1
+
+
+@pytest.mark.parametrize("kind", FORMATS)
+def test_the_table_of_results_opens_in_gdal_with_its_fields(run, kind):
+    save(frame := parcels(50), f"a.{kind}")
+    done = run("scan", f"a.{kind}", *OUTER, "--csv", "--all", "--carry", "name", status=1)
+    Path("b.csv").write_text(done.stdout)
+    table = load("b.csv").astype({"id": int}).sort_values("id")
+    assert table.name.tolist() == frame.name.fillna("").tolist()
+    assert np.array_equal(table.bounds, frame.bounds)
+
+
+def test_a_stored_bbox_may_be_a_list(run):
+    frame = parcels(3)
+    save(frame.assign(bbox=[[0, 0, 200, 200], [0, 0, 1, 1], None]), "a.parquet")
+    summary = run("scan", "a.parquet", "--against", "bbox", "--json", status=2).lines()[-1]
+    assert (summary["contained"], summary["outside"], summary["invalid"]) == (1, 1, 1)

@@ -11,7 +11,7 @@ for one. An invalid box raises `InvalidBox`, and never gets a verdict.
 """
 
 from . import _core
-from ._api import contains, failed_edges, join
+from ._api import contains, failed_edges, inside_share, join, straddles
 from ._arrays import clip
 from ._core import Tile
 from ._errors import InvalidBox
@@ -34,8 +34,10 @@ __all__ = [
     "contains",
     "failed_edges",
     "filter",
+    "inside_share",
     "join",
     "scan",
+    "straddles",
 ]
 
 # Pickles and tracebacks name the public place of each, which does not change.

@@ -11,7 +11,8 @@ from . import _arrays
 from ._arrays import Invalid
 from ._boxes import BoxFormat
 from ._geometries import warn_of_two_systems
-from ._index import Numbered, as_index
+from ._index import Numbered
+from ._keyed import index_for
 
 
 def _lazy(inners: Any) -> Any:
@@ -66,6 +67,48 @@ def failed_edges(
     return bits
 
 
+def straddles(
+    outer: Any,
+    inners: Any,
+    *,
+    box_format: BoxFormat | None = None,
+    tolerance: float | str = 0,
+    invalid: Invalid = "raise",
+) -> NDArray[np.bool_]:
+    """Whether each inner is not contained, yet shares a point with the outer.
+
+    The arguments are those of `contains`.
+
+    >>> straddles((0, 0, 10, 10), [(2, 2, 8, 8), (8, 0, 12, 4), (20, 0, 30, 4)])
+    array([False,  True, False])
+    """
+    results: NDArray[np.bool_] = (_lazy(inners) or _arrays).straddles(
+        outer, inners, box_format=box_format, tolerance=tolerance, invalid=invalid
+    )
+    return results
+
+
+def inside_share(
+    outer: Any,
+    inners: Any,
+    *,
+    box_format: BoxFormat | None = None,
+    tolerance: float | str = 0,
+    invalid: Invalid = "raise",
+) -> NDArray[np.float64]:
+    """The share of each inner's area that lies in the outer; of its length, if it is a line.
+
+    It is 1 only for a contained box. The arguments are those of `contains`.
+
+    >>> inside_share((0, 0, 10, 10), [(2, 2, 8, 8), (8, 0, 12, 4), (20, 0, 30, 4)])
+    array([1. , 0.5, 0. ])
+    """
+    results: NDArray[np.float64] = (_lazy(inners) or _arrays).inside_share(
+        outer, inners, box_format=box_format, tolerance=tolerance, invalid=invalid
+    )
+    return results
+
+
 def join(
     outers: Any,
     inners: Any,
@@ -74,12 +117,14 @@ def join(
     tolerance: float | str = 0,
     invalid: Invalid = "raise",
     threads: int | None = None,
+    on: str | tuple[Any, Any] | None = None,
 ) -> tuple[Numbered, Numbered]:
     """The positions of the outer and the inner in every pair where one contains the other.
 
     Pairs are sorted by inner, then by outer. `outers` may be an `Index`. A geometry stands as its
     envelope, on either side. With `invalid="mask"`, invalid inners are in no pair. `threads` is one
-    for each processor unless given.
+    for each processor unless given. With `on`, only boxes with equal keys pair up: it is the name
+    of a column of both tables, "inner=outer" for two names, or the outers' keys and the inners'.
 
     >>> join([(0, 0, 10, 10), (5, 0, 15, 10)], [(11, 1, 12, 2), (6, 1, 9, 2)])
     (array([1, 0, 1]), array([0, 1, 1]))
@@ -93,8 +138,9 @@ def join(
             tolerance=tolerance,
             invalid=invalid,
             threads=threads or 1,
+            on=on,
         )
         return pairs
-    return as_index(outers, tolerance).join(
+    return index_for(outers, tolerance, on).join(
         inners, box_format=box_format, invalid=invalid, threads=threads
     )

@@ -58,6 +58,34 @@ def failed_edges(
     return run_kernel(read_both(outer, inners, box_format), tolerance, as_mask=False)[0]
 
 
+def straddles(
+    outer: Any, inners: Any, *, box_format: str | None, tolerance: float | str, invalid: Invalid
+) -> NDArray[np.bool_]:
+    sides = read_both(outer, inners, box_format)
+    outers, boxes = comparable(sides, str(tolerance))
+    bits = _core.straddles(outers.arrays, boxes.arrays, boxes.format, str(tolerance))
+    return masked_or_refused(bits == 1, bits == INVALID, sides, invalid)
+
+
+def inside_share(
+    outer: Any, inners: Any, *, box_format: str | None, tolerance: float | str, invalid: Invalid
+) -> NDArray[np.float64]:
+    outers, boxes = sides = read_both(outer, inners, box_format)
+    if any(side.lost is not None for side in sides):
+        raise ValueError("a share would round integers beyond 2**53; convert them to floats")
+    shares = _core.inside_share(outers.arrays, boxes.arrays, boxes.format, str(tolerance))
+    return masked_or_refused(shares, np.isnan(shares), sides, invalid)
+
+
+def masked_or_refused(
+    results: NDArray[Any], is_invalid: NDArray[np.bool_], sides: list[Boxes], invalid: Invalid
+) -> NDArray[Any]:
+    if masks(invalid):
+        return np.ma.MaskedArray(results, mask=is_invalid, fill_value=False)
+    refuse(sides, next(map(int, np.flatnonzero(is_invalid)), None))
+    return results
+
+
 def clip(
     outer: Any,
     inners: Any,

@@ -7,13 +7,16 @@ from numpy.typing import NDArray
 
 __all__ = [
     "VERSION",
+    "Findings",
     "Index",
+    "KeyedIndex",
     "Tile",
     "check",
     "clip",
     "failed_edges",
     "filter",
     "find_columns",
+    "inside_share",
     "merge_scans",
     "parse_box",
     "problems",
@@ -21,6 +24,7 @@ __all__ = [
     "scan",
     "scan_share",
     "share_out",
+    "straddles",
 ]
 
 _Arrays: TypeAlias = NDArray[Any] | Sequence[NDArray[Any]]
@@ -40,14 +44,32 @@ def find_columns(
 def failed_edges(
     outers: _Arrays, inners: _Arrays, box_format: str, tolerance: str, as_mask: bool
 ) -> tuple[NDArray[np.uint8], int | None]: ...
+def straddles(
+    outers: _Arrays, inners: _Arrays, box_format: str, tolerance: str
+) -> NDArray[np.uint8]: ...
+def inside_share(
+    outers: _Arrays, inners: _Arrays, box_format: str, tolerance: str
+) -> NDArray[np.float64]: ...
 def clip(
     outers: _Arrays, inners: _Arrays, box_format: str, tolerance: str
 ) -> NDArray[np.float64]: ...
-def scan(paths: Sequence[_Path], keywords: str, records: str) -> tuple[str, bytes]: ...
-def filter(path: _Path, how: str, keywords: str) -> tuple[str, str]: ...
+def scan(paths: Sequence[_Path], keywords: str, records: str) -> tuple[str, Findings]: ...
+def filter(path: _Path, how: str, keywords: str) -> tuple[str, Findings]: ...
 def share_out(paths: Sequence[_Path], keywords: str, most: int) -> list[str]: ...
-def scan_share(share: str, keywords: str, records: str) -> tuple[str, bytes]: ...
+def scan_share(share: str, keywords: str, records: str) -> tuple[str, Findings]: ...
 def merge_scans(paths: Sequence[_Path], keywords: str, reports: list[str]) -> str: ...
+
+@final
+class Findings:
+    def json(self) -> str: ...
+    def table(self) -> dict[str, Any]: ...
+
+@final
+class KeyedIndex:
+    def __new__(cls, outers: _Arrays, tolerance: str, groups: NDArray[np.int64]) -> KeyedIndex: ...
+    def join(
+        self, inners: _Arrays, box_format: str, groups: NDArray[np.int64]
+    ) -> tuple[NDArray[np.int64], NDArray[np.int64], int | None]: ...
 
 @final
 class Index:

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any, Literal, TypedDict
 
 from . import _core
 from ._boxes import BoxFormat, corners
+from ._records import Part, as_columns, as_dicts
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -43,6 +44,8 @@ class Options(TypedDict, total=False):
     key: str | Sequence[str] | None
     exclude: str | Sequence[str] | None
     allow_empty: bool
+    on: str | None
+    carry: str | Sequence[str] | None
     only: Sequence[str] | None
     y_down: bool
     mercator: bool
@@ -51,7 +54,7 @@ class Options(TypedDict, total=False):
 
 @dataclass(frozen=True, repr=False)
 class Report:
-    """What a scan found. `pandas.DataFrame(report.records)` makes a table of the records.
+    """What a scan found. `pandas.DataFrame(report.table())` makes a table of the records.
 
     `ok` is whether the command would exit with 0. `edges` counts the failures of each edge, and
     `unreadable` has a message for each file that could not be read to its end. `read_as` says how
@@ -73,7 +76,26 @@ class Report:
     # Keywords, so that the fields of a subclass keep their places.
     read_as: list[dict[str, Any]] = field(default_factory=list, kw_only=True)
     passed_over: int = field(default=0, kw_only=True)
+    straddling: int = field(default=0, kw_only=True)
+    disjoint: int = field(default=0, kw_only=True)
+    _parts: list[Part] = field(default_factory=list, compare=False, kw_only=True)
     _readings: list[str] = field(default_factory=list, compare=False, kw_only=True)
+
+    if not TYPE_CHECKING:  # A checker would take any name for an attribute.
+
+        def __getattr__(self, name: str) -> Any:
+            """Makes the records when they are first read."""
+            if name != "records":
+                raise AttributeError(f"{type(self).__name__!r} object has no attribute {name!r}")
+            return vars(self).setdefault(name, as_dicts(self._parts))
+
+    def table(self) -> dict[str, Any]:
+        """The records in the columns of `scan --csv`, for pandas, polars or pyarrow.
+
+        Each column has one type. What is unknown is "" in text, NaN in numbers, and 0 in `line`
+        and `page`.
+        """
+        return as_columns(self._parts)
 
     def _lines(self) -> list[str]:
         hints = (f"hint: {hint}" for hint in self.hints)
@@ -94,6 +116,8 @@ class FilterReport(Report):
     clipped_with_masks: int
     emptied_images: int
     stale_texts: int = field(default=0, kw_only=True)
+    grown: int = field(default=0, kw_only=True)
+    not_grown: int = field(default=0, kw_only=True)
 
     def _lines(self) -> list[str]:
         return [
@@ -123,16 +147,14 @@ def path_list(paths: Path | Iterable[Path]) -> list[Path]:
     return [paths] if isinstance(paths, (str, os.PathLike)) else list(paths)
 
 
-def make_report(summary: str, lists: Iterable[str | bytes]) -> Any:
+def make_report(summary: str, parts: list[Part]) -> Any:
     counts, about, filtered = json.loads(summary)
-    records = [record for items in lists for record in json.loads(items)]
-    for record in records:
-        del record["type"]
     for message in about["unreadable"][:5]:
         warnings.warn(message, stacklevel=3)
-    return (FilterReport if filtered else Report)(
-        **counts, **about, **(filtered or {}), records=records
-    )
+    kind = FilterReport if filtered else Report
+    report = kind(**counts, **about, **(filtered or {}), records=[], _parts=parts)
+    del vars(report)["records"]
+    return report
 
 
 def scan(
@@ -157,14 +179,19 @@ def filter(
     *,
     rejects: Path | None = None,
     clip: bool = False,
+    keep: str | Sequence[str] | None = None,
+    min_inside: float | str | None = None,
+    grow: bool = False,
     **options: Unpack[Options],
 ) -> FilterReport:
     """Writes the contained records to `output` in the input's own format, as `boxnest filter` does.
 
     All others go to `rejects`, if that is given. `clip` cuts boxes to their outer in place of
-    dropping them. If this raises, no output appears. The other keywords are those of `scan`.
+    dropping them. `keep`, `min_inside` and `grow` are the command's flags too, and the other
+    keywords those of `scan`. If this raises, no output appears.
     """
-    how = keywords({"output": output, "rejects": rejects, "clip": bool(clip)})
+    changes = {"clip": bool(clip), "grow": bool(grow), "keep": keep, "min_inside": min_inside}
+    how = keywords({"output": output, "rejects": rejects, **changes})
     [path] = path_list(path)
     summary, invalid = _core.filter(path, how, keywords(options))
     report: FilterReport = make_report(summary, [invalid])

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from . import _core
-from ._arrays import INVALID, Invalid, masks, refuse, run_kernel
+from ._arrays import INVALID, Invalid, masked_or_refused, masks, refuse, run_kernel
 from ._boxes import Boxes, BoxFormat, one, read
 from ._geometries import warn_of_non_rectangles
 
@@ -37,7 +37,10 @@ class Index:
         if (row := run_kernel([outers, outers], 0, as_mask=False)[1]) is not None:
             outers.refuse(row)
         self._outers, self._tolerance = outers, tolerance
-        self._index = _core.Index(outers.arrays, tolerance)
+        self._lay_out()
+
+    def _lay_out(self) -> None:
+        self._index = _core.Index(self._outers.arrays, self._tolerance)
 
     # A pickle holds the boxes alone, so it outlives any change to the index's layout.
     def __getstate__(self) -> dict[str, Any]:
@@ -88,10 +91,7 @@ class Index:
         if self._is_rounded(boxes):
             is_held = np.isin(np.arange(len(boxes)), self._join(boxes, "mask", None)[1])
             is_invalid = run_kernel([boxes, boxes], 0, as_mask=False)[0] == INVALID
-        if masks(invalid):
-            return np.ma.MaskedArray(is_held, mask=is_invalid, fill_value=False)
-        refuse([boxes], next(map(int, np.flatnonzero(is_invalid)), None))
-        return is_held
+        return masked_or_refused(is_held, is_invalid, [boxes], invalid)
 
     def _is_rounded(self, inners: Boxes) -> bool:
         return self._outers.lost is not None or inners.lost is not None
@@ -101,7 +101,14 @@ class Index:
     ) -> tuple[Numbered, Numbered]:
         if threads is not None and threads < 1:
             raise ValueError(f"expected at least one thread, but got {threads}")
-        outer, inner, first_invalid = self._index.join(inners.arrays, inners.format, threads)
+        return self._confirm(
+            self._index.join(inners.arrays, inners.format, threads), inners, invalid
+        )
+
+    def _confirm(
+        self, joined: tuple[Numbered, Numbered, int | None], inners: Boxes, invalid: Invalid
+    ) -> tuple[Numbered, Numbered]:
+        outer, inner, first_invalid = joined
         if self._is_rounded(inners):
             # Rounding can only add pairs, so those that were found are checked again exactly.
             holds = (

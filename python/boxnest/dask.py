@@ -20,12 +20,13 @@ from ._arrays import Invalid
 from ._boxes import BoxFormat, read
 from ._errors import InvalidBox
 from ._files import Options, Path, Records, Report
-from ._index import Index, as_index
+from ._index import Index
+from ._keyed import index_for
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
 
-__all__ = ["contains", "failed_edges", "join", "scan"]
+__all__ = ["contains", "failed_edges", "inside_share", "join", "scan", "straddles"]
 
 # Enough tasks for a large cluster, and few enough that each is worth sending.
 MOST_SHARES = 256
@@ -49,7 +50,7 @@ def _as_collection(boxes: Any) -> Any:
 
 
 def _blocks(boxes: Any) -> list[Any]:
-    # An array's graph is optimised with the join's. Done twice, that can tie it in a circle.
+    # The graph is optimised with the join's. Done twice, that can tie it in a circle.
     is_array = isinstance(boxes, da.Array)
     return list(
         np.ravel(boxes.to_delayed(optimize_graph=False)) if is_array else boxes.to_delayed()
@@ -86,7 +87,8 @@ def _on_partition(
 
     result = _with_row(lambda: check(outer, inners), (partition_info or {}).get("number", 0), None)
     if isinstance(result, np.ma.MaskedArray):
-        result = pandas.arrays.BooleanArray(result.data, np.ma.getmaskarray(result))
+        nullable = pandas.arrays.BooleanArray if dtype == "boolean" else pandas.arrays.FloatingArray
+        result = nullable(result.data, np.ma.getmaskarray(result))
     return pandas.Series(result, index=inners.index, dtype=dtype)
 
 
@@ -179,6 +181,34 @@ def failed_edges(
     )
 
 
+def straddles(
+    outer: Any,
+    inners: Any,
+    *,
+    box_format: BoxFormat | None = None,
+    tolerance: float | str = 0,
+    invalid: Invalid = "raise",
+) -> Any:
+    """As `boxnest.straddles`, and lazy as `contains` is."""
+    check = partial(_arrays.straddles, box_format=box_format, tolerance=tolerance, invalid=invalid)
+    return _each(check, outer, inners, "boolean" if invalid == "mask" else "bool")
+
+
+def inside_share(
+    outer: Any,
+    inners: Any,
+    *,
+    box_format: BoxFormat | None = None,
+    tolerance: float | str = 0,
+    invalid: Invalid = "raise",
+) -> Any:
+    """As `boxnest.inside_share`, and lazy as `contains` is."""
+    check = partial(
+        _arrays.inside_share, box_format=box_format, tolerance=tolerance, invalid=invalid
+    )
+    return _each(check, outer, inners, "Float64" if invalid == "mask" else "float64")
+
+
 def _join_block(options: dict[str, Any], nth: int, index: Index, inners: Any) -> Any:
     return *_with_row(lambda: index.join(inners, **options), nth, None), len(inners)
 
@@ -199,10 +229,13 @@ def join(
     tolerance: float | str = 0,
     invalid: Invalid = "raise",
     threads: int = 1,
+    on: str | tuple[Any, Any] | None = None,
 ) -> tuple[Any, Any]:
     """As `boxnest.join`, as two lazy arrays. The outers must fit in each worker's memory."""
     [outers] = dask.compute(outers, traverse=False)
-    index = _shared(as_index(outers, tolerance))
+    if not (on is None or isinstance(on, str)):
+        raise TypeError("on Dask, on= takes the name of a column")
+    index = _shared(index_for(outers, tolerance, on))
     options = {"box_format": box_format, "invalid": invalid, "threads": threads}
     blocks = _blocks(_as_collection(inners))
     # The graph is written out, since each of many delayed objects would carry all the others.
@@ -214,7 +247,9 @@ def join(
         tasks[end][end, nth] = (_end, (part, nth), *start)
         tasks[sides[0]][sides[0], nth] = (partial(_side, 0), (part, nth))
         tasks[sides[1]][sides[1], nth] = (partial(_side, 1), (part, nth), *start)
-    shared = {**blocks[0].dask, **index.dask, **tasks[part], **tasks[end]}
+    # An alias from `from_delayed` carries another key than its own, which trips Dask's fusion.
+    source = {key: getattr(task, "target", task) for key, task in dict(blocks[0].dask).items()}
+    shared = {**source, **index.dask, **tasks[part], **tasks[end]}
     chunks = ((np.nan,) * len(blocks),)
     outer, inner = (da.Array({**shared, **tasks[name]}, name, chunks, np.int64) for name in sides)
     return outer, inner
@@ -229,9 +264,9 @@ def scan(
     shares = _core.share_out(paths, keywords, MOST_SHARES)
     parts = dask.compute(*(dask.delayed(_scan_share)(share, keywords, records) for share in shares))
     summary = _core.merge_scans(paths, keywords, [report for report, _ in parts])
-    report: Report = _files.make_report(summary, (listed for _, listed in parts))
+    report: Report = _files.make_report(summary, [listed for _, listed in parts])
     return report
 
 
-def _scan_share(share: str, keywords: str, records: str) -> tuple[str, bytes]:
+def _scan_share(share: str, keywords: str, records: str) -> tuple[str, _core.Findings]:
     return _core.scan_share(share, keywords, records)

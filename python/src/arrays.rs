@@ -111,6 +111,34 @@ impl<'a> Job<'a> {
         first_invalid
     }
 
+    /// Runs a batch function on each block. Where a tolerance leaves nothing of an outer, the inner gets `apart`.
+    fn judge<R: Copy>(
+        &self,
+        apart: R,
+        run: fn(&[Bounds], &[Bounds], &mut [Option<R>]),
+        mut each: impl FnMut(Option<R>),
+    ) {
+        let (mut outer_copies, mut inner_copies, mut results) =
+            (Vec::new(), Vec::new(), Vec::new());
+        for block in self.blocks() {
+            let inners = self.inners.rows(block.clone(), self.format, &mut inner_copies);
+            let given: Vec<_> = self
+                .outers(block, &mut outer_copies)
+                .iter()
+                .map(|&outer| self.widened(outer))
+                .collect();
+            let outers: Vec<_> = given.into_iter().cycle().take(inners.len()).collect();
+            results.resize(inners.len(), None);
+            run(&outers, inners, &mut results);
+            for ((result, &outer), &inner) in results.iter().zip(&outers).zip(inners) {
+                each(
+                    result
+                        .or_else(|| (failed_bits(outer, valid(inner)) != INVALID).then_some(apart)),
+                );
+            }
+        }
+    }
+
     fn fill_clipped(&self, clipped: &mut [Bounds]) {
         let (mut outer_copies, mut inner_copies) = (Vec::new(), Vec::new());
         for block in self.blocks() {
@@ -150,6 +178,44 @@ pub fn failed_edges<'py>(
     let first_invalid =
         interruptible(py, &job.watch, bits.len() > MANY, || job.fill_bits(bits, as_mask))?;
     Ok((array, first_invalid))
+}
+
+/// 1 for an inner that straddles its outer, else 0; or 128 where a box is invalid.
+#[pyfunction]
+pub fn straddles<'py>(
+    py: Python<'py>,
+    outers: Arrays,
+    inners: Arrays,
+    box_format: &str,
+    tolerance: &str,
+) -> PyResult<Bound<'py, PyArray1<u8>>> {
+    let (job, mut mask) = (Job::new(&outers, &inners, box_format, tolerance)?, Vec::new());
+    let run = |outers: &[Bounds], inners: &[Bounds], mask: &mut _| {
+        _ = batch::straddles(outers, inners, mask)
+    };
+    interruptible(py, &job.watch, job.inners.len() > MANY, || {
+        job.judge(false, run, |is| mask.push(is.map_or(INVALID, u8::from)))
+    })?;
+    Ok(PyArray1::from_vec(py, mask))
+}
+
+/// NaN where a box is invalid.
+#[pyfunction]
+pub fn inside_share<'py>(
+    py: Python<'py>,
+    outers: Arrays,
+    inners: Arrays,
+    box_format: &str,
+    tolerance: &str,
+) -> PyResult<Bound<'py, PyArray1<f64>>> {
+    let (job, mut shares) = (Job::new(&outers, &inners, box_format, tolerance)?, Vec::new());
+    let run = |outers: &[Bounds], inners: &[Bounds], shares: &mut _| {
+        _ = batch::inside_share(outers, inners, shares)
+    };
+    interruptible(py, &job.watch, job.inners.len() > MANY, || {
+        job.judge(0.0, run, |share| shares.push(share.unwrap_or(f64::NAN)))
+    })?;
+    Ok(PyArray1::from_vec(py, shares))
 }
 
 /// Each inner cut to its outer, or NaN where either is invalid.

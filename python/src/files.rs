@@ -10,6 +10,7 @@ use boxnest_io::{
 use pyo3::prelude::*;
 use serde_json::json;
 
+use crate::findings::Findings;
 use crate::keywords::parse;
 use crate::waiting::interruptible;
 use crate::{to_json, value_error};
@@ -41,34 +42,27 @@ fn summary(paths: &[PathBuf], report: &Report, filtered: Option<Filtered>) -> Py
     )
 }
 
-/// Runs a scan, and returns its records too, as a JSON list.
+/// Runs a scan, and returns its records too.
 fn listing<T: Send>(
     py: Python,
     options: &Options,
     records: &str,
-    scan: impl FnOnce(Listing<u8>) -> boxnest_io::Result<T> + Send,
-) -> PyResult<(T, Vec<u8>)> {
+    scan: impl FnOnce(Listing<Finding>) -> boxnest_io::Result<T> + Send,
+) -> PyResult<(T, Findings)> {
     let show = match records {
         "faults" => Show::Faults,
         "all" => Show::All,
         "none" => Show::Nothing,
         _ => return Err(value_error("records must be \"faults\", \"all\" or \"none\"")),
     };
-    let render = |finding: Finding, list: &mut Vec<u8>| {
-        // Writing a record to memory cannot fail.
-        let _ = serde_json::to_writer(&mut *list, &finding);
-        list.push(b',');
-    };
-    let mut list = vec![b'['];
-    let write = &mut |items: &mut Vec<u8>| {
-        list.append(items);
+    let (render, mut all) = (|finding, list: &mut Vec<_>| list.push(finding), Vec::new());
+    let write = &mut |items: &mut Vec<_>| {
+        all.append(items);
         Ok(())
     };
     let run = || scan(Listing { show, detail: Detail::default(), render, write });
     let result = interruptible(py, &options.watch, true, run)?.map_err(raise)?;
-    list.pop_if(|last| *last == b',');
-    list.push(b']');
-    Ok((result, list))
+    Ok((result, Findings { all, carried: options.read.carry.clone() }))
 }
 
 #[pyfunction]
@@ -77,7 +71,7 @@ pub fn scan(
     paths: Vec<PathBuf>,
     keywords: &str,
     records: &str,
-) -> PyResult<(String, Vec<u8>)> {
+) -> PyResult<(String, Findings)> {
     let options: Options = parse(keywords)?;
     let (report, records) =
         listing(py, &options, records, |listing| boxnest_io::scan(&paths, &options, listing))?;
@@ -85,7 +79,12 @@ pub fn scan(
 }
 
 #[pyfunction]
-pub fn filter(py: Python, path: PathBuf, how: &str, keywords: &str) -> PyResult<(String, String)> {
+pub fn filter(
+    py: Python,
+    path: PathBuf,
+    how: &str,
+    keywords: &str,
+) -> PyResult<(String, Findings)> {
     let (options, how): (Options, FilterOptions) = (parse(keywords)?, parse(how)?);
     let run = || {
         let (report, filtered, pending) =
@@ -97,7 +96,10 @@ pub fn filter(py: Python, path: PathBuf, how: &str, keywords: &str) -> PyResult<
             .map(|()| (report, filtered))
     };
     let (report, filtered) = interruptible(py, &options.watch, true, run)?.map_err(raise)?;
-    Ok((summary(&[], &report, Some(filtered))?, to_json(&report.invalid)?))
+    Ok((
+        summary(&[], &report, Some(filtered))?,
+        Findings { all: report.invalid, carried: options.read.carry },
+    ))
 }
 
 /// At most `most` shares of a scan's files.
@@ -120,7 +122,7 @@ pub fn scan_share(
     share: &str,
     keywords: &str,
     records: &str,
-) -> PyResult<(String, Vec<u8>)> {
+) -> PyResult<(String, Findings)> {
     let options: Options = parse(keywords)?;
     let share = serde_json::from_str(share).map_err(value_error)?;
     let (report, records) =

@@ -3,7 +3,7 @@
 use std::num::NonZeroUsize;
 
 use boxnest::{Aabb, Pairs};
-use boxnest_io::{BoxFormat, Tolerance, Watch, WidenedIndex, thread_count};
+use boxnest_io::{Bounds, BoxFormat, Tolerance, Watch, WidenedIndex, thread_count};
 use numpy::{PyArray1, PyArrayMethods, PyUntypedArrayMethods};
 use pyo3::prelude::*;
 use pyo3::types::IntoPyDict;
@@ -17,7 +17,20 @@ const SLAB: usize = 1 << 17;
 /// The pairs that room may be made for on the evidence of a few.
 const MOST_GUESSED: usize = 1 << 26;
 
-type Numbered<'py> = Bound<'py, PyArray1<i64>>;
+pub type Numbered<'py> = Bound<'py, PyArray1<i64>>;
+/// The outer and the inner of each pair, and the first invalid inner.
+pub type Joined<'py> = (Numbered<'py>, Numbered<'py>, Option<usize>);
+
+/// The outers must be valid.
+pub fn widened(outers: &Arrays, tolerance: &str) -> PyResult<Vec<Bounds>> {
+    let (outers, tolerance): (_, Tolerance) =
+        (outers.slices()?, tolerance.parse().map_err(value_error)?);
+    Ok(outers
+        .rows(0..outers.len(), BoxFormat::Xyxy, &mut Vec::new())
+        .iter()
+        .map(|&outer| tolerance.widen(outer))
+        .collect())
+}
 
 #[pyclass(frozen, module = "boxnest._core")]
 pub struct Index(WidenedIndex);
@@ -39,28 +52,17 @@ impl Index {
     /// The outers must be valid.
     #[new]
     fn new(py: Python, outers: Arrays, tolerance: &str) -> PyResult<Self> {
-        let (outers, tolerance): (_, Tolerance) =
-            (outers.slices()?, tolerance.parse().map_err(value_error)?);
-        let build = || {
-            let mut copies = Vec::new();
-            WidenedIndex::new(
-                outers
-                    .rows(0..outers.len(), BoxFormat::Xyxy, &mut copies)
-                    .iter()
-                    .map(|&outer| tolerance.widen(outer)),
-            )
-        };
-        py.detach(build).map(Self).map_err(value_error)
+        let outers = widened(&outers, tolerance)?;
+        py.detach(|| WidenedIndex::new(outers.into_iter())).map(Self).map_err(value_error)
     }
 
-    /// The outer and the inner of each pair, and the first invalid inner.
     fn join<'py>(
         &self,
         py: Python<'py>,
         inners: Arrays,
         box_format: &str,
         threads: Option<NonZeroUsize>,
-    ) -> PyResult<(Numbered<'py>, Numbered<'py>, Option<usize>)> {
+    ) -> PyResult<Joined<'py>> {
         let (inners, format) = (inners.slices()?, box_format.parse().map_err(value_error)?);
         let threads = if inners.len() < SLAB { 1 } else { thread_count(threads) };
         let slab = SLAB * threads;

@@ -3,7 +3,9 @@
 mod arrays;
 mod boxes;
 mod files;
+mod findings;
 mod index;
+mod keyed;
 mod keywords;
 mod single;
 mod waiting;
@@ -27,9 +29,11 @@ mod _core {
 
     #[pymodule_export]
     use super::{
-        arrays::{clip, failed_edges},
+        arrays::{clip, failed_edges, inside_share, straddles},
         files::{filter, merge_scans, scan, scan_share, share_out},
+        findings::Findings,
         index::Index,
+        keyed::KeyedIndex,
         single::{Tile, check, find_columns, parse_box, problems},
     };
 

@@ -1,3 +1,4 @@
+import pickle
 import subprocess
 import sys
 import warnings
@@ -7,6 +8,7 @@ import boxnest
 import geopandas
 import pandas as pd
 import polars
+import pyarrow
 import pytest
 import shapely
 
@@ -94,3 +96,30 @@ def test_join_warns_of_geometries_that_mean_something_else():
     with warnings.catch_warnings():
         warnings.simplefilter("error")
         boxnest.join(squares, squares.set_crs("OGC:CRS84", allow_override=True))
+
+
+@pytest.mark.parametrize("records", ["all", "none"])
+def test_each_column_of_the_table_has_one_type(tmp_path, records):
+    (tmp_path / "a.csv").write_text("x,y,n\n1,1,7\n20.5,1,\nbad,1,8\n")
+    report = boxnest.scan(tmp_path / "a.csv", outer=(0, 0, 9, 9), records=records, carry=["n"])
+    for table in report.table(), pickle.loads(pickle.dumps(report)).table():
+        types = polars.DataFrame(table).schema
+        assert (types["image"], types["page"], types["inner_min_x"]) == tuple(
+            kind() for kind in (polars.String, polars.Int64, polars.Float64)
+        )
+        assert pyarrow.table(table).num_rows == len(pd.DataFrame(table)) == len(report.records)
+    if records == "all":
+        assert report.table()["n"] == ["7", "", "8"] and report.disjoint == 1
+        assert polars.DataFrame(report.records)["inner"][1].to_list() == [20.5, 1, 20.5, 1]
+
+
+def test_join_on_keys():
+    cells = pd.DataFrame({"page": [1, 2, 2], "x1": 0, "y1": 0, "x2": 9, "y2": 9})
+    words = polars.DataFrame({"page": [2, 3, 1], "x": [1, 1, 1], "y": [1, 1, 1]})
+    for on in "page", (["a", "b", "b"], ["b", None, "a"]):
+        assert [side.tolist() for side in boxnest.join(cells, words, on=on)] == [
+            [1, 2, 0],
+            [0, 0, 2],
+        ]
+    with pytest.raises(ValueError, match="'day'.*'page'"):
+        boxnest.join(cells, words, on="day")

@@ -125,6 +125,9 @@ pub struct Scan {
     /// Write JSON Lines: each outside or invalid record, then the summary
     #[arg(long)]
     pub json: bool,
+    /// Write those records as a table, and the summary to standard error
+    #[arg(long, conflicts_with = "json")]
+    pub csv: bool,
     /// List every record, in input order
     #[arg(long, conflicts_with = "summary")]
     pub all: bool,

@@ -1,6 +1,8 @@
 //! `filter` and `join`: the commands whose result is a file.
 
-use boxnest_io::{Filtered, JoinOptions, Report, Result, count_of, output_for_lines};
+use boxnest_io::{
+    Counts, FilterOptions, Filtered, JoinOptions, Report, Result, count_of, output_for_lines,
+};
 
 use crate::args::{Filter, Join};
 use crate::html::{self, HtmlReport};
@@ -21,7 +23,7 @@ pub fn filter(arguments: &Filter, quiet: bool) -> Result<Status> {
         terminal::with_progress(paths, &options.watch, !quiet && how.output.is_some(), run)?;
     let page = html.map(|html| html.write(paths, &report)).transpose()?;
     if arguments.json {
-        terminal::print_json(&Summary::new(&report, filtered))?;
+        terminal::print_json(&Summary::new(&report, &filtered))?;
     }
 
     // Last, so that a run that fails changes nothing.
@@ -29,13 +31,21 @@ pub fn filter(arguments: &Filter, quiet: bool) -> Result<Status> {
 
     let status = name_invalid_records(&report);
     // Even --quiet does not drop records in silence.
-    terminal::say(counts(&report, &filtered, how.clip));
+    terminal::say(counts(&report, &filtered, how));
     terminal::readings(&report).filter(|_| !quiet).for_each(terminal::say);
     if filtered.clipped_with_masks > 0 {
         let count = count_of(filtered.clipped_with_masks, "clipped box");
         terminal::say(format!(
             "Masks and keypoints are not cut: they are as they were for {count}."
         ));
+    }
+    for (count, noun, why) in [
+        (filtered.not_rectangles, "parent", "could not grow: only rectangles can"),
+        (filtered.off_page, "element", "left outside the page, which never grows"),
+    ] {
+        if count > 0 {
+            terminal::say(format!("{} {why}.", count_of(count, noun)));
+        }
     }
     if filtered.stale_texts > 0 {
         let count = count_of(filtered.stale_texts, "kept element");
@@ -44,7 +54,7 @@ pub fn filter(arguments: &Filter, quiet: bool) -> Result<Status> {
         ));
     }
     terminal::remarks(&report, quiet);
-    if filtered.clippable > 0 && !how.clip && !quiet {
+    if filtered.clippable > 0 && !(how.clip || how.grow) && how.keep.is_empty() && !quiet {
         terminal::hint(
             "--clip cuts the boxes that stick out to their frame, in place of dropping them.",
         );
@@ -52,20 +62,30 @@ pub fn filter(arguments: &Filter, quiet: bool) -> Result<Status> {
     Ok(status)
 }
 
-fn counts(report: &Report, filtered: &Filtered, clips: bool) -> String {
+fn counts(report: &Report, filtered: &Filtered, how: &FilterOptions) -> String {
+    if how.grow {
+        return format!(
+            "{} kept, {} grown.",
+            count_of(filtered.kept, ""),
+            count_of(filtered.grown, "")
+        );
+    }
     let reasons = [
         (report.counts.invalid, "invalid"),
         (report.counts.empty, "empty"),
         (filtered.dropped_within, "with other elements"),
     ];
     let others: u64 = reasons.iter().map(|(count, _)| count).sum();
-    let outside = (filtered.dropped.saturating_sub(others), "outside");
+    let outside = (
+        filtered.dropped.saturating_sub(others),
+        if how.keep.is_empty() { "outside" } else { "not asked for" },
+    );
     let reasons = [outside].into_iter().chain(reasons).filter(|(count, _)| *count > 0);
     let reasons: Vec<_> =
         reasons.map(|(count, why)| format!("{} {why}", count_of(count, ""))).collect();
 
     let mut text = format!("{} kept, ", count_of(filtered.kept, ""));
-    if clips {
+    if how.clip {
         text += &format!("{} clipped, ", count_of(filtered.clipped, ""));
     }
     text += &format!("{} dropped", count_of(filtered.dropped, ""));
@@ -74,6 +94,14 @@ fn counts(report: &Report, filtered: &Filtered, clips: bool) -> String {
     }
     if filtered.emptied_images > 0 {
         text += &format!("; {} left with no label", count_of(filtered.emptied_images, "image"));
+    }
+    let Counts { outside, straddling, disjoint, .. } = report.counts;
+    if outside > 0 {
+        text += &format!(
+            "; of those outside, {} straddling and {} disjoint",
+            count_of(straddling, ""),
+            count_of(disjoint, "")
+        );
     }
     text + "."
 }

@@ -1,7 +1,10 @@
 //! `scan`, as text or as JSON Lines.
 
 use boxnest::Edge;
-use boxnest_io::{Counts, Finding, Listing, Output, ReadAs, Report, Result, Show, count_of, side};
+use boxnest_io::{
+    Cell, Counts, Finding, Listing, Output, ReadAs, Report, Result, Show, count_of, side,
+    table_columns, write_row,
+};
 use serde::Serialize;
 
 use crate::args::Scan;
@@ -45,27 +48,52 @@ pub fn scan(arguments: &Scan, quiet: bool) -> Result<Status> {
     let html = HtmlReport::create(arguments.html.as_deref(), &inputs)?;
     let show = match arguments {
         Scan { all: true, .. } => Show::All,
-        Scan { json: true, summary: false, .. } => Show::Faults,
+        Scan { summary: false, .. } if arguments.json || arguments.csv => Show::Faults,
         _ => Show::Nothing,
     };
-    let top = if arguments.json || arguments.all || arguments.summary { 0 } else { arguments.top };
+    let top = if show != Show::Nothing || arguments.summary { 0 } else { arguments.top };
     let shows_progress = !quiet && (show == Show::Nothing || !output.is_terminal());
+    let mut header = Vec::new();
+    if arguments.csv {
+        write_row(
+            table_columns(&options.read.carry).into_iter().map(|name| Cell::Text(name.into())),
+            &mut header,
+        );
+    }
     let listing = Listing {
         show,
         detail: html::detail(html.is_some(), top),
-        render: if arguments.json { json_line } else { text_line },
-        write: &mut |lines| output.write_composed(lines),
+        render: if arguments.json {
+            json_line
+        } else if arguments.csv {
+            csv_line
+        } else {
+            text_line
+        },
+        // The header waits, so that a run that fails at once prints nothing.
+        write: &mut |lines| {
+            output
+                .write_composed(&std::mem::take(&mut header))
+                .and_then(|()| output.write_composed(lines))
+        },
     };
     let run = || boxnest_io::scan(&arguments.paths, options, listing);
     let report = terminal::with_progress(&arguments.paths, &options.watch, shows_progress, run)?;
-    output.finish()?;
 
     let counts = report.counts;
     let is_void = counts.total == 0 && !report.failures.is_empty();
+    output.write_composed(if is_void { b"" } else { &header })?;
+    output.finish()?;
     if arguments.json {
         let more = Some(Unreadable { unreadable: report.failures.len() })
             .filter(|more| more.unreadable > 0);
         terminal::print_json(&Summary::new(&report, more))?;
+    } else if arguments.csv && !is_void {
+        [report.headline()]
+            .into_iter()
+            .chain(terminal::readings(&report))
+            .filter(|_| !quiet)
+            .for_each(terminal::say);
     } else if !is_void {
         terminal::print(&text(&report, top))?;
     }
@@ -93,6 +121,10 @@ fn json_line(finding: Finding, lines: &mut Vec<u8>) {
     lines.push(b'\n');
 }
 
+fn csv_line(finding: Finding, lines: &mut Vec<u8>) {
+    write_row(finding.cells(), lines);
+}
+
 fn text_line(finding: Finding, lines: &mut Vec<u8>) {
     lines.extend(terminal::describe(&finding).bytes().chain([b'\n']));
 }
@@ -117,7 +149,7 @@ fn text(report: &Report, top: usize) -> String {
     let worst: Vec<_> = report.worst().map(|finding| (finding, 1)).collect();
     let invalid = report.causes.iter().map(|(finding, count)| (finding, *count)).collect();
     for (title, findings, count) in
-        [("Outside, worst first", worst, counts.outside), ("Invalid", invalid, counts.invalid)]
+        [("Outside, straddlers first", worst, counts.outside), ("Invalid", invalid, counts.invalid)]
     {
         let shown = &findings[..findings.len().min(top)];
         let covered: u64 = shown.iter().map(|(_, alike)| alike).sum();

@@ -24,7 +24,7 @@ mod run;
 
 mod command;
 
-pub use check::{Answer, WidenedIndex, check};
+pub use check::{Answer, Groups, WidenedIndex, check};
 pub use command::{JoinOptions, Listing, Show, filter, join, output_for_lines, scan, shares};
 pub use decode::table::rows::find_columns;
 pub use format::names as format_names;
@@ -32,8 +32,8 @@ pub use model::{
     Bounds, BoxFormat, ByEdge, Code, Error, ErrorKind, Message, NO_BOX, Outcome, Parsed, Problem,
     Result, Watch, failed_bits, limits, side,
 };
-pub use report::{Counts, Detail, Finding, ReadAs, Report, Spread};
-pub use sink::{Filtered, Output, Pending, printable};
+pub use report::{Cell, Counts, Detail, Finding, ReadAs, Report, Spread, table_columns};
+pub use sink::{Filtered, Output, Pending, printable, write_row};
 pub use source::discard_unfinished_outputs;
 pub use value::number::{Number, count_of};
 pub use value::{

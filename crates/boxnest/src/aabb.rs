@@ -96,6 +96,21 @@ impl<T: Scalar> Aabb<T> {
         rule::contains(self.0, inner.0)
     }
 
+    /// Whether the two boxes share a point. Touching is enough.
+    ///
+    /// ```
+    /// # use boxnest::Aabb;
+    /// let tile = Aabb::new(0, 0, 256, 256)?;
+    /// assert!(tile.intersects(&Aabb::new(256, 256, 300, 300)?));
+    /// assert!(!tile.intersects(&Aabb::new(257, 0, 300, 300)?));
+    /// # Ok::<(), boxnest::InvalidBox>(())
+    /// ```
+    #[inline]
+    #[must_use]
+    pub fn intersects(&self, other: &Self) -> bool {
+        !rule::are_apart(self.0, other.0)
+    }
+
     /// [`Aabb::contains`], explained: each edge, its margin, and how the boxes relate.
     #[inline]
     pub fn check(&self, inner: &Self) -> Verdict<T> {
@@ -113,8 +128,7 @@ impl<T: Scalar> Aabb<T> {
     /// ```
     #[must_use]
     pub fn clip(&self, inner: &Self) -> Option<Self> {
-        let part = Self(rule::clamp(self.0, inner.0));
-        inner.contains(&part).then_some(part)
+        self.intersects(inner).then(|| Self(rule::clamp(self.0, inner.0)))
     }
 }
 

@@ -27,6 +27,12 @@ pub(crate) fn contains<T: Scalar>(outer: [T; 4], inner: [T; 4]) -> bool {
     left & right & bottom & top
 }
 
+/// Whether two boxes have no point in common. False if either is NaN.
+#[inline(always)]
+pub fn are_apart<T: Scalar>(a: [T; 4], b: [T; 4]) -> bool {
+    (b[2] < a[0]) | (a[2] < b[0]) | (b[3] < a[1]) | (a[3] < b[1])
+}
+
 /// The [`Edge::bit`] of each inequality that fails.
 #[inline(always)]
 pub fn failed_bits<T: Scalar>(outer: [T; 4], inner: [T; 4]) -> u8 {

@@ -104,6 +104,32 @@ impl<T: Scalar> Verdict<T> {
         }
     }
 
+    /// The share of the inner's area that lies in the outer; of its length, if it is a line; and 0 or
+    /// 1, if it is a point. It is 1 only for a box that is contained, and never NaN.
+    ///
+    /// ```
+    /// # use boxnest::Verdict;
+    /// assert_eq!(Verdict::new([0, 0, 10, 10], [8, 0, 12, 4])?.inside_share(), 0.5);
+    /// assert_eq!(Verdict::new([0, 0, 10, 10], [8, 5, 16, 5])?.inside_share(), 0.25);
+    /// assert!(Verdict::new([0.0, 0.0, 1e300, 1.0], [-1e-300, 0.0, 1e300, 1.0])?.inside_share() < 1.0);
+    /// # Ok::<(), boxnest::InvalidBox>(())
+    /// ```
+    pub fn inside_share(&self) -> f64 {
+        let (outer, inner) = (self.outer, self.inner);
+        if self.contains() {
+            return 1.0;
+        } else if !rule::is_valid(outer) || rule::are_apart(outer, inner) {
+            return 0.0;
+        }
+        let part = rule::clamp(outer, inner);
+        let along =
+            |min: usize, max: usize| match part[min] == inner[min] && part[max] == inner[max] {
+                true => 1.0,
+                false => T::share([part[min], part[max]], [inner[min], inner[max]]),
+            };
+        (along(0, 2) * along(1, 3)).min(1_f64.next_down())
+    }
+
     /// How the two boxes lie to each other.
     pub fn relation(&self) -> Relation {
         let (outer, inner) = (self.outer, self.inner);
@@ -115,7 +141,7 @@ impl<T: Scalar> Verdict<T> {
             Relation::Disjoint
         } else if rule::contains(inner, outer) {
             Relation::Encloses
-        } else if (0..2).any(|i| inner[i + 2] < outer[i] || outer[i + 2] < inner[i]) {
+        } else if rule::are_apart(outer, inner) {
             Relation::Disjoint
         } else if (0..2).any(|i| inner[i + 2] == outer[i] || outer[i + 2] == inner[i]) {
             Relation::Touches

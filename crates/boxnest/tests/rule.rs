@@ -114,3 +114,27 @@ fn serde_validates() {
     assert_eq!(serde_json::to_string(&aabb).unwrap(), "[0,1,2,3]");
     assert!(serde_json::from_str::<Aabb>("[2,0,1,1]").is_err());
 }
+
+#[test]
+fn shares_and_straddlers_agree_with_the_verdict_at_any_magnitude() {
+    let mut rng = fastrand::Rng::with_seed(4);
+    let values = [f64::MIN, -1e300, -1.0, -5e-324, 0.0, 5e-324, 0.1, 0.3, 1e16, f64::MAX];
+    let mut random_box = |_| {
+        let [a, b, c, d] = [(); 4].map(|()| values[rng.usize(..values.len())]);
+        [a.min(c), b.min(d), a.max(c), b.max(d)]
+    };
+    let [outers, inners] = [(); 2].map(|()| (0..20_000).map(&mut random_box).collect::<Vec<_>>());
+    let (mut shares, mut mask) = (vec![None; inners.len()], vec![None; inners.len()]);
+    boxnest::batch::inside_share(&outers, &inners, &mut shares).unwrap();
+    boxnest::batch::straddles(&outers, &inners, &mut mask).unwrap();
+    for nth in 0..inners.len() {
+        let verdict = boxnest::Verdict::new(outers[nth], inners[nth]).unwrap();
+        let (share, is_apart) =
+            (shares[nth].unwrap(), verdict.relation() == boxnest::Relation::Disjoint);
+        assert!(
+            (0.0..=1.0).contains(&share) && (share == 1.0) == verdict.contains(),
+            "{verdict:?}"
+        );
+        assert!(mask[nth] == Some(!verdict.contains() && !is_apart) && (share == 0.0 || !is_apart));
+    }
+}

@@ -58,7 +58,8 @@ fn page(paths: &[PathBuf], report: &Report) -> String {
     let counts = &report.counts;
     let tiles = [
         ("contained", counts.contained),
-        ("outside", counts.outside),
+        ("straddling", counts.straddling),
+        ("disjoint", counts.disjoint),
         ("invalid", counts.invalid),
         ("empty", counts.empty),
     ];

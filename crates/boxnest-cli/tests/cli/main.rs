@@ -8,6 +8,7 @@ mod layout;
 mod maps;
 mod output;
 mod properties;
+mod results;
 mod tables;
 mod trust;
 

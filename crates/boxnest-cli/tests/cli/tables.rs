@@ -71,7 +71,11 @@ fn text_puts_the_worst_first_and_says_how_to_see_the_rest() {
     );
     ran.says(
         1,
-        &["1 of 4 records lies inside; 3 outside", "far: bottom (min_y) by 90\n  a.csv:4", "--all"],
+        &[
+            "1 of 4 records lies inside; 3 outside",
+            "far: bottom (min_y) by 90; disjoint\n  a.csv:4",
+            "--all",
+        ],
     );
     assert!(!ran.out.contains("near") && !ran.out.contains('\u{1b}'));
 }

@@ -1,37 +1,42 @@
 //! A chunk once it is decoded and checked, as sinks see it.
 
-use std::borrow::Cow;
 use std::cell::Cell;
-use std::path::PathBuf;
-use std::sync::Arc;
 
 use boxnest::batch::INVALID;
 
 use super::checker::{Checker, Checks};
+use super::decoded::Decoded;
 use crate::decode::lines;
-use crate::model::{Bounds, Chunk, EMPTY, FileInfo, Outcome, Place, Records, Text, UNCOUNTED};
-
-/// The file that a batch comes from.
-pub struct SourceFile {
-    pub name: Arc<str>,
-    /// Its path below the folder that it was found in.
-    pub relative: Option<PathBuf>,
-    pub info: FileInfo,
-    pub y_down: bool,
-}
+use crate::model::{Bounds, EMPTY, Outcome, Position, UNCOUNTED};
 
 pub struct Batch<'a> {
-    pub source: &'a SourceFile,
-    pub chunk: &'a Chunk,
-    pub records: &'a Records,
+    pub decoded: Decoded<'a>,
     pub checks: &'a Checks,
     pub checker: &'a Checker,
-    pub place: Place,
     /// The last offset whose line was asked for, and the line breaks before it.
     pub counted: Cell<(usize, u64)>,
 }
 
+impl<'a> std::ops::Deref for Batch<'a> {
+    type Target = Decoded<'a>;
+
+    fn deref(&self) -> &Self::Target {
+        &self.decoded
+    }
+}
+
 impl Batch<'_> {
+    /// `None` for a record that has no verdict.
+    #[inline]
+    pub fn position(&self, index: usize) -> Option<Position> {
+        match self.checks.bits[index] {
+            0 => Some(Position::Contained),
+            UNCOUNTED.. => None,
+            _ if self.checks.is_disjoint[index] => Some(Position::Disjoint),
+            _ => Some(Position::Straddling),
+        }
+    }
+
     /// `None` for a record that is not counted.
     #[inline]
     pub fn outcome(&self, index: usize) -> Option<Outcome> {
@@ -48,27 +53,6 @@ impl Batch<'_> {
     #[inline]
     pub fn outer(&self, index: usize) -> [Bounds; 2] {
         self.checker.outer(self.records, self.checks, index)
-    }
-
-    pub fn number(&self, index: usize) -> u64 {
-        self.place.records + index as u64 + 1
-    }
-
-    pub fn read(&self, text: Text) -> Option<Cow<'_, str>> {
-        self.records.read(text, self.chunk)
-    }
-
-    /// The record's id, or else its number.
-    pub fn name(&self, index: usize) -> Cow<'_, str> {
-        self.read(self.records.ids[index]).unwrap_or_else(|| self.number(index).to_string().into())
-    }
-
-    /// The image that the record is on, with the file's name.
-    pub fn image_name(&self, index: usize) -> String {
-        match self.records.details.get(index).and_then(|details| self.read(details.image)) {
-            Some(image) => format!("{image} in {}", self.source.name),
-            None => self.source.name.to_string(),
-        }
     }
 
     /// Fastest when asked in order.

@@ -2,7 +2,9 @@
 
 use boxnest::Aabb;
 use boxnest::batch::{self, INVALID};
+use boxnest::internal::are_apart;
 
+use super::decoded::Decoded;
 use super::outers::Outers;
 use crate::model::{Bounds, EMPTY, Mark, NO_BOX, Records, UNCOUNTED, UNEXPLAINED, failed_bits};
 use crate::value::Tolerance;
@@ -41,24 +43,50 @@ pub struct Checks {
     widened: Vec<Bounds>,
     /// Of many outers, each record's first that contains it, or else its nearest miss.
     chosen: Vec<Option<usize>>,
+    /// And the group of outers that it was checked in.
+    pub groups: Vec<Option<u32>>,
+    /// False for all but records that are outside.
+    pub is_disjoint: Vec<bool>,
 }
 
 impl Checker {
-    pub fn check(&self, records: &Records, checks: &mut Checks) {
+    pub fn check(&self, decoded: &Decoded, checks: &mut Checks) {
+        let records = decoded.records;
+        checks.is_disjoint.clear();
         checks.bits.clear();
         checks.bits.resize(records.len(), INVALID);
         match &self.target {
-            Target::Own => check_own(self.tolerance, records, checks),
-            Target::One { widened, .. } => match Aabb::try_from(*widened) {
-                Ok(outer) => drop(batch::failed_edges(&outer, &records.inners, &mut checks.bits)),
-                Err(_) => check_each(std::iter::repeat(widened), records, &mut checks.bits),
-            },
-            Target::Any(outers, search) => check_any(outers, *search, records, checks),
+            Target::Own => {
+                check_own(self.tolerance, records, checks);
+                let frames =
+                    if checks.widened.is_empty() { &records.frames } else { &checks.widened };
+                checks.is_disjoint.extend(
+                    frames
+                        .iter()
+                        .zip(&records.inners)
+                        .map(|(&outer, &inner)| is_disjoint(outer, inner)),
+                );
+            }
+            Target::One { widened, .. } => {
+                match Aabb::try_from(*widened) {
+                    Ok(outer) => {
+                        _ = batch::failed_edges(&outer, &records.inners, &mut checks.bits);
+                    }
+                    Err(_) => check_each(std::iter::repeat(widened), records, &mut checks.bits),
+                }
+                checks
+                    .is_disjoint
+                    .extend(records.inners.iter().map(|&inner| is_disjoint(*widened, inner)));
+            }
+            Target::Any(outers, search) => check_any(outers, *search, decoded, checks),
         }
+        checks.is_disjoint.resize(records.len(), false);
         for (mark, bits) in
             [(Mark::Empty, EMPTY), (Mark::Uncounted, UNCOUNTED), (Mark::Outermost, UNCOUNTED)]
         {
-            records.marked(mark).for_each(|index| checks.bits[index] = bits);
+            records
+                .marked(mark)
+                .for_each(|index| (checks.bits[index], checks.is_disjoint[index]) = (bits, false));
         }
     }
 
@@ -94,9 +122,15 @@ impl Checker {
         match &self.target {
             Target::Own => None,
             Target::One { widened, .. } => Some(*widened),
-            Target::Any(outers, _) => outers.tree.extent(),
+            Target::Any(outers, _) => outers.extent,
         }
     }
+}
+
+/// An outer that a negative tolerance has inverted has no points. A missing box is not disjoint.
+#[inline(always)]
+fn is_disjoint(outer: Bounds, inner: Bounds) -> bool {
+    are_apart(outer, inner) | (((outer[0] > outer[2]) | (outer[1] > outer[3])) & !inner[0].is_nan())
 }
 
 fn check_own(tolerance: Tolerance, records: &Records, checks: &mut Checks) {
@@ -123,19 +157,28 @@ fn check_each<'a>(outers: impl Iterator<Item = &'a Bounds>, records: &Records, b
     }
 }
 
-fn check_any(outers: &Outers, search: Search, records: &Records, checks: &mut Checks) {
+fn check_any(outers: &Outers, search: Search, decoded: &Decoded, checks: &mut Checks) {
+    let inners = &decoded.records.inners;
+    checks.groups.clear();
+    checks.groups.extend((0..inners.len()).map(|index| outers.group_of(decoded, index)));
     checks.chosen.clear();
-    checks.chosen.resize(records.len(), None);
-    for (index, &bounds) in records.inners.iter().enumerate() {
+    checks.chosen.resize(inners.len(), None);
+    checks.is_disjoint.resize(inners.len(), false);
+    for (index, &bounds) in inners.iter().enumerate() {
         let Ok(inner) = Aabb::try_from(bounds) else { continue };
-        let chosen = &mut checks.chosen[index];
-        *chosen = outers.index.first_containing(&inner);
-        checks.bits[index] = if chosen.is_some() {
+        let group = outers.groups.get(checks.groups[index]);
+        let first = group.first_containing(&inner);
+        let chosen = first
+            .or_else(|| (search == Search::FirstOrNearest).then(|| group.nearest_miss(bounds))?);
+        let outer = chosen.map(|outer| outers.widened[outer as usize]);
+        checks.chosen[index] = chosen.map(|outer| outer as usize);
+        checks.bits[index] = if first.is_some() {
             0
         } else {
-            *chosen =
-                (search == Search::FirstOrNearest).then(|| outers.nearest_miss(bounds)).flatten();
-            chosen.map_or(UNEXPLAINED, |outer| failed_bits(outers.widened[outer], bounds))
+            outer.map_or(UNEXPLAINED, |outer| failed_bits(outer, bounds))
         };
+        checks.is_disjoint[index] = first.is_none()
+            && outer.is_none_or(|outer| is_disjoint(outer, bounds))
+            && !group.intersects(bounds);
     }
 }

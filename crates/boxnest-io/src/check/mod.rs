@@ -2,7 +2,9 @@
 
 mod batch;
 mod checker;
+mod decoded;
+mod groups;
 mod outers;
 mod pair;
 
-pub use self::{batch::*, checker::*, outers::*, pair::*};
+pub use self::{batch::*, checker::*, decoded::*, groups::*, outers::*, pair::*};

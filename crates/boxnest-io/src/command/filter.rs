@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use super::fields::find_fields;
 use super::job::prepare;
 use crate::check::Search;
 use crate::format::{self, has_extension};
@@ -12,7 +13,7 @@ use crate::sink::{
     Destination, Filtered, LOST_A_LABEL, Pending, Sorted, Sorter, Twins, is_same_file,
 };
 use crate::source::{extension, is_stdin};
-use crate::value::{FilterOptions, Needs, Options};
+use crate::value::{Against, FilterOptions, Needs, Options};
 
 /// Any file that cannot be read fails the run. No output file appears until it is committed.
 pub fn filter(
@@ -21,6 +22,7 @@ pub fn filter(
     how: &FilterOptions,
     detail: Detail,
 ) -> Result<(Report, Filtered, Pending)> {
+    refuse_contradictions(options, how)?;
     let output = how.output.as_deref().unwrap_or(Path::new("-"));
     if how.rejects.as_deref().is_some_and(|rejects| is_same_file(rejects, output)) {
         return Err(Error::new(message!(
@@ -33,9 +35,14 @@ pub fn filter(
         |target| Destination::new(path, Some(target).filter(|t: &&Path| !is_stdin(t)), &inputs);
     let mut destinations = targets.map(open).collect::<Result<Vec<_>>>()?;
 
-    let needs = Needs { clip: how.clip, rewrite: true, ..Needs::default() };
-    let search = if how.clip || detail.spread { Search::FirstOrNearest } else { Search::First };
+    let needs = Needs { clip: how.clip, grow: how.grow, rewrite: true, ..Needs::default() };
+    let search = if how.clip || how.min_inside.is_some() || detail.spread {
+        Search::FirstOrNearest
+    } else {
+        Search::First
+    };
     let job = prepare(options, needs, search, detail)?;
+    find_fields(&job, &inputs[..1])?;
 
     let (mut filtered, mut images) = (Filtered::default(), Images::default());
     let (mut misnamed, mut twins) = (None, Twins::default());
@@ -75,10 +82,36 @@ pub fn filter(
         return Err(Error::new(why)).in_file(path);
     }
     report.hints.extend(misnamed.map(Message::from));
+    if let Some(kind) = filtered
+        .lost_kind
+        .as_ref()
+        .filter(|_| !job.checker.is_own() && options.read.only.is_empty())
+    {
+        report.hints.push(message!("Elements that straddle the outer took all that is in them along. To judge only the smallest, give `--only {}`.", kind));
+    }
     let pending = destinations
         .into_iter()
         .try_fold(Pending::default(), |all, to| to.close().map(|one| all.and(one)))?;
     Ok((report, filtered, pending))
+}
+
+fn refuse_contradictions(options: &Options, how: &FilterOptions) -> Result<()> {
+    let why = if !how.grow {
+        return Ok(());
+    } else if !matches!(options.outer.against, Some(Against::Parent | Against::StoredBbox)) {
+        message!(
+            "`--grow` enlarges parents or stored bboxes; say which with `--against parent` or `--against bbox`"
+        )
+    } else if how.clip || !how.keep.is_empty() || how.min_inside.is_some() {
+        message!(
+            "`--grow` keeps every inner as it is, so it cannot go with `--clip`, `--keep` or `--min-inside`"
+        )
+    } else if options.rule.tolerance.unwrap_or_default().demands_room() {
+        message!("`--grow` makes edges meet, and leaves no room; give no negative `--tolerance`")
+    } else {
+        return Ok(());
+    };
+    Err(Error::new(why))
 }
 
 /// A hint, if the output's name promises another format.

@@ -2,15 +2,19 @@
 
 use std::path::PathBuf;
 
+use super::fields::find_fields;
 use super::job::prepare;
 use crate::check::{Batch, Search};
 use crate::format::has_extension;
 use crate::model::{Error, InFile, Outcome, Result, message};
+use crate::report::Cell;
 use crate::report::{Detail, Report};
 use crate::run::{Event, Spill};
-use crate::sink::{Output, write_cell};
+use crate::sink::{Output, write_cell, write_row};
 use crate::source::extension;
 use crate::value::{Needs, Options};
+use boxnest::Aabb;
+use std::collections::BTreeMap;
 use std::path::Path;
 
 /// The lines that a worker holds before it waits for its turn, however many pairs there are.
@@ -57,15 +61,19 @@ pub fn join(
     mut output: Output,
 ) -> Result<(Report, u64)> {
     let job = prepare(options, Needs::default(), Search::First, Detail::default())?;
+    find_fields(&job, paths)?;
     let ids = job.checker.outers().map_or(&[][..], |outers| &outers.list.ids);
     let names_files = paths.len() > 1 || paths.iter().any(|path| path.is_dir());
     let mut lines = Lines { how, names_files, outer_fields: Vec::new() };
     lines.outer_fields = ids.iter().map(|id| lines.field(id)).collect();
-    let mut header: &[u8] = match (how.json, names_files) {
-        (true, _) => b"",
-        (false, true) => b"inner,outer,file\n",
-        (false, false) => b"inner,outer\n",
-    };
+    let mut header = Vec::new();
+    let names = ["inner", "outer"]
+        .into_iter()
+        .chain(names_files.then_some("file"))
+        .chain(options.read.carry.iter().map(String::as_str));
+    if !how.json {
+        write_row(names.map(|name| Cell::Text(name.into())), &mut header);
+    }
     let mut pairs = 0;
     let report = job.run(
         paths,
@@ -74,14 +82,14 @@ pub fn join(
             Event::Piece((text, count)) => {
                 pairs += *count;
                 // The header waits, so that a run that fails at once prints nothing.
-                output.write(std::mem::take(&mut header))?;
+                output.write_composed(&std::mem::take(&mut header))?;
                 output.write_composed(text)
             }
             Event::Failed(error) => Err(error.clone()),
             _ => Ok(()),
         },
     )?;
-    output.write(header)?;
+    output.write_composed(&header)?;
     output.finish()?;
     Ok((report, pairs))
 }
@@ -108,6 +116,18 @@ impl Lines {
         }
     }
 
+    fn write_carried(&self, batch: &Batch, index: usize, line: &mut Vec<u8>) {
+        if self.how.json && batch.source.carried > 0 {
+            line.extend_from_slice(b",\"fields\":");
+            let _ = serde_json::to_writer(line, &batch.carried(index).collect::<BTreeMap<_, _>>());
+            return;
+        }
+        for (_, value) in batch.carried(index) {
+            line.push(b',');
+            write_cell(&value, line);
+        }
+    }
+
     fn render(
         &self,
         batch: &Batch,
@@ -120,20 +140,23 @@ impl Lines {
         }
         .map(str::as_bytes);
         let file = self.field(&batch.source.name);
-        let end =
-            if self.names_files { [before_file, &file, close].concat() } else { close.into() };
+        let file = if self.names_files { [before_file, &file].concat() } else { Vec::new() };
 
         let Some(outers) = batch.checker.outers() else { return Ok(()) };
         piece.0.clear();
         piece.1 = 0;
-        let (mut start, mut found) = (Vec::new(), Vec::new());
+        let (mut start, mut end, mut found) = (Vec::new(), Vec::new(), Vec::new());
         for index in 0..batch.records.len() {
             let is_unmatched = match batch.outcome(index) {
                 Some(Outcome::Contained) => false,
                 Some(Outcome::Outside) if self.how.unmatched => true,
                 _ => continue,
             };
-            outers.containing(batch.records.inners[index], &mut found);
+            let Ok(inner) = Aabb::try_from(batch.records.inners[index]) else { continue };
+            outers.groups.get(batch.checks.groups[index]).containing(&inner, &mut found);
+            end.clone_from(&file);
+            self.write_carried(batch, index, &mut end);
+            end.extend_from_slice(close);
             start.clear();
             start.extend_from_slice(open);
             self.write_field(&batch.name(index), &mut start);

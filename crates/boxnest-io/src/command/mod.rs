@@ -1,8 +1,10 @@
 //! What each command does, from top to bottom.
 
+mod fields;
 mod filter;
 mod job;
 mod join;
+mod outers;
 mod scan;
 pub mod shares;
 

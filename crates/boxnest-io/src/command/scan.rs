@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use super::fields::find_fields;
 use super::job::prepare;
 use crate::check::{Batch, Search};
 use crate::model::{Outcome, Result};
@@ -32,6 +33,7 @@ pub struct Listing<'a, T> {
 /// A file that cannot be read is one of the report's failures, and the others are still checked.
 pub fn scan<T: Send>(paths: &[PathBuf], options: &Options, listing: Listing<T>) -> Result<Report> {
     let job = prepare_scan(options, listing.detail)?;
+    find_fields(&job, paths)?;
     let mut report = scan_contents(&job, job.list(paths)?, listing)?;
     let faults = job.finish(&mut report);
     report.failures.extend(faults);

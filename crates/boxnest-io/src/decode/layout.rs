@@ -85,7 +85,7 @@ impl Nesting {
         span: Span,
         item: Item,
         parent: Option<u32>,
-        page: &Page,
+        (number, page): (u32, &Page),
         text: &[u8],
         records: &mut Records,
     ) {
@@ -126,6 +126,7 @@ impl Nesting {
             label,
             outer_id,
             parent,
+            page: number,
             ..Details::default()
         });
         let kind = records.bytes(kind, text);
@@ -153,10 +154,19 @@ impl Nesting {
             places.push(match classify(element, page > 0, records) {
                 Found::Page(page) => {
                     pages.push(page);
+                    records.pages += 1;
                     (pages.len() as u32 - 1, None)
                 }
                 Found::Item(item) => {
-                    self.push(element.span(), item, parent, &pages[page as usize], text, records);
+                    self.push(
+                        element.span(),
+                        item,
+                        parent,
+                        (page, &pages[page as usize]),
+                        text,
+                        records,
+                    );
+                    element.offer_fields(records);
                     (page, Some(records.len() as u32 - 1))
                 }
                 Found::Other => (page, parent),

@@ -10,7 +10,7 @@ use html5gum::{State, Tokenizer};
 use quick_xml::events::Event;
 use quick_xml::events::attributes::Attributes;
 
-use crate::model::{Error, Escape, Result, Span, Text, limits};
+use crate::model::{Error, Escape, Records, Result, Span, Text, limits};
 use crate::source::without_bom;
 
 pub struct Document<'a> {
@@ -308,6 +308,17 @@ impl<'a> Element<'a> {
             let whole = (text[..name.start()].trim_ascii_end().len()..value.end() + 1).into();
             Attribute { name: attribute.key.local_name().into_inner(), value, whole }
         })
+    }
+
+    /// Gives the last record this element's attributes, and those of its children that are only text.
+    pub fn offer_fields(self, records: &mut Records) {
+        if records.wants_fields() {
+            self.attributes()
+                .for_each(|it| records.offer(it.name.as_bytes(), text(Some(it.value))));
+            for child in self.children().filter(|child| child.children().next().is_none()) {
+                records.offer(child.name().as_bytes(), text(Some(child.content())));
+            }
+        }
     }
 
     /// The values of these attributes, in any letter case.

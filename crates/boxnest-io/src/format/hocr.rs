@@ -96,6 +96,7 @@ impl Decoder for Hocr {
                     (b"ocr_document", _) => Found::Other,
                     (_, bbox) => {
                         let poly = property(title, b"poly");
+
                         records
                             .leave_unchecked(Unchecked::Polygons, bbox.is_some() && poly.is_some());
                         records.leave_unchecked(
@@ -112,6 +113,15 @@ impl Decoder for Hocr {
                             }
                             (None, None) => return Found::Other,
                         };
+                        if records.wants_fields() {
+                            for (name, value) in properties(title) {
+                                records.fields.offer(
+                                    records.inners.len(),
+                                    name,
+                                    markup::text(Some(Span::within(text, value))),
+                                );
+                            }
+                        }
                         let (numbers, kind) = (
                             WrittenBox { spans, is_whole: true, ..WrittenBox::default() },
                             Text::new(Span::within(text, kind), Escape::Plain),
@@ -130,23 +140,25 @@ impl Decoder for Hocr {
     }
 }
 
-/// The value of one of the properties in a title. A semicolon in quotes does not end one.
 fn property<'a>(title: &'a [u8], name: &[u8]) -> Option<&'a [u8]> {
+    properties(title).find(|property| property.0 == name).map(|property| property.1)
+}
+
+/// Each name in a title, and its value. A semicolon in quotes does not end one.
+fn properties(title: &[u8]) -> impl Iterator<Item = (&[u8], &[u8])> {
     let (mut is_quoted, mut in_entity) = (false, false);
-    let mut ends = (0..title.len()).map(|at| {
+    let mut ends = (0..title.len()).map(move |at| {
         is_quoted ^= title[at] == b'"' || title[at..].starts_with(b"&quot;");
         let is_end = title[at] == b';' && !is_quoted && !in_entity;
         in_entity = title[at] == b'&'
             || (in_entity && (title[at].is_ascii_alphanumeric() || title[at] == b'#'));
         is_end
     });
-    let values = title
-        .split(|_| ends.next() == Some(true))
-        .filter_map(|part| part.trim_ascii().strip_prefix(name));
-    values
-        .filter(|value| value.first().is_none_or(u8::is_ascii_whitespace))
-        .map(<[u8]>::trim_ascii)
-        .next()
+    title.split(move |_| ends.next() == Some(true)).map(<[u8]>::trim_ascii).map(|part| {
+        let (name, value) =
+            part.split_at(part.iter().position(u8::is_ascii_whitespace).unwrap_or(part.len()));
+        (name, value.trim_ascii())
+    })
 }
 
 fn unquoted(value: &[u8]) -> &[u8] {

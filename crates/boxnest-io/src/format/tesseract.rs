@@ -188,9 +188,10 @@ impl Decoder for Tsv {
             };
             if level == 1 {
                 let id = records.store(format!("page {}", place[0]).as_bytes());
+                records.pages += 1;
                 pages.insert(
                     place[0],
-                    Page { frame: read(Role::Outer), id, image: Text::default() },
+                    (records.pages, Page { frame: read(Role::Outer), id, image: Text::default() }),
                 );
                 numbered = FxHashMap::default();
                 continue;
@@ -220,10 +221,15 @@ impl Decoder for Tsv {
                 line,
                 item,
                 parent,
-                pages.get(&place[0]).unwrap_or(&no_page),
+                pages.get(&place[0]).map_or((0, &no_page), |(number, page)| (*number, page)),
                 text,
                 records,
             );
+            if records.wants_fields() {
+                HEADER.iter().zip(cells).for_each(|(name, cell)| {
+                    records.offer(name.as_bytes(), Text::new(cell, Escape::Plain))
+                });
+            }
         }
         Ok(())
     }

@@ -87,6 +87,7 @@ impl Decoder for Voc {
                     is_whole: true,
                     ..WrittenBox::default()
                 });
+                object.offer_fields(records);
                 let label = markup::text(field(Some(object), "name"));
                 records.describe(Details {
                     image,

@@ -65,6 +65,7 @@ pub struct Place {
     pub records: u64,
     pub lines: u64,
     pub bytes: u64,
+    pub pages: u64,
 }
 
 impl Place {
@@ -74,6 +75,7 @@ impl Place {
         self.records += size.records;
         self.lines += size.lines;
         self.bytes += size.bytes;
+        self.pages += size.pages;
         start
     }
 }

@@ -4,6 +4,7 @@ mod bounds;
 mod chunk;
 mod crs;
 mod error;
+mod fields;
 pub mod limits;
 mod message;
 mod outcome;

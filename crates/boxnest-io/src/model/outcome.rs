@@ -5,12 +5,22 @@ use boxnest::Edge;
 use boxnest::batch::INVALID;
 use serde::{Deserialize, Serialize};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Outcome {
     Contained,
     Outside,
     Invalid,
+    #[default]
     Empty,
+}
+
+/// Where a record with a verdict lies.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Position {
+    Contained,
+    /// Outside, but sharing a point with its outer, or with any of many.
+    Straddling,
+    Disjoint,
 }
 
 impl Outcome {

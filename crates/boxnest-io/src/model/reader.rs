@@ -64,6 +64,8 @@ pub struct FileInfo {
     /// What `filter` writes where the file's only record is dropped, and it has no list.
     pub when_emptied: &'static str,
     pub crs: Option<Crs>,
+    /// The names of its columns, if all records have the same.
+    pub columns: Vec<String>,
     /// What `filter` writes its text back in, where that is not UTF-8.
     pub encoding: Option<&'static Encoding>,
     pub is_binary: bool,

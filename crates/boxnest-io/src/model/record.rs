@@ -5,6 +5,7 @@ use std::ops::Range;
 
 use super::bounds::{Bounds, BoxFormat, NO_BOX, has_area};
 use super::chunk::Chunk;
+use super::fields::Fields;
 use super::problem::{Inner, Parsed, Problem};
 use super::span::{Escape, Span, Text};
 use super::unchecked::Unchecked;
@@ -20,6 +21,8 @@ pub struct Details {
     pub outer_id: Text,
     /// The nearest record that this one lies within.
     pub parent: Option<u32>,
+    /// Among the pages of the chunk, from 1. Zero is none.
+    pub page: u32,
 }
 
 /// Where a box's four numbers are written.
@@ -74,6 +77,11 @@ pub struct Records {
     pub problems: Vec<(usize, Problem)>,
     pub marks: Vec<(usize, Mark)>,
     pub links: Vec<Link>,
+    pub fields: Fields,
+    /// The pages that begin in the chunk.
+    pub pages: u32,
+    /// For outlines that are rectangles: each number's record, the bound that it is, and its place.
+    pub corners: Vec<(usize, usize, Span)>,
     /// The geometries that do not fill their envelopes, where that was asked. For a ring that nearly
     /// does: how far it strays from the envelope's border.
     pub non_rectangles: Vec<(usize, Option<f64>)>,
@@ -89,6 +97,9 @@ impl Records {
     pub fn clear(&mut self) {
         self.truncate(0);
         self.links.clear();
+        self.fields.names.clear();
+        self.corners.clear();
+        self.pages = 0;
         self.unchecked.clear();
         self.nested_key = None;
         self.arena.clear();
@@ -102,6 +113,7 @@ impl Records {
         self.frames.truncate(len);
         self.details.truncate(len);
         self.written.truncate(len);
+        self.fields.truncate(len);
         while self.problems.pop_if(|(record, _)| *record >= len).is_some() {}
         while self.marks.pop_if(|(record, _)| *record >= len).is_some() {}
         while self.non_rectangles.pop_if(|(record, _)| *record >= len).is_some() {}
@@ -181,6 +193,20 @@ impl Records {
         }
     }
 
+    pub fn wants_fields(&self) -> bool {
+        !self.fields.wanted.is_empty()
+    }
+
+    /// Says that the last record has a field.
+    pub fn offer(&mut self, name: &[u8], value: Text) {
+        self.fields.offer(self.inners.len() - 1, name, value);
+    }
+
+    /// Gives the last record the `nth` of the wanted fields.
+    pub fn set_field(&mut self, nth: usize, value: Text) {
+        self.fields.set(self.inners.len() - 1, nth, value);
+    }
+
     /// Marks the last record.
     pub fn mark(&mut self, mark: Mark) {
         self.marks.push((self.len() - 1, mark));
@@ -188,6 +214,13 @@ impl Records {
 
     pub fn marked(&self, wanted: Mark) -> impl Iterator<Item = usize> {
         self.marks.iter().filter(move |(_, mark)| *mark == wanted).map(|&(index, _)| index)
+    }
+
+    /// The nearest record around this one that has a valid box.
+    pub fn outer_record(&self, index: usize) -> Option<usize> {
+        let parent_of = |&index: &usize| Some(self.details.get(index)?.parent? as usize);
+        std::iter::successors(parent_of(&index), parent_of)
+            .find(|&parent| !self.inners[parent][0].is_nan())
     }
 
     pub fn problems_of(&self, index: usize) -> impl Iterator<Item = &Problem> {

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use crate::check::Checks;
 use crate::model::{ByEdge, EMPTY, UNCOUNTED};
 use boxnest::Edge;
 use boxnest::batch::INVALID;
@@ -12,13 +13,16 @@ pub struct Counts {
     pub total: u64,
     pub contained: u64,
     pub outside: u64,
+    /// These two add up to `outside`.
+    pub straddling: u64,
+    pub disjoint: u64,
     pub invalid: u64,
     pub empty: u64,
     pub edges: ByEdge<u64>,
 }
 
 impl Counts {
-    pub(super) fn of(bits: &[u8]) -> Self {
+    pub(super) fn of(Checks { bits, is_disjoint, .. }: &Checks) -> Self {
         let mut counts = Self::default();
         // Blocks short enough to count in bytes, which vectorises best.
         for block in bits.chunks(240) {
@@ -34,6 +38,11 @@ impl Counts {
             }
         }
         counts.outside = counts.total - counts.contained - counts.invalid - counts.empty;
+        counts.disjoint = is_disjoint
+            .chunks(240)
+            .map(|block| u64::from(block.iter().map(|&is| u8::from(is)).sum::<u8>()))
+            .sum();
+        counts.straddling = counts.outside - counts.disjoint;
         counts
     }
 
@@ -41,6 +50,8 @@ impl Counts {
         self.total += other.total;
         self.contained += other.contained;
         self.outside += other.outside;
+        self.straddling += other.straddling;
+        self.disjoint += other.disjoint;
         self.invalid += other.invalid;
         self.empty += other.empty;
         self.edges.0 = std::array::from_fn(|i| self.edges.0[i] + other.edges.0[i]);

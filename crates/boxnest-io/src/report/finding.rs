@@ -4,15 +4,16 @@ use std::fmt;
 use std::sync::Arc;
 
 use boxnest::internal::unchecked_verdict;
-use boxnest::{Edge, Verdict};
+use boxnest::{Edge, Relation, Verdict};
 use serde::ser::{Serialize, SerializeMap, Serializer};
 
 use crate::check::Batch;
 use crate::model::{Bounds, Domain, Outcome, Problem, side};
 use crate::value::Number;
 use std::borrow::Cow;
+use std::collections::BTreeMap;
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Finding {
     pub file: Arc<str>,
     pub record: u64,
@@ -28,6 +29,9 @@ pub struct Finding {
     pub image: Option<String>,
     pub kind: Option<String>,
     pub label: Option<String>,
+    pub page: Option<u64>,
+    /// What was carried from the input, by name.
+    pub fields: Vec<(String, String)>,
     pub y_down: bool,
     pub in_pixels: bool,
 }
@@ -52,6 +56,8 @@ impl Finding {
             image: read(details.image),
             kind: read(details.kind),
             label: read(details.label),
+            page: batch.page(index),
+            fields: batch.carried(index).map(|(name, value)| (name.into(), value.into())).collect(),
             y_down: batch.source.y_down,
             in_pixels: batch.source.info.domain == Domain::Pixels,
         }
@@ -59,6 +65,12 @@ impl Finding {
 
     fn verdict(&self) -> Option<Verdict> {
         Some(unchecked_verdict(self.outer?, self.inner?))
+    }
+
+    /// How it lies to the outer that it shows, and the share of it that lies inside.
+    pub fn relation(&self) -> Option<(Relation, f64)> {
+        let apart = (self.outcome == Outcome::Outside).then_some((Relation::Disjoint, 0.0));
+        self.verdict().map(|verdict| (verdict.relation(), verdict.inside_share())).or(apart)
     }
 
     /// Each failed edge and how far it sticks out, which is infinite where that overflows.
@@ -104,10 +116,18 @@ impl Finding {
         let edges = self.overshoots().map(|(edge, by)| {
             format!("{} ({edge}) by {}{unit}", side(edge, self.y_down), rounded(by))
         });
-        let edges = edges.collect::<Vec<_>>().join(", ");
+        let mut edges = edges.collect::<Vec<_>>().join(", ");
+        match self.relation().filter(|_| !edges.is_empty()) {
+            Some((Relation::Disjoint, _)) => edges += "; disjoint",
+            // Rounded down, so that only a contained box would have all.
+            Some((_, share)) => {
+                edges += &format!("; {}% inside", (share * 100.0 + 1e-9).min(99.0) as u8)
+            }
+            None => {}
+        }
         match (self.outcome, &self.outer_id) {
             (Outcome::Invalid, _) => Problem::join(&self.errors),
-            (Outcome::Outside, _) if edges.is_empty() => "there are no outers".to_owned(),
+            (Outcome::Outside, _) if edges.is_empty() => "has no outer to lie in".to_owned(),
             (Outcome::Outside, Some(outer)) => format!("leaves {outer}: {edges}"),
             (Outcome::Outside, None) => edges,
             (outcome, _) => outcome.name().to_owned(),
@@ -146,6 +166,19 @@ impl Serialize for Finding {
             let failed: Vec<_> = overshoots.iter().map(|(edge, _)| edge).collect();
             map.serialize_entry("failed", &failed)?;
             map.serialize_entry("overshoot", &Overshoots(&overshoots))?;
+        }
+        if let Some((relation, share)) = self.relation() {
+            map.serialize_entry("relation", &relation)?;
+            map.serialize_entry("inside_share", &Number(share))?;
+        }
+        if let Some(page) = self.page {
+            map.serialize_entry("page", &page)?;
+        }
+        if !self.fields.is_empty() {
+            map.serialize_entry(
+                "fields",
+                &self.fields.iter().map(|(name, value)| (name, value)).collect::<BTreeMap<_, _>>(),
+            )?;
         }
         let details = [&self.outer_id, &self.image, &self.kind, &self.label];
         for (key, value) in ["outer_id", "image", "kind", "label"].iter().zip(details) {

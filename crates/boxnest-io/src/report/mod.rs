@@ -1,11 +1,15 @@
 //! Counts, findings and hints.
 
 mod counts;
+mod field_search;
 mod finding;
 mod hints;
 mod images;
 mod read_as;
 mod summary;
+mod table;
 mod tally;
 
-pub use self::{counts::*, finding::*, images::*, read_as::*, summary::*, tally::*};
+pub use self::{
+    counts::*, field_search::*, finding::*, images::*, read_as::*, summary::*, table::*, tally::*,
+};

@@ -6,11 +6,12 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 
 use super::counts::{Counts, Spread};
+use super::field_search::FieldSearch;
 use super::finding::Finding;
 use super::hints::Evidence;
 use super::images::{Images, Swapped};
 use super::read_as::{ReadAs, add_reading};
-use super::tally::{INVALID_KEPT, MOST_KINDS, Tally, WorstThreshold};
+use super::tally::{INVALID_KEPT, MOST_KINDS, Rank, Tally, WorstThreshold};
 use crate::check::{Checker, SourceFile};
 use crate::model::{Error, ErrorKind, FileInfo, Message, Unchecked, message};
 use crate::source::{Entry, Purpose, extension};
@@ -40,12 +41,13 @@ pub struct Report {
     /// One for each file that could not be read to its end.
     pub failures: Vec<Error>,
     pub y_down: bool,
-    /// By their greatest overshoot, from the worst.
+    /// From the worst.
     #[serde(skip)]
-    worst: Vec<(f64, Finding)>,
+    worst: Vec<(Rank, Finding)>,
     worst_wanted: usize,
     evidence: Evidence,
     swapped: Swapped,
+    fields: FieldSearch,
     /// The kinds of the records that `--only` left out.
     other_kinds: BTreeSet<String>,
     allows_empty: bool,
@@ -69,7 +71,7 @@ impl Report {
         Self { passed_over, worst_wanted, ..Self::default() }
     }
 
-    /// The records that stick out furthest, from the worst.
+    /// Straddlers and then disjoint records, each from the one that sticks out furthest.
     pub fn worst(&self) -> impl ExactSizeIterator<Item = &Finding> {
         self.worst.iter().map(|(_, finding)| finding)
     }
@@ -108,7 +110,16 @@ impl Report {
             text += &format!(" in {}", count_of(self.files, "file"));
         }
         text += if contained == 1 || total == 1 { " lies inside" } else { " lie inside" };
-        let others = [(outside, "outside"), (invalid, "invalid"), (empty, "empty")];
+        let kinds = match self.counts {
+            Counts { disjoint: 0, .. } => "outside (straddling)".to_owned(),
+            Counts { straddling: 0, .. } => "outside (disjoint)".to_owned(),
+            Counts { straddling, disjoint, .. } => format!(
+                "outside ({} straddling, {} disjoint)",
+                count_of(straddling, ""),
+                count_of(disjoint, "")
+            ),
+        };
+        let others = [(outside, &kinds[..]), (invalid, "invalid"), (empty, "empty")];
         for (nth, (count, outcome)) in others.into_iter().filter(|other| other.0 > 0).enumerate() {
             text +=
                 &format!("{} {} {outcome}", if nth == 0 { ";" } else { "," }, count_of(count, ""));
@@ -125,6 +136,7 @@ impl Report {
         self.spread.add(tally.spread);
         self.evidence.add(tally.evidence);
         self.images.add(tally.images);
+        self.fields.add(tally.fields);
         let room = self.worst_wanted.max(INVALID_KEPT) - self.invalid.len();
         self.invalid.extend(tally.invalid.into_iter().take(room));
         for (first, count) in tally.causes {
@@ -152,6 +164,7 @@ impl Report {
         self.counts.add(&later.counts);
         self.evidence.add(later.evidence);
         self.swapped.add(later.swapped);
+        self.fields.add(later.fields);
         self.other_kinds.extend(later.other_kinds);
         for reading in &later.read_as {
             add_reading(
@@ -170,7 +183,7 @@ impl Report {
 
     /// The sort is stable, so of equal overshoots the earlier record wins on any number of threads.
     fn rank_worst(&mut self) {
-        self.worst.sort_by(|a, b| b.0.total_cmp(&a.0));
+        self.worst.sort_by_key(|(rank, _)| std::cmp::Reverse(*rank));
         self.worst.truncate(self.worst_wanted);
     }
 
@@ -202,10 +215,15 @@ impl Report {
 
     /// Returns the faults that show only at the end: a file without boxes is one if it lies among
     /// label files of its kind, or if there are no others.
-    pub fn finish(&mut self, checker: &Checker, allows_empty: bool) -> Vec<Error> {
+    pub fn finish(
+        &mut self,
+        checker: &Checker,
+        fields: &[String],
+        allows_empty: bool,
+    ) -> Vec<Error> {
         self.rank_worst();
         self.allows_empty = allows_empty;
-        self.hints = self.evidence.hints(&self.counts, checker);
+        self.hints = self.evidence.hints(&self.counts, self.files, checker);
         self.hints.extend(self.swapped.hint());
         let is_fault = |file: &Entry| {
             self.files == 0
@@ -219,6 +237,7 @@ impl Report {
             self.passed_over -= faults.len() as u64;
             self.passed_over_names.clear();
         }
+        faults.extend(self.fields.refuse_missing(fields).err());
         if self.counts.total == 0 && !self.other_kinds.is_empty() && !allows_empty {
             let kinds = Vec::from_iter(std::mem::take(&mut self.other_kinds)).join(", ");
             faults.push(Error::new(message!(

@@ -5,6 +5,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use boxnest::batch::INVALID;
 
 use super::counts::{Counts, Spread};
+use super::field_search::FieldSearch;
 use super::finding::Finding;
 use super::hints::Evidence;
 use super::images::{Images, Swapped};
@@ -26,17 +27,21 @@ pub struct Detail {
     pub spread: bool,
 }
 
-/// An overshoot that enough earlier records reach: a later one must pass it to be among the worst.
+/// Greater for a worse record: a straddler before a disjoint one, and then by its greatest overshoot.
+pub type Rank = u64;
+
+fn rank(is_disjoint: bool, overshoot: f64) -> Rank {
+    // A record with no outer has NaN. Floats from zero up are in the order of their bits.
+    u64::from(!is_disjoint) << 63 | overshoot.min(f64::INFINITY).abs().to_bits()
+}
+
+/// A rank that enough earlier records reach: a later one must pass it to be among the worst.
 #[derive(Default)]
 pub struct WorstThreshold(AtomicU64);
 
 impl WorstThreshold {
-    pub fn raise(&self, overshoot: f64) {
-        self.0.store(overshoot.to_bits(), Ordering::Relaxed);
-    }
-
-    fn get(&self) -> f64 {
-        f64::from_bits(self.0.load(Ordering::Relaxed))
+    pub fn raise(&self, rank: Rank) {
+        self.0.store(rank, Ordering::Relaxed);
     }
 }
 
@@ -44,7 +49,7 @@ impl WorstThreshold {
 pub struct Tally {
     pub(super) counts: Counts,
     pub(super) spread: Spread,
-    pub(super) worst: Vec<(f64, Finding)>,
+    pub(super) worst: Vec<(Rank, Finding)>,
     pub(super) invalid: Vec<Finding>,
     /// Each reason why records are invalid, with the first that has it and their number.
     pub(super) causes: Vec<(Finding, u64)>,
@@ -52,13 +57,14 @@ pub struct Tally {
     /// The kinds of the records that `--only` left out.
     pub(super) other_kinds: BTreeSet<String>,
     pub(super) evidence: Evidence,
+    pub(super) fields: FieldSearch,
     pub(super) images: Images,
 }
 
 impl Tally {
     pub fn of(batch: &Batch, detail: Detail, threshold: &WorstThreshold) -> Self {
         let bits = &batch.checks.bits;
-        let mut tally = Self { counts: Counts::of(bits), ..Self::default() };
+        let mut tally = Self { counts: Counts::of(batch.checks), ..Self::default() };
         let wanted = detail.worst;
         if tally.counts.invalid > 0 {
             let invalid = (0..bits.len()).filter(|&index| bits[index] == INVALID);
@@ -77,19 +83,22 @@ impl Tally {
                 tally.other_kinds.insert(kind.into());
             }
         }
+        tally.fields = FieldSearch::of(batch);
         tally.unchecked.clone_from(&batch.records.unchecked);
         if tally.counts.outside > 0 && wanted > 0 {
             let overshoot = |i| greatest_overshoot(&batch.outer(i)[1], &batch.records.inners[i]);
             let outside = (0..bits.len()).filter(|&index| is_outside(bits[index]));
-            let mut worst: Vec<_> = outside.map(|index| (overshoot(index), index)).collect();
             if detail.spread {
-                tally.spread = Spread::of(worst.iter().map(|worst| worst.0).filter(|by| *by > 0.0));
+                tally.spread = Spread::of(outside.clone().map(overshoot).filter(|by| *by > 0.0));
             }
-            let threshold = threshold.get();
-            worst.retain(|&(overshoot, _)| overshoot > threshold);
+            let threshold = threshold.0.load(Ordering::Relaxed);
+            let ranked = outside
+                .map(|index| (rank(batch.checks.is_disjoint[index], overshoot(index)), index));
+            let mut worst: Vec<_> = ranked.filter(|&(rank, _)| rank > threshold).collect();
             if worst.len() > wanted {
-                worst
-                    .select_nth_unstable_by(wanted, |a, b| b.0.total_cmp(&a.0).then(a.1.cmp(&b.1)));
+                worst.select_nth_unstable_by_key(wanted, |&(rank, index)| {
+                    (std::cmp::Reverse(rank), index)
+                });
                 worst.truncate(wanted);
                 worst.sort_unstable_by_key(|&(_, index)| index);
             }

@@ -9,7 +9,7 @@ use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use super::turnstile::{Turnstile, on_workers};
-use crate::check::{Batch, Checker, Checks, SourceFile, Target};
+use crate::check::{Batch, Checker, Checks, Decoded, SourceFile, Target};
 use crate::decode::lines;
 use crate::format;
 use crate::model::{
@@ -115,7 +115,9 @@ impl Job {
 
     /// Returns the faults that show only at the end.
     pub fn finish(&self, report: &mut Report) -> Vec<Error> {
-        report.finish(&self.checker, self.allows_empty)
+        // Outers are asked for fields that they need not have.
+        let needed = if self.request.needs.outers { &[][..] } else { &self.request.fields };
+        report.finish(&self.checker, needed, self.allows_empty)
     }
 
     /// As [`Self::run`], but the report has yet to be finished.
@@ -303,6 +305,7 @@ impl<P: Default + Send> Driver<'_, P> {
 
             y_down: self.job.request.y_down || reader.info.domain != Domain::Plane,
             info: reader.info,
+            carried: self.job.request.read.carry.len(),
         };
         Ok(OpenFile {
             source,
@@ -330,18 +333,24 @@ impl<P: Default + Send> Driver<'_, P> {
         spill: &mut Spill<P>,
     ) -> Result<()> {
         let source = &file.source;
+        records.fields.wanted.clone_from(&self.job.request.fields);
         records.clear();
         let decoded = cut.and_then(|()| file.decoder.decode(chunk, records));
-        self.job.checker.check(records, checks);
         let has_lines = !source.info.is_binary && !chunk.is_last;
         let lines = if has_lines { lines::count(&chunk.text, 0..chunk.text.len()) } else { 0 };
-        let size = Place { records: records.len() as u64, lines, bytes: chunk.text.len() as u64 };
+        let size = Place {
+            records: records.len() as u64,
+            lines,
+            bytes: chunk.text.len() as u64,
+            pages: records.pages.into(),
+        };
         let place = locate(size).unwrap_or_default();
         self.job.request.watch.records.fetch_add(size.records, Ordering::Relaxed);
 
         let checker = &self.job.checker;
-        let batch =
-            Batch { source, chunk, records, checks, checker, place, counted: Default::default() };
+        let whole = Decoded { source, chunk, records, place };
+        checker.check(&whole, checks);
+        let batch = Batch { decoded: whole, checks, checker, counted: Default::default() };
         *tally = Tally::of(&batch, self.job.detail, &self.threshold);
         let rendered = (self.render)(&batch, piece, spill);
         decoded.and(rendered).map_err(|error| {

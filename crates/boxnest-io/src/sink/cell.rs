@@ -1,6 +1,9 @@
 //! Users' text in the tables that boxnest composes.
 
-use crate::value::number;
+use crate::report::Cell;
+use crate::value::{Number, number};
+use std::io::Write;
+
 /// Writes a CSV cell that a spreadsheet will not run as a formula.
 pub fn write_cell(text: &str, line: &mut Vec<u8>) {
     let is_number = || number::whole(text.as_bytes()).is_some_and(f64::is_finite);
@@ -14,4 +17,22 @@ pub fn write_cell(text: &str, line: &mut Vec<u8>) {
     } else {
         line.extend_from_slice(text.as_bytes());
     }
+}
+
+/// Writes a line of CSV.
+pub fn write_row<'a>(cells: impl Iterator<Item = Cell<'a>>, line: &mut Vec<u8>) {
+    for cell in cells {
+        // Writing to memory cannot fail.
+        match cell {
+            Cell::Text(text) => write_cell(&text, line),
+            Cell::Ordinal(Some(number)) => drop(write!(line, "{number}")),
+            Cell::Number(Some(number)) if number.is_finite() => {
+                drop(write!(line, "{}", Number(number)))
+            }
+            _ => {}
+        }
+        line.push(b',');
+    }
+    line.pop();
+    line.push(b'\n');
 }

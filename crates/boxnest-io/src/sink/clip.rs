@@ -14,8 +14,13 @@ pub struct Clipped {
     pub with_masks: u64,
 }
 
-/// Keeps each outside record that has area in its outer.
-pub fn clip(batch: &Batch, against: Against, keep: &mut [bool]) -> Clipped {
+/// Keeps each outside record that it `may_cut`, if that has area in its outer.
+pub fn clip(
+    batch: &Batch,
+    against: Against,
+    may_cut: impl Fn(usize) -> bool,
+    keep: &mut [bool],
+) -> Clipped {
     let (records, mut clipped) = (batch.records, Clipped::default());
     let mut boxes = records.inners.clone();
     let mut is_gone = vec![false; keep.len()];
@@ -25,15 +30,13 @@ pub fn clip(batch: &Batch, against: Against, keep: &mut [bool]) -> Clipped {
         let mut sticks_out = is_outside(bits);
         if against == Against::Parent && bits < UNCOUNTED {
             // A parent that was cut may no longer hold a child that it held.
-            let mut ancestors =
-                std::iter::successors(parent_of(index), |&parent| parent_of(parent));
-            if let Some(parent) = ancestors.find(|&parent| !boxes[parent][0].is_nan()) {
+            if let Some(parent) = records.outer_record(index) {
                 outer = boxes[parent];
                 sticks_out = failed_bits(batch.checker.tolerance.widen(outer), inner) != 0;
             }
         }
         let is_within_dropped = parent_of(index).is_some_and(|parent| is_gone[parent]);
-        if sticks_out && !is_within_dropped {
+        if sticks_out && !is_within_dropped && may_cut(index) {
             let numbers = records.written.get(index).filter(|numbers| !numbers.spans[0].is_empty());
             let cut =
                 numbers.and_then(|numbers| cut(batch, numbers, outer, inner, &mut clipped.edits));
@@ -80,7 +83,7 @@ fn own_area(stored: &[u8], before: Bounds, after: Bounds) -> Option<f64> {
     (is_own && before != after).then(|| format!("{:.14e}", area(after)).parse().ok())?
 }
 
-fn print(batch: &Batch, span: Span, value: f64) -> String {
+pub fn print(batch: &Batch, span: Span, value: f64) -> String {
     let (text, info) = (Number(value).to_string(), &batch.source.info);
     if !(info.decimal_comma && text.contains('.')) {
         return text;

@@ -3,6 +3,8 @@
 mod cell;
 mod clip;
 mod destination;
+mod filtered;
+mod grow;
 mod output;
 mod recount;
 mod sorter;
@@ -10,4 +12,6 @@ mod splice;
 mod staged;
 mod twins;
 
-pub use self::{cell::*, destination::*, output::*, sorter::*, staged::Pending, twins::*};
+pub use self::{
+    cell::*, destination::*, filtered::*, output::*, sorter::*, staged::Pending, twins::*,
+};

@@ -1,51 +1,23 @@
 //! Sorts the records of a batch into those that are kept and those that are not.
 
-use super::clip::{Clipped, clip};
+use super::clip::clip;
 use super::destination::Share;
+use super::filtered::Filtered;
+use super::grow::grow;
 use super::splice::{Edit, broken_links, splice};
 use super::twins::Twins;
 use crate::check::Batch;
 use crate::model::{
-    Details, Domain, Error, Mark, Records, Result, Selection, UNCOUNTED, is_outside, message, union,
+    Details, Domain, Error, Mark, Position, Records, Result, Selection, UNCOUNTED, is_outside,
+    message, union,
 };
 use crate::report::{Finding, Images};
 use crate::value::{Against, FilterOptions};
-use serde::Serialize;
+use boxnest::internal::unchecked_verdict;
 
 pub const LOST_A_LABEL: u8 = 1;
 
 const KEPT_A_LABEL: u8 = 2;
-
-/// What became of the records.
-#[derive(Clone, Copy, Debug, Default, Serialize)]
-pub struct Filtered {
-    /// As they were.
-    pub kept: u64,
-    pub clipped: u64,
-    pub dropped: u64,
-    /// Of the dropped, those that went only because another element did.
-    pub dropped_within: u64,
-    /// Of the clipped, those with a mask or keypoints, which were not cut.
-    pub clipped_with_masks: u64,
-    pub emptied_images: u64,
-    /// Kept elements whose own text still has that of a dropped one.
-    pub stale_texts: u64,
-    /// Of the dropped, those that were outside and could have been clipped.
-    #[serde(skip)]
-    pub clippable: u64,
-}
-
-impl Filtered {
-    pub fn add(&mut self, other: &Self) {
-        self.kept += other.kept;
-        self.clipped += other.clipped;
-        self.dropped += other.dropped;
-        self.dropped_within += other.dropped_within;
-        self.clipped_with_masks += other.clipped_with_masks;
-        self.stale_texts += other.stale_texts;
-        self.clippable += other.clippable;
-    }
-}
 
 pub struct Sorter<'a> {
     pub how: &'a FilterOptions,
@@ -66,31 +38,66 @@ impl Sorter<'_> {
         piece.shares.iter_mut().for_each(|share| share.reset(batch));
         piece.filtered = Filtered::default();
         self.refuse_faults_of_the_file(batch)?;
-        let mut keep: Vec<bool> =
-            batch.checks.bits.iter().map(|bits| bits & !UNCOUNTED == 0).collect();
-        let clipped =
-            if self.how.clip { clip(batch, self.against, &mut keep) } else { Clipped::default() };
-        (piece.filtered.clipped, piece.filtered.clipped_with_masks) =
-            (clipped.count, clipped.with_masks);
+        let mut keep = self.choose(batch);
+        let mut edits = Vec::new();
+        if self.how.grow {
+            edits = grow(batch, self.against, &mut piece.filtered);
+        } else if self.how.clip {
+            let may_cut = |index| match batch.position(index) {
+                Some(Position::Straddling) => self.has_enough_inside(batch, index).unwrap_or(true),
+                position => position == Some(Position::Contained),
+            };
+            let clipped = clip(batch, self.against, may_cut, &mut keep);
+            (edits, piece.filtered.clipped, piece.filtered.clipped_with_masks) =
+                (clipped.edits, clipped.count, clipped.with_masks);
+        }
         if batch.source.info.domain == Domain::Page {
-            drop_dependents(batch.records, &mut keep, &mut piece.filtered);
+            if !self.keeps(Position::Contained) {
+                keep_parents(batch.records, &mut keep);
+            }
+            drop_dependents(batch, &mut keep, &mut piece.filtered);
         }
         count(batch, &keep, piece);
         piece.twins = Twins::of(batch, &keep)?;
 
         let [kept, rejected] = &mut piece.shares;
-        fill(kept, batch, &keep, clipped.edits);
+        fill(kept, batch, &keep, edits);
         if self.how.rejects.is_some() {
-            // The rejects need the elements around them too.
             let mut reject: Vec<bool> = keep.iter().map(|keep| !keep).collect();
-            for (index, details) in batch.records.details.iter().enumerate().rev() {
-                if let Some(parent) = details.parent {
-                    reject[parent as usize] |= reject[index];
-                }
-            }
+            keep_parents(batch.records, &mut reject);
             fill(rejected, batch, &reject, Vec::new());
         }
         Ok(())
+    }
+
+    fn keeps(&self, position: Position) -> bool {
+        self.how.keep.contains(&position)
+            || (self.how.keep.is_empty() && position == Position::Contained)
+    }
+
+    /// `None` if no share is asked for.
+    fn has_enough_inside(&self, batch: &Batch, index: usize) -> Option<bool> {
+        let (least, outer) = (self.how.min_inside?, batch.outer(index)[1]);
+        // Division can leave a share a hair under the decimal that it is.
+        Some(
+            least < 1.0
+                && unchecked_verdict(outer, batch.records.inners[index]).inside_share()
+                    >= least * (1.0 - 1e-12),
+        )
+    }
+
+    fn choose(&self, batch: &Batch) -> Vec<bool> {
+        let bits = &batch.checks.bits;
+        if self.how.keep.is_empty() && self.how.min_inside.is_none() {
+            return bits.iter().map(|bits| self.how.grow | (bits & !UNCOUNTED == 0)).collect();
+        }
+        let is_kept = |index: usize| match batch.position(index) {
+            Some(Position::Straddling) => {
+                self.has_enough_inside(batch, index).unwrap_or(self.keeps(Position::Straddling))
+            }
+            position => position.map_or(bits[index] == UNCOUNTED, |position| self.keeps(position)),
+        };
+        (0..bits.len()).map(is_kept).collect()
     }
 
     fn refuse_faults_of_the_file(&self, batch: &Batch) -> Result<()> {
@@ -101,6 +108,15 @@ impl Sorter<'_> {
                  it out to drop the records that are outside",
                 info.format
             )));
+        }
+        if self.how.grow {
+            let why = || {
+                message!(
+                    "`--grow` rewrites numbers in text, and cannot change a {} file",
+                    info.format
+                )
+            };
+            return if info.rewriter.is_some() { Err(Error::new(why())) } else { Ok(()) };
         }
         let mut bad_frames = batch.records.marked(Mark::BadFrame);
         let Some(index) = bad_frames.find(|&index| batch.checks.bits[index] != UNCOUNTED) else {
@@ -131,21 +147,29 @@ impl Sorter<'_> {
     }
 }
 
+/// An element can be written only within those around it.
+fn keep_parents(records: &Records, keep: &mut [bool]) {
+    for (index, details) in records.details.iter().enumerate().rev() {
+        if let Some(parent) = details.parent {
+            keep[parent as usize] |= keep[index];
+        }
+    }
+}
+
 /// Drops what lies within dropped elements, and what may not stand without them.
-fn drop_dependents(
-    Records { details, links, .. }: &Records,
-    keep: &mut [bool],
-    filtered: &mut Filtered,
-) {
+fn drop_dependents(batch: &Batch, keep: &mut [bool], filtered: &mut Filtered) {
+    let (Records { details, links, .. }, mut lost) = (batch.records, None);
     let linked = broken_links(links, keep).filter_map(|link| link.record);
     linked.for_each(|record| {
         filtered.dropped_within += u64::from(std::mem::take(&mut keep[record as usize]))
     });
     for (index, details) in details.iter().enumerate() {
         if details.parent.is_some_and(|parent| !keep[parent as usize]) {
+            lost = keep[index].then_some(details.kind).or(lost);
             filtered.dropped_within += u64::from(std::mem::take(&mut keep[index]));
         }
     }
+    filtered.lost_kind = lost.and_then(|kind| batch.read(kind)).map(String::from);
     filtered.stale_texts = count_stale_texts(details, keep);
 }
 

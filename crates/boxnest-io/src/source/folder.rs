@@ -30,6 +30,8 @@ pub enum Purpose {
     Other,
 }
 
+pub const IMAGE_EXTENSIONS: [&str; 8] = ["jpg", "jpeg", "png", "webp", "tif", "tiff", "bmp", "gif"];
+
 impl Entry {
     fn new(path: PathBuf, depth: usize) -> Self {
         Self { path, depth, purpose: Purpose::default() }

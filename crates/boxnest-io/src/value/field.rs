@@ -145,7 +145,8 @@ impl BoxFormat {
             let (keeps_min, keeps_max) = (new[min] == old[min], new[max] == old[max]);
             if !(keeps_min && keeps_max) {
                 let numbers;
-                (numbers, [result[min], result[max]]) = self.write_axis(new[min], new[max]);
+                (numbers, [result[min], result[max]]) =
+                    self.write_axis(new[min], new[max], new[min] < old[min] || new[max] > old[max]);
                 changes[min] = (!keeps_min || self == Self::Cxcywh).then_some(numbers[0]);
                 changes[max] = (!keeps_max || self != Self::Xyxy).then_some(numbers[1]);
             }
@@ -153,20 +154,22 @@ impl BoxFormat {
         (changes, result)
     }
 
-    /// The two numbers for one axis, and the bounds that they give, which lie within `min..=max`.
-    fn write_axis(self, min: f64, max: f64) -> ([f64; 2], [f64; 2]) {
+    /// The two numbers for one axis, and the bounds that they give, which lie within `min..=max` or, for a box that
+    /// `grows`, cover that.
+    fn write_axis(self, min: f64, max: f64, grows: bool) -> ([f64; 2], [f64; 2]) {
         let size = add(max, -min);
-        let step = min.abs().max(max.abs()) * f64::EPSILON;
-        // Rounding can leave a derived bound one step out. A slightly smaller size brings it back.
+        let step = min.abs().max(max.abs()) * if grows { -f64::EPSILON } else { f64::EPSILON };
+        // Rounding can leave a derived bound one step out. A slightly other size brings it back.
         let found = (0..8).find_map(|steps| {
-            let smaller = size - f64::from(steps) * step;
+            let nudged = size - f64::from(steps) * step;
             let [a, b] = match self {
                 Self::Xyxy => [min, max],
-                Self::Xywh => [min, smaller],
-                Self::Cxcywh => [add_half(min, size), smaller],
+                Self::Xywh => [min, nudged],
+                Self::Cxcywh => [add_half(min, size), nudged],
             };
             let [low, _, high, _] = self.to_box([a, 0.0, b, 0.0]).ok()?.to_array();
-            (min <= low && high <= max).then_some(([a, b], [low, high]))
+            (if grows { low <= min && max <= high } else { min <= low && high <= max })
+                .then_some(([a, b], [low, high]))
         });
         found.unwrap_or(([min, 0.0], [min; 2]))
     }
@@ -174,8 +177,12 @@ impl BoxFormat {
 
 /// The numbers of `1,2 3,4`, `1 2 3 4` or `1,2;3,4`.
 pub fn listed_numbers(text: &[u8]) -> impl Iterator<Item = Value> {
-    let parts = text.split(|byte| byte.is_ascii_whitespace() || b",;()".contains(byte));
-    parts.filter(|part| !part.is_empty()).map(Value::of_text)
+    listed_words(text).map(Value::of_text)
+}
+
+pub fn listed_words(text: &[u8]) -> impl Iterator<Item = &[u8]> {
+    text.split(|byte| byte.is_ascii_whitespace() || b",;()[]".contains(byte))
+        .filter(|part| !part.is_empty())
 }
 
 /// For a rectangle or an ellipse that may be turned by some degrees.

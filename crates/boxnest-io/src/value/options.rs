@@ -6,8 +6,9 @@ use std::path::PathBuf;
 use std::str::FromStr;
 use std::sync::Arc;
 
+use super::number;
 use super::tolerance::Tolerance;
-use crate::model::{BoxFormat, Watch};
+use crate::model::{BoxFormat, Position, Watch};
 use clap::Args;
 use encoding_rs::Encoding;
 
@@ -65,6 +66,9 @@ pub struct OuterOptions {
     /// The layer of --outers
     #[arg(long, value_name = "NAME", requires = "outers")]
     pub outer_layer: Option<String>,
+    /// Count only the outers with the record's own page, image, file or field; INNER=OUTER if the names differ
+    #[arg(long, value_name = "KEY", requires = "outers")]
+    pub on: Option<String>,
     /// Let outers that are not rectangles stand as their envelopes
     #[arg(long, requires = "outers")]
     pub outer_envelopes: bool,
@@ -95,6 +99,9 @@ pub struct ReadOptions {
     /// The field that names each record
     #[arg(long, value_name = "FIELD")]
     pub id: Option<String>,
+    /// Copy these fields of the input into each result
+    #[arg(long, value_name = "A,B", value_delimiter = ',')]
+    pub carry: Vec<String>,
     /// The character between cells, or "tab"
     #[arg(long, value_name = "C", value_parser = parse_delimiter)]
     pub delimiter: Option<u8>,
@@ -127,6 +134,15 @@ pub struct FilterOptions {
     /// Where all other records go
     #[arg(long, value_name = "FILE")]
     pub rejects: Option<PathBuf>,
+    /// Which to keep, of contained, straddling and disjoint [default: contained]
+    #[arg(long, value_name = "LIST", value_delimiter = ',', value_parser = parse_keep)]
+    pub keep: Vec<Position>,
+    /// Also keep a straddler with at least this share inside, as 0.25 or 25%
+    #[arg(long, value_name = "SHARE", value_parser = parse_share, allow_hyphen_values = true)]
+    pub min_inside: Option<f64>,
+    /// With --against parent or bbox: enlarge the outer to hold its inners, and drop nothing
+    #[arg(long)]
+    pub grow: bool,
     /// Cut boxes to their outer, and drop only those with no area inside
     #[arg(long)]
     pub clip: bool,
@@ -180,6 +196,24 @@ pub fn parse_encoding(label: &str) -> Result<&'static Encoding, String> {
     let by_standard = || by_label(&format!("iso{}", number.replace(['-', '_'], "")));
     by_label(&plain).or_else(by_number).or_else(by_standard).ok_or_else(|| {
         format!("\"{label}\" is not an encoding; use one such as utf-8, utf-16le or windows-1252")
+    })
+}
+
+fn parse_keep(word: &str) -> Result<Position, String> {
+    match &word.trim().to_ascii_lowercase()[..] {
+        "contained" => Ok(Position::Contained),
+        "straddling" => Ok(Position::Straddling),
+        "disjoint" => Ok(Position::Disjoint),
+        _ => Err(format!("cannot keep \"{word}\"; use any of contained, straddling and disjoint")),
+    }
+}
+
+fn parse_share(text: &str) -> Result<f64, String> {
+    let (digits, whole) =
+        text.trim().strip_suffix('%').map_or((text, 1.0), |digits| (digits, 100.0));
+    let share = number::whole(digits.trim().as_bytes()).map(|part| part / whole);
+    share.filter(|share| (0.0..=1.0).contains(share)).ok_or_else(|| {
+        format!("\"{text}\" is not a share from 0 to 1; write one such as 0.25 or 25%")
     })
 }
 

@@ -9,6 +9,8 @@ pub struct Request {
     pub read: ReadOptions,
     pub against: Against,
     pub y_down: bool,
+    /// The fields to carry, and after them any to join on.
+    pub fields: Arc<[String]>,
     pub needs: Needs,
     pub watch: Arc<Watch>,
 }
@@ -17,6 +19,9 @@ pub struct Request {
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Needs {
     pub clip: bool,
+    pub grow: bool,
+    /// Whether the records are wanted as outers.
+    pub outers: bool,
     /// Whether to find out which geometries are rectangles.
     pub rectangles: bool,
     /// Whether the input is to be rewritten.
@@ -39,6 +44,6 @@ impl Request {
     /// Whether records must say where their numbers are written: to clip them, or for the hint
     /// about rounding.
     pub fn wants_numbers(&self) -> bool {
-        self.needs.clip || self.wants_frames()
+        self.needs.clip || self.needs.grow || self.wants_frames()
     }
 }

@@ -19,9 +19,13 @@ impl Tolerance {
         self.amount == 0.0
     }
 
+    pub fn demands_room(self) -> bool {
+        self.amount < 0.0
+    }
+
     /// What a box is cut to: the outer, less any room that is demanded, down to a point.
     pub fn clip_target(self, outer: Bounds) -> Bounds {
-        let mut target = if self.amount < 0.0 { self.widen(outer) } else { outer };
+        let mut target = if self.demands_room() { self.widen(outer) } else { outer };
         for axis in 0..2 {
             if target[axis] > target[axis + 2] {
                 [target[axis], target[axis + 2]] = [outer[axis].midpoint(outer[axis + 2]); 2];

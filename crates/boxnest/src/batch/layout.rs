@@ -107,6 +107,15 @@ impl<'a, T: Scalar> View<'a, T> {
         })
     }
 
+    #[inline]
+    pub(super) fn get(&self, nth: usize) -> [T; 4] {
+        match self {
+            Self::One(only) => *only,
+            Self::Rows(rows) => rows[nth],
+            Self::Columns(columns) => columns.map(|column| column[nth]),
+        }
+    }
+
     pub(crate) fn len(&self) -> usize {
         match self {
             Self::One(_) => 1,

@@ -33,7 +33,9 @@ mod layout;
 
 pub use layout::{Boxes, Columns, LengthMismatch, Outers};
 
+use crate::rule;
 use crate::scalar::Scalar;
+use crate::verdict::unchecked_verdict;
 pub(crate) use layout::View;
 
 /// What [`failed_edges`] writes, with no other bit, where either box is invalid.
@@ -86,6 +88,55 @@ pub fn contains<T: Scalar>(
     in_blocks(outers, inners, |start, bits| {
         for (verdict, &bits) in mask[start..].iter_mut().zip(bits) {
             *verdict = (bits != INVALID).then_some(bits == 0);
+        }
+    });
+    Ok(())
+}
+
+/// Writes whether each inner is not contained, yet shares a point with its outer; or `None` where a
+/// box is invalid.
+///
+/// # Errors
+///
+/// If `mask`, or a list of outers, is not as long as `inners`.
+pub fn straddles<T: Scalar>(
+    outers: impl Outers<T>,
+    inners: impl Boxes<T>,
+    mask: &mut [Option<bool>],
+) -> Result<(), LengthMismatch> {
+    judge(outers, inners, mask, false, |outer, inner| !rule::are_apart(outer, inner))
+}
+
+/// Writes each [`Verdict::inside_share`](crate::Verdict::inside_share), or `None` where a box is invalid.
+///
+/// # Errors
+///
+/// If `shares`, or a list of outers, is not as long as `inners`.
+pub fn inside_share<T: Scalar>(
+    outers: impl Outers<T>,
+    inners: impl Boxes<T>,
+    shares: &mut [Option<f64>],
+) -> Result<(), LengthMismatch> {
+    judge(outers, inners, shares, 1.0, |outer, inner| {
+        unchecked_verdict(outer, inner).inside_share()
+    })
+}
+
+/// For results that take a second look at the pairs that are outside.
+fn judge<T: Scalar, R: Copy>(
+    outers: impl Outers<T>,
+    inners: impl Boxes<T>,
+    results: &mut [Option<R>],
+    contained: R,
+    outside: impl Fn([T; 4], [T; 4]) -> R,
+) -> Result<(), LengthMismatch> {
+    let (outers, inners) = views(&outers, &inners)?;
+    LengthMismatch::check(inners.len(), results.len())?;
+    in_blocks(outers, inners, |start, bits| {
+        for (nth, &bits) in (start..).zip(bits) {
+            results[nth] = (bits != INVALID).then(|| {
+                if bits == 0 { contained } else { outside(outers.get(nth), inners.get(nth)) }
+            });
         }
     });
     Ok(())

@@ -52,11 +52,6 @@ impl Tree {
         Self { entries, nodes, least_sums: OnceLock::new() }
     }
 
-    /// The envelope of all outers.
-    pub fn extent(&self) -> Option<Bounds> {
-        (!self.entries.is_empty()).then(|| self.nodes[1].0)
-    }
-
     /// The first of the outers that `inner` overshoots least, in total over its four edges.
     pub fn nearest_miss(&self, inner: Bounds) -> Option<u32> {
         let least_sums = self.least_sums.get_or_init(|| {
@@ -67,6 +62,13 @@ impl Tree {
         let mut best = (f64::INFINITY, u32::MAX);
         self.approach(1, &self.entries, least_sums, &edge_sums(inner), &mut best);
         (best.1 != u32::MAX).then_some(best.1)
+    }
+
+    /// The same, for outers that are too few to want a tree.
+    pub fn nearest_miss_among(outers: impl Iterator<Item = Bounds>, inner: Bounds) -> Option<u32> {
+        let inner = edge_sums(inner);
+        let misses = outers.map(|outer| overshoot(&edge_sums(outer), &inner)).zip(0..);
+        misses.min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, nth)| nth)
     }
 
     fn approach(
@@ -103,6 +105,12 @@ impl Tree {
         each: &mut impl FnMut(u32) -> ControlFlow<()>,
     ) -> ControlFlow<()> {
         self.walk(1, &self.entries, &|entry| rule::contains(entry.0, inner), each)
+    }
+
+    /// Whether some outer shares a point with `inner`.
+    pub fn intersects(&self, inner: Bounds) -> bool {
+        let is_near = |entry: &Entry| rule::is_valid(entry.0) && !rule::are_apart(entry.0, inner);
+        self.walk(1, &self.entries, &is_near, &mut |_| ControlFlow::Break(())).is_break()
     }
 
     pub(super) fn first(&self, inner: Bounds) -> Option<u32> {

@@ -129,6 +129,11 @@ impl Shape {
         }
     }
 
+    /// For a shape that keeps its outline.
+    pub fn is_rectangle(&self) -> bool {
+        self.outline.as_ref().is_some_and(|outline| outline.fills(self.bounds))
+    }
+
     /// Adds the record that this is the geometry of.
     #[inline]
     pub fn push(&self, span: impl Into<Span>, id: Text, records: &mut Records) {

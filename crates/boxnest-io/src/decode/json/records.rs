@@ -6,7 +6,7 @@ use memchr::{memchr, memrchr};
 use super::cursor::{Cursor, Step, Syntax};
 use super::walker::{Lists, Walker};
 use crate::decode::lines::{self, CutAt};
-use crate::model::{Chunk, Code, Cutter, Problem, Result, Span};
+use crate::model::{Chunk, Code, Cutter, Problem, Records, Result, Span};
 use crate::source::Input;
 use std::borrow::Cow;
 
@@ -175,4 +175,18 @@ fn separated(text: &[u8]) -> impl Iterator<Item = Span> {
         Some(Span::from(std::mem::replace(&mut at, end)..end))
     });
     records.filter(|span| !Cursor::new(span.of(text), 0).is_at_end())
+}
+
+/// Gives the last record the fields of the object at `span`, and then those of the objects in it.
+pub fn offer_members(text: &[u8], span: Span, records: &mut Records) {
+    let mut objects =
+        Vec::from_iter(records.wants_fields().then(|| Cursor::new(text, span.start())));
+    for nth in 0..8 {
+        let Some(mut json) = objects.get(nth).cloned() else { return };
+        json.eat(b',');
+        let _as_far_as_it_goes = json.members(|json, name| {
+            objects.extend((nth == 0 && json.peek() == b'{').then(|| json.clone()));
+            json.text().map(|value| records.offer(name, value))
+        });
+    }
 }

@@ -32,6 +32,7 @@ pub struct Plan {
     /// `None` also where the run does not use it.
     pub frame: Option<Frame>,
     pub id: Option<usize>,
+    pub fields: Vec<(usize, usize)>,
     pub image: Option<usize>,
     pub label: Option<usize>,
     pub domain: Domain,
@@ -194,7 +195,9 @@ impl Plan {
         let (image, label) =
             (column_named("", names::IMAGE_NAMES), column_named("", names::LABELS));
         let (order, conventions) = ([0, 1, 2, 3], Vec::new());
+        let fields = wanted_columns(&names, request);
         Ok(Self {
+            fields,
             names,
             inner,
             frame,
@@ -331,6 +334,16 @@ fn named(names: &[String], given: &[String], flag: &str, format: BoxFormat) -> R
             flag
         ))
     })
+}
+
+/// For each of the run's fields that is among these columns: its place among the fields, and its column.
+pub fn wanted_columns(names: &[String], request: &Request) -> Vec<(usize, usize)> {
+    request
+        .fields
+        .iter()
+        .enumerate()
+        .filter_map(|(nth, field)| Some((nth, find(names, field, "").ok()?)))
+        .collect()
 }
 
 /// The column with this name, in any case, or else with this number.

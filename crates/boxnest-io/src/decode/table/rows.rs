@@ -101,6 +101,7 @@ impl Plan {
             inner: inner.into(),
             outer: outer.into(),
             domain: self.domain,
+            columns: self.names.clone(),
             has_frames: self.frame.is_some(),
             has_boxes: self.inner.is_box(),
             assumes_corners: matches!(self.inner, BoxColumns::Packed(_, BoxFormat::Xyxy))
@@ -112,7 +113,8 @@ impl Plan {
     /// The columns of the box, if that and the id are all that the run needs of a row.
     pub fn bare_box(&self, wanted: Wanted) -> Option<([usize; 4], BoxFormat)> {
         let BoxColumns::Columns(columns, format) = self.inner else { return None };
-        (!self.is_described(wanted) && self.heights.is_none()).then_some((columns, format))
+        (!self.is_described(wanted) && self.heights.is_none() && self.fields.is_empty())
+            .then_some((columns, format))
     }
 
     #[inline]
@@ -147,6 +149,10 @@ impl Plan {
             let inner = self.any_box(self.inner, Role::Inner, row, &mut numbers, records);
             let heights = self.check_heights(row, records);
             records.push(span, id, inner.and_then(|inner| heights.map(|()| inner)));
+        }
+        for &(nth, column) in &self.fields {
+            let value = row.text(column, records);
+            records.set_field(nth, value);
         }
         if self.is_described(wanted) {
             self.describe(row, wanted, numbers, records);

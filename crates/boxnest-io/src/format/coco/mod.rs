@@ -5,7 +5,7 @@ mod catalogue;
 use boxnest::Role;
 
 use crate::decode::json::cursor::{Cursor, Step, unquoted};
-use crate::decode::json::records::{Layout, first_members};
+use crate::decode::json::records::{Layout, first_members, offer_members};
 use crate::decode::json::walker::Named;
 use crate::decode::table::rows::key_of;
 use crate::format::interface::{Format, Probe};
@@ -189,6 +189,7 @@ impl Annotations {
             WrittenBox { format: self.format, area, has_mask, ..WrittenBox::default() };
         records.push(span, id, self.inner(bbox, &mut numbers));
         records.written.push(numbers);
+        offer_members(text, span, records);
 
         let image = self.catalogue.image(image_id.span.of(text));
         match image.filter(|_| self.wants_frames) {

@@ -8,6 +8,7 @@ use flatgeobuf::{ColumnType, GeometryType, Header, size_prefixed_root_as_header}
 
 use super::binary::{ENVELOPES, damaged, guarded, id_column};
 use crate::decode::geometry::shape::Shape;
+use crate::decode::table::plan::wanted_columns;
 use crate::format::interface::Format;
 use crate::model::{
     Chunk, Crs, Cutter, Decoder, Error, FileInfo, Part, Reader, Records, Result, Rewriter, Text,
@@ -53,6 +54,7 @@ fn open(mut input: Input, request: &Request) -> Result<Reader> {
         kind: header.geometry_type(),
         types,
         id,
+        fields: wanted_columns(&names, request),
         rectangles: request.needs.rectangles,
     });
     let crs = header.crs().and_then(|crs| match (crs.wkt().and_then(Crs::parse), crs.code()) {
@@ -65,7 +67,13 @@ fn open(mut input: Input, request: &Request) -> Result<Reader> {
     Ok(Reader {
         cutter: Box::new(features),
         decoder,
-        info: FileInfo { inner: ENVELOPES.into(), crs, rewriter, ..FileInfo::default() },
+        info: FileInfo {
+            inner: ENVELOPES.into(),
+            columns: names,
+            crs,
+            rewriter,
+            ..FileInfo::default()
+        },
     })
 }
 
@@ -144,6 +152,7 @@ struct Fgb {
     kind: GeometryType,
     types: Vec<ColumnType>,
     id: Option<usize>,
+    fields: Vec<(usize, usize)>,
     rectangles: bool,
 }
 
@@ -155,6 +164,11 @@ impl Decoder for Fgb {
             let id = self.id.and_then(|id| feature::property(properties, &self.types, id));
             let id = id.map_or(Text::default(), |id| records.store(&id));
             shape.push(span, id, records);
+            for &(nth, column) in &self.fields {
+                let value = records
+                    .store(&feature::property(properties, &self.types, column).unwrap_or_default());
+                records.set_field(nth, value);
+            }
         }
         Ok(())
     }

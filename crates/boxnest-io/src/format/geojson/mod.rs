@@ -7,12 +7,12 @@ use geometry::{Members, depth_of};
 
 use crate::decode::geometry::shape::Shape;
 use crate::decode::json::cursor::{Cursor, Step};
-use crate::decode::json::records::{Layout, first_members};
+use crate::decode::json::records::{Layout, first_members, offer_members};
 use crate::decode::json::walker::Named;
 use crate::format::interface::{Format, Probe};
 use crate::model::{
     BoxFormat, Chunk, Code, Crs, Decoder, Error, ErrorKind, FileInfo, Parsed, Problem, Reader,
-    Records, Result, Text,
+    Records, Result, Span, Text, WrittenBox,
 };
 use crate::source::Input;
 use crate::value::{Against, Request, four_of};
@@ -21,6 +21,7 @@ pub const FORMAT: Format = Format {
     name: "geojson",
     extensions: &["geojson", "geojsonl", "geojsons", "geojsonseq", "json", "jsonl", "ndjson"],
     claims,
+    is_aside: |probe, _| is_stac_index(probe.head),
     open,
     ..Format::DEFAULT
 };
@@ -56,7 +57,11 @@ fn is_stac_index(head: &[u8]) -> bool {
 }
 
 fn open(mut input: Input, request: &Request) -> Result<Reader> {
-    if is_stac_index(&input.window) {
+    if is_stac_index(&input.window) && request.needs.outers {
+        // The first box of an extent should cover the others, and does not always.
+        let extent = request.with(|read| read.key = vec!["extent.spatial.bbox".into()]);
+        return (super::json::FORMAT.open)(input, &extent);
+    } else if is_stac_index(&input.window) {
         let why = "is a STAC catalogue or collection, whose links are not followed; name its folder, or its items";
         return Err(Error::of_kind(ErrorKind::NotLabels, why));
     }
@@ -89,7 +94,13 @@ fn open(mut input: Input, request: &Request) -> Result<Reader> {
         if request.needs.rewrite { &["numberReturned", "context.returned"][..] } else { &[] };
     let cutter = layout.cutter(input, Named::new(&["features"]).counted_by(counts));
     let id = request.read.id.clone().map(String::into_bytes);
-    let decoder = Box::new(Features { layout, id, audits, rectangles: request.needs.rectangles });
+    let decoder = Box::new(Features {
+        layout,
+        id,
+        audits,
+        grows: request.needs.grow,
+        rectangles: request.needs.rectangles,
+    });
     Ok(Reader { cutter, decoder, info })
 }
 
@@ -98,6 +109,7 @@ struct Features {
     /// The property, or member, that the user named as the id.
     id: Option<Vec<u8>>,
     audits: bool,
+    grows: bool,
     rectangles: bool,
 }
 
@@ -107,6 +119,7 @@ struct Feature<'a> {
     /// To be searched for an id, should the feature have none.
     id_property: Text,
     bbox: Option<Cursor<'a>>,
+    properties: Option<Span>,
 }
 
 impl Decoder for Features {
@@ -116,15 +129,24 @@ impl Decoder for Features {
             |json| self.read(json),
             |span, feature| {
                 match feature {
-                    Ok(Feature { shape, id, id_property, bbox }) => {
+                    Ok(Feature { shape, id, id_property, bbox, properties }) => {
                         let prefers_property = id.span.is_empty()
                             || (self.id.is_some() && !id_property.span.is_empty());
                         shape.push(span, if prefers_property { id_property } else { id }, records);
                         if self.audits {
-                            records.frame(stored_bbox(bbox));
+                            let (frame, written) = stored_bbox(bbox);
+                            records.frame(frame);
+                            records.written.extend(self.grows.then_some(written));
+                        }
+                        if records.wants_fields() {
+                            // A property goes before a member of the same name, such as `type`.
+                            properties.inspect(|&properties| {
+                                offer_members(&chunk.text, properties, records)
+                            });
+                            offer_members(&chunk.text, span, records);
                         }
                     }
-                    Err(problems) => records.push_broken(span, problems, self.audits, false),
+                    Err(problems) => records.push_broken(span, problems, self.audits, self.grows),
                 }
                 Ok(())
             },
@@ -140,6 +162,7 @@ impl Features {
             id: Text::default(),
             id_property: Text::default(),
             bbox: None,
+            properties: None,
         };
         if json.peek() != b'{' {
             return geometry::read(json, &mut feature.shape, 0).map(|()| feature);
@@ -153,13 +176,16 @@ impl Features {
                 has_geometry = true;
                 geometry::read(json, &mut feature.shape, 0)
             }
-            b"properties" if json.peek() == b'{' => json.members(|json, key| {
-                let value = json.text()?;
-                if key.eq_ignore_ascii_case(id_key) {
-                    feature.id_property = value;
-                }
-                Ok(())
-            }),
+            b"properties" if json.peek() == b'{' => {
+                feature.properties = Some((json.at..json.at).into());
+                json.members(|json, key| {
+                    let value = json.text()?;
+                    if key.eq_ignore_ascii_case(id_key) {
+                        feature.id_property = value;
+                    }
+                    Ok(())
+                })
+            }
             b"bbox" => {
                 feature.bbox = Some(json.clone());
                 json.skip().map(drop)
@@ -181,11 +207,16 @@ impl Features {
     }
 }
 
-fn stored_bbox(bbox: Option<Cursor>) -> Parsed {
+fn stored_bbox(bbox: Option<Cursor>) -> (Parsed, WrittenBox) {
     let no_bbox = || {
         Problem::of_record(Code::Missing, Role::Outer, "bbox", "the record stores no bbox; add one")
     };
     let values = bbox.and_then(|mut json| json.values().ok()).filter(|values| !values.is_empty());
-    let values = four_of(Role::Outer, values.ok_or_else(no_bbox)?, BoxFormat::Xyxy, |cell| cell.0)?;
-    BoxFormat::Xyxy.read(Role::Outer, &values.map(|(value, _)| value))
+    let cells = values
+        .ok_or_else(no_bbox)
+        .and_then(|values| four_of(Role::Outer, values, BoxFormat::Xyxy, |cell| cell.0));
+    let spans = cells.as_ref().map(|cells| cells.each_ref().map(|cell| cell.1)).unwrap_or_default();
+    let frame =
+        cells.and_then(|cells| BoxFormat::Xyxy.read(Role::Outer, &cells.map(|cell| cell.0)));
+    (frame, WrittenBox { spans, ..WrittenBox::default() })
 }

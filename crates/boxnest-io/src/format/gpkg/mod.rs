@@ -13,6 +13,7 @@ use rusqlite::{Connection, ErrorCode, OpenFlags};
 use super::binary::{ENVELOPES, damaged, id_column};
 use crate::decode::geometry::shape::Shape;
 use crate::decode::geometry::wkb;
+use crate::decode::table::plan::wanted_columns;
 use crate::format::interface::Format;
 use crate::model::{
     Chunk, Code, Crs, Cutter, Decoder, Error, Escape, FileInfo, Reader, Records, Result, Span,
@@ -141,17 +142,21 @@ fn open(input: Input, request: &Request) -> Result<Reader> {
         first.ok_or_else(|| damaged("the layer's table or its geometry column is missing"))?;
     let is_view = !has_table(&database, &table)?;
     let layer = Layer { table, geometry, is_view };
-    let mut id = id_column(&names, request)?.map_or("NULL".into(), |column| quoted(&names[column]));
-    let (mut geometry, mut table) = (quoted(&layer.geometry), quoted(&layer.table));
+    let id = id_column(&names, request)?.map_or("NULL".into(), |column| quoted(&names[column]));
+    let (places, carried): (Vec<_>, Vec<_>) = wanted_columns(&names, request).into_iter().unzip();
+    let texts = [id].into_iter().chain(carried.iter().map(|&column| quoted(&names[column])));
+    let mut cells =
+        texts.fold(quoted(&layer.geometry), |cells, text| format!("{cells}, CAST({text} AS TEXT)"));
+    let mut table = quoted(&layer.table);
     if is_view {
         // A view has no key that is sure to tell its rows apart, so they are numbered in a copy.
-        let first = quoted(first);
-        database.execute_batch(&format!("CREATE TEMP TABLE boxnest_view AS SELECT {geometry} AS shape, {id} AS name FROM {table} ORDER BY {first}"))?;
-        [geometry, id, table] = ["shape", "name", "temp.boxnest_view"].map(String::from);
+        database.execute_batch(&format!(
+            "CREATE TEMP TABLE boxnest_view AS SELECT {cells} FROM {table} ORDER BY {}",
+            quoted(first)
+        ))?;
+        [cells, table] = ["*", "temp.boxnest_view"].map(String::from);
     }
-    let query = format!(
-        "SELECT _rowid_, {geometry}, CAST({id} AS TEXT) FROM {table} WHERE _rowid_ >= ? ORDER BY _rowid_"
-    );
+    let query = format!("SELECT _rowid_, {cells} FROM {table} WHERE _rowid_ >= ? ORDER BY _rowid_");
 
     let keys = Arc::<Mutex<_>>::default();
     let (from, watch, log) =
@@ -160,10 +165,15 @@ fn open(input: Input, request: &Request) -> Result<Reader> {
     let info = FileInfo {
         inner: format!("{ENVELOPES} in the layer {}", layer.table).into(),
         crs,
+        columns: names,
         rewriter: Some(Box::new(write::GeoPackage { file, layer, keys })),
         ..FileInfo::default()
     };
-    Ok(Reader { cutter, decoder: Box::new(Blobs { rectangles: request.needs.rectangles }), info })
+    Ok(Reader {
+        cutter,
+        decoder: Box::new(Blobs { places, rectangles: request.needs.rectangles }),
+        info,
+    })
 }
 
 struct Rows {
@@ -195,7 +205,8 @@ impl Cutter for Rows {
                 break;
             }
             log.as_mut().map(|log| row.get(0).map(|key| log.push(key))).transpose()?;
-            for cell in [bytes(row.get_ref(1)?), bytes(row.get_ref(2)?)] {
+            for column in 1..row.as_ref().column_count() {
+                let cell = bytes(row.get_ref(column)?);
                 if chunk.text.len() + chunk.items.len() + cell.len() > limits::RECORD_BYTES {
                     return Err(Error::too_large());
                 }
@@ -209,17 +220,24 @@ impl Cutter for Rows {
 }
 
 struct Blobs {
+    /// The place among the wanted fields of each cell after the id.
+    places: Vec<usize>,
     rectangles: bool,
 }
 
 impl Decoder for Blobs {
     fn decode(&self, chunk: &Chunk, records: &mut Records) -> Result<()> {
-        for &[blob, id] in chunk.items.as_chunks().0 {
-            trace(blob.of(&chunk.text), self.rectangles)?.push(
-                blob,
-                Text::new(id, Escape::Plain),
+        for cells in chunk.items.chunks_exact(2 + self.places.len()) {
+            let text = |cell: Span| Text::new(cell, Escape::Plain);
+            trace(cells[0].of(&chunk.text), self.rectangles)?.push(
+                cells[0],
+                text(cells[1]),
                 records,
             );
+            self.places
+                .iter()
+                .zip(&cells[2..])
+                .for_each(|(&nth, &cell)| records.set_field(nth, text(cell)));
         }
         Ok(())
     }

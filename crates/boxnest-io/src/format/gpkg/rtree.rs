@@ -13,9 +13,9 @@ const ROOT: i64 = 1;
 
 /// A row or a node, with its `min_x, max_x, min_y, max_y`.
 #[derive(Clone, Copy)]
-pub struct Cell(i64, [f32; 4]);
+pub struct RtreeCell(i64, [f32; 4]);
 
-impl Cell {
+impl RtreeCell {
     /// Rounds outward.
     pub fn new(key: i64, [min_x, min_y, max_x, max_y]: Bounds) -> Self {
         let down = |bound: f64| {
@@ -33,8 +33,8 @@ impl Cell {
 }
 
 /// Puts neighbours side by side: in slices along x, and each of those along y.
-fn tile(cells: &mut [Cell], capacity: usize) {
-    let along = |axis: usize| move |a: &Cell, b: &Cell| a.1[axis].total_cmp(&b.1[axis]);
+fn tile(cells: &mut [RtreeCell], capacity: usize) {
+    let along = |axis: usize| move |a: &RtreeCell, b: &RtreeCell| a.1[axis].total_cmp(&b.1[axis]);
     cells.sort_unstable_by(along(0));
     let slice = capacity * (cells.len().div_ceil(capacity).isqrt() + 1);
     cells.chunks_mut(slice).for_each(|slice| slice.sort_unstable_by(along(2)));
@@ -45,7 +45,7 @@ pub fn fill(
     database: &Connection,
     name: &str,
     node_bytes: usize,
-    mut cells: Vec<Cell>,
+    mut cells: Vec<RtreeCell>,
 ) -> Result<()> {
     let node_bytes = node_bytes.clamp(HEADER_BYTES + 4 * CELL_BYTES, 1 << 16);
     let capacity = (node_bytes - HEADER_BYTES) / CELL_BYTES;
@@ -64,14 +64,14 @@ pub fn fill(
             last_node += 1;
             let (node, depth) = if is_root { (ROOT, depth) } else { (last_node, 0) };
             let mut data = [depth, members.len() as u16].map(u16::to_be_bytes).concat();
-            for Cell(key, bounds) in members {
+            for RtreeCell(key, bounds) in members {
                 data.extend(key.to_be_bytes());
                 data.extend(bounds.map(f32::to_be_bytes).as_flattened());
                 homes.push((*key, node));
             }
             data.resize(node_bytes, 0);
             nodes.execute(params![node, data])?;
-            parents.push(Cell::around(node, members));
+            parents.push(RtreeCell::around(node, members));
         }
         homes.sort_unstable();
         let mut link = insert(if depth == 0 { "rowid" } else { "parent" })?;

@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex};
 
 use rusqlite::{Connection, OptionalExtension, params};
 
-use super::rtree::{self, Cell};
+use super::rtree::{self, RtreeCell};
 use super::{Layer, bytes, has_table, quoted, strings, trace, uri};
 use crate::model::{Bounds, Error, Result, Rewriter, Selection, lock};
 use crate::source::Stored;
@@ -127,7 +127,7 @@ impl GeoPackage {
                     .optional()?
                     .map(Bounds::from),
             };
-            cells.extend(envelope.map(|bounds| Cell::new(key, bounds)));
+            cells.extend(envelope.map(|bounds| RtreeCell::new(key, bounds)));
         }
         rtree::fill(new, &index, node_bytes as usize, cells)
     }

@@ -120,7 +120,15 @@ impl Geo {
                 BoxFormat::Xyxy,
             )))
         };
-        Ok(Some(Self { name: Some(name.to_owned()), column, native, crs, covering: covering() }))
+        // STAC's own writers have stored it as a list.
+        let listed = || Some(Frame::Box(BoxColumns::Packed(find("bbox")?, BoxFormat::Xyxy)));
+        Ok(Some(Self {
+            name: Some(name.to_owned()),
+            column,
+            native,
+            crs,
+            covering: covering().or_else(listed),
+        }))
     }
 }
 

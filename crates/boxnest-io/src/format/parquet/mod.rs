@@ -94,6 +94,7 @@ fn open(input: Input, request: &Request) -> Result<Reader> {
     let wanted = plan
         .box_columns()
         .chain(sizes)
+        .chain(plan.fields.iter().map(|field| field.1))
         .chain(stored.iter().flat_map(Frame::columns).copied())
         .chain(
             [plan.id, plan.image, plan.label, native.map(|native| native.y)].into_iter().flatten(),

@@ -11,9 +11,10 @@ use shapefile::{Point, PointM, PointZ, ReadableShape, Shape as Esri};
 
 use super::binary::{ENVELOPES, guarded, id_column};
 use crate::decode::geometry::shape::Shape;
+use crate::decode::table::plan::wanted_columns;
 use crate::format::interface::Format;
 use crate::model::{
-    Chunk, Code, Crs, Cutter, Decoder, Error, FileInfo, Reader, Records, Result, Span, Watch,
+    Chunk, Code, Crs, Cutter, Decoder, Error, FileInfo, Reader, Records, Result, Span, Text, Watch,
 };
 use crate::source::{CHUNK_BYTES, Input};
 use crate::value::{Request, parse_encoding};
@@ -51,12 +52,21 @@ fn open(input: Input, request: &Request) -> Result<Reader> {
     let id = id_column(&names, request)?.map(|column| cells[column]);
     let info = FileInfo {
         inner: ENVELOPES.into(),
+        columns: names.clone(),
         crs: text_of("prj").and_then(|wkt| Crs::parse(&wkt)),
 
         rewriter: Some(Box::new(write::Shapefile { file, name })),
         ..FileInfo::default()
     };
-    let decoder = Box::new(Shapes { id, encoding, rectangles: request.needs.rectangles });
+    let decoder = Box::new(Shapes {
+        id,
+        fields: wanted_columns(&names, request)
+            .into_iter()
+            .map(|(nth, column)| (nth, cells[column]))
+            .collect(),
+        encoding,
+        rectangles: request.needs.rectangles,
+    });
     Ok(Reader { cutter: Box::new(Rows(files, request.watch.clone())), decoder, info })
 }
 
@@ -76,6 +86,7 @@ impl Cutter for Rows {
 struct Shapes {
     /// The id's place in a row.
     id: Option<Span>,
+    fields: Vec<(usize, Span)>,
     encoding: &'static Encoding,
     rectangles: bool,
 }
@@ -89,16 +100,26 @@ impl Decoder for Shapes {
                 Some(esri) => trace(&esri, &mut shape),
                 None => shape.reject(Code::NotANumber, "is a damaged shape; export it again"),
             }
-            let cell = self.id.map_or(&[][..], |cell| cell.of(row));
-            // A null number is a row of asterisks.
-            let cell = cell
-                .split(|&byte| byte == 0)
-                .next()
-                .filter(|cell| cell.iter().any(|&byte| byte != b'*'));
-            let (id, _) = self.encoding.decode_without_bom_handling(cell.unwrap_or_default());
-            shape.push(span, records.store(id.trim().as_bytes()), records);
+            shape.push(span, self.text(self.id.unwrap_or_default().of(row), records), records);
+            for &(nth, cell) in &self.fields {
+                let value = self.text(cell.of(row), records);
+                records.set_field(nth, value);
+            }
         }
         Ok(())
+    }
+}
+
+impl Shapes {
+    fn text(&self, cell: &[u8], records: &mut Records) -> Text {
+        // A null number is a row of asterisks.
+        let cell = cell
+            .split(|&byte| byte == 0)
+            .next()
+            .filter(|cell| cell.iter().any(|&byte| byte != b'*'));
+        records.store(
+            self.encoding.decode_without_bom_handling(cell.unwrap_or_default()).0.trim().as_bytes(),
+        )
     }
 }
 

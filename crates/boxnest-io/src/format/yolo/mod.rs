@@ -11,7 +11,7 @@ use crate::model::{
     BoxFormat, Chunk, Code, Decoder, Details, Domain, Error, ErrorKind, Escape, FileInfo, Inner,
     Message, Problem, Reader, Records, Result, Span, Text, Unchecked, WrittenBox, limits, message,
 };
-use crate::source::{Input, Purpose};
+use crate::source::{IMAGE_EXTENSIONS, Input, Purpose};
 use crate::value::{DecimalMark, Request, Value, number};
 
 pub const BOXES: Format = Format {
@@ -76,10 +76,9 @@ fn value(word: &[u8]) -> Value {
 }
 
 fn lists_images(text: &[u8]) -> bool {
-    const ENDINGS: [&str; 7] = ["jpg", "jpeg", "png", "bmp", "tif", "tiff", "webp"];
     let is_image = |line: &[u8]| {
         let ending = line.trim_ascii().rsplit(|&byte| byte == b'.').next().unwrap_or_default();
-        ENDINGS.iter().any(|known| known.as_bytes().eq_ignore_ascii_case(ending))
+        IMAGE_EXTENSIONS.iter().any(|known| known.as_bytes().eq_ignore_ascii_case(ending))
     };
     let mut lines = label_lines(text).take(20).peekable();
     lines.peek().is_some() && lines.all(is_image)
@@ -210,6 +209,13 @@ impl Decoder for Labels {
                 ..WrittenBox::default()
             });
             let label = Text::new(Span::within(text, class), Escape::Plain);
+            if records.wants_fields() {
+                records.offer(b"class", label);
+                let confidence = rest.get(4).filter(|_| self.kind == Kind::Boxes);
+                confidence.inspect(|word| {
+                    records.offer(b"confidence", Text::new(Span::within(text, word), Escape::Plain))
+                });
+            }
             records.describe(Details { label, ..Details::default() });
         }
         Ok(())

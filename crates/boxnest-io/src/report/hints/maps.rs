@@ -1,7 +1,7 @@
 //! Hints about coordinates.
 
 use super::{Clue, Hint, Run, Seen, enough};
-use crate::check::Batch;
+use crate::check::{Batch, Decoded};
 use crate::model::{
     Bounds, Cause, Crs, Domain, failed_bits, greatest_overshoot, looks_like_degrees,
     looks_like_metres, message, swapped,
@@ -124,7 +124,8 @@ pub const DEGREES_IN_METRES: Hint = Hint {
 
 pub const ANTIMERIDIAN: Hint = Hint {
     look: |seen, clue| {
-        let (Batch { records, checks, checker, .. }, info) = (seen.batch, &seen.batch.source.info);
+        let Batch { decoded: Decoded { records, source, .. }, checks, checker, .. } = seen.batch;
+        let info = &source.info;
         let is_projected = info.crs.as_ref().is_some_and(Crs::is_projected);
         if seen.domain() != Domain::Plane
             || is_projected

@@ -34,6 +34,7 @@ const HINTS: &[Hint] = &[
     tables::SIZE_IN_CELL,
     tables::TOTALS,
     tables::NESTED,
+    tables::UNUSED_KEY,
     labels::ROUNDING,
     labels::ZERO_FRAME,
     labels::PIXEL_RECORDS,
@@ -67,6 +68,7 @@ impl Seen<'_> {
 /// The whole run.
 struct Run<'a> {
     counts: &'a Counts,
+    files: u64,
     checker: &'a Checker,
 }
 
@@ -111,8 +113,8 @@ impl Evidence {
         }
     }
 
-    pub fn hints(&self, counts: &Counts, checker: &Checker) -> Vec<Message> {
-        let (run, mut is_explained) = (Run { counts, checker }, false);
+    pub fn hints(&self, counts: &Counts, files: u64, checker: &Checker) -> Vec<Message> {
+        let (run, mut is_explained) = (Run { counts, files, checker }, false);
         let say = |(hint, clue): (&Hint, &Clue)| {
             let said = (hint.say)(clue, &run)?;
             (!(hint.is_exclusive && std::mem::replace(&mut is_explained, true))).then_some(said)

@@ -68,3 +68,27 @@ pub const NESTED: Hint = Hint {
     },
     is_exclusive: false,
 };
+
+pub const UNUSED_KEY: Hint = Hint {
+    look: |Seen { batch, .. }, clue| {
+        let Some(key) = batch.checker.outers().and_then(|outers| outers.list.unused_key) else {
+            return;
+        };
+        let (details, info) = (&batch.records.details, &batch.source.info);
+        let has_several = details.windows(2).any(|two| two[0].image_key != two[1].image_key)
+            || batch.place.pages + u64::from(batch.records.pages) > 1;
+        clue.signs += u64::from(
+            has_several || info.columns.iter().any(|name| name.eq_ignore_ascii_case(key)),
+        );
+        // Each file of labels is an image or a page.
+        clue.against += u64::from(info.domain == Domain::Plane);
+    },
+    say: |clue, run| {
+        let key = run.checker.outers()?.list.unused_key?;
+        (clue.signs > 0 || (run.files > 1 && clue.against == 0)).then(|| message!(
+            "Both sides have several {}s, and each record was checked in the outers of all of them. \
+             Keep to its own with `--on {}`.", key, key
+        ))
+    },
+    is_exclusive: false,
+};

@@ -1,0 +1,109 @@
+//! A chunk once it is decoded, and what its records are called.
+
+use crate::format::has_extension;
+use crate::model::{Chunk, FileInfo, Place, Records, Span, Text};
+use crate::source::IMAGE_EXTENSIONS;
+use std::borrow::Cow;
+use std::ops::Range;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+/// The file that a batch comes from.
+pub struct SourceFile {
+    pub name: Arc<str>,
+    /// Its path below the folder that it was found in.
+    pub relative: Option<PathBuf>,
+    pub info: FileInfo,
+    pub y_down: bool,
+    /// How many of the wanted fields go into the results.
+    pub carried: usize,
+}
+
+#[derive(Clone, Copy)]
+pub struct Decoded<'a> {
+    pub source: &'a SourceFile,
+    pub chunk: &'a Chunk,
+    pub records: &'a Records,
+    pub place: Place,
+}
+
+impl Decoded<'_> {
+    pub fn number(&self, index: usize) -> u64 {
+        self.place.records + index as u64 + 1
+    }
+
+    pub fn read(&self, text: Text) -> Option<Cow<'_, str>> {
+        self.records.read(text, self.chunk)
+    }
+
+    /// The record's id, or else its number.
+    pub fn name(&self, index: usize) -> Cow<'_, str> {
+        self.read(self.records.ids[index]).unwrap_or_else(|| self.number(index).to_string().into())
+    }
+
+    /// The image that the record is on, with the file's name.
+    pub fn image_name(&self, index: usize) -> String {
+        match self.records.details.get(index).and_then(|details| self.read(details.image)) {
+            Some(image) => format!("{image} in {}", self.source.name),
+            None => self.source.name.to_string(),
+        }
+    }
+
+    /// Counted from 1 in the file.
+    pub fn page(&self, index: usize) -> Option<u64> {
+        let in_chunk = self.records.details.get(index)?.page;
+        (in_chunk > 0).then(|| self.place.pages + u64::from(in_chunk))
+    }
+
+    /// The `nth` of the wanted fields. A record that has none of that name may have it by its place.
+    pub fn field(&self, index: usize, nth: usize) -> Option<Cow<'_, str>> {
+        if let Some(text) = self.records.fields.get(index, nth) {
+            return Some(self.read(text).unwrap_or_default());
+        }
+        let details = self.records.details.get(index);
+        match &self.records.fields.wanted[nth][..] {
+            "page" => self.page(index).map(|page| page.to_string().into()),
+            "image" => self.read(details?.image),
+            "kind" => self.read(details?.kind),
+            "label" => self.read(details?.label),
+            "file" => Some(stem(&self.source.name).into()),
+            _ => None,
+        }
+    }
+
+    /// The fields to carry, each after its name.
+    pub fn carried(&self, index: usize) -> impl Iterator<Item = (&str, Cow<'_, str>)> {
+        let names = self.records.fields.wanted.iter().take(self.source.carried).enumerate();
+        names.map(move |(nth, name)| (&name[..], self.field(index, nth).unwrap_or_default()))
+    }
+
+    /// What the record is joined on: the last of the wanted fields. Blank is no key.
+    pub fn key(&self, index: usize, is_file_name: bool) -> Option<Cow<'_, str>> {
+        let plain = |key: &str| -> Range<usize> {
+            // Data frames turn the key 7 into 7.0.
+            let whole = key
+                .strip_suffix(".0")
+                .filter(|digits| digits.bytes().all(|byte| byte.is_ascii_digit()));
+            let part = if is_file_name { stem(key) } else { whole.unwrap_or(key) };
+            let span = Span::within(key.as_bytes(), part.trim().as_bytes());
+            span.start()..span.end()
+        };
+        let key = match self.field(index, self.records.fields.wanted.len() - 1)? {
+            Cow::Borrowed(key) => Cow::from(&key[plain(key)]),
+            Cow::Owned(key) => key[plain(&key)].to_owned().into(),
+        };
+        (!key.is_empty()).then_some(key)
+    }
+}
+
+/// A file's name, less its folders and any extension that is known to be one.
+fn stem(path: &str) -> &str {
+    let name = path.rsplit(['/', '\\']).next().unwrap_or(path);
+    let name = name.strip_suffix(".gz").unwrap_or(name);
+    let is_known = |ending: String| {
+        has_extension(&ending, None) || IMAGE_EXTENSIONS.contains(&&ending[..]) || ending == "pdf"
+    };
+    name.rsplit_once('.')
+        .filter(|(_, ending)| is_known(ending.to_ascii_lowercase()))
+        .map_or(name, |(stem, _)| stem)
+}

@@ -1,0 +1,50 @@
+//! What `filter` did.
+
+use serde::Serialize;
+
+/// What became of the records.
+#[derive(Clone, Debug, Default, Serialize)]
+pub struct Filtered {
+    /// As they were.
+    pub kept: u64,
+    pub clipped: u64,
+    pub dropped: u64,
+    /// Of the dropped, those that went only because another element did.
+    pub dropped_within: u64,
+    /// Of the clipped, those with a mask or keypoints, which were not cut.
+    pub clipped_with_masks: u64,
+    pub emptied_images: u64,
+    /// Kept elements whose own text still has that of a dropped one.
+    pub stale_texts: u64,
+    /// Of the dropped, those that were outside and could have been clipped.
+    #[serde(skip)]
+    pub clippable: u64,
+    /// The kind of a contained element that was dropped with one around it.
+    #[serde(skip)]
+    pub lost_kind: Option<String>,
+    /// Of the kept, those whose box or stored bbox was enlarged.
+    pub grown: u64,
+    /// The outers that should have been and were not, which is the next two together.
+    pub not_grown: u64,
+    #[serde(skip)]
+    pub not_rectangles: u64,
+    #[serde(skip)]
+    pub off_page: u64,
+}
+
+impl Filtered {
+    pub fn add(&mut self, other: &Self) {
+        self.kept += other.kept;
+        self.clipped += other.clipped;
+        self.dropped += other.dropped;
+        self.dropped_within += other.dropped_within;
+        self.clipped_with_masks += other.clipped_with_masks;
+        self.stale_texts += other.stale_texts;
+        self.clippable += other.clippable;
+        self.grown += other.grown;
+        self.not_grown += other.not_grown;
+        self.not_rectangles += other.not_rectangles;
+        self.off_page += other.off_page;
+        self.lost_kind = other.lost_kind.clone().or(self.lost_kind.take());
+    }
+}

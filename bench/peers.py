@@ -5,6 +5,8 @@ from typing import Any
 
 # On a map of 1000 by 1000, this holds about half of the boxes and of the polygons.
 OUTER = (150, 150, 865, 865)
+# This has a thousandth of its area.
+WINDOW = (300, 400, 331.6, 431.6)
 
 
 def inside(low_x: Any, low_y: Any, high_x: Any, high_y: Any) -> Any:
@@ -29,6 +31,17 @@ def duckdb_filter(source: str, target: str) -> None:
         WHERE list_min({xs}) >= {OUTER[0]} AND list_min({ys}) >= {OUTER[1]}
         AND list_max({xs}) <= {OUTER[2]} AND list_max({ys}) <= {OUTER[3]})
         TO '{target.replace("'", "''")}' (FORMAT json)""",
+        [source],
+    )
+
+
+def duckdb_window(source: str, target: str) -> None:
+    import duckdb
+
+    duckdb.execute(
+        f"""COPY (SELECT * FROM read_parquet(?) WHERE bbox.xmin >= {WINDOW[0]}
+        AND bbox.ymin >= {WINDOW[1]} AND bbox.xmax <= {WINDOW[2]} AND bbox.ymax <= {WINDOW[3]})
+        TO '{target.replace("'", "''")}' (FORMAT parquet)""",
         [source],
     )
 

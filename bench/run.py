@@ -5,9 +5,11 @@ import json
 import shutil
 import tempfile
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 import boxnest
+import mercantile
 import numpy as np
 import peers
 import pyogrio
@@ -60,6 +62,68 @@ def python(size: Size, out: Path) -> None:
     )
     assert np.array_equal(ours.answer, theirs.answer)
     report(f"Python `contains`, {len(boxes):,} boxes", ours, "NumPy", theirs)
+
+
+def viewport(size: Size, out: Path) -> None:
+    count, name = size(1_000_000), "packed_spatial_index"
+    for shape in "uniform", "clustered":
+        inners = workloads.side(shape, count, 10_000, False)
+        index = boxnest.InnerIndex(load(inners))
+        for share in 0.0001, 0.01, 0.1:
+            path = workloads.viewports(shape, count, share)
+            times, squares = library("viewport", inners, path), load(path).tolist()
+            [from_python] = race(partial(call, partial(look_at_each, index, squares)))
+            for run in times["search"], times["peer's search"], from_python:
+                run.seconds /= len(squares)
+            title = f"viewport with {share * 100:g}% of {count:,}, {shape}"
+            report(title, times["search"], name, times["peer's search"])
+            report("… from Python", from_python, name, times["peer's search"])
+        report(f"build, {shape}", times["build"], name, times["peer's build"])
+
+
+def look_at_each(index: boxnest.InnerIndex, viewports: list[list[float]]) -> None:
+    for viewport in viewports:
+        index.within(viewport)
+
+
+def tiles(size: Size, out: Path) -> None:
+    boxes = load(workloads.boxes(size(1_000_000))) / [1000 / 60] - 7
+    rows = boxes.tolist()
+    ours, theirs = race(
+        lambda: call(lambda: boxnest.tiles(boxes)),
+        lambda: call(lambda: [mercantile.bounding_tile(*row) for row in rows]),
+        rounds=3,
+    )
+    # It stops at zoom 28, and moves each box inward by a hair.
+    assert np.mean(ours.answer[0] == [tile.z for tile in theirs.answer]) > 0.999
+    report(f"Python `tiles`, {len(boxes):,} boxes", ours, "mercantile", theirs)
+
+
+def window_beside(source: Path, out: Path, name: str, theirs: Callable[[Path], Run]) -> None:
+    flags = "--outer", ",".join(map(str, peers.WINDOW)), "--trust-index", "-o"
+    ours, other = f"ours{source.suffix}", f"theirs{source.suffix}"
+    runs = race(
+        lambda: command(BOXNEST, "filter", source, *flags, fresh(out, ours)),
+        lambda: theirs(fresh(out, other)),
+        rounds=9,
+    )
+    kept = [scan(written(out, file), *flags[:2]).answer["contained"] for file in (ours, other)]
+    assert kept[0] == kept[1]
+    report(f"`--trust-index`, 0.1% of a sorted {source.suffix}", runs[0], name, runs[1])
+
+
+def window(size: Size, out: Path) -> None:
+    folder = workloads.sorted_map(size(2_000_000))
+    window_beside(
+        folder / "a.parquet", out, "DuckDB", partial(peer, "duckdb_window", folder / "a.parquet")
+    )
+    for source in folder / "a.gpkg", folder / "a.fgb":
+        window_beside(
+            source,
+            out,
+            "`ogr2ogr -spat`",
+            lambda to, source=source: command("ogr2ogr", to, source, "-spat", *peers.WINDOW),
+        )
 
 
 def join_one(shape: str, inners: int, outers: int, in_full: bool) -> None:
@@ -134,6 +198,9 @@ def beside_script(title: str, source: Path, out: Path, name: str, function: str)
 def csv(size: Size, out: Path) -> None:
     source = workloads.table(count := size(5_000_000))
     beside_script(f"filter CSV, {count:,} boxes", source, out, "polars, streaming", "polars_filter")
+    source = workloads.pandas_table(count := size(2_500_000))
+    title = f"filter CSV as pandas writes it, {count:,} boxes"
+    beside_script(title, source, out, "polars, streaming", "polars_filter")
 
 
 def geojson(size: Size, out: Path) -> None:
@@ -179,7 +246,8 @@ def serve(size: Size, out: Path) -> None:
 
 
 def main() -> None:
-    every = [kernel, python, join, shapes, csv, geojson, coco, yolo, parquet, containers, serve]
+    every = [viewport, tiles, window, kernel, python, join, shapes]
+    every += [csv, geojson, coco, yolo, parquet, containers, serve]
     benchmarks = {benchmark.__name__: benchmark for benchmark in every}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("names", nargs="*", metavar="NAME", help=", ".join(benchmarks))

@@ -81,6 +81,30 @@ def side(path: Path, shape: str, count: int, outers: int, is_outer: bool) -> Non
     join_side(shape, count, outers, is_outer).tofile(path)
 
 
+@cached(".f64")
+def viewports(path: Path, shape: str, count: int, share: float) -> None:
+    """Squares centred on inners, each just large enough to hold a share of them."""
+    inners = np.fromfile(side(shape, count, 10_000, False)).reshape(-1, 4)
+    sample = inners[:: max(1, round(share * count / 30))].T.copy()
+    squares, held = [], round(share * sample.shape[1])
+    for box in inners[: round(20 / share**0.5)]:
+        x, y = (box[:2] + box[2:]) / 2
+        reach = np.maximum(
+            np.maximum(x - sample[0], y - sample[1]), np.maximum(sample[2] - x, sample[3] - y)
+        )
+        half = np.partition(reach, held)[held]
+        squares.append([x - half, y - half, x + half, y + half])
+    np.array(squares).tofile(path)
+
+
+@cached(".csv")
+def pandas_table(path: Path, count: int) -> None:
+    """Shortest round-trip floats, and a quoted name with a comma."""
+    frame = polars.DataFrame(random_boxes(count), ["min_x", "min_y", "max_x", "max_y"])
+    name = polars.format("Plot {}, north", "id").alias("name")
+    frame.with_row_index("id").select("id", name, *frame.columns).write_csv(path)
+
+
 @cached(".csv")
 def table(path: Path, count: int) -> None:
     frame = polars.DataFrame(random_boxes(count), ["min_x", "min_y", "max_x", "max_y"])
@@ -117,6 +141,16 @@ def collection(path: Path, count: int) -> None:
 @cached(".parquet")
 def geoparquet(path: Path, count: int) -> None:
     polygons(count).to_parquet(path, row_group_size=100_000)
+
+
+@cached("")
+def sorted_map(path: Path, count: int) -> None:
+    path.mkdir(exist_ok=True)
+    frame = polygons(count)
+    frame = frame.iloc[frame.hilbert_distance().argsort()].reset_index(drop=True)
+    frame.to_parquet(path / "a.parquet", row_group_size=100_000, write_covering_bbox=True)
+    for name in "a.gpkg", "a.fgb":
+        frame.to_file(path / name, use_arrow=True)
 
 
 @cached("")

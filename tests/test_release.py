@@ -104,7 +104,7 @@ def routes(binary, url):
 def parameters(function):
     signature = inspect.signature(function)
     for place, one in enumerate(signature.parameters.values()):
-        where = "keyword" if one.kind == one.KEYWORD_ONLY else place
+        where = "keyword" if one.kind in (one.KEYWORD_ONLY, one.VAR_KEYWORD) else place
         yield f"{where} {one.name}" + ("" if one.default is one.empty else f"={one.default!r}")
     needed = [one.name for one in signature.parameters.values() if one.default is one.empty]
     yield f"needs {needed} and returns {signature.return_annotation}"

@@ -3,6 +3,7 @@
 
 mod join;
 mod kernel;
+mod viewport;
 
 use std::hint::black_box;
 use std::time::Instant;
@@ -16,7 +17,8 @@ fn main() {
         ["kernel", inners] => kernel::run(&load(inners)),
         ["join", outers, inners] => join::run(&load(outers), &load(inners)),
         ["join-peer", outers, inners] => join::run_peer(&load(outers), &load(inners)),
-        _ => panic!("usage: kernel INNERS | join OUTERS INNERS | join-peer OUTERS INNERS"),
+        ["viewport", inners, viewports] => viewport::run(&load(inners), &load(viewports)),
+        _ => panic!("usage: kernel INNERS | viewport INNERS VIEWPORTS | join OUTERS INNERS | join-peer OUTERS INNERS"),
     }
 }
 

@@ -17,6 +17,7 @@ from ._core import Tile
 from ._errors import InvalidBox
 from ._files import FilterReport, Report, filter, scan
 from ._index import Index
+from ._inners import InnerIndex, tiles
 from ._verdict import EdgeVerdict, Verdict, check
 
 __version__ = _core.VERSION
@@ -25,6 +26,7 @@ __all__ = [
     "EdgeVerdict",
     "FilterReport",
     "Index",
+    "InnerIndex",
     "InvalidBox",
     "Report",
     "Tile",
@@ -38,8 +40,9 @@ __all__ = [
     "join",
     "scan",
     "straddles",
+    "tiles",
 ]
 
 # Pickles and tracebacks name the public place of each, which does not change.
-for _public in (EdgeVerdict, FilterReport, Index, InvalidBox, Report, Verdict):
+for _public in (EdgeVerdict, FilterReport, Index, InnerIndex, InvalidBox, Report, Verdict):
     _public.__module__ = __name__

@@ -17,7 +17,7 @@ from ._keyed import index_for
 
 def _lazy(inners: Any) -> Any:
     """The module for Dask, if that is what the inners need."""
-    parts = inners if isinstance(inners, (tuple, list)) and len(inners) == 4 else [inners]
+    parts = inners if isinstance(inners, (tuple, list)) and len(inners) in (2, 4) else [inners]
     if not hasattr(parts[0], "__dask_graph__"):
         return None
     from . import dask

@@ -106,6 +106,7 @@ def clip(
     if any(side.lost is not None for side in sides):
         raise ValueError("clipping would round integers beyond 2**53; convert them to floats")
     cut = _core.clip(outers.arrays, boxes.arrays, boxes.format, str(tolerance))
+    cut = cut[:, :2] if box_format == "xy" else cut
     if masks(invalid):
         return np.ma.MaskedArray(cut, mask=np.isnan(cut))
     refuse(sides, next(map(int, np.flatnonzero(np.isnan(cut[:, 0]))), None))

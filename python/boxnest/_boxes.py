@@ -14,7 +14,7 @@ from . import _core
 from ._errors import InvalidBox
 from ._numbers import Array, as_array, is_missing, ranks, split
 
-BoxFormat = Literal["xyxy", "xywh", "cxcywh"]
+BoxFormat = Literal["xyxy", "xywh", "cxcywh", "xy"]
 Role = Literal["outer", "inner"]
 
 EXPECTED = "four numbers, an (N, 4) array, four columns, a data frame, or something with .bounds"
@@ -124,6 +124,8 @@ def read(boxes: Any, role: Role, box_format: str | None = None) -> Boxes:
         boxes = list(boxes)
     if not isinstance(boxes, Mapping) and hasattr(type(boxes), "bounds"):
         return read(boxes.bounds, role)
+    if box_format == "xy":
+        return _of_points(boxes, role)
     if (table := _named_columns(boxes)) is not None:
         return _of_table(table, role, box_format)
     if hasattr(boxes, "bounds"):
@@ -171,6 +173,24 @@ def _of_table(table: list[tuple[str, Any]], role: Role, box_format: str | None) 
         if len(columns) == 1
         else _of_columns(columns, role, box_format)
     )
+
+
+def _of_points(points: Any, role: Role) -> Boxes:
+    if (table := _named_columns(points)) is not None:
+        found = _core.find_columns([name for name, _ in table], False, None)
+        if found and found[0][:2] == found[0][2:]:
+            return _of_table(table, role, None)
+        columns = [column for _, column in table]
+    elif isinstance(points, tuple) and all(hasattr(p, "__array__") and np.ndim(p) for p in points):
+        columns = list(points)
+    else:
+        array = as_array(points)
+        if array.shape in ((2,), (0,)):
+            return _of_array(np.tile(array, 2), role, None)
+        columns = list(array.T) if array.ndim == 2 else []
+    if len(columns) != 2:
+        raise ValueError("expected points as x, y, an (N, 2) array, or two columns")
+    return _of_columns(columns * 2, role, None)
 
 
 def _are_columns(parts: Any) -> bool:

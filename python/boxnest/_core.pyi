@@ -9,6 +9,7 @@ __all__ = [
     "VERSION",
     "Findings",
     "Index",
+    "InnerIndex",
     "KeyedIndex",
     "Tile",
     "check",
@@ -25,6 +26,7 @@ __all__ = [
     "scan_share",
     "share_out",
     "straddles",
+    "tiles",
 ]
 
 _Arrays: TypeAlias = NDArray[Any] | Sequence[NDArray[Any]]
@@ -63,6 +65,22 @@ def merge_scans(paths: Sequence[_Path], keywords: str, reports: list[str]) -> st
 class Findings:
     def json(self) -> str: ...
     def table(self) -> dict[str, Any]: ...
+
+def tiles(
+    inners: _Arrays, box_format: str, max_zoom: int, mercator: bool
+) -> list[NDArray[np.int64]]: ...
+
+@final
+class InnerIndex:
+    def __new__(cls, inners: _Arrays, box_format: str) -> InnerIndex: ...
+    @property
+    def len(self) -> int: ...
+    @property
+    def first_invalid(self) -> int | None: ...
+    def within(self, outer: Any) -> NDArray[np.int64]: ...
+    def straddling(self, outer: Any) -> NDArray[np.int64]: ...
+    def count_within(self, outer: Any) -> int: ...
+    def boxes(self) -> bytes: ...
 
 @final
 class KeyedIndex:

@@ -117,6 +117,7 @@ class FilterReport(Report):
     emptied_images: int
     stale_texts: int = field(default=0, kw_only=True)
     grown: int = field(default=0, kw_only=True)
+    skipped: int = field(default=0, kw_only=True)
     not_grown: int = field(default=0, kw_only=True)
 
     def _lines(self) -> list[str]:
@@ -182,16 +183,18 @@ def filter(
     keep: str | Sequence[str] | None = None,
     min_inside: float | str | None = None,
     grow: bool = False,
+    trust_index: bool = False,
     **options: Unpack[Options],
 ) -> FilterReport:
     """Writes the contained records to `output` in the input's own format, as `boxnest filter` does.
 
     All others go to `rejects`, if that is given. `clip` cuts boxes to their outer in place of
-    dropping them. `keep`, `min_inside` and `grow` are the command's flags too, and the other
-    keywords those of `scan`. If this raises, no output appears.
+    dropping them. The other keywords are the command's flags too. If this raises, no output appears.
     """
     changes = {"clip": bool(clip), "grow": bool(grow), "keep": keep, "min_inside": min_inside}
-    how = keywords({"output": output, "rejects": rejects, **changes})
+    how = keywords(
+        {"output": output, "rejects": rejects, "trust_index": bool(trust_index), **changes}
+    )
     [path] = path_list(path)
     summary, invalid = _core.filter(path, how, keywords(options))
     report: FilterReport = make_report(summary, [invalid])

@@ -44,9 +44,9 @@ def _as_collection(boxes: Any) -> Any:
         boxes = da.stack(boxes, axis=1, allow_unknown_chunksizes=True)
     if not isinstance(boxes, da.Array):
         return boxes
-    if boxes.ndim != 2 or boxes.shape[1] != 4:
+    if boxes.ndim != 2 or boxes.shape[1] not in (2, 4):
         raise ValueError(f"expected an (N, 4) array, but got the shape {boxes.shape}")
-    return boxes.rechunk({1: 4})
+    return boxes.rechunk({1: boxes.shape[1]})
 
 
 def _blocks(boxes: Any) -> list[Any]:
@@ -117,7 +117,10 @@ def _each(check: Any, outer: Any, inners: Any, dtype: str) -> Any:
     # Wrong options and an invalid outer fail now, and not on the workers.
     is_lazy = dask.is_dask_collection(outer)
     is_single = not is_lazy and len(outers := read(outer, "outer")) == 1
-    sample = check(outer if is_single else (0, 0, 0, 0), np.empty((0, 4)))
+    sample = check(
+        outer if is_single else (0, 0, 0, 0),
+        np.empty((0, 2 if check.keywords["box_format"] == "xy" else 4)),
+    )
     if is_single:
         check, outer = partial(_with_outer, check, outers.exact(0)), None
     if not isinstance(inners, da.Array):
@@ -132,12 +135,12 @@ def _each(check: Any, outer: Any, inners: Any, dtype: str) -> Any:
             if is_lazy
             else da.from_array(outers.rows() if outers.lost is None else np.asarray(outer))
         )
-        if outer.chunks != inners.chunks:
-            if outer.shape != inners.shape:
+        if outer.chunks[0] != inners.chunks[0]:
+            if outer.shape[0] != inners.shape[0]:
                 raise ValueError(
                     f"expected one outer, or one for each inner, but got the shape {outer.shape}"
                 )
-            outer = outer.rechunk(inners.chunks)
+            outer = outer.rechunk({0: inners.chunks[0]})
     starts = tuple(np.cumsum((0, *inners.chunks[0])).tolist())
     return da.map_blocks(
         partial(_on_block, check, starts=starts),

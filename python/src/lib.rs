@@ -5,9 +5,11 @@ mod boxes;
 mod files;
 mod findings;
 mod index;
+mod inners;
 mod keyed;
 mod keywords;
 mod single;
+mod tiles;
 mod waiting;
 
 use std::fmt::Display;
@@ -33,8 +35,10 @@ mod _core {
         files::{filter, merge_scans, scan, scan_share, share_out},
         findings::Findings,
         index::Index,
+        inners::InnerIndex,
         keyed::KeyedIndex,
         single::{Tile, check, find_columns, parse_box, problems},
+        tiles::tiles,
     };
 
     #[pymodule_export]

@@ -21,8 +21,8 @@ Examples:
   boxnest filter parcels.geojson --outer -25,34,45,72 -o europe.geojson
   boxnest join zones.csv --outers sheets.gpkg
 
-A box is min_x,min_y,max_x,max_y, or xywh:2,2,6,6, cxcywh:5,5,6,6, tile:8/120/123,
-tms:8/120/132 or quadkey:0231."
+A box is min_x,min_y,max_x,max_y, or xywh:2,2,6,6, cxcywh:5,5,6,6, point:5,5,
+tile:8/120/123, tms:8/120/132 or quadkey:0231."
 )]
 pub struct Arguments {
     #[command(subcommand)]
@@ -70,12 +70,14 @@ Examples:
 
 Exit status: 0 done, 2 failed with no output file, 3 done but some records were invalid.")]
     Join(Join),
-    /// Print the deepest web map tile that contains a box
+    /// Print the deepest web map tile that contains a box, or each record of a file
     #[command(after_help = "\
-Example:
+Examples:
   boxnest tile 13.3,52.5,13.5,52.6 --max-zoom 14
+  boxnest tile parcels.geojson --max-zoom 12 -o tiles.csv
 
-Exit status: 0 found, 1 no tile contains the box, 2 an invalid box.")]
+Exit status for a box: 0 found, 1 no tile contains it, 2 it is invalid.
+For a file: 0 done, 2 failed with no output file, 3 done but some records were invalid.")]
     Tile(FindTile),
     /// Answer checks over HTTP, and show them on a live page
     Serve {
@@ -104,16 +106,24 @@ pub struct Check {
 }
 
 #[derive(Args)]
+#[command(mut_arg("format", with_formats), mut_args(without_outers))]
 pub struct FindTile {
-    /// West, south, east and north
-    #[arg(value_name = "BOX", allow_hyphen_values = true)]
-    pub inner: String,
+    /// West, south, east and north; or a file, a folder, or - for standard input
+    #[arg(value_name = "BOX|PATH", allow_hyphen_values = true)]
+    pub inner: PathBuf,
     /// Go no deeper than this
     #[arg(long, value_name = "Z", default_value_t = Tile::MAX_ZOOM, value_parser = clap::value_parser!(u8).range(..=30))]
     pub max_zoom: u8,
-    /// The box is in Web Mercator metres, not degrees
+    /// Where the tiles go [default: standard output]
+    #[arg(short, long, value_name = "OUT")]
+    pub output: Option<PathBuf>,
+
+    /// Write JSON Lines, not CSV
     #[arg(long)]
-    pub mercator: bool,
+    pub json: bool,
+
+    #[command(flatten)]
+    pub options: Options,
 }
 
 #[derive(Args)]
@@ -183,6 +193,12 @@ pub struct Join {
     pub unmatched: bool,
     #[command(flatten)]
     pub options: Options,
+}
+
+fn without_outers(flag: clap::Arg) -> clap::Arg {
+    let is_outer = flag.get_help_heading().is_some_and(|heading| heading.starts_with("The outer"));
+    let is_unused = is_outer || ["tolerance", "y_down"].contains(&flag.get_id().as_str());
+    flag.hide(is_unused)
 }
 
 fn with_formats(format: clap::Arg) -> clap::Arg {

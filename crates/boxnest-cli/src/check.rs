@@ -1,10 +1,10 @@
-//! `check` and `tile`: the commands that take their boxes from the command line.
+//! `check`, which takes its boxes from the command line.
 
-use boxnest::{Aabb, Edge, Relation, Role, Tile, Verdict};
-use boxnest_io::{Answer, Error, Number, Problem, Result, has_heights, parse_box, side};
+use boxnest::{Edge, Relation, Role, Verdict};
+use boxnest_io::{Answer, Number, Result, has_heights, parse_box, side};
 
 use crate::Status;
-use crate::args::{Check, FindTile};
+use crate::args::Check;
 use crate::terminal::{self, BAD, GOOD};
 
 pub fn check(arguments: &Check) -> Result<Status> {
@@ -52,21 +52,4 @@ fn explain(verdict: &Verdict, y_down: bool, has_z: bool) -> String {
         );
     }
     if has_z { text + "Not checked: z.\n" } else { text }
-}
-
-pub fn tile(arguments: &FindTile) -> Result<Status> {
-    let inner = parse_box(Role::Inner, &arguments.inner, arguments.mercator);
-    let inner = inner.map_err(|problems| Error::new(Problem::join(&problems)))?;
-    let inner = Aabb::try_from(inner).map_err(|error| Error::new(error.to_string()))?;
-    let find = if arguments.mercator { Tile::containing_mercator } else { Tile::containing };
-    let Some(tile) = find(&inner, arguments.max_zoom) else {
-        terminal::say(match arguments.mercator {
-            true => "No tile contains the box: the web map ends 20,037,508 m from its centre.",
-            false => {
-                "No tile contains the box: the web map ends at longitude ±180° and latitude ±85.05°. For metres, give --mercator."
-            }
-        });
-        return Ok(Status::Outside);
-    };
-    terminal::print(&format!("{tile}\n")).map(|()| Status::Fine)
 }

@@ -92,6 +92,9 @@ fn counts(report: &Report, filtered: &Filtered, how: &FilterOptions) -> String {
     if others > 0 {
         text += &format!(" ({})", reasons.join(", "));
     }
+    if how.trust_index {
+        text += &format!(", {} skipped unread", count_of(filtered.skipped, ""));
+    }
     if filtered.emptied_images > 0 {
         text += &format!("; {} left with no label", count_of(filtered.emptied_images, "image"));
     }
@@ -129,7 +132,7 @@ pub fn join(arguments: &Join, quiet: bool) -> Result<Status> {
     Ok(status)
 }
 
-fn name_invalid_records(report: &Report) -> Status {
+pub fn name_invalid_records(report: &Report) -> Status {
     let named = &report.causes[..report.causes.len().min(10)];
     named
         .iter()

@@ -11,6 +11,7 @@ mod scan;
 mod server;
 mod signals;
 mod terminal;
+mod tile;
 
 use std::ffi::OsString;
 use std::io;
@@ -55,7 +56,7 @@ pub fn run(arguments: impl IntoIterator<Item = OsString>) -> u8 {
 fn dispatch(Arguments { command, quiet }: Arguments) -> Result<Status> {
     match command {
         Command::Check(arguments) => check::check(&arguments),
-        Command::Tile(arguments) => check::tile(&arguments),
+        Command::Tile(arguments) => tile::tile(&arguments, quiet),
         Command::Scan(arguments) => scan::scan(&arguments, quiet),
         Command::Filter(arguments) => filter::filter(&arguments, quiet),
         Command::Join(arguments) => filter::join(&arguments, quiet),

@@ -25,7 +25,9 @@ mod run;
 mod command;
 
 pub use check::{Answer, Groups, WidenedIndex, check};
-pub use command::{JoinOptions, Listing, Show, filter, join, output_for_lines, scan, shares};
+pub use command::{
+    JoinOptions, Listing, Show, TileOptions, filter, join, output_for_lines, scan, shares, tile,
+};
 pub use decode::table::rows::find_columns;
 pub use format::names as format_names;
 pub use model::{

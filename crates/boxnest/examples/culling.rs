@@ -1,30 +1,25 @@
-//! Finds the sprites that a viewport shows whole, and says why the others need clipping.
+//! A camera pans over a level. In each frame it finds the sprites to draw whole, and those to clip.
 //!
 //! Run it with `cargo run -p boxnest --example culling`.
 
-use boxnest::{Aabb, batch};
+use boxnest::{Aabb, InnerIndex};
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
-    let viewport = Aabb::new(0.0_f32, 0.0, 1280.0, 720.0)?;
-    let names = ["player", "cloud", "coin", "glitch"];
-    let sprites = [
-        [600.0, 300.0, 664.0, 396.0],
-        [1200.0, -20.0, 1400.0, 90.0],
-        [1264.0, 704.0, 1280.0, 720.0],
-        [f32::NAN, 0.0, 10.0, 10.0],
-    ];
+    let sprite = |nth: u16| {
+        Aabb::from_xywh_f32(f32::from(nth % 250) * 90.0, f32::from(nth / 250) * 70.0, 64.0, 48.0)
+    };
+    let sprites = InnerIndex::new((0..50_000).map(sprite).collect::<Result<Vec<_>, _>>()?)?;
 
-    let mut whole = [None; 4];
-    batch::contains(&viewport, &sprites, &mut whole)?;
-
-    for ((name, sprite), whole) in names.into_iter().zip(sprites).zip(whole) {
-        if whole == Some(true) {
-            println!("{name}: drawn without clipping");
-            continue;
-        }
-        match Aabb::try_from(sprite) {
-            Ok(sprite) => println!("{name}: {}", viewport.check(&sprite)),
-            Err(error) => println!("{name}: {error}"),
+    // The lists are reused, so that frames allocate nothing.
+    let (mut whole, mut clipped) = (Vec::new(), Vec::new());
+    for frame in 0..5_u8 {
+        let viewport =
+            Aabb::from_cxcywh_f32(700.0 + 25.0 * f32::from(frame), 400.0, 1280.0, 720.0)?;
+        sprites.within(&viewport, &mut whole);
+        sprites.straddling(&viewport, &mut clipped);
+        println!("frame {frame}: {} whole, {} to clip", whole.len(), clipped.len());
+        if let Some(&first) = clipped.first() {
+            println!("  sprite {first} is {}", viewport.check(&sprites.inners()[first as usize]));
         }
     }
     Ok(())

@@ -38,6 +38,15 @@ impl<T: Scalar> Aabb<T> {
         Self::new(min[0], min[1], max[0], max[1])
     }
 
+    #[inline]
+    fn sized(bounds: [T; 4], width: f64, height: f64) -> Result<Self, InvalidBox> {
+        if rule::is_valid(bounds) & (width >= 0.0) & (height >= 0.0) {
+            Ok(Self(bounds))
+        } else {
+            Err(InvalidBox::of(bounds).with_negative_sizes(width, height))
+        }
+    }
+
     /// Bounds that are valid by construction.
     #[cfg(feature = "std")]
     pub(crate) fn trusted(bounds: [T; 4]) -> Self {
@@ -111,6 +120,36 @@ impl<T: Scalar> Aabb<T> {
         !rule::are_apart(self.0, other.0)
     }
 
+    /// Whether the point lies in this box, or on its edge. NaN does not.
+    ///
+    /// ```
+    /// # use boxnest::Aabb;
+    /// let fence = Aabb::new(0.0, 0.0, 10.0, 10.0)?;
+    /// assert!(fence.contains_point([10.0, 5.0]));
+    /// assert!(!fence.contains_point([f64::NAN, 5.0]));
+    /// # Ok::<(), boxnest::InvalidBox>(())
+    /// ```
+    #[inline]
+    #[must_use]
+    pub fn contains_point(&self, [x, y]: [T; 2]) -> bool {
+        rule::contains(self.0, [x, y, x, y])
+    }
+
+    /// The least box that contains both.
+    ///
+    /// ```
+    /// # use boxnest::Aabb;
+    /// assert_eq!(Aabb::new(0, 2, 1, 3)?.union(&Aabb::new(5, 0, 6, 1)?), Aabb::new(0, 0, 6, 3)?);
+    /// # Ok::<(), boxnest::InvalidBox>(())
+    /// ```
+    #[inline]
+    #[must_use]
+    pub fn union(&self, other: &Self) -> Self {
+        Self(core::array::from_fn(|i| {
+            if (self.0[i] < other.0[i]) == (i < 2) { self.0[i] } else { other.0[i] }
+        }))
+    }
+
     /// [`Aabb::contains`], explained: each edge, its margin, and how the boxes relate.
     #[inline]
     pub fn check(&self, inner: &Self) -> Verdict<T> {
@@ -168,15 +207,6 @@ impl Aabb<f64> {
         Self::sized(bounds, width, height)
     }
 
-    #[inline]
-    fn sized(bounds: [f64; 4], width: f64, height: f64) -> Result<Self, InvalidBox> {
-        if rule::is_valid(bounds) & (width >= 0.0) & (height >= 0.0) {
-            Ok(Self(bounds))
-        } else {
-            Err(InvalidBox::of(bounds).with_negative_sizes(width, height))
-        }
-    }
-
     /// This box with `tolerance` added on every side. A negative tolerance shrinks it.
     ///
     /// ```
@@ -192,6 +222,48 @@ impl Aabb<f64> {
     /// If nothing is left of the box, or a bound is no longer finite.
     pub fn widen(&self, tolerance: f64) -> Result<Self, InvalidBox> {
         widen(self.0, [tolerance; 2]).try_into()
+    }
+}
+
+/// The same for `f32`, in plain `f32` arithmetic. The names differ so that untyped numbers still mean `f64`.
+///
+/// ```
+/// # use boxnest::Aabb;
+/// let sprite = Aabb::from_cxcywh_f32(5.0, 5.0, 2.0, 4.0)?;
+/// assert_eq!(sprite.widen_f32(1.0)?, Aabb::from_xywh_f32(3.0, 2.0, 4.0, 6.0)?);
+/// # Ok::<(), boxnest::InvalidBox>(())
+/// ```
+impl Aabb<f32> {
+    /// As [`Aabb::from_xywh`].
+    ///
+    /// # Errors
+    ///
+    /// If a size is negative, or a bound is not finite.
+    #[inline]
+    pub fn from_xywh_f32(x: f32, y: f32, width: f32, height: f32) -> Result<Self, InvalidBox> {
+        Self::sized([x, y, x + width, y + height], width.into(), height.into())
+    }
+
+    /// As [`Aabb::from_cxcywh`].
+    ///
+    /// # Errors
+    ///
+    /// If a size is negative, or a bound is not finite.
+    #[inline]
+    pub fn from_cxcywh_f32(x: f32, y: f32, width: f32, height: f32) -> Result<Self, InvalidBox> {
+        let bounds = [x - width / 2.0, y - height / 2.0, x + width / 2.0, y + height / 2.0];
+        Self::sized(bounds, width.into(), height.into())
+    }
+
+    /// As [`Aabb::widen`].
+    ///
+    /// # Errors
+    ///
+    /// If nothing is left of the box, or a bound is no longer finite.
+    #[inline]
+    pub fn widen_f32(&self, tolerance: f32) -> Result<Self, InvalidBox> {
+        let [min_x, min_y, max_x, max_y] = self.0;
+        Self::new(min_x - tolerance, min_y - tolerance, max_x + tolerance, max_y + tolerance)
     }
 }
 

@@ -18,13 +18,15 @@
 //!
 //! A box is valid when its four bounds are finite and min ≤ max on both axes. It contains another
 //! when no edge of the other lies beyond its own: edges may coincide, and there is no tolerance
-//! unless you ask for one. For many boxes at once, see [`batch`].
+//! unless you ask for one. For many boxes at once, see [`batch`]. `InnerIndex` holds inners for an
+//! outer that moves, and `Index` holds many outers.
 //!
 //! # Features
 //!
-//! - `std` (default): vector instructions chosen at run time, `Index` and `Tile`. Without it the
-//!   crate is `no_std`, never allocates and has no dependencies.
-//! - `serde`: boxes as `[min_x, min_y, max_x, max_y]`, validated as they are read.
+//! - `std` (default): vector instructions chosen at run time, the indexes and `Tile`. Without it
+//!   the crate is `no_std`, never allocates and has no dependencies.
+//! - `serde`: boxes as `[min_x, min_y, max_x, max_y]`, validated as they are read, and tiles as `"z/x/y"`.
+//! - `mint`, `geo-types`: conversions from and to pairs of points (as glam and nalgebra give them), and `Rect`.
 
 #![cfg_attr(not(any(feature = "std", test)), no_std)]
 #![warn(missing_docs, missing_debug_implementations)]
@@ -33,20 +35,27 @@ mod aabb;
 pub mod batch;
 mod decimal;
 mod edge;
+mod float;
 #[cfg(feature = "std")]
 mod index;
+mod interop;
 mod invalid;
 mod prefetch;
+#[cfg(feature = "std")]
+mod projection;
 mod rule;
 mod scalar;
+#[cfg(all(test, feature = "std"))]
+mod testing;
 #[cfg(feature = "std")]
 mod tile;
 mod verdict;
 
 pub use aabb::Aabb;
 pub use edge::Edge;
+pub use float::Float;
 #[cfg(feature = "std")]
-pub use index::{Index, Pairs, TooManyOuters};
+pub use index::{Index, InnerIndex, Pairs, TooManyInners, TooManyOuters};
 pub use invalid::{InvalidBox, Reason, Role};
 pub use scalar::Scalar;
 #[cfg(feature = "std")]

@@ -21,6 +21,9 @@ pub trait Sealed: Sized {
     /// The length of `part` over that of `whole`, which holds it and is not zero.
     fn share(part: [Self; 2], whole: [Self; 2]) -> f64;
 
+    /// The nearest `f32`, which may be infinite. No two values change their order.
+    fn to_f32(self) -> f32;
+
     /// The same values, if this type is `f64`.
     #[inline(always)]
     fn as_f64(_values: &[Self]) -> Option<&[f64]> {
@@ -52,6 +55,11 @@ macro_rules! scalars {
         impl Sealed for $t {
             const FINITE: (Self, Self) = (<$t>::MIN, <$t>::MAX);
             $($more)?
+
+            #[inline(always)]
+            fn to_f32(self) -> f32 {
+                self as f32
+            }
 
 fn share(part: [Self; 2], whole: [Self; 2]) -> f64 {
 let [$a, $b] = [part, whole];

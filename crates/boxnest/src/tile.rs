@@ -1,13 +1,10 @@
 //! Tiles of the web map (XYZ, TMS and quadkeys).
 
-use core::f64::consts::PI;
 use core::fmt;
 use core::str::FromStr;
 
 use crate::aabb::Aabb;
-
-/// Half the width of the world in Web Mercator (EPSG:3857), in metres.
-const HALF_WORLD: f64 = PI * 6_378_137.0;
+use crate::projection::{Degrees, Metres, Projection};
 
 /// A tile of the web map, numbered from the north-west corner.
 ///
@@ -88,19 +85,44 @@ impl Tile {
     ///
     /// A box on the line between two tiles gets the one to its east or south.
     pub fn containing(inner: &Aabb, max_zoom: u8) -> Option<Self> {
-        Self::descend(inner, max_zoom, Self::bounds)
+        Self::deepest::<Degrees>(inner, max_zoom)
     }
 
     /// As [`Tile::containing`], for a box in Web Mercator metres.
     pub fn containing_mercator(inner: &Aabb, max_zoom: u8) -> Option<Self> {
-        Self::descend(inner, max_zoom, Self::mercator_bounds)
+        Self::deepest::<Metres>(inner, max_zoom)
     }
 
-    /// Asks the tiles' own bounds, so that no inverse projection can round the other way.
-    fn descend(inner: &Aabb, max_zoom: u8, bounds: fn(Self) -> Aabb) -> Option<Self> {
-        let holds = |tile: &Self| tile.z <= max_zoom && bounds(*tile).contains(inner);
-        let world = Some(Self { z: 0, x: 0, y: 0 }).filter(holds);
-        core::iter::successors(world, |tile| tile.children()?.into_iter().rfind(holds)).last()
+    fn deepest<P: Projection>(inner: &Aabb, max_zoom: u8) -> Option<Self> {
+        let [[west, east], [north, south]] = P::world().contains(inner).then(|| P::cells(inner))?;
+        let differing_bits = (u32::BITS - ((west ^ east) | (north ^ south)).leading_zeros()) as u8;
+        let z = max_zoom.min(Self::MAX_ZOOM - differing_bits);
+        Some(Self { z, x: west >> (Self::MAX_ZOOM - z), y: north >> (Self::MAX_ZOOM - z) })
+    }
+
+    /// The fewest tiles at a zoom that cover as much of a box in degrees as is on the map, row by row.
+    /// There are none above [`Tile::MAX_ZOOM`].
+    ///
+    /// ```
+    /// # use boxnest::Tile;
+    /// let tile: Tile = "8/120/123".parse()?;
+    /// assert!(Tile::covering(&tile.bounds(), 9).eq(tile.children().unwrap()));
+    /// # Ok::<(), boxnest::InvalidTile>(())
+    /// ```
+    pub fn covering(area: &Aabb, zoom: u8) -> impl Iterator<Item = Self> + use<> {
+        Self::rows(Degrees::world().clip(area).map(|area| Degrees::cells(&area)), zoom)
+    }
+
+    /// As [`Tile::covering`], for a box in Web Mercator metres.
+    pub fn covering_mercator(area: &Aabb, zoom: u8) -> impl Iterator<Item = Self> + use<> {
+        Self::rows(Metres::world().clip(area).map(|area| Metres::cells(&area)), zoom)
+    }
+
+    fn rows(cells: Option<[[u32; 2]; 2]>, z: u8) -> impl Iterator<Item = Self> {
+        cells.zip(Self::MAX_ZOOM.checked_sub(z)).into_iter().flat_map(move |(cells, shift)| {
+            let [columns, rows] = cells.map(|[first, last]| first >> shift..=last >> shift);
+            rows.flat_map(move |y| columns.clone().map(move |x| Self { z, x, y }))
+        })
     }
 
     /// The zoom.
@@ -138,19 +160,20 @@ impl Tile {
 
     /// West, south, east and north, in degrees.
     pub fn bounds(self) -> Aabb {
-        self.project(|x| x * 180.0, |y| (y * PI).sinh().atan().to_degrees())
+        self.project::<Degrees>()
     }
 
     /// The bounds in Web Mercator metres.
     pub fn mercator_bounds(self) -> Aabb {
-        self.project(|x| x * HALF_WORLD, |y| y * HALF_WORLD)
+        self.project::<Metres>()
     }
 
-    /// Projects the edges from their exact places in a world that runs from -1 to 1.
-    fn project(self, to_x: fn(f64) -> f64, to_y: fn(f64) -> f64) -> Aabb {
-        let share = |line: u32| 2.0 * f64::from(line) / f64::from(1_u32 << self.z);
-        let (x, y) = (|line| to_x(share(line) - 1.0), |line| to_y(1.0 - share(line)));
-        Aabb::trusted([x(self.x), y(self.y + 1), x(self.x + 1), y(self.y)])
+    fn project<P: Projection>(self) -> Aabb {
+        let shift = Self::MAX_ZOOM - self.z;
+        P::between(
+            [self.x << shift, (self.x + 1) << shift],
+            [self.y << shift, (self.y + 1) << shift],
+        )
     }
 }
 
@@ -189,3 +212,17 @@ impl fmt::Display for InvalidTile {
 }
 
 impl core::error::Error for InvalidTile {}
+
+#[cfg(feature = "serde")]
+impl serde::Serialize for Tile {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_str(self)
+    }
+}
+
+#[cfg(feature = "serde")]
+impl<'de> serde::Deserialize<'de> for Tile {
+    fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        String::deserialize(deserializer)?.parse().map_err(serde::de::Error::custom)
+    }
+}

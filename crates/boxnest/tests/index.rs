@@ -121,3 +121,16 @@ fn the_nearest_miss_is_that_of_a_plain_scan() {
         }
     }
 }
+
+#[test]
+fn valid_boxes_serve_as_rows_do() {
+    let mut rng = Rng::with_seed(3);
+    let rows: Vec<_> = (0..300).map(|_| SHAPES[1].1(&mut rng)).collect();
+    let boxes: Vec<Aabb> = rows.iter().map(|&row| row.try_into().unwrap()).collect();
+    let (index, outer) =
+        (Index::new(boxes.clone()).unwrap(), Aabb::new(5.0, 5.0, 20.0, 20.0).unwrap());
+    assert_eq!(index.join(&boxes), index.join(&rows));
+    assert_eq!(boxnest::batch::count(&outer, &boxes[..]), boxnest::batch::count(&outer, &rows));
+    assert_eq!(index.join(&[boxes[0]]), index.join(&rows[..1]));
+    assert!(index.join(&[]).is_empty());
+}

@@ -55,3 +55,51 @@ fn tiles_that_do_not_exist() {
     assert!(Tile::from_quadkey("014").is_err());
     assert!(Tile::from_quadkey(&"0".repeat(31)).is_err());
 }
+
+#[test]
+fn the_deepest_tile_is_the_one_that_a_descent_finds() {
+    let mut rng = fastrand::Rng::with_seed(2);
+    type Pair = (fn(Tile) -> Aabb, fn(&Aabb, u8) -> Option<Tile>);
+    let both: [Pair; 2] =
+        [(Tile::bounds, Tile::containing), (Tile::mercator_bounds, Tile::containing_mercator)];
+    for (tile, (bounds, find)) in tiles().zip(both.into_iter().cycle()) {
+        let edges = bounds(tile).to_array();
+        let [a, b, c, d] = [0, 1, 0, 1].map(|axis| {
+            let (edge, within) = (
+                edges[axis + 2 * rng.usize(..2)],
+                edges[axis] + rng.f64() * (edges[axis + 2] - edges[axis]),
+            );
+            [edge, edge, edge.next_up(), edge.next_down(), within][rng.usize(..5)]
+        });
+        let (inner, zoom) =
+            (Aabb::new(a.min(c), b.min(d), a.max(c), b.max(d)).unwrap(), rng.u8(20..40));
+        let holds = |tile: &Tile| tile.z() <= zoom && bounds(*tile).contains(&inner);
+        let descent = std::iter::successors(Tile::new(0, 0, 0).ok().filter(holds), |tile| {
+            tile.children()?.into_iter().rfind(holds)
+        });
+        assert_eq!(find(&inner, zoom), descent.last(), "{inner}");
+    }
+}
+
+#[test]
+fn only_the_part_on_the_map_is_covered() {
+    let count = |bounds: [f64; 4], zoom| Tile::covering(&bounds.try_into().unwrap(), zoom).count();
+    assert_eq!(
+        [
+            count([-200.0, -90.0, 200.0, 90.0], 2),
+            count([0.0, 87.0, 1.0, 88.0], 2),
+            count([0.0; 4], 31)
+        ],
+        [16, 0, 0]
+    );
+}
+
+#[cfg(feature = "serde")]
+#[test]
+fn a_tile_is_validated_as_it_is_read() {
+    assert_eq!(
+        serde_json::to_string(&serde_json::from_str::<Tile>("\"2/1/3\"").unwrap()).unwrap(),
+        "\"2/1/3\""
+    );
+    assert!(serde_json::from_str::<Tile>("\"2/4/0\"").is_err());
+}

@@ -88,3 +88,21 @@ fn a_stac_folder_is_audited_past_its_catalogues() {
     folder.run("scan stac --against bbox").says(1, &["0 of 1 record lies", "Passed over 2 files"]);
     folder.run("scan stac/catalog.json --against bbox").says(2, &["name its folder"]);
 }
+
+#[test]
+fn each_record_gets_its_tile() {
+    let rows = "id,x,y\nharbour,9.97,53.54\nblank,,\nbad,x,1\npole,0,89\n";
+    let ran = on_file("tile a.csv --max-zoom 4", rows);
+    assert_eq!((ran.status, &ran.out[..]), (3, "inner,tile\nharbour,4/8/5\nblank,\npole,\n"));
+    on_file("tile a.csv --max-zoom 4 --json", rows).says(3, &[r#"{"inner":"pole","tile":null}"#]);
+    folder::<&str>(&[]).run("tile point:9.97,53.54 --max-zoom 4").says(0, &["4/8/5"]);
+    folder::<&str>(&[]).run("tile gone.csv").says(2, &["no such file"]);
+}
+
+#[test]
+fn an_index_is_not_trusted_with_what_it_would_hide() {
+    for flags in ["--rejects r.csv", "--keep disjoint"] {
+        on_file(&format!("filter a.csv --outer 0,0,1,1 --trust-index {flags}"), "x,y\n1,1\n")
+            .says(2, &["--trust-index"]);
+    }
+}

@@ -29,7 +29,7 @@ pub struct Decoded<'a> {
 
 impl Decoded<'_> {
     pub fn number(&self, index: usize) -> u64 {
-        self.place.records + index as u64 + 1
+        self.chunk.numbers.get(index).copied().unwrap_or(self.place.records + index as u64 + 1)
     }
 
     pub fn read(&self, text: Text) -> Option<Cow<'_, str>> {

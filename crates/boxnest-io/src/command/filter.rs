@@ -6,7 +6,7 @@ use super::fields::find_fields;
 use super::job::prepare;
 use crate::check::Search;
 use crate::format::{self, has_extension};
-use crate::model::{Error, InFile, Message, Result, message};
+use crate::model::{Error, InFile, Message, Position, Result, message};
 use crate::report::{Detail, Images, Report};
 use crate::run::Event;
 use crate::sink::{
@@ -41,15 +41,20 @@ pub fn filter(
     } else {
         Search::First
     };
-    let job = prepare(options, needs, search, detail)?;
+    let mut job = prepare(options, needs, search, detail)?;
+    job.request.window = job.checker.extent().filter(|_| how.trust_index);
     find_fields(&job, &inputs[..1])?;
 
     let (mut filtered, mut images) = (Filtered::default(), Images::default());
-    let (mut misnamed, mut twins) = (None, Twins::default());
+    let (mut misnamed, mut unindexed, mut twins) = (None, None, Twins::default());
     let sorter = Sorter { how, against: job.request.against };
     let mut write = |event: Event<Sorted>| match event {
         Event::Begin(source) => {
             twins = Twins::default();
+            filtered.skipped += source.info.skipped.unwrap_or(0);
+            if how.trust_index && source.info.skipped.is_none() {
+                unindexed.get_or_insert(source.name.clone());
+            }
             misnamed = source
                 .relative
                 .is_none()
@@ -82,6 +87,9 @@ pub fn filter(
         return Err(Error::new(why)).in_file(path);
     }
     report.hints.extend(misnamed.map(Message::from));
+    report.hints.extend(unindexed.map(|file| {
+        message!("{} has no index for `--trust-index` to use, so all of it was read.", file)
+    }));
     if let Some(kind) = filtered
         .lost_kind
         .as_ref()
@@ -96,7 +104,15 @@ pub fn filter(
 }
 
 fn refuse_contradictions(options: &Options, how: &FilterOptions) -> Result<()> {
-    let why = if !how.grow {
+    let why = if how.trust_index
+        && (how.rejects.is_some() || how.keep.contains(&Position::Disjoint))
+    {
+        message!(
+            "`--trust-index` leaves disjoint records unread, so it cannot go with `--rejects` or `--keep disjoint`"
+        )
+    } else if how.trust_index && options.outer.outer.is_none() && options.outer.outers.is_none() {
+        message!("`--trust-index` needs a window to look up; give `--outer BOX` or `--outers FILE`")
+    } else if !how.grow {
         return Ok(());
     } else if !matches!(options.outer.against, Some(Against::Parent | Against::StoredBbox)) {
         message!(

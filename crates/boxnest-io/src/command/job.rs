@@ -44,7 +44,8 @@ pub fn prepare(options: &Options, needs: Needs, search: Search, detail: Detail) 
     let against = if checker.is_own() { outer.against.unwrap_or_default() } else { Against::Given };
     let (read, watch) = (options.read.clone(), options.watch.clone());
     let fields = read.carry.iter().cloned().chain(keys.map(|keys| keys[0].into())).collect();
-    let request = Request { read, against, fields, y_down: rule.y_down, needs, watch };
+    let request =
+        Request { read, against, fields, window: None, y_down: rule.y_down, needs, watch };
     Ok(Job {
         request,
         checker,

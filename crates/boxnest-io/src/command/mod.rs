@@ -4,8 +4,10 @@ mod fields;
 mod filter;
 mod job;
 mod join;
+mod lines;
 mod outers;
 mod scan;
 pub mod shares;
+mod tile;
 
-pub use self::{filter::*, join::*, scan::*};
+pub use self::{filter::*, join::*, lines::output_for_lines, scan::*, tile::*};

@@ -29,7 +29,8 @@ pub fn read_outers(
     let watch = options.watch.clone();
     let fields =
         key.map_or(USUAL_KEYS.into(), |key| vec![key.0]).into_iter().map(String::from).collect();
-    let request = Request { read, fields, against: Against::Given, y_down: false, needs, watch };
+    let request =
+        Request { read, fields, against: Against::Given, needs, watch, ..Request::default() };
     let threads = thread_count(options.threads);
     let job = Job {
         request,

@@ -26,7 +26,7 @@ mod xml;
 mod yolo;
 
 use crate::format::interface::{Format, Probe};
-use crate::model::{Domain, Error, ErrorKind, FileInfo, Reader, Result, message};
+use crate::model::{Chunk, Domain, Error, ErrorKind, FileInfo, Reader, Records, Result, message};
 use crate::source::{Entry, Input, Purpose, extension, lower_case_name};
 use crate::value::{Against, Request};
 use std::path::Path;
@@ -114,6 +114,26 @@ pub fn open(entry: &Entry, input: Input, request: &Request) -> Result<Reader> {
         }
         Err(error)
     })
+}
+
+/// Whether the start of a stream shows a format that goes line by line, and a sound record. For any
+/// other stream, a pause says nothing, and more must be seen before it is judged.
+pub fn starts_lines(entry: &Entry, head: &[u8], request: &Request) -> bool {
+    let lines = &head[..crate::decode::lines::last_boundary(head).unwrap_or(0)];
+    let Ok((_, mut reader)) = open_text(entry, Input::of(&entry.path, lines.into()), request)
+    else {
+        return false;
+    };
+    let (mut chunk, mut records) = (Chunk::default(), Records::default());
+    while reader.info.is_lines && reader.cutter.cut(&mut chunk).is_ok_and(|is_filled| is_filled) {
+        if reader.decoder.decode(&chunk, &mut records).is_ok()
+            && records.inners.iter().any(|inner| !inner[0].is_nan())
+        {
+            return true;
+        }
+        chunk.clear();
+    }
+    false
 }
 
 fn open_any(entry: &Entry, input: Input, request: &Request) -> Result<Reader> {

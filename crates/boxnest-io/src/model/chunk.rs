@@ -43,6 +43,8 @@ pub struct Chunk {
     pub items: Vec<Span>,
     pub lists: Vec<List>,
     pub notes: Vec<Note>,
+    /// The records' numbers in the file, where others were skipped.
+    pub numbers: Vec<u64>,
     /// The cutter's word to its decoder, such as the number of a row group.
     pub tag: usize,
     /// Whether the file ends here.
@@ -55,6 +57,7 @@ impl Chunk {
         self.items.clear();
         self.lists.clear();
         self.notes.clear();
+        self.numbers.clear();
         (self.part, self.tag, self.is_last) = Default::default();
     }
 }

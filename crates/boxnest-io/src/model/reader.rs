@@ -68,6 +68,10 @@ pub struct FileInfo {
     pub columns: Vec<String>,
     /// What `filter` writes its text back in, where that is not UTF-8.
     pub encoding: Option<&'static Encoding>,
+    /// The records that its index lets go unread, if that was asked for and it has one.
+    pub skipped: Option<u64>,
+    /// Whether each record is whole once its lines are, whatever follows.
+    pub is_lines: bool,
     pub is_binary: bool,
     /// For `filter` on a binary format. Text is spliced.
     pub rewriter: Option<Box<dyn Rewriter>>,
@@ -91,7 +95,7 @@ pub trait Rewriter: Send + Sync {
 
 #[derive(Default)]
 pub struct Selection {
-    /// Whether to write each record.
+    /// Whether to write each record that was read.
     pub rows: Vec<bool>,
     /// The envelope of the valid boxes among them.
     pub extent: Option<Bounds>,

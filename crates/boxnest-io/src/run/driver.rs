@@ -234,7 +234,9 @@ impl<P: Default + Send> Driver<'_, P> {
 
     /// Reads one file on all threads.
     fn read_shared(&self, entry: &Entry, collector: &mut Collector<P>) -> Result<()> {
-        let file = match Input::open(&entry.path, &self.job.request.watch)
+        let request = &self.job.request;
+        let is_enough = |head: &[u8]| format::starts_lines(entry, head, request);
+        let file = match Input::open_live(&entry.path, &request.watch, is_enough)
             .and_then(|i| self.open(entry, i))
         {
             Ok(file) => file,

@@ -9,6 +9,8 @@ pub struct Filtered {
     pub kept: u64,
     pub clipped: u64,
     pub dropped: u64,
+    /// Left unread on the word of an index, and in no other count.
+    pub skipped: u64,
     /// Of the dropped, those that went only because another element did.
     pub dropped_within: u64,
     /// Of the clipped, those with a mask or keypoints, which were not cut.

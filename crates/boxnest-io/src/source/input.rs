@@ -11,8 +11,9 @@ use encoding_rs_io::DecodeReaderBytesBuilder;
 use flate2::bufread::MultiGzDecoder;
 
 use super::folder::lower_case_name;
+use super::pipe::{Deadline, Pipe, standard_input};
 use super::temporary::TemporaryFolder;
-use crate::model::{Chunk, Error, Part, Result, Watch, limits, message};
+use crate::model::{Chunk, Error, ErrorKind, Part, Result, Watch, limits, message};
 use encoding_rs::Encoding;
 use std::borrow::Cow;
 
@@ -56,6 +57,8 @@ pub struct Input {
     /// The size on disk. Pipes have none.
     size: Option<u64>,
     is_packed: bool,
+    /// For a pipe.
+    deadline: Option<Deadline>,
     /// The bytes that have come from the file or the pipe.
     taken: Arc<AtomicU64>,
     /// What the text came in, where that is not UTF-8.
@@ -72,12 +75,25 @@ pub struct Stored {
 impl Input {
     /// Opens `path` and reads its head, as bytes.
     pub fn open(path: &Path, watch: &Arc<Watch>) -> Result<Self> {
-        let (source, size): (Box<dyn Read + Send>, _) = if is_stdin(path) {
-            (Box::new(io::stdin()), None)
+        Self::open_live(path, watch, |_| false)
+    }
+
+    /// The same, but the head of a slow pipe ends as soon as it `is_enough`.
+    pub fn open_live(
+        path: &Path,
+        watch: &Arc<Watch>,
+        is_enough: impl Fn(&[u8]) -> bool,
+    ) -> Result<Self> {
+        let file = if is_stdin(path) { standard_input()? } else { File::open(path)? };
+        let size = if is_stdin(path) {
+            None
         } else {
-            let file = File::open(path)?;
-            let metadata = file.metadata()?;
-            (Box::new(file), metadata.is_file().then_some(metadata.len()))
+            Some(file.metadata()?).filter(|it| it.is_file()).map(|it| it.len())
+        };
+        let deadline = size.is_none().then(Deadline::default);
+        let source: Box<dyn Read + Send> = match deadline.clone() {
+            Some(deadline) => Box::new(Pipe { file, deadline }),
+            None => Box::new(file),
         };
         let taken = Arc::<AtomicU64>::default();
         let mut source = BufReader::new(Counted {
@@ -90,20 +106,41 @@ impl Input {
         let reader: Box<dyn Read + Send> =
             if is_packed { Box::new(MultiGzDecoder::new(source)) } else { Box::new(source) };
         let window = Vec::with_capacity(size.map_or(0, |size| (size as usize).min(CHUNK_BYTES)));
-        let (path, unread) = (path.into(), VecDeque::new());
+        let deadline = deadline.filter(|_| !is_packed);
         let mut input = Self {
-            path,
-            window,
-            ended: false,
-            unread,
             reader,
             size,
             is_packed,
             taken,
-            encoding: None,
+            deadline,
+            ended: false,
+            ..Self::of(path, window)
         };
-        input.fill(CHUNK_BYTES)?;
-        Ok(input)
+        loop {
+            let seen = input.window.len();
+            if input.fill_for_a_while()? || (input.window.len() > seen && is_enough(&input.window))
+            {
+                return Ok(input);
+            }
+            watch.fail_if_cancelled()?;
+        }
+    }
+
+    /// An input that is all in memory.
+    pub fn of(path: &Path, window: Vec<u8>) -> Self {
+        let (unread, taken) = Default::default();
+        Self {
+            path: path.into(),
+            window,
+            ended: true,
+            unread,
+            reader: Box::new(io::empty()),
+            size: None,
+            is_packed: false,
+            taken,
+            deadline: None,
+            encoding: None,
+        }
     }
 
     /// From here on the window holds UTF-8. A byte order mark overrules what is `declared`.
@@ -111,10 +148,11 @@ impl Input {
         let marked = Encoding::for_bom(&self.window).map(|(encoding, _)| encoding);
         self.encoding = marked.or(declared).filter(|&encoding| encoding != encoding_rs::UTF_8);
         if self.encoding.is_some() {
+            let is_live = !self.ended && self.window.len() < CHUNK_BYTES;
             let bytes = io::Cursor::new(std::mem::take(&mut self.window)).chain(self.reader);
             let text = DecodeReaderBytesBuilder::new().encoding(self.encoding).build(bytes);
             (self.reader, self.ended) = (Box::new(text), false);
-            self.fill(CHUNK_BYTES)?;
+            while !(self.fill_for_a_while()? || is_live) {}
         }
         Ok(self)
     }
@@ -144,6 +182,17 @@ impl Input {
             self.ended = got < wanted;
         }
         Ok(())
+    }
+
+    /// Fills the window for a chunk, and returns whether that is done. A pipe is not waited for long.
+    fn fill_for_a_while(&mut self) -> Result<bool> {
+        let Some(deadline) = self.deadline.clone() else {
+            return self.fill(CHUNK_BYTES).map(|()| true);
+        };
+        match deadline.during(|| self.fill(CHUNK_BYTES)) {
+            Err(error) if error.kind == ErrorKind::Io(io::ErrorKind::TimedOut) => Ok(false),
+            result => result.map(|()| true),
+        }
     }
 
     /// Doubles the window, for a record that does not end in it.
@@ -188,14 +237,15 @@ impl Input {
         chunk: &mut Chunk,
         last_boundary: impl Fn(&[u8]) -> Option<usize>,
     ) -> Result<bool> {
-        self.fill(CHUNK_BYTES)?;
         let len = loop {
+            let is_full = self.fill_for_a_while()?;
             if self.ended {
                 break self.window.len();
             }
             match last_boundary(&self.window) {
                 Some(len) if len > 0 => break len,
-                _ => self.grow()?,
+                _ if is_full => self.grow()?,
+                _ => {}
             }
         };
         self.give(len, Part::Records, chunk);

@@ -2,6 +2,7 @@
 
 mod folder;
 mod input;
+mod pipe;
 mod temporary;
 
 pub use self::{folder::*, input::*, temporary::*};

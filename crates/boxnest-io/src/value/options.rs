@@ -146,6 +146,10 @@ pub struct FilterOptions {
     /// Cut boxes to their outer, and drop only those with no area inside
     #[arg(long)]
     pub clip: bool,
+
+    /// Leave unread what the file's own index or statistics place apart from the outer
+    #[arg(long)]
+    pub trust_index: bool,
 }
 
 /// Where each record's outer comes from.

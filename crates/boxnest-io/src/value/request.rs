@@ -1,7 +1,7 @@
 //! What a run asks of the reader of a file.
 
 use super::options::{Against, ReadOptions};
-use crate::model::Watch;
+use crate::model::{Bounds, Watch};
 use std::sync::Arc;
 
 #[derive(Clone, Debug, Default)]
@@ -11,6 +11,8 @@ pub struct Request {
     pub y_down: bool,
     /// The fields to carry, and after them any to join on.
     pub fields: Arc<[String]>,
+    /// What the file's own index places apart from this need not be read.
+    pub window: Option<Bounds>,
     pub needs: Needs,
     pub watch: Arc<Watch>,
 }

@@ -5,9 +5,9 @@ use std::ops::Range;
 use boxnest::{Role, Tile};
 
 use super::field::{Value, check_heights};
-use crate::model::{BoxFormat, Code, Parsed, Problem, Span, excerpt};
+use crate::model::{BoxFormat, Code, FIELDS, Parsed, Problem, Span, excerpt};
 
-/// Reads corners, `xywh:`, `cxcywh:` or a tile, whose bounds are metres if `mercator` is set.
+/// Reads corners, `xywh:`, `cxcywh:`, `point:` or a tile, whose bounds are metres if `mercator` is set.
 pub fn parse_box(role: Role, text: &str, mercator: bool) -> Parsed {
     let text = text.trim().replace('−', "-");
     let (prefix, rest) = text.split_once(':').unwrap_or(("xyxy", &text));
@@ -17,8 +17,21 @@ pub fn parse_box(role: Role, text: &str, mercator: bool) -> Parsed {
         let tile = tile.map_err(|why| refuse(format!("{}: {why}", excerpt(text.as_bytes()))))?;
         return Ok(if mercator { tile.mercator_bounds() } else { tile.bounds() }.to_array());
     }
+    if prefix == "point" {
+        let parts = split_numbers(rest.as_bytes());
+        let [x, y] = &parts[..] else {
+            return Err(refuse("is not two numbers; write point:x,y, with decimal points".into()));
+        };
+        let values = [x, y, x, y].map(|part| Value::of_text(&rest.as_bytes()[part.clone()]));
+        let read = BoxFormat::Xyxy.read_named(role, &values, ["x", "y", "x", "y"]);
+        return read.map_err(|problems| {
+            problems.into_iter().filter(|problem| FIELDS[..2].contains(&problem.field)).collect()
+        });
+    }
     let format: BoxFormat = prefix.parse().map_err(|_| {
-        refuse(format!("starts with \"{prefix}:\"; use xywh:, cxcywh:, tile:, tms: or quadkey:"))
+        refuse(format!(
+            "starts with \"{prefix}:\"; use xywh:, cxcywh:, point:, tile:, tms: or quadkey:"
+        ))
     })?;
     let parts = split_numbers(rest.as_bytes());
     // Typed by hand, six numbers are more often two decimal commas than a box with heights.

@@ -23,7 +23,7 @@ pub(super) fn fill(avx2: Avx2, outer: [f64; 4], inners: View<f64>, bits: &mut [u
     match inners {
         View::Rows(rows) => fill_rows(avx2, outer, rows.as_chunks().0, runs),
         View::Columns(columns) => fill_columns(avx2, outer, columns.map(|c| c.as_chunks().0), runs),
-        View::One(_) => return 0,
+        View::One(_) | View::Valid(_) => return 0,
     }
     runs.len() * BOXES
 }

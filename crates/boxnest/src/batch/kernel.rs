@@ -48,6 +48,11 @@ macro_rules! with_getter {
                 let $get = |i: usize| (rows[i], rule::is_valid(rows[i]));
                 $body
             }
+            View::Valid(boxes) => {
+                let boxes = &boxes[..$len];
+                let $get = |i: usize| (boxes[i].to_array(), true);
+                $body
+            }
             View::Columns([a, b, c, d]) => {
                 let (a, b, c, d) = (&a[..$len], &b[..$len], &c[..$len], &d[..$len]);
                 let $get = |i: usize| {
@@ -89,20 +94,8 @@ fn fill<T: Scalar>(outers: View<T>, inners: View<T>, bits: &mut [u8]) {
 
 #[cfg(all(test, feature = "std"))]
 mod tests {
-    use fearless_simd::{Level, Simd};
 
     use super::*;
-
-    /// Every instruction set that this machine has, and `None` for the portable loop.
-    fn back_ends() -> Vec<Option<Level>> {
-        let best = Level::new();
-        let mut levels = vec![None, Some(best), Some(Level::baseline())];
-        #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
-        levels.extend([best.as_sse4_2().map(Simd::level), best.as_avx2().map(Simd::level)]);
-        #[cfg(target_arch = "aarch64")]
-        levels.push(best.as_neon().map(Simd::level));
-        levels
-    }
 
     /// The rule as the manual words it, sharing no code with the kernel.
     fn expected<T: Scalar>(outer: [T; 4], inner: [T; 4], finite: fn(T) -> bool) -> u8 {
@@ -140,7 +133,7 @@ mod tests {
                 let want: Vec<u8> =
                     (0..len).map(|i| expected(outer(i), rows[1][i], finite)).collect();
                 for inners in layouts(1) {
-                    for level in back_ends() {
+                    for level in crate::testing::levels().into_iter().map(Some).chain([None]) {
                         let mut bits = vec![0xff; len];
                         match level {
                             Some(level) => at_level(level, outers, inners, &mut bits),

@@ -62,19 +62,21 @@ impl<'a, T: Scalar> Columns<'a, T> {
 /// What can stand as the outers of a batch: one `&Aabb`, or any [`Boxes`]. This trait is sealed.
 pub trait Outers<T: Scalar>: Viewed<T> {}
 
-/// A list of unvalidated boxes: [`Columns`], or a reference to a slice, array or `Vec` of
-/// `[min_x, min_y, max_x, max_y]` rows. This trait is sealed.
+/// A list of boxes: [`Columns`], or a reference to a slice, array or `Vec` of
+/// `[min_x, min_y, max_x, max_y]` rows, which need not be valid, or of [`Aabb`]s (in an array, up to 16).
+/// This trait is sealed.
 pub trait Boxes<T: Scalar>: Outers<T> {}
 
-pub trait Viewed<T> {
+pub trait Viewed<T: Scalar> {
     fn view(&self) -> View<'_, T>;
 }
 
 #[derive(Clone, Copy, Debug)]
-pub enum View<'a, T> {
+pub enum View<'a, T: Scalar> {
     /// One valid box that stands for as many as are needed.
     One([T; 4]),
     Rows(&'a [[T; 4]]),
+    Valid(&'a [Aabb<T>]),
     Columns([&'a [T]; 4]),
 }
 
@@ -87,6 +89,7 @@ impl<'a, T: Scalar> View<'a, T> {
         match self {
             Self::Rows(rows) => return rows,
             Self::One(only) => copies.push(only),
+            Self::Valid(boxes) => copies.extend(boxes.iter().map(|aabb| aabb.to_array())),
             Self::Columns([a, b, c, d]) => {
                 let rows = a.iter().zip(b).zip(c.iter().zip(d));
                 copies.extend(rows.map(|((&a, &b), (&c, &d))| [a, b, c, d]));
@@ -99,6 +102,7 @@ impl<'a, T: Scalar> View<'a, T> {
     #[inline(always)]
     pub(super) fn as_f64(self) -> Option<View<'a, f64>> {
         Some(match self {
+            Self::Valid(_) => return None,
             Self::One(only) => View::One(*T::as_f64(&only)?.first_chunk()?),
             Self::Rows(rows) => View::Rows(T::as_f64(rows.as_flattened())?.as_chunks().0),
             Self::Columns([a, b, c, d]) => {
@@ -112,6 +116,7 @@ impl<'a, T: Scalar> View<'a, T> {
         match self {
             Self::One(only) => *only,
             Self::Rows(rows) => rows[nth],
+            Self::Valid(boxes) => boxes[nth].to_array(),
             Self::Columns(columns) => columns.map(|column| column[nth]),
         }
     }
@@ -120,6 +125,7 @@ impl<'a, T: Scalar> View<'a, T> {
         match self {
             Self::One(_) => 1,
             Self::Rows(rows) => rows.len(),
+            Self::Valid(boxes) => boxes.len(),
             Self::Columns(columns) => columns[0].len(),
         }
     }
@@ -128,6 +134,7 @@ impl<'a, T: Scalar> View<'a, T> {
         match self {
             Self::One(_) => self,
             Self::Rows(rows) => Self::Rows(&rows[range]),
+            Self::Valid(boxes) => Self::Valid(&boxes[range]),
             Self::Columns(columns) => Self::Columns(columns.map(|column| &column[range.clone()])),
         }
     }
@@ -159,3 +166,12 @@ boxes!([] & [[T; 4]], |rows| View::Rows(rows));
 boxes!([const N: usize] &[[T; 4]; N], |rows| View::Rows(*rows));
 #[cfg(feature = "std")]
 boxes!([] &Vec<[T; 4]>, |rows| View::Rows(rows));
+boxes!([] & [Aabb<T>], |boxes| View::Valid(boxes));
+#[cfg(feature = "std")]
+boxes!([] &Vec<Aabb<T>>, |boxes| View::Valid(boxes));
+
+// Not for every length, so that `&[]` still has only one meaning.
+macro_rules! arrays {
+    ($($len:literal)+) => {$(boxes!([] &[Aabb<T>; $len], |boxes| View::Valid(*boxes));)+};
+}
+arrays!(1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16);

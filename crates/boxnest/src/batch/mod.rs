@@ -1,6 +1,7 @@
 //! Many boxes at once, as raw numbers that need not be valid.
 //!
-//! The inners are rows (`&[[T; 4]]`) or [`Columns`]. The outer is one [`Aabb`](crate::Aabb), or as
+//! The inners are rows (`&[[T; 4]]` or `&[Aabb<T>]`) or [`Columns`].
+//! The outer is one [`Aabb`](crate::Aabb), or as
 //! many rows or columns as there are inners. Every box is validated on the way, and a pair with an
 //! invalid box is marked apart from both verdicts. Nothing is allocated.
 //!

@@ -6,6 +6,8 @@
 
 mod build;
 mod grid;
+mod hilbert;
+mod inners;
 mod join;
 mod pairs;
 mod tree;
@@ -18,6 +20,7 @@ use crate::aabb::Aabb;
 use crate::batch::Boxes;
 use crate::rule;
 use grid::{Block, Cell, Grid};
+pub use inners::{InnerIndex, TooManyInners};
 pub use pairs::Pairs;
 pub use tree::Tree;
 

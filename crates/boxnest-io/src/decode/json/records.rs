@@ -76,12 +76,14 @@ impl Layout {
         })
     }
 
+    pub fn is_lines(self) -> bool {
+        matches!(self, Self::Lines | Self::Separated)
+    }
+
     pub fn cutter(self, input: Input, lists: impl Lists + 'static) -> Box<dyn Cutter> {
         match self {
             Self::Lines => Box::new(CutAt::new(input, lines::last_boundary)),
-            Self::Separated => {
-                Box::new(CutAt::new(input, |text: &[u8]| memrchr(RECORD_SEPARATOR, text)))
-            }
+            Self::Separated => Box::new(CutAt::new(input, last_separated_boundary)),
             Self::Concatenated => Box::new(Walker::new(input, None)),
             Self::Lists => Box::new(Walker::new(input, Some(Box::new(lists)))),
         }
@@ -165,6 +167,17 @@ pub fn second_line_is_a_record(text: &[u8]) -> bool {
         lines.next().is_some_and(|line| line.ends_with(b"[") || line.ends_with(b":"));
     !first_is_open
         && lines.next().is_some_and(|line| line.starts_with(b"{") && line.ends_with(b"}"))
+}
+
+/// The last record need not wait for the next separator, if it is whole and ends its line.
+fn last_separated_boundary(text: &[u8]) -> Option<usize> {
+    let last = memrchr(RECORD_SEPARATOR, text)?;
+    let mut json = Cursor::new(text, last);
+    Some(if text.ends_with(b"\n") && json.skip_unchecked().is_ok() && json.is_at_end() {
+        text.len()
+    } else {
+        last
+    })
 }
 
 fn separated(text: &[u8]) -> impl Iterator<Item = Span> {

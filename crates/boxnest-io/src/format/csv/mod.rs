@@ -97,6 +97,7 @@ fn open(mut input: Input, request: &Request) -> Result<Reader> {
     let info = FileInfo {
         decimal_comma: mark == DecimalMark::Comma,
         comma_delimited: delimiter == b',',
+        is_lines: true,
         ..plan.info(request)
     };
     let wanted = Wanted::of(request);

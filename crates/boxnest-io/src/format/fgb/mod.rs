@@ -1,6 +1,7 @@
 //! FlatGeobuf: a header, perhaps an index, and then features, each after its length.
 
 mod feature;
+mod picked;
 mod write;
 
 use flatgeobuf::packed_r_tree::PackedRTree;
@@ -11,8 +12,7 @@ use crate::decode::geometry::shape::Shape;
 use crate::decode::table::plan::wanted_columns;
 use crate::format::interface::Format;
 use crate::model::{
-    Chunk, Crs, Cutter, Decoder, Error, FileInfo, Part, Reader, Records, Result, Rewriter, Text,
-    limits,
+    Chunk, Crs, Cutter, Decoder, Error, FileInfo, Part, Reader, Records, Result, Text, limits,
 };
 use crate::source::{CHUNK_BYTES, Input};
 use crate::value::Request;
@@ -38,14 +38,12 @@ fn part_end(bytes: &[u8], at: usize) -> Option<usize> {
 }
 
 fn open(mut input: Input, request: &Request) -> Result<Reader> {
-    let mut rewriter: Option<Box<dyn Rewriter>> = None;
+    let mut file = None;
     if request.needs.rewrite {
-        let file = input.store()?;
-        input = Input::open(&file.path, &request.watch)?;
-        rewriter = Some(Box::new(write::FgbFile(file)));
+        input = Input::open(&file.insert(input.store()?).path, &request.watch)?;
     }
-    let features = Features::new(input)?;
-    let header = features.header()?;
+    let head = Head::read(&mut input)?;
+    let header = head.header()?;
     let columns = header.columns().into_iter().flatten();
     let (names, types): (Vec<_>, _) =
         columns.map(|column| (column.name().to_owned(), column.type_())).unzip();
@@ -64,64 +62,77 @@ fn open(mut input: Input, request: &Request) -> Result<Reader> {
             crs.name(),
         ),
     });
-    Ok(Reader {
-        cutter: Box::new(features),
-        decoder,
-        info: FileInfo {
-            inner: ENVELOPES.into(),
-            columns: names,
-            crs,
-            rewriter,
-            ..FileInfo::default()
-        },
-    })
+    let mut info = FileInfo { inner: ENVELOPES.into(), columns: names, crs, ..FileInfo::default() };
+    let Some(file) = file else {
+        return Ok(Reader { cutter: Box::new(Features::new(input, &head)?), decoder, info });
+    };
+    let picks =
+        request.window.map(|window| picked::pick(&file.path, &head, window)).transpose()?.flatten();
+    info.skipped =
+        picks.as_ref().map(|picks| header.features_count().saturating_sub(picks.len() as u64));
+    let file = write::FgbFile { file, head, picks };
+    let cutter = file.features(input)?;
+    Ok(Reader { cutter, decoder, info: FileInfo { rewriter: Some(Box::new(file)), ..info } })
 }
 
-struct Features {
-    input: Input,
+struct Head {
     /// The magic number and the header.
-    head: Vec<u8>,
-    /// How many the header promises. Zero is unknown.
-    promised: u64,
-    seen: u64,
+    bytes: Vec<u8>,
+    index_len: usize,
 }
 
-impl Features {
-    fn new(mut input: Input) -> Result<Self> {
+impl Head {
+    fn read(input: &mut Input) -> Result<Self> {
         if !has_magic(&input.window) {
             return Err(damaged("it does not start as FlatGeobuf does"));
         }
         let len = part_end(&input.window, MAGIC_LEN).filter(|&len| len <= limits::RECORD_BYTES);
         let len = len.ok_or_else(|| damaged("its header has no likely length"))?;
         input.fill(len)?;
-        let head = input.window.drain(..len.min(input.window.len())).collect();
-        let mut features = Self { input, head, promised: 0, seen: 0 };
-        let header = features.header()?;
+        let head = Self {
+            bytes: input.window.drain(..len.min(input.window.len())).collect(),
+            index_len: 0,
+        };
+        let header = head.header()?;
         let (count, node_size) = (header.features_count(), header.index_node_size());
-        features.promised = count;
         if count > 1 << 48 || node_size == 1 {
             return Err(damaged("its header describes no possible index"));
         }
-        let mut index_len = if count == 0 || node_size == 0 {
+        let index_len = if count == 0 || node_size == 0 {
             0
         } else {
             PackedRTree::index_size(count as usize, node_size)
         };
-        while index_len > 0 {
-            features.input.fill(CHUNK_BYTES)?;
-            match features.input.window.len().min(index_len) {
-                0 => return Err(damaged("it ends in its index")),
-                len => index_len -= features.input.window.drain(..len).len(),
-            }
-        }
-        Ok(features)
+        Ok(Self { index_len, ..head })
     }
 
     fn header(&self) -> Result<Header<'_>> {
         guarded(|| {
-            size_prefixed_root_as_header(&self.head[MAGIC_LEN..])
+            size_prefixed_root_as_header(&self.bytes[MAGIC_LEN..])
                 .map_err(|_| damaged("its header cannot be read"))
         })
+    }
+}
+
+struct Features {
+    input: Input,
+    /// How many the header promises. Zero is unknown.
+    promised: u64,
+    seen: u64,
+}
+
+impl Features {
+    /// The input has been read as far as the end of its head.
+    fn new(mut input: Input, head: &Head) -> Result<Self> {
+        let mut index_len = head.index_len;
+        while index_len > 0 {
+            input.fill(CHUNK_BYTES)?;
+            match input.window.len().min(index_len) {
+                0 => return Err(damaged("it ends in its index")),
+                len => index_len -= input.window.drain(..len).len(),
+            }
+        }
+        Ok(Self { input, promised: head.header()?.features_count(), seen: 0 })
     }
 }
 

@@ -10,16 +10,25 @@ use flatbuffers::FlatBufferBuilder;
 use flatgeobuf::packed_r_tree::{NodeItem, PackedRTree, calc_extent};
 use flatgeobuf::{Column, ColumnArgs, Crs, CrsArgs, Header, HeaderArgs};
 
-use super::{Features, MAGIC_LEN, feature};
+use super::picked::{Picked, Picks};
+use super::{Features, Head, MAGIC_LEN, feature};
 use crate::decode::geometry::shape::Shape;
 use crate::model::{Chunk, Cutter, Error, Result, Rewriter, Selection};
 use crate::source::{CHUNK_BYTES, Input, Stored};
 
-pub struct FgbFile(pub Stored);
+pub struct FgbFile {
+    pub file: Stored,
+    pub head: Head,
+    pub picks: Option<Picks>,
+}
 
 impl FgbFile {
-    fn features(&self) -> Result<Features> {
-        Features::new(Input::open(&self.0.path, &Default::default())?)
+    /// Those that a run reads. The input has been read as far as the end of its head.
+    pub fn features(&self, input: Input) -> Result<Box<dyn Cutter>> {
+        Ok(match &self.picks {
+            Some(picks) => Box::new(Picked::new(&self.file.path, picks.clone())?),
+            None => Box::new(Features::new(input, &self.head)?),
+        })
     }
 
     fn each_selected(
@@ -27,8 +36,10 @@ impl FgbFile {
         selection: &Selection,
         mut each: impl FnMut(&[u8]) -> Result<()>,
     ) -> Result<()> {
+        let mut input = Input::open(&self.file.path, &Default::default())?;
+        Head::read(&mut input)?;
         let (mut features, mut chunk, mut rows) =
-            (self.features()?, Chunk::default(), selection.rows.iter());
+            (self.features(input)?, Chunk::default(), selection.rows.iter());
         while features.cut(&mut chunk)? {
             let mut selected = chunk.items.iter().filter(|_| rows.next() == Some(&true));
             selected.try_for_each(|span| each(span.of(&chunk.text)))?;
@@ -40,12 +51,12 @@ impl FgbFile {
 
 impl Rewriter for FgbFile {
     fn write(&self, selection: &Selection, target: &Path) -> Result<()> {
-        let source = self.features()?;
-        let header = source.header()?;
+        let header = self.head.header()?;
         let count = selection.rows.iter().filter(|&&is_selected| is_selected).count() as u64;
-        let node_size = if count > 0 && source.promised > 0 { header.index_node_size() } else { 0 };
+        let node_size =
+            if count > 0 && self.head.index_len > 0 { header.index_node_size() } else { 0 };
         let mut output = BufWriter::with_capacity(CHUNK_BYTES, File::create(target)?);
-        output.write_all(&source.head[..MAGIC_LEN])?;
+        output.write_all(&self.head.bytes[..MAGIC_LEN])?;
         output.write_all(new_header(header, selection, count, node_size).finished_data())?;
         if node_size > 0 {
             let (mut leaves, mut offset) = (Vec::new(), 0);

@@ -84,6 +84,7 @@ fn open(mut input: Input, request: &Request) -> Result<Reader> {
     let info = FileInfo {
         inner: "the envelope of each geometry".into(),
         has_lists: true,
+        is_lines: layout.is_lines(),
         has_frames: audits,
         crs,
         when_emptied,

@@ -16,8 +16,8 @@ use crate::decode::geometry::wkb;
 use crate::decode::table::plan::wanted_columns;
 use crate::format::interface::Format;
 use crate::model::{
-    Chunk, Code, Crs, Cutter, Decoder, Error, Escape, FileInfo, Reader, Records, Result, Span,
-    Text, Watch, excerpt, limits, lock, message,
+    Bounds, Chunk, Code, Crs, Cutter, Decoder, Error, Escape, FileInfo, Reader, Records, Result,
+    Span, Text, Watch, excerpt, limits, lock, message,
 };
 use crate::source::{CHUNK_BYTES, Input};
 use crate::value::Request;
@@ -46,6 +46,12 @@ struct Layer {
     table: String,
     geometry: String,
     is_view: bool,
+}
+
+impl Layer {
+    fn index_name(&self) -> String {
+        format!("rtree_{}_{}", self.table, self.geometry)
+    }
 }
 
 /// A name in SQL, whatever characters it has.
@@ -156,16 +162,29 @@ fn open(input: Input, request: &Request) -> Result<Reader> {
         ))?;
         [cells, table] = ["*", "temp.boxnest_view"].map(String::from);
     }
-    let query = format!("SELECT _rowid_, {cells} FROM {table} WHERE _rowid_ >= ? ORDER BY _rowid_");
+    let skipped = request
+        .window
+        .filter(|_| !is_view)
+        .map(|window| pick(&database, &layer, window))
+        .transpose()?
+        .flatten();
+    let query = match skipped {
+        Some(_) => format!(
+            "SELECT boxnest_key, {cells} FROM temp.boxnest_picked CROSS JOIN {table} AS layer ON layer._rowid_ = boxnest_key WHERE boxnest_key >= ? ORDER BY boxnest_key"
+        ),
+        None => format!("SELECT _rowid_, {cells} FROM {table} WHERE _rowid_ >= ? ORDER BY _rowid_"),
+    };
 
     let keys = Arc::<Mutex<_>>::default();
     let (from, watch, log) =
         (Some(i64::MIN), request.watch.clone(), request.needs.rewrite.then(|| keys.clone()));
-    let cutter = Box::new(Rows { database, query, from, watch, log });
+    let cutter =
+        Box::new(Rows { database, query, from, watch, log, numbers_by_key: skipped.is_some() });
     let info = FileInfo {
         inner: format!("{ENVELOPES} in the layer {}", layer.table).into(),
         crs,
         columns: names,
+        skipped,
         rewriter: Some(Box::new(write::GeoPackage { file, layer, keys })),
         ..FileInfo::default()
     };
@@ -176,7 +195,33 @@ fn open(input: Input, request: &Request) -> Result<Reader> {
     })
 }
 
+/// Puts the keys that the layer's index finds in a table, and returns how many rows that leaves out.
+fn pick(database: &Connection, layer: &Layer, window: Bounds) -> Result<Option<u64>> {
+    let (index, table) = (layer.index_name(), quoted(&layer.table));
+    if !has_table(database, &index)? {
+        return Ok(None);
+    }
+    database.execute_batch("CREATE TEMP TABLE boxnest_picked (boxnest_key INTEGER PRIMARY KEY)")?;
+    let search = format!(
+        "INSERT INTO boxnest_picked SELECT id FROM {} WHERE maxx >= ? AND maxy >= ? AND minx <= ? AND miny <= ?",
+        quoted(&index)
+    );
+    let picked = database.execute(&search, window)?;
+    // Counting the rows would read them all, so GDAL's count is trusted too.
+    let noted = database.query_row(
+        "SELECT feature_count FROM gpkg_ogr_contents WHERE table_name = ?",
+        [&layer.table],
+        |row| row.get(0),
+    );
+    let count: i64 = noted.or_else(|_| {
+        database.query_row(&format!("SELECT count(*) FROM {table}"), [], |row| row.get(0))
+    })?;
+    Ok(Some((count.max(0) as u64).saturating_sub(picked as u64)))
+}
+
 struct Rows {
+    /// Whether rows are skipped, so that their places are not known.
+    numbers_by_key: bool,
     database: Connection,
     query: String,
     /// The key that the next chunk starts at.
@@ -204,7 +249,9 @@ impl Cutter for Rows {
                 self.from = Some(row.get(0)?);
                 break;
             }
-            log.as_mut().map(|log| row.get(0).map(|key| log.push(key))).transpose()?;
+            let key: i64 = row.get(0)?;
+            log.iter_mut().for_each(|log| log.push(key));
+            chunk.numbers.extend(self.numbers_by_key.then_some(key.unsigned_abs()));
             for column in 1..row.as_ref().column_count() {
                 let cell = bytes(row.get_ref(column)?);
                 if chunk.text.len() + chunk.items.len() + cell.len() > limits::RECORD_BYTES {

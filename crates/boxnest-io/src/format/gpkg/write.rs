@@ -61,16 +61,12 @@ impl Rewriter for GeoPackage {
 }
 
 impl GeoPackage {
-    fn index_name(&self) -> String {
-        format!("rtree_{}_{}", self.layer.table, self.layer.geometry)
-    }
-
     fn copy_tables(&self, new: &Connection, selection: &Selection) -> Result<()> {
         let tables = "FROM old.sqlite_master WHERE type = 'table' AND rootpage > 0 AND name NOT LIKE 'sqlite\\_%' ESCAPE '\\'";
         let [names, definitions] =
             ["name", "sql"].map(|column| strings(new, &format!("SELECT {column} {tables}"), []));
         let rebuilt =
-            ["node", "rowid", "parent"].map(|part| format!("{}_{part}", self.index_name()));
+            ["node", "rowid", "parent"].map(|part| format!("{}_{part}", self.layer.index_name()));
         for (name, definition) in names?.iter().zip(definitions?) {
             new.execute(&definition, [])?;
             let columns = strings(new, "SELECT name FROM pragma_table_info(?, 'main')", [name])?;
@@ -97,7 +93,7 @@ impl GeoPackage {
 
     /// From the geometries, since the old index may have been stale.
     fn build_index(&self, new: &Connection) -> Result<()> {
-        let (Layer { table, geometry, .. }, index) = (&self.layer, self.index_name());
+        let (Layer { table, geometry, .. }, index) = (&self.layer, self.layer.index_name());
         let nodes = format!("{index}_node");
         if !has_table(new, &nodes)? {
             return Ok(());

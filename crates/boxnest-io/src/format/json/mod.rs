@@ -91,6 +91,7 @@ fn open(mut input: Input, request: &Request) -> Result<Reader> {
     };
     let info = FileInfo {
         has_lists: true,
+        is_lines: layout.is_lines(),
         ..sample.as_ref().map_or_else(unknown, |it| it.plan.info(request))
     };
     let (habits, needs_owners) = sample.map(|it| (it.habits, it.has_image)).unwrap_or_default();

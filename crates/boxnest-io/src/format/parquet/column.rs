@@ -21,15 +21,15 @@ pub const BATCH: usize = 2048;
 /// The limit on the rows of one group. Arrow's writers allow no more.
 const GROUP_ROWS: usize = 64 << 20;
 
-/// The lengths of a row group's batches.
-pub fn batches(group: &RowGroupMetaData) -> Result<impl Iterator<Item = usize> + use<>> {
+/// How many rows a group has.
+pub fn rows(group: &RowGroupMetaData) -> Result<usize> {
     let rows = usize::try_from(group.num_rows()).map_err(damaged)?;
     if rows > GROUP_ROWS {
         return Err(Error::new(format!(
             "a row group has more than the limit of {GROUP_ROWS} rows; save the file with smaller ones"
         )));
     }
-    Ok((0..rows).step_by(BATCH).map(move |start| BATCH.min(rows - start)))
+    Ok(rows)
 }
 
 pub fn reader(file: &Arc<File>, group: &RowGroupMetaData, column: usize) -> Result<ColumnReader> {
@@ -188,6 +188,32 @@ impl Column {
                 about.path()
             ))),
         }
+    }
+
+    /// Whole pages are passed without unpacking them.
+    pub fn skip(&mut self, rows: usize) -> Result<()> {
+        match &mut self.reader {
+            ColumnReader::DoubleColumnReader(reader) => reader.skip_records(rows),
+            ColumnReader::FloatColumnReader(reader) => reader.skip_records(rows),
+            ColumnReader::Int96ColumnReader(reader) => reader.skip_records(rows),
+            ColumnReader::Int64ColumnReader(reader) => reader.skip_records(rows),
+            ColumnReader::Int32ColumnReader(reader) => reader.skip_records(rows),
+            ColumnReader::ByteArrayColumnReader(reader) => reader.skip_records(rows),
+            ColumnReader::FixedLenByteArrayColumnReader(reader) => reader.skip_records(rows),
+            ColumnReader::BoolColumnReader(reader) => reader.skip_records(rows),
+        }?;
+        Ok(())
+    }
+
+    /// A row's value, in a column of floats.
+    #[inline]
+    pub fn float(&self, row: usize) -> Option<f64> {
+        let at = self.values_of(row).next()?;
+        self.values
+            .doubles
+            .get(at)
+            .copied()
+            .or_else(|| self.values.floats.get(at).map(|&n| n.into()))
     }
 
     #[inline]

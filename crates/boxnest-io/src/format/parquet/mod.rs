@@ -6,6 +6,7 @@ mod categories;
 mod column;
 mod geo;
 mod pandas;
+mod picked;
 mod statistics;
 mod write;
 
@@ -60,6 +61,7 @@ struct ParquetFile {
     metadata: ParquetMetaData,
     /// The column that `filter`'s extent is that of.
     geometry: Option<String>,
+    picks: picked::Picks,
 }
 
 /// A column's path, without the levels that only spell a list.
@@ -86,9 +88,20 @@ fn open(input: Input, request: &Request) -> Result<Reader> {
     let geometry =
         geo.as_ref().map(|geo| names[geo.column].clone()).or(request.read.geometry.clone());
     let plan = Plan::new(names, &request.with(|read| read.geometry = geometry))?;
+    let picks = geo
+        .as_ref()
+        .zip(request.window)
+        .map(|(geo, window)| picked::pick(&file.path, &metadata, geo, window))
+        .transpose()?
+        .flatten();
+    let read = |picks: &picked::Picks| picks.iter().flatten().map(|run| run.len() as u64).sum();
+    let skipped = picks
+        .as_ref()
+        .map(|picks| (metadata.file_metadata().num_rows() as u64).saturating_sub(read(picks)));
+    let picks = picks.map_or_else(|| picked::all(&metadata), Ok)?;
     let Geo { name: geometry, native, crs, covering, .. } = geo.unwrap_or_default();
 
-    let source = Arc::new(ParquetFile { file, metadata, geometry });
+    let source = Arc::new(ParquetFile { file, metadata, geometry, picks });
     let sizes = plan.loose_size.into_iter().chain(plan.heights).flatten();
     let stored = covering.filter(|_| request.against == Against::StoredBbox);
     let wanted = plan
@@ -110,16 +123,39 @@ fn open(input: Input, request: &Request) -> Result<Reader> {
     let habits = table.habits()?;
     table.plan.follow_conventions(habits, "", request);
     table.plan.frame = table.plan.frame.or(stored);
-    let cutter = Box::new(Groups(0..source.metadata.num_row_groups()));
-    let info = FileInfo { crs, rewriter: Some(Box::new(source)), ..table.plan.info(request) };
+    let cutter = Box::new(Groups {
+        source: source.clone(),
+        next: 0,
+        rows_before: 0,
+        has_gaps: skipped.is_some(),
+    });
+    let info =
+        FileInfo { crs, skipped, rewriter: Some(Box::new(source)), ..table.plan.info(request) };
     Ok(Reader { cutter, decoder: Box::new(table), info })
 }
 
-struct Groups(std::ops::Range<usize>);
+struct Groups {
+    source: Arc<ParquetFile>,
+    next: usize,
+    rows_before: u64,
+    has_gaps: bool,
+}
 
 impl Cutter for Groups {
     fn cut(&mut self, chunk: &mut Chunk) -> Result<bool> {
-        Ok(self.0.next().inspect(|&group| chunk.tag = group).is_some())
+        while let Some(runs) = self.source.picks.get(self.next) {
+            if self.has_gaps {
+                chunk.numbers.extend(
+                    runs.iter().cloned().flatten().map(|row| self.rows_before + row as u64 + 1),
+                );
+            }
+            self.rows_before += self.source.metadata.row_group(self.next).num_rows() as u64;
+            (chunk.tag, self.next) = (self.next, self.next + 1);
+            if !runs.is_empty() {
+                return Ok(true);
+            }
+        }
+        Ok(false)
     }
 }
 
@@ -164,8 +200,13 @@ impl Decoder for Table {
         guarded(|| {
             let (group, mut columns) =
                 (self.source.metadata.row_group(chunk.tag), self.columns(chunk.tag)?);
-            for len in column::batches(group)? {
+            let (runs, mut at) = (self.source.picks[chunk.tag].iter(), 0);
+            for (start, len) in runs.flat_map(|run| {
+                run.clone().step_by(BATCH).map(|start| (start, BATCH.min(run.end - start)))
+            }) {
                 self.watch.fail_if_cancelled()?;
+                columns.iter_mut().flatten().try_for_each(|column| column.skip(start - at))?;
+                at = start + len;
                 columns.iter_mut().flatten().try_for_each(|column| column.read(len))?;
                 for row in 0..len {
                     let cells = Cells { columns: &columns, row, native: self.native };

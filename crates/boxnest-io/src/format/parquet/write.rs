@@ -40,17 +40,19 @@ impl ParquetFile {
         let dictionaries =
             value_of(&self.metadata, ARROW).and_then(arrow::dictionaries).unwrap_or_default();
         let mut writer = self.writer(target, selection.extent, index.as_ref())?;
-        let mut start = 0;
-        for group in self.metadata.row_groups() {
+        let (mut start, mut selected) = (0, &selection.rows[..]);
+        for (group, runs) in self.metadata.row_groups().iter().zip(&self.picks) {
             let numbers = start..start + group.num_rows() as usize;
             start = numbers.end;
-            let rows = selection
-                .rows
-                .get(numbers.clone())
-                .ok_or_else(|| damaged("it changed while it was read"))?;
-            if !rows.contains(&true) {
-                continue;
+            let mut rows = vec![false; runs.last().map_or(0, |run| run.end)];
+            for run in runs {
+                let read = selected
+                    .split_off(..run.len())
+                    .ok_or_else(|| damaged("it changed while it was read"))?;
+                rows[run.clone()].copy_from_slice(read);
             }
+            let Some(last) = rows.iter().rposition(|&is_selected| is_selected) else { continue };
+            let rows = &rows[..=last];
             let mut new_group = writer.next_row_group()?;
             for (number, chunk) in group.columns().iter().enumerate() {
                 let is_categorical =
@@ -175,7 +177,13 @@ fn copy<T: DataType>(
     let to = to.typed::<T>();
     let (about, mut levels, mut values) =
         (to.get_descriptor().clone(), Levels::default(), Vec::new());
+    let mut passed = 0;
     for rows in rows.chunks(BATCH) {
+        if !rows.contains(&true) {
+            passed += rows.len();
+            continue;
+        }
+        from.skip_records(std::mem::take(&mut passed))?;
         levels.read(&mut from, &about, rows.len(), &mut values)?;
         let (mut definitions, mut repetitions, mut kept) = (Vec::new(), Vec::new(), Vec::new());
         for (row, _) in levels.starts.windows(2).zip(rows).filter(|(_, is_selected)| **is_selected)

@@ -138,6 +138,7 @@ fn open(input: Input, request: &Request, kind: Kind) -> Result<Reader> {
             .into(),
         outer: "0,0,1,1".into(),
         domain: Domain::Normalised,
+        is_lines: true,
         has_frames: true,
         has_boxes,
         decimal_comma,

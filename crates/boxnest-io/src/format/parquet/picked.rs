@@ -1,0 +1,99 @@
+//! The rows that a file's statistics, and its covering column, do not place apart from a window.
+
+use boxnest::internal::are_apart;
+use parquet::file::metadata::{ParquetMetaData, RowGroupMetaData};
+use parquet::file::statistics::Statistics;
+use std::fs::File;
+use std::ops::Range;
+use std::path::Path;
+use std::sync::Arc;
+
+use super::column::{self, BATCH, Column};
+use super::geo::Geo;
+use crate::decode::table::plan::{BoxColumns, Frame};
+use crate::model::{Bounds, Result};
+
+/// For each row group, the runs of rows to read.
+pub type Picks = Vec<Vec<Range<usize>>>;
+
+pub fn all(metadata: &ParquetMetaData) -> Result<Picks> {
+    metadata
+        .row_groups()
+        .iter()
+        .map(|group| Ok(Vec::from_iter(Some(0..column::rows(group)?))))
+        .collect()
+}
+
+/// `None` if the file says nothing of where its rows lie.
+pub fn pick(
+    path: &Path,
+    metadata: &ParquetMetaData,
+    geo: &Geo,
+    window: Bounds,
+) -> Result<Option<Picks>> {
+    let covering = match geo.covering {
+        Some(Frame::Box(BoxColumns::Columns(columns, _))) => Some(columns),
+        _ => None,
+    };
+    let (file, mut picks, mut knows) =
+        (Arc::new(File::open(path)?), all(metadata)?, covering.is_some());
+    let bounding =
+        covering.or(geo.native.map(|native| [geo.column, native.y, geo.column, native.y]));
+    for (group, runs) in metadata.row_groups().iter().zip(&mut picks) {
+        let extent = bounding
+            .and_then(|columns| extent_of(group, columns))
+            .or_else(|| typed_extent(group, geo.column));
+        knows |= extent.is_some();
+        if extent.is_some_and(|extent| are_apart(extent, window)) {
+            runs.clear();
+        } else if let Some(columns) = covering {
+            *runs = runs_near(&file, group, columns, window)?;
+        }
+    }
+    Ok(knows.then_some(picks))
+}
+
+fn extent_of(group: &RowGroupMetaData, columns: [usize; 4]) -> Option<Bounds> {
+    let bound = |nth: usize| match group.column(columns[nth]).statistics()? {
+        Statistics::Double(values) => [values.min_opt(), values.max_opt()][nth / 2].copied(),
+        Statistics::Float(values) => {
+            [values.min_opt(), values.max_opt()][nth / 2].map(|&bound| bound.into())
+        }
+        _ => None,
+    };
+    Some([bound(0)?, bound(1)?, bound(2)?, bound(3)?]).filter(|extent| extent[0] <= extent[2])
+}
+
+/// One whose west is east of its east wraps around the globe, and is not used.
+fn typed_extent(group: &RowGroupMetaData, column: usize) -> Option<Bounds> {
+    let extent = group.column(column).geo_statistics()?.bounding_box()?;
+    Some([extent.get_xmin(), extent.get_ymin(), extent.get_xmax(), extent.get_ymax()])
+        .filter(|extent| extent[0] <= extent[2])
+}
+
+fn runs_near(
+    file: &Arc<File>,
+    group: &RowGroupMetaData,
+    columns: [usize; 4],
+    window: Bounds,
+) -> Result<Vec<Range<usize>>> {
+    let mut columns = columns
+        .iter()
+        .map(|&column| Column::open(file, group, column))
+        .collect::<Result<Vec<_>>>()?;
+    let (mut runs, rows) = (Vec::<Range<usize>>::new(), column::rows(group)?);
+    for start in (0..rows).step_by(BATCH) {
+        let len = BATCH.min(rows - start);
+        columns.iter_mut().try_for_each(|column| column.read(len))?;
+        for row in 0..len {
+            let bounds = std::array::from_fn(|nth| columns[nth].float(row).unwrap_or(f64::NAN));
+            match runs.last_mut() {
+                _ if bounds[0] <= bounds[2] && are_apart(bounds, window) => {}
+                // A short gap is quicker to read than to skip.
+                Some(run) if start + row < run.end + 32 => run.end = start + row + 1,
+                _ => runs.push(start + row..start + row + 1),
+            }
+        }
+    }
+    Ok(runs)
+}

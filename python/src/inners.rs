@@ -1,0 +1,118 @@
+//! Many inners, for an outer that moves.
+
+use std::cell::RefCell;
+
+use boxnest::Aabb;
+use boxnest_io::Bounds;
+use numpy::{PyArray1, PyArrayMethods};
+use pyo3::prelude::*;
+use pyo3::types::{PyList, PyTuple};
+
+use crate::boxes::Arrays;
+use crate::index::Numbered;
+use crate::value_error;
+
+#[pyclass(frozen, module = "boxnest._core")]
+pub struct InnerIndex {
+    index: boxnest::InnerIndex,
+    /// The row of each box in `index`. Empty where none is left out.
+    rows: Vec<i64>,
+    #[pyo3(get)]
+    len: usize,
+    #[pyo3(get)]
+    first_invalid: Option<usize>,
+}
+
+/// A search takes less time than Python's general reading of a box, so the usual kinds are read here.
+fn plain_box(outer: &Bound<PyAny>) -> Option<Aabb> {
+    let bounds: Bounds = match outer.cast::<PyArray1<f64>>() {
+        Ok(array) if outer.is_exact_instance_of::<PyArray1<f64>>() => {
+            array.to_vec().ok()?.try_into().ok()?
+        }
+        _ if outer.is_exact_instance_of::<PyTuple>() || outer.is_exact_instance_of::<PyList>() => {
+            outer.extract().ok()?
+        }
+        _ => return None,
+    };
+    // A larger number may have been an integer that no float holds.
+    bounds.iter().all(|bound| bound.abs() < 2_f64.powi(53)).then(|| bounds.try_into().ok())?
+}
+
+fn viewport(outer: &Bound<PyAny>) -> PyResult<Aabb> {
+    plain_box(outer).map_or_else(
+        || {
+            let bounds: Bounds = outer
+                .py()
+                .import("boxnest._inners")?
+                .call_method1("viewport", (outer,))?
+                .extract()?;
+            bounds.try_into().map_err(value_error)
+        },
+        Ok,
+    )
+}
+
+#[pymethods]
+impl InnerIndex {
+    #[new]
+    fn new(py: Python, inners: Arrays, box_format: &str) -> PyResult<Self> {
+        let (inners, format) = (inners.slices()?, box_format.parse().map_err(value_error)?);
+        py.detach(|| {
+            let mut copies = Vec::new();
+            let all = inners.rows(0..inners.len(), format, &mut copies);
+            let valid = || {
+                all.iter()
+                    .zip(0..)
+                    .filter_map(|(&bounds, row)| Some((Aabb::try_from(bounds).ok()?, row)))
+            };
+            let first_invalid = all.iter().position(|&bounds| Aabb::try_from(bounds).is_err());
+            let rows = first_invalid.map_or(Vec::new(), |_| valid().map(|(_, row)| row).collect());
+            let index =
+                boxnest::InnerIndex::new(valid().map(|(inner, _)| inner)).map_err(value_error)?;
+            Ok(Self { index, rows, len: all.len(), first_invalid })
+        })
+    }
+
+    fn within<'py>(&self, outer: &Bound<'py, PyAny>) -> PyResult<Numbered<'py>> {
+        self.search(outer, boxnest::InnerIndex::within)
+    }
+
+    fn straddling<'py>(&self, outer: &Bound<'py, PyAny>) -> PyResult<Numbered<'py>> {
+        self.search(outer, boxnest::InnerIndex::straddling)
+    }
+
+    fn count_within(&self, outer: &Bound<PyAny>) -> PyResult<usize> {
+        let viewport = viewport(outer)?;
+        Ok(outer.py().detach(|| self.index.count_within(&viewport)))
+    }
+
+    /// Four little-endian floats for each row, which are NaN where it is invalid.
+    fn boxes(&self) -> Vec<u8> {
+        let mut all = vec![boxnest_io::NO_BOX; self.len];
+        for (nth, inner) in self.index.inners().iter().enumerate() {
+            all[self.rows.get(nth).map_or(nth, |&row| row as usize)] = inner.to_array();
+        }
+        all.as_flattened().iter().flat_map(|bound| bound.to_le_bytes()).collect()
+    }
+}
+
+impl InnerIndex {
+    fn search<'py>(
+        &self,
+        outer: &Bound<'py, PyAny>,
+        search: fn(&boxnest::InnerIndex, &Aabb, &mut Vec<u32>),
+    ) -> PyResult<Numbered<'py>> {
+        thread_local!(static FOUND: RefCell<Vec<u32>> = const { RefCell::new(Vec::new()) });
+        let (py, viewport) = (outer.py(), viewport(outer)?);
+        let rows = py.detach(|| {
+            FOUND.with_borrow_mut(|found| {
+                search(&self.index, &viewport, found);
+                match self.rows.is_empty() {
+                    true => found.iter().map(|&nth| i64::from(nth)).collect(),
+                    false => found.iter().map(|&nth| self.rows[nth as usize]).collect(),
+                }
+            })
+        });
+        Ok(PyArray1::from_vec(py, rows))
+    }
+}

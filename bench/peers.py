@@ -1,5 +1,6 @@
 """What people would write without boxnest. A scan returns how many records are contained."""
 
+import glob
 import sys
 from typing import Any
 
@@ -59,6 +60,33 @@ def orjson_scan(source: str) -> int:
     return contained
 
 
+def orjson_parts(source: str) -> int:
+    import orjson
+
+    with open(source, "rb") as file:
+        data = orjson.loads(file.read())
+    sizes = {image["id"]: (image["width"], image["height"]) for image in data["images"]}
+    contained = 0
+    for annotation in data["annotations"]:
+        (x, y, w, h), (width, height) = annotation["bbox"], sizes[annotation["image_id"]]
+        fits = x >= 0 and y >= 0 and x + w <= width and y + h <= height
+        for ring in annotation["segmentation"]:
+            xs, ys = ring[::2], ring[1::2]
+            fits &= min(xs) >= 0 and min(ys) >= 0 and max(xs) <= width and max(ys) <= height
+        contained += fits
+    return contained
+
+
+def pillow_sizes(folder: str) -> int:
+    from PIL import Image
+
+    wide = 0
+    for path in glob.glob(f"{folder}/*.jpg"):
+        with Image.open(path) as image:
+            wide += (image.width > image.height) == (image.getexif().get(274, 1) < 5)
+    return wide
+
+
 def geopandas_scan(source: str) -> int:
     import geopandas
 
@@ -70,7 +98,7 @@ if __name__ == "__main__":
     import importlib
     import time
 
-    importlib.import_module(sys.argv[1].split("_")[0])
+    importlib.import_module(sys.argv[1].split("_")[0].replace("pillow", "PIL.Image"))
     start = time.perf_counter()
     answer = globals()[sys.argv[1]](*sys.argv[2:])
     print(answer, time.perf_counter() - start)

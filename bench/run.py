@@ -218,6 +218,25 @@ def coco(size: Size, out: Path) -> None:
     report(f"scan COCO, {count:,} annotations", ours, "orjson and a loop", theirs)
 
 
+def parts(size: Size, out: Path) -> None:
+    source = workloads.coco(count := size(860_000))
+    ours, theirs = race(
+        lambda: scan(source, "--parts"), lambda: peer("orjson_parts", source), rounds=3
+    )
+    assert ours.answer["contained"] == int(theirs.answer)
+    report(f"scan COCO with `--parts`, {count:,} annotations", ours, "orjson and a loop", theirs)
+
+
+def images(size: Size, out: Path) -> None:
+    folder = workloads.photos(count := size(20_000))
+    ours, theirs = race(
+        lambda: scan(folder / "labels.json", "--images", folder),
+        lambda: peer("pillow_sizes", folder),
+    )
+    assert ours.answer["images"]["read"] == int(theirs.answer)
+    report(f"scan with `--images`, {count:,} JPEGs", ours, "Pillow", theirs)
+
+
 def yolo(size: Size, out: Path) -> None:
     source = workloads.yolo(count := size(100_000))
     cat = "sh", "-c", 'find "$0" -name "*.txt" -exec cat {} +', source
@@ -247,7 +266,7 @@ def serve(size: Size, out: Path) -> None:
 
 def main() -> None:
     every = [viewport, tiles, window, kernel, python, join, shapes]
-    every += [csv, geojson, coco, yolo, parquet, containers, serve]
+    every += [csv, geojson, coco, parts, images, yolo, parquet, containers, serve]
     benchmarks = {benchmark.__name__: benchmark for benchmark in every}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("names", nargs="*", metavar="NAME", help=", ".join(benchmarks))

@@ -1,5 +1,6 @@
 """Seeded synthetic data. Each file is made once, under `data/`."""
 
+import io
 import json
 import subprocess
 from collections.abc import Callable
@@ -10,6 +11,7 @@ import geopandas
 import numpy as np
 import polars
 import shapely
+from PIL import Image
 
 DATA = Path(__file__).parent / "data"
 
@@ -191,6 +193,23 @@ def coco(path: Path, count: int) -> None:
         file.write(
             f'], "categories": {json.dumps([{"id": i, "name": f"class {i}"} for i in range(80)])}}}'
         )
+
+
+@cached("")
+def photos(path: Path, count: int) -> None:
+    """JPEGs of 640 by 480 with an EXIF block, and a COCO file with a box on each."""
+    path.mkdir(exist_ok=True)
+    noise = np.random.default_rng(8).integers(0, 256, (30, 40, 3), np.uint8)
+    exif, jpeg = Image.Exif(), io.BytesIO()
+    exif.update({271: "Maker", 272: "Model", 274: 1, 306: "2020:01:01 00:00:00"})
+    Image.fromarray(noise).resize((640, 480)).save(jpeg, "JPEG", exif=exif)
+    images = [
+        {"id": i, "file_name": f"{i:012}.jpg", "width": 640, "height": 480} for i in range(count)
+    ]
+    for image in images:
+        (path / str(image["file_name"])).write_bytes(jpeg.getvalue())
+    annotations = [{"id": i, "image_id": i, "bbox": [1, 1, 9, 9]} for i in range(count)]
+    (path / "labels.json").write_text(json.dumps({"images": images, "annotations": annotations}))
 
 
 @cached("")

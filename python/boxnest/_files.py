@@ -31,6 +31,8 @@ class Options(TypedDict, total=False):
     outer_layer: str | None
     outer_envelopes: bool
     images: Path | None
+    no_exif: bool
+    parts: bool
     tolerance: float | str
     format: str | None
     columns: Sequence[str] | None
@@ -78,6 +80,8 @@ class Report:
     passed_over: int = field(default=0, kw_only=True)
     straddling: int = field(default=0, kw_only=True)
     disjoint: int = field(default=0, kw_only=True)
+    images: dict[str, int] | None = field(default=None, kw_only=True)
+    wrong_sizes: list[dict[str, Any]] = field(default_factory=list, kw_only=True)
     _parts: list[Part] = field(default_factory=list, compare=False, kw_only=True)
     _readings: list[str] = field(default_factory=list, compare=False, kw_only=True)
 
@@ -118,6 +122,8 @@ class FilterReport(Report):
     stale_texts: int = field(default=0, kw_only=True)
     grown: int = field(default=0, kw_only=True)
     skipped: int = field(default=0, kw_only=True)
+    unclipped: int = field(default=0, kw_only=True)
+    linked_images: int = field(default=0, kw_only=True)
     not_grown: int = field(default=0, kw_only=True)
 
     def _lines(self) -> list[str]:
@@ -149,11 +155,11 @@ def path_list(paths: Path | Iterable[Path]) -> list[Path]:
 
 
 def make_report(summary: str, parts: list[Part]) -> Any:
-    counts, about, filtered = json.loads(summary)
+    counts, about, images, filtered = json.loads(summary)
     for message in about["unreadable"][:5]:
         warnings.warn(message, stacklevel=3)
     kind = FilterReport if filtered else Report
-    report = kind(**counts, **about, **(filtered or {}), records=[], _parts=parts)
+    report = kind(**counts, **about, **(images or {}), **(filtered or {}), records=[], _parts=parts)
     del vars(report)["records"]
     return report
 
@@ -184,17 +190,18 @@ def filter(
     min_inside: float | str | None = None,
     grow: bool = False,
     trust_index: bool = False,
+    link_images: bool = False,
     **options: Unpack[Options],
 ) -> FilterReport:
     """Writes the contained records to `output` in the input's own format, as `boxnest filter` does.
 
     All others go to `rejects`, if that is given. `clip` cuts boxes to their outer in place of
-    dropping them. The other keywords are the command's flags too. If this raises, no output appears.
+    dropping them. The other keywords are the command's flags too. If this raises, no output
+    appears.
     """
-    changes = {"clip": bool(clip), "grow": bool(grow), "keep": keep, "min_inside": min_inside}
-    how = keywords(
-        {"output": output, "rejects": rejects, "trust_index": bool(trust_index), **changes}
-    )
+    switches = {"clip": clip, "grow": grow, "trust_index": trust_index, "link_images": link_images}
+    values = {"output": output, "rejects": rejects, "keep": keep, "min_inside": min_inside}
+    how = keywords({**values, **{name: bool(is_on) for name, is_on in switches.items()}})
     [path] = path_list(path)
     summary, invalid = _core.filter(path, how, keywords(options))
     report: FilterReport = make_report(summary, [invalid])

@@ -34,11 +34,11 @@ fn summary(paths: &[PathBuf], report: &Report, filtered: Option<Filtered>) -> Py
     }
     let unreadable: Vec<_> = report.failures.iter().map(Error::for_python).collect();
     let hints: Vec<_> = report.hints.iter().map(Message::for_python).collect();
-    let readings: Vec<_> = report.read_as.iter().map(ToString::to_string).collect();
+    let readings: Vec<_> = report.readings().collect();
     let (counts, files, ok, headline) =
         (report.counts, report.files, report.passes(), report.headline());
     to_json(
-        &json!([counts, {"files": files, "ok": ok, "hints": hints, "unreadable": unreadable, "read_as": report.read_as, "passed_over": report.passed_over, "_readings": readings, "_headline": headline}, filtered]),
+        &json!([counts, {"files": files, "ok": ok, "hints": hints, "unreadable": unreadable, "read_as": report.read_as, "passed_over": report.passed_over, "_readings": readings, "_headline": headline}, report.photos.as_ref().map(|photos| photos.summary()), filtered]),
     )
 }
 

@@ -76,7 +76,7 @@ def test_the_console_script():
 def test_the_report_says_how_files_were_read():
     report = boxnest.scan(EXAMPLES / "dataset")
     assert (report.read_as[0]["format"], report.read_as[0]["files"]) == ("yolo", 2)
-    assert report.passed_over == 1 and "as centre and size" in repr(report)
+    assert report.passed_over == 3 and "as centre and size" in repr(report)
     assert boxnest.scan(EXAMPLES / "dataset", exclude=["val/"]).files == 1
 
 

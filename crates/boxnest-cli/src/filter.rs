@@ -29,14 +29,21 @@ pub fn filter(arguments: &Filter, quiet: bool) -> Result<Status> {
     // Last, so that a run that fails changes nothing.
     pending.and(page.unwrap_or_default()).commit()?;
 
-    let status = name_invalid_records(&report);
+    let mut status = name_invalid_records(&report);
+    if filtered.unclipped > 0 {
+        status = Status::SomeInvalid;
+        terminal::error(format!(
+            "{} left uncut, on images whose width and height look swapped; give --images DIR to use their real sizes, or --no-exif to cut to the declared ones",
+            count_of(filtered.unclipped, "box")
+        ));
+    }
     // Even --quiet does not drop records in silence.
     terminal::say(counts(&report, &filtered, how));
     terminal::readings(&report).filter(|_| !quiet).for_each(terminal::say);
     if filtered.clipped_with_masks > 0 {
         let count = count_of(filtered.clipped_with_masks, "clipped box");
         terminal::say(format!(
-            "Masks and keypoints are not cut: they are as they were for {count}."
+            "Masks and keypoints are not cut: they are as they were for {count}. --parts cuts polygons and keypoints."
         ));
     }
     for (count, noun, why) in [
@@ -97,6 +104,9 @@ fn counts(report: &Report, filtered: &Filtered, how: &FilterOptions) -> String {
     }
     if filtered.emptied_images > 0 {
         text += &format!("; {} left with no label", count_of(filtered.emptied_images, "image"));
+    }
+    if how.link_images {
+        text += &format!("; {} linked", count_of(filtered.linked_images, "image"));
     }
     let Counts { outside, straddling, disjoint, .. } = report.counts;
     if outside > 0 {

@@ -2,8 +2,8 @@
 
 use boxnest::Edge;
 use boxnest_io::{
-    Cell, Counts, Finding, Listing, Output, ReadAs, Report, Result, Show, count_of, side,
-    table_columns, write_row,
+    Cell, Counts, Finding, Listing, Output, PhotoSummary, ReadAs, Report, Result, Show, count_of,
+    side, table_columns, write_row,
 };
 use serde::Serialize;
 
@@ -21,6 +21,8 @@ pub struct Summary<'a, T> {
     more: T,
     read_as: &'a [ReadAs],
     passed_over: u64,
+    #[serde(flatten)]
+    photos: Option<PhotoSummary<'a>>,
 }
 
 impl<'a, T> Summary<'a, T> {
@@ -30,6 +32,7 @@ impl<'a, T> Summary<'a, T> {
             more,
             read_as: &report.read_as,
             passed_over: report.passed_over,
+            photos: report.photos.as_ref().map(|photos| photos.summary()),
         }
     }
 }

@@ -67,7 +67,7 @@ fn likewise(count: u64, noun: &str) -> String {
 
 /// How the input was understood.
 pub fn readings(report: &Report) -> impl Iterator<Item = String> {
-    report.read_as.iter().map(|reading| printable(&reading.to_string()))
+    report.readings().map(|reading| printable(&reading))
 }
 
 /// What every command says of a run on standard error.

@@ -31,12 +31,14 @@ pub use command::{
 pub use decode::table::rows::find_columns;
 pub use format::names as format_names;
 pub use model::{
-    Bounds, BoxFormat, ByEdge, Code, Error, ErrorKind, Message, NO_BOX, Outcome, Parsed, Problem,
-    Result, Watch, failed_bits, limits, side,
+    Bounds, BoxFormat, ByEdge, Code, Error, ErrorKind, Message, NO_BOX, Outcome, Parsed, Photo,
+    Problem, Result, Watch, failed_bits, limits, side,
 };
-pub use report::{Cell, Counts, Detail, Finding, ReadAs, Report, Spread, table_columns};
+pub use report::{
+    Cell, Counts, Detail, Finding, PhotoSummary, ReadAs, Report, Spread, table_columns,
+};
 pub use sink::{Filtered, Output, Pending, printable, write_row};
-pub use source::discard_unfinished_outputs;
+pub use source::{discard_unfinished_outputs, thumbnail};
 pub use value::number::{Number, count_of};
 pub use value::{
     Against, FilterOptions, Options, RuleOptions, Tolerance, Value, four_of, has_heights,

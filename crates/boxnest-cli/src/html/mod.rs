@@ -11,7 +11,7 @@ use boxnest_io::{
 
 use crate::terminal;
 
-/// These limits keep a report under 2 MB, whatever the input.
+/// These limits keep a report under 2 MB without its thumbnails, whatever the input.
 const PICTURES: usize = 60;
 const LISTED: usize = 30;
 const CHARACTERS: usize = 500;
@@ -84,7 +84,7 @@ fn page(paths: &[PathBuf], report: &Report) -> String {
     ];
     format!(
         "<!doctype html>\n<html lang=\"en\"><head><meta charset=\"utf-8\">\n\
-         <meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; style-src 'unsafe-inline'\">\n\
+         <meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; img-src data:; style-src 'unsafe-inline'\">\n\
          <meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n\
          <title>boxnest: {names}</title><style>{style}</style></head>\n\
          <body><main><header><p class=\"muted\">boxnest report on {names}</p><h1>{headline}</h1></header>\n\
@@ -146,26 +146,29 @@ fn bars(title: &str, bars: Vec<(String, u64)>) -> String {
 }
 
 fn worst(report: &Report) -> String {
-    let cards: Vec<_> = report.worst().take(PICTURES).map(card).collect();
+    let mut thumbnails = picture::Thumbnails::default();
+    let cards: Vec<_> =
+        report.worst().take(PICTURES).map(|record| card(record, &mut thumbnails)).collect();
     if cards.is_empty() {
         return String::new();
     }
     format!(
         "<section><h2>Worst offenders</h2><p class=\"muted\">The dashed box is the outer. Heavy lines are \
-         the edges that fail.</p><div class=\"cards\">{}</div>{}</section>\n",
+         the edges that fail.</p><div class=\"cards\">{}</div>{}{}</section>\n",
         cards.concat(),
+        thumbnails.into_html(),
         left_out(cards.len(), report.counts.outside)
     )
 }
 
-fn card(record: &Finding) -> String {
+fn card(record: &Finding, thumbnails: &mut picture::Thumbnails) -> String {
     let numbers = |bounds: Option<[f64; 4]>| {
         bounds.map(|b| b.map(|n| Number(n).to_string()).join(", ")).unwrap_or_default()
     };
     let title = Some(record.title()).filter(|title| !title.is_empty());
     format!(
         "<figure>{}<figcaption><b>{}</b><span>{}</span><small>{}<br>inner {}<br>outer {}</small></figcaption></figure>\n",
-        picture::draw(record).unwrap_or_default(),
+        picture::draw(record, thumbnails).unwrap_or_default(),
         escape(title.unwrap_or_else(|| format!("record {}", record.record))),
         escape(record.explanation()),
         escape(record.place()),

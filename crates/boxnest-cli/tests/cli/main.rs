@@ -10,6 +10,7 @@ mod output;
 mod properties;
 mod results;
 mod tables;
+mod tools;
 mod trust;
 
 use std::fs;

@@ -16,7 +16,28 @@ fn boxes() -> Vec<[i32; 4]> {
 }
 
 /// A name, and the text before, of, between and after the records.
-const FORMATS: [[&str; 5]; 14] = [
+const FORMATS: [[&str; 5]; 17] = [
+    [
+        "labelme.json",
+        r#"{"imagePath":"a","shapes":["#,
+        r#"{"label":"$i","points":[[$X,$y],[$x,$Y]],"shape_type":"rectangle"}"#,
+        ",",
+        "]}",
+    ],
+    [
+        "cvat.xml",
+        "<annotations><image>",
+        r#"<box label="$i" xtl="$x" ytl="$y" xbr="$X" ybr="$Y"/>"#,
+        "",
+        "</image></annotations>",
+    ],
+    [
+        "studio.json",
+        "[",
+        r#"{"annotations":[{"result":[{"id":"$i","value":{"x":$x,"y":$y,"width":$w,"height":$h}}]}]}"#,
+        ",",
+        "]",
+    ],
     ["yolo.txt", "", "$i $c $d $w $h\n", "", ""],
     ["seg.txt", "", "$i $x $y $X $y $x $Y\n", "", ""],
     ["a.csv", "id,minx,miny,maxx,maxy\n", "\"$i\n\",$x,$y,$X,$Y\n", "", ""],

@@ -1,8 +1,9 @@
 //! A chunk once it is decoded, and what its records are called.
 
 use crate::format::has_extension;
-use crate::model::{Chunk, FileInfo, Place, Records, Span, Text};
+use crate::model::{Chunk, FileInfo, Photo, Place, Records, Sighting, Span, Text};
 use crate::source::IMAGE_EXTENSIONS;
+use crate::value::Against;
 use std::borrow::Cow;
 use std::ops::Range;
 use std::path::PathBuf;
@@ -11,10 +12,12 @@ use std::sync::Arc;
 /// The file that a batch comes from.
 pub struct SourceFile {
     pub name: Arc<str>,
+    pub path: PathBuf,
     /// Its path below the folder that it was found in.
     pub relative: Option<PathBuf>,
     pub info: FileInfo,
     pub y_down: bool,
+    pub against: Against,
     /// How many of the wanted fields go into the results.
     pub carried: usize,
 }
@@ -49,6 +52,20 @@ impl Decoded<'_> {
         }
     }
 
+    pub fn class_name(&self, index: usize) -> Option<&str> {
+        let names = self.source.info.class_names.as_ref()?;
+        let label = self.read(self.records.details.get(index)?.label)?;
+        names.get(label.strip_suffix(".0").unwrap_or(&label)).map(String::as_str)
+    }
+
+    pub fn photo(&self, index: usize) -> Option<&Arc<Photo>> {
+        if let Some(Sighting::Found(photo, _)) = self.records.sightings.get(index)? {
+            Some(photo)
+        } else {
+            None
+        }
+    }
+
     /// Counted from 1 in the file.
     pub fn page(&self, index: usize) -> Option<u64> {
         let in_chunk = self.records.details.get(index)?.page;
@@ -66,6 +83,7 @@ impl Decoded<'_> {
             "image" => self.read(details?.image),
             "kind" => self.read(details?.kind),
             "label" => self.read(details?.label),
+            "class_name" => self.class_name(index).map(Cow::from),
             "file" => Some(stem(&self.source.name).into()),
             _ => None,
         }

@@ -6,5 +6,6 @@ mod decoded;
 mod groups;
 mod outers;
 mod pair;
+mod photos;
 
-pub use self::{batch::*, checker::*, decoded::*, groups::*, outers::*, pair::*};
+pub use self::{batch::*, checker::*, decoded::*, groups::*, outers::*, pair::*, photos::*};

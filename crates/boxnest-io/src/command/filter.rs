@@ -4,11 +4,13 @@ use std::path::Path;
 
 use super::fields::find_fields;
 use super::job::prepare;
-use crate::check::Search;
+use super::links::images_to_link;
+use super::swapped::SwappedFrames;
+use crate::check::{Batch, Search};
 use crate::format::{self, has_extension};
 use crate::model::{Error, InFile, Message, Position, Result, message};
 use crate::report::{Detail, Images, Report};
-use crate::run::Event;
+use crate::run::{Event, Spill};
 use crate::sink::{
     Destination, Filtered, LOST_A_LABEL, Pending, Sorted, Sorter, Twins, is_same_file,
 };
@@ -47,6 +49,8 @@ pub fn filter(
 
     let (mut filtered, mut images) = (Filtered::default(), Images::default());
     let (mut misnamed, mut unindexed, mut twins) = (None, None, Twins::default());
+    let links = if how.link_images { images_to_link(path, options)? } else { Vec::new() };
+    let swapped = SwappedFrames::new(&job);
     let sorter = Sorter { how, against: job.request.against };
     let mut write = |event: Event<Sorted>| match event {
         Event::Begin(source) => {
@@ -80,8 +84,15 @@ pub fn filter(
             .try_for_each(|to| to.copy(file, |new| format::relocate(file, path, new))),
         Event::Failed(error) => Err(error.clone()),
     };
-    let mut report =
-        job.run(&inputs[..1], &|batch, piece, _| sorter.sort(batch, piece), &mut write)?;
+    let sort = |batch: &Batch, piece: &mut Sorted, _: &mut Spill<_>| {
+        let spared = swapped.as_ref().map(|swapped| swapped.records(batch)).transpose()?;
+        sorter.sort(batch, &spared.unwrap_or_default(), piece)
+    };
+    let mut report = job.run(&inputs[..1], &sort, &mut write)?;
+    for (image, place) in &links {
+        destinations.iter().try_for_each(|to| to.link(image, place))?;
+    }
+    filtered.linked_images = links.len() as u64;
     if report.files == 0 {
         let why = message!("the folder has no files of boxes; check the path, or give `--format`");
         return Err(Error::new(why)).in_file(path);
@@ -122,6 +133,8 @@ fn refuse_contradictions(options: &Options, how: &FilterOptions) -> Result<()> {
         message!(
             "`--grow` keeps every inner as it is, so it cannot go with `--clip`, `--keep` or `--min-inside`"
         )
+    } else if options.read.parts && options.outer.against == Some(Against::Parent) {
+        message!("`--grow` enlarges boxes and not their parts; leave out `--parts`")
     } else if options.rule.tolerance.unwrap_or_default().demands_room() {
         message!("`--grow` makes edges meet, and leaves no room; give no negative `--tolerance`")
     } else {

@@ -5,6 +5,7 @@ use crate::check::{Checker, Keying, Outers, Search, Target};
 use crate::model::{Error, InFile, Problem, Result, message};
 use crate::report::Detail;
 use crate::run::Job;
+use crate::source::PhotoFolder;
 use crate::value::{Against, Needs, Options, Request, parse_box, thread_count};
 use boxnest::Role;
 
@@ -44,11 +45,26 @@ pub fn prepare(options: &Options, needs: Needs, search: Search, detail: Detail) 
     let against = if checker.is_own() { outer.against.unwrap_or_default() } else { Against::Given };
     let (read, watch) = (options.read.clone(), options.watch.clone());
     let fields = read.carry.iter().cloned().chain(keys.map(|keys| keys[0].into())).collect();
-    let request =
-        Request { read, against, fields, window: None, y_down: rule.y_down, needs, watch };
+    let folder = read.images.as_ref().filter(|images| images.is_dir());
+    let photos =
+        folder.map(|folder| PhotoFolder::new(folder, !read.no_exif, &watch)).transpose()?;
+    if let Some(images) = &read.images {
+        images.metadata().in_file(images)?;
+    }
+    let request = Request {
+        read,
+        against,
+        fields,
+        reads_images: photos.is_some(),
+        y_down: rule.y_down,
+        needs,
+        watch,
+        ..Request::default()
+    };
     Ok(Job {
         request,
         checker,
+        photos,
         detail,
         threads: thread_count(options.threads),
         allows_empty: options.allow_empty,

@@ -5,9 +5,11 @@ mod filter;
 mod job;
 mod join;
 mod lines;
+mod links;
 mod outers;
 mod scan;
 pub mod shares;
+mod swapped;
 mod tile;
 
 pub use self::{filter::*, join::*, lines::output_for_lines, scan::*, tile::*};

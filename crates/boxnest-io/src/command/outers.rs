@@ -35,6 +35,7 @@ pub fn read_outers(
     let job = Job {
         request,
         checker: Checker::default(),
+        photos: None,
         detail: Detail::default(),
         threads,
         allows_empty: true,

@@ -6,6 +6,7 @@ use crate::model::{
     WrittenBox,
 };
 use crate::value::{Against, DecimalMark, Request, Value, frame_of_size};
+use std::borrow::Cow;
 
 pub struct Page {
     pub frame: Parsed,
@@ -53,13 +54,13 @@ pub struct Nesting {
     rewrites: bool,
 }
 
-pub fn info(inner: &'static str, has_boxes: bool) -> FileInfo {
+pub fn info(inner: impl Into<Cow<'static, str>>, can_clip: bool) -> FileInfo {
     FileInfo {
         inner: inner.into(),
         outer: "its page".into(),
         domain: Domain::Page,
         has_frames: true,
-        has_boxes,
+        can_clip,
         ..FileInfo::default()
     }
 }

@@ -3,28 +3,38 @@
 use boxnest::Role;
 
 use super::xml::{self, references};
+use crate::decode::geometry::parts::{Gathered, PartsWanted};
 use crate::decode::geometry::shape::Shape;
 use crate::decode::layout::{self, Found, Item, Nesting, Page, value};
 use crate::decode::markup::{self, Document, Element};
 use crate::format::interface::Format;
-use crate::model::{BoxFormat, Chunk, Decoder, Inner, Records, Result, Unchecked, WrittenBox};
-use crate::value::{Value, frame_of_size, listed_numbers, refuse_rotation};
+use crate::model::{
+    BoxFormat, Chunk, Decoder, FigureKind, Inner, Reader, Records, Result, Unchecked, WrittenBox,
+};
+use crate::source::Input;
+use crate::value::{Request, Value, frame_of_size, listed_numbers, refuse_rotation};
 
 pub const FORMAT: Format = Format {
     name: "alto",
     extensions: &["xml", "alto", "html"],
     claims: |probe| probe.has_root("alto"),
-    open: |input, request| {
-        xml::open(
-            input,
-            layout::info("HPOS, VPOS, WIDTH, HEIGHT as origin and size", true),
-            Alto(Nesting::new(request)),
-        )
-    },
+    open,
     ..Format::DEFAULT
 };
 
-struct Alto(Nesting);
+fn open(input: Input, request: &Request) -> Result<Reader> {
+    let parts = PartsWanted::of(request);
+    let info = layout::info(
+        parts.describe("HPOS, VPOS, WIDTH, HEIGHT as origin and size", "shapes and baselines"),
+        true,
+    );
+    xml::open(input, info, Alto { nesting: Nesting::new(request), parts })
+}
+
+struct Alto {
+    nesting: Nesting,
+    parts: PartsWanted,
+}
 
 impl Decoder for Alto {
     fn decode(&self, chunk: &Chunk, records: &mut Records) -> Result<()> {
@@ -42,7 +52,7 @@ impl Decoder for Alto {
             .take(1)
             .flat_map(Element::attributes)
             .any(|it| is_late(it.value.of(text)));
-        self.0.push_all(
+        self.nesting.push_all(
             &document,
             text,
             records,
@@ -67,7 +77,8 @@ impl Decoder for Alto {
                         return Found::Other;
                     }
                     (Some(x), Some(y), Some(width), Some(height), _) => {
-                        let (spans, has_mask) = ([x, y, width, height], outline.is_some());
+                        let (spans, has_mask) =
+                            ([x, y, width, height], outline.is_some() && !self.parts.are_read);
                         records.leave_unchecked(Unchecked::Polygons, has_mask);
                         let values = spans.map(|span| value(text, Some(span)));
                         let inner = format.read_named(
@@ -86,13 +97,22 @@ impl Decoder for Alto {
                             },
                         )
                     }
+                    (.., Some(_)) if self.parts.are_read => (Ok(None), WrittenBox::default()),
                     (.., Some(outline)) => (envelope(outline, text), WrittenBox::default()),
                     _ => return Found::Other,
                 };
                 // Before version 4.2 a baseline was one height, and no line.
                 let is_line =
                     baseline.is_some_and(|span| listed_numbers(span.of(text)).count() > 2);
-                records.leave_unchecked(Unchecked::Baselines, is_line);
+                records.leave_unchecked(Unchecked::Baselines, is_line && !self.parts.are_read);
+                let inner = match self.parts.are_read {
+                    true => {
+                        gather(self.parts.gather(), element, outline, is_line, text)
+                            .around(inner, records)
+                            .0
+                    }
+                    false => inner,
+                };
                 Found::Item(Item {
                     inner,
                     numbers,
@@ -104,6 +124,27 @@ impl Decoder for Alto {
         );
         Ok(())
     }
+}
+
+fn gather(
+    mut parts: Gathered,
+    element: Element,
+    outline: Option<Element>,
+    has_baseline: bool,
+    text: &[u8],
+) -> Gathered {
+    if let Some((outline, shape)) = outline.zip(element.child("Shape")) {
+        match outline.values(["POINTS"]) {
+            [Some(points)] => parts.add_listed(FigureKind::Polygon, shape.span(), points, text),
+            [None] => parts.add_rigid(shape.span(), envelope(outline, text)),
+        }
+    }
+    for baseline in
+        element.attributes().filter(|it| has_baseline && it.name.eq_ignore_ascii_case("BASELINE"))
+    {
+        parts.add_listed(FigureKind::Line, baseline.whole, baseline.value, text);
+    }
+    parts
 }
 
 /// Of a `Polygon`, an `Ellipse` or a `Circle`, whose position is its centre.

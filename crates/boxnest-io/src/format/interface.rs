@@ -43,6 +43,11 @@ impl<'a> Probe<'a> {
         without_bom(self.head).trim_ascii_start()
     }
 
+    /// False if the user has said where in a document the boxes are.
+    pub fn leaves_the_choice(&self) -> bool {
+        self.request.read.columns.is_none() && self.request.read.key.is_empty()
+    }
+
     pub fn has_root(&self, name: &str) -> bool {
         self.root.as_ref().is_some_and(|root| root.eq_ignore_ascii_case(name))
     }

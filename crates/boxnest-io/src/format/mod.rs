@@ -14,11 +14,14 @@ mod shp;
 
 mod coco;
 mod csv;
+mod cvat;
 mod foreign;
 mod geojson;
 mod hocr;
 mod interface;
 mod json;
+mod label_studio;
+mod labelme;
 mod page;
 mod tesseract;
 mod voc;
@@ -44,8 +47,11 @@ const FORMATS: &[Format] = &[
     alto::FORMAT,
     page::FORMAT,
     voc::FORMAT,
+    cvat::FORMAT,
     hocr::FORMAT,
     geojson::FORMAT,
+    labelme::FORMAT,
+    label_studio::FORMAT,
     coco::FORMAT,
     json::FORMAT,
     tesseract::FORMAT,
@@ -182,8 +188,17 @@ fn refuse_unfit_options(info: &FileInfo, request: &Request) -> Result<()> {
         Against::Parent if !is_layout => {
             message!("`--against parent` is for hOCR, ALTO, PAGE and Tesseract files")
         }
-        Against::StoredBbox if !info.has_frames || info.domain != Domain::Plane => {
-            message!("`--against bbox` is for GeoJSON, and GeoParquet with a covering column")
+        Against::StoredBbox
+            if !(info.has_parts || info.has_frames && info.domain == Domain::Plane) =>
+        {
+            message!(
+                "`--against bbox` is for GeoJSON, GeoParquet with a covering column, COCO and `--format yolo-pose`"
+            )
+        }
+        _ if request.reads_images && !(info.domain.is_on_images() || info.pages_are_images) => {
+            message!(
+                "`--images DIR` is for labels on images, tables with a column of their names, and PAGE"
+            )
         }
         Against::Own if !info.has_frames => message!(
             "its records ({}) have no outer of their own; give one with `--outer BOX` or `--outers FILE`",

@@ -1,30 +1,41 @@
 //! PAGE XML, whose elements are polygons and are checked as their envelopes.
 
 use super::xml::{self, references};
+use crate::decode::geometry::parts::PartsWanted;
 use crate::decode::geometry::shape::Shape;
 use crate::decode::layout::{self, Found, Item, Nesting, Page, value};
 use crate::decode::markup::{self, Document, Element};
 use crate::format::interface::Format;
 use crate::model::{
-    Bounds, Chunk, Decoder, Inner, Records, Result, Span, Unchecked, WrittenBox, has_area,
+    Bounds, Chunk, Decoder, Error, FigureKind, FileInfo, Reader, Records, Result, Span, Unchecked,
+    WrittenBox, has_area,
 };
-use crate::value::{Value, frame_of_size, listed_words};
+use crate::source::Input;
+use crate::value::{Request, Value, frame_of_size, listed_words};
 
 pub const FORMAT: Format = Format {
     name: "page",
     extensions: &["xml", "page"],
     claims: |probe| probe.has_root("PcGts"),
-    open: |input, request| {
-        xml::open(
-            input,
-            layout::info("the envelope of Coords", false),
-            PageXml { nesting: Nesting::new(request), grows: request.needs.grow },
-        )
-    },
+    open,
     ..Format::DEFAULT
 };
 
+fn open(input: Input, request: &Request) -> Result<Reader> {
+    let parts = PartsWanted::of(request);
+    let info = layout::info(parts.describe("the envelope of Coords", "baselines"), parts.are_read);
+    let decoder = PageXml {
+        nesting: Nesting::new(request),
+        parts,
+        grows: request.needs.grow,
+        clips: request.needs.clip,
+    };
+    xml::open(input, FileInfo { pages_are_images: true, ..info }, decoder)
+}
+
 struct PageXml {
+    parts: PartsWanted,
+    clips: bool,
     nesting: Nesting,
     grows: bool,
 }
@@ -32,6 +43,10 @@ struct PageXml {
 impl Decoder for PageXml {
     fn decode(&self, chunk: &Chunk, records: &mut Records) -> Result<()> {
         let (text, document) = (&chunk.text[..], Document::xml(&chunk.text)?);
+        if let Some(point) = document.elements().find(|element| self.clips && element.is("Point")) {
+            let why = "outlines of Point elements cannot be cut; convert the file to PAGE of 2013 or later";
+            return Err(Error::new(why).at(point.span().start()));
+        }
         self.nesting.push_all(
             &document,
             text,
@@ -51,10 +66,24 @@ impl Decoder for PageXml {
                 let Some(coords) = element.child("Coords").filter(|_| is_on_page) else {
                     return Found::Other;
                 };
-                records.leave_unchecked(Unchecked::Baselines, element.child("Baseline").is_some());
+                let baseline = element.child("Baseline");
+                records.leave_unchecked(
+                    Unchecked::Baselines,
+                    baseline.is_some() && !self.parts.are_read,
+                );
                 let label = element.child("TextEquiv").and_then(|reading| reading.child("Unicode"));
-                let (inner, label) =
-                    (envelope(coords, text), markup::text(label.map(Element::content)));
+                let label = markup::text(label.map(Element::content));
+                let mut parts = self.parts.gather();
+                let lines =
+                    baseline.filter(|_| self.parts.are_read).map(|line| (FigureKind::Line, line));
+                for (kind, figure) in [(FigureKind::Polygon, coords)].into_iter().chain(lines) {
+                    parts.add(
+                        kind,
+                        figure.span(),
+                        coordinates(figure, text).map(|span| (value(text, Some(span)), span)),
+                    );
+                }
+                let (inner, _) = parts.around(Ok(None), records);
                 if let (true, Ok(Some(bounds))) = (self.grows, &inner) {
                     note_corners(coords, *bounds, text, records);
                 }
@@ -82,10 +111,6 @@ fn coordinates(coords: Element, text: &[u8]) -> impl Iterator<Item = Span> {
     listed_words(points)
         .map(|word| Span::within(text, word))
         .chain(elements.map(Option::unwrap_or_default))
-}
-
-fn envelope(coords: Element, text: &[u8]) -> Inner {
-    Shape::around(coordinates(coords, text).map(|span| value(text, Some(span))))
 }
 
 /// If the outline of the next record is a rectangle, says which bound each of its numbers is.

@@ -1,4 +1,4 @@
-//! Pascal VOC: the objects of one image. WrittenBox are taken as written, with no shift by one.
+//! Pascal VOC: the objects of one image. Numbers are taken as written, with no shift by one.
 
 use boxnest::Role;
 
@@ -7,8 +7,8 @@ use crate::decode::layout::value;
 use crate::decode::markup::{self, Document, Element};
 use crate::format::interface::Format;
 use crate::model::{
-    BoxFormat, Chunk, Decoder, Details, Domain, Error, FileInfo, Reader, Records, Result, Text,
-    Unchecked, WrittenBox, message,
+    BoxFormat, Chunk, Decoder, Details, Error, FileInfo, Reader, Records, Result, Text, Unchecked,
+    WrittenBox, message,
 };
 use crate::source::{Entry, Input, Purpose};
 use crate::value::{Request, frame_of_size};
@@ -31,14 +31,7 @@ fn purpose(entry: &Entry) -> Option<Purpose> {
 }
 
 fn open(input: Input, request: &Request) -> Result<Reader> {
-    let info = FileInfo {
-        inner: "xmin, ymin, xmax, ymax as corners".into(),
-        outer: "its image".into(),
-        domain: Domain::Pixels,
-        has_frames: true,
-        has_boxes: true,
-        ..FileInfo::default()
-    };
+    let info = FileInfo::of_labels("xmin, ymin, xmax, ymax as corners");
     xml::open(input, info, Voc { wants_frames: request.wants_frames() })
 }
 

@@ -20,3 +20,6 @@ pub const ELEMENTS: usize = 2_000_000;
 
 /// What gzip may be unpacked to on disk: these bytes, or this many times its own size if that is more.
 pub const UNPACKED: (u64, u64) = (512 << 20, 250);
+
+/// Pixels in an image that a report shows. Any image's size can be read.
+pub const THUMBNAIL_PIXELS: u64 = 64 << 20;

@@ -8,6 +8,8 @@ mod fields;
 pub mod limits;
 mod message;
 mod outcome;
+mod parts;
+mod photo;
 mod problem;
 mod reader;
 mod record;
@@ -17,6 +19,6 @@ mod watch;
 
 pub(crate) use self::message::message;
 pub use self::{
-    bounds::*, chunk::*, crs::*, error::*, message::Message, outcome::*, problem::*, reader::*,
-    record::*, span::*, unchecked::*, watch::*,
+    bounds::*, chunk::*, crs::*, error::*, message::Message, outcome::*, parts::*, photo::*,
+    problem::*, reader::*, record::*, span::*, unchecked::*, watch::*,
 };

@@ -7,7 +7,9 @@ use super::error::Result;
 use super::record::Records;
 use encoding_rs::Encoding;
 use std::borrow::Cow;
+use std::collections::BTreeMap;
 use std::path::Path;
+use std::sync::Arc;
 
 /// An open file.
 pub struct Reader {
@@ -37,7 +39,24 @@ pub enum Domain {
     Pixels,
     /// Labels on images, from 0 to 1.
     Normalised,
+    /// Labels on images, from 0 to 100.
+    Percent,
     Page,
+}
+
+impl Domain {
+    pub fn is_on_images(self) -> bool {
+        !matches!(self, Self::Plane | Self::Page)
+    }
+
+    /// The frame of any image, where that does not depend on its size.
+    pub fn whole_image(self) -> Option<Bounds> {
+        match self {
+            Self::Normalised => Some([0.0, 0.0, 1.0, 1.0]),
+            Self::Percent => Some([0.0, 0.0, 100.0, 100.0]),
+            _ => None,
+        }
+    }
 }
 
 /// What holds for a whole file.
@@ -52,8 +71,14 @@ pub struct FileInfo {
     pub domain: Domain,
     /// Whether records have outers of their own.
     pub has_frames: bool,
-    /// Whether records are boxes as written, and not envelopes, so that they can be clipped.
-    pub has_boxes: bool,
+    /// Whether records are boxes or figures as written, and not envelopes, so that they can be clipped.
+    pub can_clip: bool,
+    /// Whether records have parts that can be checked against their own box.
+    pub has_parts: bool,
+    /// Whether each page is an image file, and is measured in its pixels.
+    pub pages_are_images: bool,
+    /// The name of each class that labels give by number.
+    pub class_names: Option<Arc<BTreeMap<String, String>>>,
     /// Whether four numbers in a cell are taken for corners only because nothing says otherwise.
     pub assumes_corners: bool,
     /// Whether commas stand between the records, as in JSON's lists.
@@ -75,6 +100,20 @@ pub struct FileInfo {
     pub is_binary: bool,
     /// For `filter` on a binary format. Text is spliced.
     pub rewriter: Option<Box<dyn Rewriter>>,
+}
+
+impl FileInfo {
+    /// For labels in pixels, each on an image whose size the file gives.
+    pub fn of_labels(inner: impl Into<Cow<'static, str>>) -> Self {
+        Self {
+            inner: inner.into(),
+            outer: "its image".into(),
+            domain: Domain::Pixels,
+            has_frames: true,
+            can_clip: true,
+            ..Self::default()
+        }
+    }
 }
 
 /// Writes some of a binary file's records as a file of the same format.

@@ -6,6 +6,8 @@ use std::ops::Range;
 use super::bounds::{Bounds, BoxFormat, NO_BOX, has_area};
 use super::chunk::Chunk;
 use super::fields::Fields;
+use super::parts::Parts;
+use super::photo::Sighting;
 use super::problem::{Inner, Parsed, Problem};
 use super::span::{Escape, Span, Text};
 use super::unchecked::Unchecked;
@@ -61,6 +63,8 @@ pub enum Mark {
     Outermost,
     /// The record's frame is at fault, and not the record.
     BadFrame,
+    /// It has no box, but the file needs it, so `filter` keeps it.
+    Needed,
 }
 
 /// The records of one chunk, in columns. `frames` and `written` are empty or full.
@@ -78,6 +82,12 @@ pub struct Records {
     pub marks: Vec<(usize, Mark)>,
     pub links: Vec<Link>,
     pub fields: Fields,
+    /// By record, in order, where they are to be cut.
+    pub parts: Vec<Parts>,
+    /// Each record's image, where images are read.
+    pub sightings: Vec<Option<Sighting>>,
+    /// By record, in order: the size of its image, where that is written but is not its frame.
+    pub declared_sizes: Vec<(usize, [f64; 2])>,
     /// The pages that begin in the chunk.
     pub pages: u32,
     /// For outlines that are rectangles: each number's record, the bound that it is, and its place.
@@ -99,6 +109,9 @@ impl Records {
         self.links.clear();
         self.fields.names.clear();
         self.corners.clear();
+        self.parts.clear();
+        self.sightings.clear();
+        self.declared_sizes.clear();
         self.pages = 0;
         self.unchecked.clear();
         self.nested_key = None;
@@ -221,6 +234,13 @@ impl Records {
         let parent_of = |&index: &usize| Some(self.details.get(index)?.parent? as usize);
         std::iter::successors(parent_of(&index), parent_of)
             .find(|&parent| !self.inners[parent][0].is_nan())
+    }
+
+    pub fn parts_of(&self, index: usize) -> Option<&Parts> {
+        self.parts
+            .binary_search_by_key(&index, |parts| parts.record)
+            .ok()
+            .map(|nth| &self.parts[nth])
     }
 
     pub fn problems_of(&self, index: usize) -> impl Iterator<Item = &Problem> {

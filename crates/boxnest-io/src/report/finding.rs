@@ -8,7 +8,7 @@ use boxnest::{Edge, Relation, Verdict};
 use serde::ser::{Serialize, SerializeMap, Serializer};
 
 use crate::check::Batch;
-use crate::model::{Bounds, Domain, Outcome, Problem, side};
+use crate::model::{Bounds, Domain, Outcome, Photo, Problem, side};
 use crate::value::Number;
 use std::borrow::Cow;
 use std::collections::BTreeMap;
@@ -29,6 +29,9 @@ pub struct Finding {
     pub image: Option<String>,
     pub kind: Option<String>,
     pub label: Option<String>,
+    pub class_name: Option<String>,
+    /// Its image, and the bounds of that in the record's units.
+    pub photo: Option<(Arc<Photo>, Bounds)>,
     pub page: Option<u64>,
     /// What was carried from the input, by name.
     pub fields: Vec<(String, String)>,
@@ -53,9 +56,18 @@ impl Finding {
             outer: known(batch.outer(index)[1]),
             errors: batch.records.problems_of(index).cloned().collect(),
             outer_id: outer_id.or_else(|| read(details.outer_id)),
-            image: read(details.image),
+            image: read(details.image)
+                .or_else(|| Some(batch.photo(index)?.path.file_name()?.to_string_lossy().into())),
             kind: read(details.kind),
             label: read(details.label),
+            class_name: batch.class_name(index).map(String::from),
+            photo: batch.photo(index).map(|photo| {
+                let [width, height] = photo.size.map(f64::from);
+                (
+                    photo.clone(),
+                    batch.source.info.domain.whole_image().unwrap_or([0.0, 0.0, width, height]),
+                )
+            }),
             page: batch.page(index),
             fields: batch.carried(index).map(|(name, value)| (name.into(), value.into())).collect(),
             y_down: batch.source.y_down,
@@ -105,6 +117,7 @@ impl Finding {
                 true => format!("class {label}"),
                 false => format!("\"{}\"", short(label)),
             }),
+            self.class_name.as_ref().map(|name| format!("\"{}\"", short(name))),
             self.image.as_ref().map(|image| format!("in {}", short(image))),
         ];
         words.into_iter().flatten().collect::<Vec<_>>().join(" ")
@@ -114,7 +127,20 @@ impl Finding {
     pub fn explanation(&self) -> String {
         let unit = if self.in_pixels { " px" } else { "" };
         let edges = self.overshoots().map(|(edge, by)| {
-            format!("{} ({edge}) by {}{unit}", side(edge, self.y_down), rounded(by))
+            let axis = edge.index() % 2;
+            let scale = self
+                .photo
+                .as_ref()
+                .map(|(photo, bounds)| f64::from(photo.size[axis]) / bounds[axis + 2]);
+            let pixels = scale
+                .filter(|&scale| scale != 1.0)
+                .map(|scale| format!(" ({} px)", rounded(by * scale)));
+            format!(
+                "{} ({edge}) by {}{unit}{}",
+                side(edge, self.y_down),
+                rounded(by),
+                pixels.unwrap_or_default()
+            )
         });
         let mut edges = edges.collect::<Vec<_>>().join(", ");
         match self.relation().filter(|_| !edges.is_empty()) {
@@ -180,8 +206,9 @@ impl Serialize for Finding {
                 &self.fields.iter().map(|(name, value)| (name, value)).collect::<BTreeMap<_, _>>(),
             )?;
         }
-        let details = [&self.outer_id, &self.image, &self.kind, &self.label];
-        for (key, value) in ["outer_id", "image", "kind", "label"].iter().zip(details) {
+        let details = [&self.outer_id, &self.image, &self.kind, &self.label, &self.class_name];
+        for (key, value) in ["outer_id", "image", "kind", "label", "class_name"].iter().zip(details)
+        {
             if let Some(value) = value {
                 map.serialize_entry(key, value)?;
             }

@@ -2,8 +2,8 @@
 
 use crate::check::Batch;
 use crate::model::{Domain, Message, UNCOUNTED, failed_bits, message, swapped};
-use crate::value::count_of;
-use rustc_hash::FxHashMap;
+use crate::value::{Against, count_of};
+use rustc_hash::{FxHashMap, FxHashSet};
 
 /// Past this many images in one file, memory matters more than what they would tell.
 const MOST: usize = 800_000;
@@ -23,7 +23,7 @@ pub struct Swapped {
 impl Swapped {
     pub fn look(batch: &Batch) -> Images {
         let mut images = Images::default();
-        if batch.source.info.domain == Domain::Pixels && batch.checker.is_own() {
+        if batch.source.info.domain == Domain::Pixels && batch.source.against == Against::Own {
             let labels = batch.records.details.iter().zip(&batch.records.inners).enumerate();
             for (index, (details, &inner)) in
                 labels.filter(|label| batch.checks.bits[label.0] < UNCOUNTED)
@@ -43,6 +43,11 @@ impl Swapped {
         images
     }
 
+    /// The keys of the images that look so, once all of their file has been looked at.
+    pub fn keys(images: &Images) -> FxHashSet<u64> {
+        images.flags.iter().filter(|(_, flags)| **flags == FAR_OUT).map(|(key, _)| *key).collect()
+    }
+
     pub fn end_file(&mut self, images: &mut Images) {
         let (count, example) = images.take(FAR_OUT);
         self.add(Self { count, example });
@@ -56,7 +61,7 @@ impl Swapped {
     pub fn hint(&self) -> Option<Message> {
         Some(message!(
             "Width and height look swapped, as by EXIF rotation, for {}, such as {}: every box fits \
-             the other way round. Correct the size rather than the boxes.",
+             the other way round. Correct the size rather than the boxes, or take it from the images with `--images DIR`.",
             count_of(self.count, "image"),
             self.example.as_ref()?
         ))

@@ -5,11 +5,13 @@ mod field_search;
 mod finding;
 mod hints;
 mod images;
+mod photos;
 mod read_as;
 mod summary;
 mod table;
 mod tally;
 
 pub use self::{
-    counts::*, field_search::*, finding::*, images::*, read_as::*, summary::*, table::*, tally::*,
+    counts::*, field_search::*, finding::*, images::*, photos::*, read_as::*, summary::*, table::*,
+    tally::*,
 };

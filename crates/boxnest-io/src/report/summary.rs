@@ -10,6 +10,7 @@ use super::field_search::FieldSearch;
 use super::finding::Finding;
 use super::hints::Evidence;
 use super::images::{Images, Swapped};
+use super::photos::Photos;
 use super::read_as::{ReadAs, add_reading};
 use super::tally::{INVALID_KEPT, MOST_KINDS, Rank, Tally, WorstThreshold};
 use crate::check::{Checker, SourceFile};
@@ -31,6 +32,8 @@ pub struct Report {
     #[serde(skip)]
     pub causes: Vec<(Finding, u64)>,
     pub read_as: Vec<ReadAs>,
+    /// Where images were read.
+    pub photos: Option<Photos>,
     pub hints: Vec<Message>,
     /// Files that were read, in whole or in part.
     pub files: u64,
@@ -102,6 +105,14 @@ impl Report {
         causes
     }
 
+    /// How the input was understood, line by line.
+    pub fn readings(&self) -> impl Iterator<Item = String> {
+        self.read_as
+            .iter()
+            .map(ToString::to_string)
+            .chain(self.photos.as_ref().map(ToString::to_string))
+    }
+
     /// The counts in a sentence.
     pub fn headline(&self) -> String {
         let Counts { total, contained, outside, invalid, empty, .. } = self.counts;
@@ -136,6 +147,9 @@ impl Report {
         self.spread.add(tally.spread);
         self.evidence.add(tally.evidence);
         self.images.add(tally.images);
+        if let Some(photos) = &mut self.photos {
+            photos.add(tally.photos);
+        }
         self.fields.add(tally.fields);
         let room = self.worst_wanted.max(INVALID_KEPT) - self.invalid.len();
         self.invalid.extend(tally.invalid.into_iter().take(room));
@@ -164,6 +178,9 @@ impl Report {
         self.counts.add(&later.counts);
         self.evidence.add(later.evidence);
         self.swapped.add(later.swapped);
+        if let Some(photos) = later.photos {
+            self.photos.get_or_insert_default().add(photos);
+        }
         self.fields.add(later.fields);
         self.other_kinds.extend(later.other_kinds);
         for reading in &later.read_as {
@@ -224,7 +241,7 @@ impl Report {
         self.rank_worst();
         self.allows_empty = allows_empty;
         self.hints = self.evidence.hints(&self.counts, self.files, checker);
-        self.hints.extend(self.swapped.hint());
+        self.hints.extend(self.photos.as_ref().map_or_else(|| self.swapped.hint(), Photos::hint));
         let is_fault = |file: &Entry| {
             self.files == 0
                 || self.kinds_read.contains(&kind(&file.path))

@@ -9,6 +9,7 @@ use super::field_search::FieldSearch;
 use super::finding::Finding;
 use super::hints::Evidence;
 use super::images::{Images, Swapped};
+use super::photos::Photos;
 use crate::check::Batch;
 use crate::model::{Mark, Unchecked, greatest_overshoot, is_outside};
 use rustc_hash::FxHashMap;
@@ -59,6 +60,7 @@ pub struct Tally {
     pub(super) evidence: Evidence,
     pub(super) fields: FieldSearch,
     pub(super) images: Images,
+    pub(super) photos: Photos,
 }
 
 impl Tally {
@@ -84,6 +86,7 @@ impl Tally {
             }
         }
         tally.fields = FieldSearch::of(batch);
+        tally.photos = Photos::of(batch.records);
         tally.unchecked.clone_from(&batch.records.unchecked);
         if tally.counts.outside > 0 && wanted > 0 {
             let overshoot = |i| greatest_overshoot(&batch.outer(i)[1], &batch.records.inners[i]);

@@ -9,14 +9,14 @@ use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use super::turnstile::{Turnstile, on_workers};
-use crate::check::{Batch, Checker, Checks, Decoded, SourceFile, Target};
+use crate::check::{Batch, Checker, Checks, Decoded, SourceFile, Target, look_at_images};
 use crate::decode::lines;
 use crate::format;
 use crate::model::{
     Chunk, Cutter, Decoder, Domain, Error, ErrorKind, Place, Records, Result, lock,
 };
 use crate::report::{Detail, Report, Tally, WorstThreshold};
-use crate::source::{Contents, Entry, Input, is_stdin, list_files};
+use crate::source::{Contents, Entry, Input, PhotoFolder, is_stdin, list_files};
 use crate::value::{Against, Request};
 
 /// The bytes of whole files that a worker may hold until its turn.
@@ -26,6 +26,7 @@ const GROUP_BYTES: u64 = 4 << 20;
 pub struct Job {
     pub request: Request,
     pub checker: Checker,
+    pub photos: Option<PhotoFolder>,
     pub detail: Detail,
     pub threads: usize,
     pub allows_empty: bool,
@@ -128,7 +129,8 @@ impl Job {
         write: &mut Writer<P>,
     ) -> Result<Report> {
         let driver = Driver { job: self, render, threshold: WorstThreshold::default() };
-        let report = Report::new(contents.passed_over, self.detail.worst);
+        let mut report = Report::new(contents.passed_over, self.detail.worst);
+        report.photos = self.photos.as_ref().map(|_| Default::default());
         let mut collector = Collector { write, report };
         contents.errors.into_iter().try_for_each(|error| driver.fail(&mut collector, error))?;
         driver.read_files(&contents.files, &mut collector)?;
@@ -304,6 +306,8 @@ impl<P: Default + Send> Driver<'_, P> {
         let source = SourceFile {
             name: entry.path.to_string_lossy().into(),
             relative: entry.relative(),
+            path: entry.path.clone(),
+            against: self.job.request.against,
 
             y_down: self.job.request.y_down || reader.info.domain != Domain::Plane,
             info: reader.info,
@@ -338,6 +342,9 @@ impl<P: Default + Send> Driver<'_, P> {
         records.fields.wanted.clone_from(&self.job.request.fields);
         records.clear();
         let decoded = cut.and_then(|()| file.decoder.decode(chunk, records));
+        if let Some(folder) = &self.job.photos {
+            look_at_images(folder, source, chunk, records);
+        }
         let has_lines = !source.info.is_binary && !chunk.is_last;
         let lines = if has_lines { lines::count(&chunk.text, 0..chunk.text.len()) } else { 0 };
         let size = Place {

@@ -2,9 +2,12 @@
 
 use boxnest::internal::{add, clamp};
 
+use super::figures::cut_parts;
 use super::splice::Edit;
 use crate::check::Batch;
-use crate::model::{Bounds, Span, UNCOUNTED, WrittenBox, failed_bits, has_area, is_outside};
+use crate::model::{
+    Bounds, Parts, Span, UNCOUNTED, WrittenBox, failed_bits, has_area, is_outside, union,
+};
 use crate::value::{Against, Number, number};
 
 #[derive(Default)]
@@ -38,8 +41,12 @@ pub fn clip(
         let is_within_dropped = parent_of(index).is_some_and(|parent| is_gone[parent]);
         if sticks_out && !is_within_dropped && may_cut(index) {
             let numbers = records.written.get(index).filter(|numbers| !numbers.spans[0].is_empty());
-            let cut =
-                numbers.and_then(|numbers| cut(batch, numbers, outer, inner, &mut clipped.edits));
+            let frame = batch.checker.tolerance.clip_target(outer);
+            let cut = match records.parts_of(index) {
+                Some(parts) => cut_with_parts(batch, parts, frame, &mut clipped.edits),
+                None => numbers
+                    .and_then(|numbers| cut(batch, numbers, frame, inner, &mut clipped.edits)),
+            };
             keep[index] = cut.is_some();
             boxes[index] = cut.unwrap_or(inner);
             let has_changed = boxes[index] != inner;
@@ -51,15 +58,43 @@ pub fn clip(
     clipped
 }
 
+/// Returns the box around all that is left.
+fn cut_with_parts(
+    batch: &Batch,
+    parts: &Parts,
+    mut frame: Bounds,
+    edits: &mut Vec<Edit>,
+) -> Option<Bounds> {
+    let mut numbers = batch.records.written.get(parts.record).copied().unwrap_or_default();
+    let mut left = cut_parts(batch, parts, frame, numbers.is_whole)?;
+    if let Some((before, after, area)) = left.polygons {
+        let stored = std::mem::take(&mut numbers.area);
+        left.edits.extend(
+            (!stored.is_empty()).then(|| (stored, print(batch, stored, without_noise(area)))),
+        );
+        // A box that was drawn around the polygons, to a pixel or a hundredth, still is.
+        let fits = |own: Bounds| {
+            (0..4)
+                .all(|i| (own[i] - before[i]).abs() <= 1_f64.max((own[i | 2] - own[i & 1]) / 100.0))
+        };
+        frame = if parts.own.is_some_and(fits) { after } else { frame };
+    }
+    let own = match parts.own {
+        Some(own) => Some(cut(batch, &numbers, frame, own, edits)?),
+        None => None,
+    };
+    edits.append(&mut left.edits);
+    own.into_iter().chain(left.extent).reduce(union)
+}
+
 /// Returns the box that the edited numbers spell.
 fn cut(
     batch: &Batch,
     numbers: &WrittenBox,
-    outer: Bounds,
+    mut outer: Bounds,
     inner: Bounds,
     edits: &mut Vec<Edit>,
 ) -> Option<Bounds> {
-    let mut outer = batch.checker.tolerance.clip_target(outer);
     if numbers.is_whole && inner.iter().all(|bound| bound.fract() == 0.0) {
         outer = [outer[0].ceil(), outer[1].ceil(), outer[2].floor(), outer[3].floor()];
     }
@@ -79,8 +114,12 @@ fn own_area(stored: &[u8], before: Bounds, after: Bounds) -> Option<f64> {
     let area = |bounds: Bounds| add(bounds[2], -bounds[0]) * add(bounds[3], -bounds[1]);
     let rounding = 10_f64.powi(-number::places(stored).max(0)).max(1e-6 * area(before));
     let is_own = (number::whole(stored)? - area(before)).abs() < rounding;
-    // Fifteen digits drop the noise of the product.
-    (is_own && before != after).then(|| format!("{:.14e}", area(after)).parse().ok())?
+    (is_own && before != after).then(|| without_noise(area(after)))
+}
+
+/// Fifteen digits drop the noise of a product.
+fn without_noise(area: f64) -> f64 {
+    format!("{area:.14e}").parse().unwrap_or(area)
 }
 
 pub fn print(batch: &Batch, span: Span, value: f64) -> String {

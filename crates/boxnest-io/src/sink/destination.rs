@@ -188,6 +188,17 @@ impl Destination {
         .in_file(&file.path)
     }
 
+    /// `image` is an absolute path, and `place` one within the new folder.
+    pub fn link(&self, image: &Path, place: &Path) -> Result<()> {
+        // Windows lets only some users make symbolic links.
+        #[cfg(windows)]
+        use fs::hard_link as link;
+        #[cfg(unix)]
+        use std::os::unix::fs::symlink as link;
+        self.place_in_folder(Some(place))?
+            .map_or(Ok(()), |(path, name)| link(image, path).in_file(&name))
+    }
+
     /// Writes the last bytes.
     pub fn close(self) -> Result<Pending> {
         let streamed = self.stream.map(Output::close).transpose()?.unwrap_or_default();

@@ -16,6 +16,9 @@ pub struct Filtered {
     /// Of the clipped, those with a mask or keypoints, which were not cut.
     pub clipped_with_masks: u64,
     pub emptied_images: u64,
+    /// Of the kept, those that stick out of an image whose width and height look swapped.
+    pub unclipped: u64,
+    pub linked_images: u64,
     /// Kept elements whose own text still has that of a dropped one.
     pub stale_texts: u64,
     /// Of the dropped, those that were outside and could have been clipped.
@@ -44,6 +47,7 @@ impl Filtered {
         self.stale_texts += other.stale_texts;
         self.clippable += other.clippable;
         self.grown += other.grown;
+        self.unclipped += other.unclipped;
         self.not_grown += other.not_grown;
         self.not_rectangles += other.not_rectangles;
         self.off_page += other.off_page;

@@ -34,16 +34,24 @@ pub struct Sorted {
 }
 
 impl Sorter<'_> {
-    pub fn sort(&self, batch: &Batch, piece: &mut Sorted) -> Result<()> {
+    /// The `spared` records, which are in order, are kept as they are.
+    pub fn sort(&self, batch: &Batch, spared: &[usize], piece: &mut Sorted) -> Result<()> {
         piece.shares.iter_mut().for_each(|share| share.reset(batch));
         piece.filtered = Filtered::default();
         self.refuse_faults_of_the_file(batch)?;
         let mut keep = self.choose(batch);
+        spared
+            .iter()
+            .copied()
+            .chain(batch.records.marked(Mark::Needed))
+            .for_each(|index| keep[index] = true);
+        piece.filtered.unclipped = spared.len() as u64;
         let mut edits = Vec::new();
         if self.how.grow {
             edits = grow(batch, self.against, &mut piece.filtered);
         } else if self.how.clip {
             let may_cut = |index| match batch.position(index) {
+                _ if spared.binary_search(&index).is_ok() => false,
                 Some(Position::Straddling) => self.has_enough_inside(batch, index).unwrap_or(true),
                 position => position == Some(Position::Contained),
             };
@@ -102,7 +110,12 @@ impl Sorter<'_> {
 
     fn refuse_faults_of_the_file(&self, batch: &Batch) -> Result<()> {
         let info = &batch.source.info;
-        if self.how.clip && (!info.has_boxes || info.rewriter.is_some()) {
+        if self.how.clip && !info.can_clip && info.pages_are_images {
+            return Err(Error::new(message!(
+                "`--clip` cannot cut this {} file's polygons unless you also give `--parts`",
+                info.format
+            )));
+        } else if self.how.clip && (!info.can_clip || info.rewriter.is_some()) {
             return Err(Error::new(message!(
                 "`--clip` rewrites boxes in text, and cannot cut what this {} file holds; leave \
                  it out to drop the records that are outside",
@@ -187,7 +200,7 @@ fn count_stale_texts(details: &[Details], keep: &[bool]) -> u64 {
 
 fn count(batch: &Batch, keep: &[bool], Sorted { filtered, images, .. }: &mut Sorted) {
     let (bits, info) = (&batch.checks.bits, &batch.source.info);
-    let on_images = matches!(info.domain, Domain::Pixels | Domain::Normalised);
+    let on_images = info.domain.is_on_images();
     let mut uncounted_kept = 0;
     for (index, details) in batch.records.details.iter().enumerate() {
         uncounted_kept += u64::from(keep[index] && bits[index] == UNCOUNTED);
@@ -198,7 +211,7 @@ fn count(batch: &Batch, keep: &[bool], Sorted { filtered, images, .. }: &mut Sor
     let kept = keep.iter().filter(|&&keep| keep).count() as u64;
     filtered.dropped = keep.len() as u64 - kept;
     filtered.kept = (kept - uncounted_kept).saturating_sub(filtered.clipped);
-    if info.has_boxes && info.domain != Domain::Plane {
+    if info.can_clip && info.domain != Domain::Plane {
         filtered.clippable = bits.iter().filter(|&&bits| is_outside(bits)).count() as u64;
     }
 }

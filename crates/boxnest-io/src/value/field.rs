@@ -187,11 +187,23 @@ pub fn listed_words(text: &[u8]) -> impl Iterator<Item = &[u8]> {
 
 /// For a rectangle or an ellipse that may be turned by some degrees.
 pub fn refuse_rotation(degrees: &Value) -> Result<(), Vec<Problem>> {
-    let why =
-        "is rotated, and boxnest's boxes are not; export it as a polygon, or without its rotation";
     match degrees {
         Value::Missing => Ok(()),
         Value::Number(degrees) if degrees % 360.0 == 0.0 => Ok(()),
-        _ => Err(Problem::of_box(Code::NotANumber, Role::Inner, "rotation", why)),
+        _ => Err(rotated()),
     }
+}
+
+pub fn rotated() -> Vec<Problem> {
+    let why =
+        "is rotated, and boxnest's boxes are not; export it as a polygon, or without its rotation";
+    Problem::of_box(Code::NotANumber, Role::Inner, "rotation", why)
+}
+
+/// The box of an ellipse, from its centre and its two radii.
+pub fn around_ellipse([x, y, across, down]: [Value; 4], names: [&str; 4]) -> Parsed {
+    let diameter = |radius: Value| {
+        radius.number().map_or(radius.clone(), |radius| Value::Number(2.0 * radius))
+    };
+    BoxFormat::Cxcywh.read_named(Role::Inner, &[x, y, diameter(across), diameter(down)], names)
 }

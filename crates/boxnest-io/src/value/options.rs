@@ -57,7 +57,7 @@ pub struct OuterOptions {
     /// Any of the boxes in a file
     #[arg(long, value_name = "FILE", conflicts_with = "against")]
     pub outers: Option<PathBuf>,
-    /// page or parent, for layout files; bbox, to audit a geometry's stored bbox
+    /// page or parent, for layout files; bbox, for a geometry or parts in the record's stored bbox
     #[arg(long, value_name = "WHAT")]
     pub against: Option<Against>,
     /// The field that names each of --outers
@@ -81,9 +81,17 @@ pub struct ReadOptions {
     /// The columns that hold the outer: in each row, or in the file of --outers
     #[arg(long, value_name = "A,B,C,D", value_delimiter = ',', conflicts_with = "outer", help_heading = OUTER)]
     pub outer_columns: Option<Vec<String>>,
-    /// The file of annotations that has the image sizes for a list of results
-    #[arg(long, value_name = "FILE", help_heading = OUTER)]
+    /// A folder of images, to take their sizes from; or the COCO file that has them for a list of results
+    #[arg(long, value_name = "DIR|FILE", help_heading = OUTER)]
     pub images: Option<PathBuf>,
+
+    /// Take sizes as they are stored or declared, and never as turned by EXIF
+    #[arg(long, help_heading = OUTER)]
+    pub no_exif: bool,
+
+    /// Check polygons, labelled keypoints and baselines too, and let --clip cut them
+    #[arg(long)]
+    pub parts: bool,
     /// The format, where name and content do not tell
     #[arg(long, value_name = "NAME", ignore_case = true)]
     pub format: Option<String>,
@@ -150,6 +158,10 @@ pub struct FilterOptions {
     /// Leave unread what the file's own index or statistics place apart from the outer
     #[arg(long)]
     pub trust_index: bool,
+
+    /// Give the new folder links to the images, so that it trains as it is
+    #[arg(long)]
+    pub link_images: bool,
 }
 
 /// Where each record's outer comes from.
@@ -181,7 +193,12 @@ impl FromStr for Against {
 impl Options {
     /// `paths`, and after them the other files that a run reads.
     pub fn inputs(&self, paths: &[PathBuf]) -> Vec<PathBuf> {
-        paths.iter().chain(&self.outer.outers).chain(&self.read.images).cloned().collect()
+        paths
+            .iter()
+            .chain(&self.outer.outers)
+            .chain(self.read.images.iter().filter(|images| !images.is_dir()))
+            .cloned()
+            .collect()
     }
 }
 

@@ -1,8 +1,11 @@
 //! What a run asks of the reader of a file.
 
 use super::options::{Against, ReadOptions};
-use crate::model::{Bounds, Watch};
-use std::sync::Arc;
+use crate::model::{Bounds, Watch, lock};
+use std::any::{Any, TypeId};
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex};
 
 #[derive(Clone, Debug, Default)]
 pub struct Request {
@@ -13,7 +16,10 @@ pub struct Request {
     pub fields: Arc<[String]>,
     /// What the file's own index places apart from this need not be read.
     pub window: Option<Bounds>,
+    /// Whether images are read for their sizes, so that labels need not give them.
+    pub reads_images: bool,
     pub needs: Needs,
+    pub folders: Arc<FolderNotes>,
     pub watch: Arc<Watch>,
 }
 
@@ -28,6 +34,21 @@ pub struct Needs {
     pub rectangles: bool,
     /// Whether the input is to be rewritten.
     pub rewrite: bool,
+}
+
+/// What formats have found out about the folders that a run's files lie in.
+#[derive(Debug, Default)]
+pub struct FolderNotes(Mutex<HashMap<(PathBuf, TypeId), Arc<dyn Any + Send + Sync>>>);
+
+impl FolderNotes {
+    /// Calls `find` once for each folder.
+    pub fn get<T: Any + Send + Sync + Clone>(&self, folder: &Path, find: impl Fn() -> T) -> T {
+        let note = lock(&self.0)
+            .entry((folder.into(), TypeId::of::<T>()))
+            .or_insert_with(|| Arc::new(find()))
+            .clone();
+        note.downcast_ref().cloned().unwrap_or_else(find)
+    }
 }
 
 impl Request {

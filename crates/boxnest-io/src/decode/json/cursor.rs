@@ -164,6 +164,38 @@ impl<'a> Cursor<'a> {
         }
     }
 
+    /// Moves past an array, or `null`. Gives a cursor at each item, and the bytes that go with it, which
+    /// include the comma before it.
+    pub fn items(&mut self) -> Step<Vec<(Self, Span)>> {
+        let mut items = Vec::new();
+        if self.peek() == b'n' {
+            return self.skip().map(|_| items);
+        }
+        let mut start = self.at + 1;
+        self.elements(|json| {
+            let item = json.clone();
+            json.skip_unchecked()?;
+            items.push((item, (std::mem::replace(&mut start, json.at)..json.at).into()));
+            Ok(())
+        })?;
+        Ok(items)
+    }
+
+    /// Moves past an object, and gives a cursor at each of these members. Any other value has none.
+    pub fn fields<const N: usize>(&mut self, names: [&str; N]) -> Step<[Option<Self>; N]> {
+        let mut found = [const { None }; N];
+        if self.peek() != b'{' {
+            return self.skip().map(|_| found);
+        }
+        self.members(|json, key| {
+            if let Some(nth) = names.iter().position(|name| name.as_bytes() == key) {
+                found[nth] = Some(json.clone());
+            }
+            json.skip_unchecked()
+        })?;
+        Ok(found)
+    }
+
     /// Reads a number, if one is next.
     #[inline(always)]
     pub fn number(&mut self) -> Option<f64> {

@@ -76,6 +76,11 @@ impl Layout {
         })
     }
 
+    /// Cuts a file into its top values, each of them whole.
+    pub fn documents(input: Input) -> Box<dyn Cutter> {
+        Box::new(Walker::new(input, None))
+    }
+
     pub fn is_lines(self) -> bool {
         matches!(self, Self::Lines | Self::Separated)
     }

@@ -186,6 +186,11 @@ impl Plan {
                 (Some(outer), _) => (Some(Frame::Box(outer)), Domain::Plane),
 
                 (None, Some(size)) => (Some(Frame::Size(size)), Domain::Pixels),
+                (None, None)
+                    if request.reads_images && column_named("", names::IMAGE_NAMES).is_some() =>
+                {
+                    (None, Domain::Pixels)
+                }
                 (None, None) => (None, Domain::Plane),
             };
         let id = match &request.read.id {

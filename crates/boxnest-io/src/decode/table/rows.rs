@@ -102,8 +102,8 @@ impl Plan {
             outer: outer.into(),
             domain: self.domain,
             columns: self.names.clone(),
-            has_frames: self.frame.is_some(),
-            has_boxes: self.inner.is_box(),
+            has_frames: self.frame.is_some() || request.reads_images,
+            can_clip: self.inner.is_box(),
             assumes_corners: matches!(self.inner, BoxColumns::Packed(_, BoxFormat::Xyxy))
                 && request.read.box_format.is_none(),
             ..FileInfo::default()

@@ -4,17 +4,18 @@ mod catalogue;
 
 use boxnest::Role;
 
+use crate::decode::geometry::parts::{Gathered, PartsWanted};
 use crate::decode::json::cursor::{Cursor, Step, unquoted};
 use crate::decode::json::records::{Layout, first_members, offer_members};
 use crate::decode::json::walker::Named;
 use crate::decode::table::rows::key_of;
 use crate::format::interface::{Format, Probe};
 use crate::model::{
-    BoxFormat, Chunk, Code, Decoder, Details, Domain, Error, ErrorKind, FileInfo, InFile, Inner,
-    Problem, Reader, Records, Result, Span, Text, Unchecked, WrittenBox, excerpt, message,
+    BoxFormat, Chunk, Code, Decoder, Details, Error, ErrorKind, FigureKind, FileInfo, InFile,
+    Inner, Problem, Reader, Records, Result, Span, Text, Unchecked, WrittenBox, excerpt, message,
 };
 use crate::source::{Input, Stored};
-use crate::value::{Request, Value, four_of};
+use crate::value::{Against, Request, Value, four_of};
 use catalogue::Catalogue;
 
 pub const FORMAT: Format =
@@ -37,8 +38,7 @@ fn claims(probe: &Probe) -> bool {
             && (has("annotations") || has("categories") || first_has("images", b"file_name")))
         || (["images", "categories", "licenses"].iter().any(|list| first_has(list, b"id"))
             && is_cut());
-    probe.request.read.columns.is_none()
-        && probe.request.read.key.is_empty()
+    probe.leaves_the_choice()
         && (is_result || (is_data_set && Cursor::at_start(probe.head).peek() == b'{'))
 }
 
@@ -66,41 +66,44 @@ fn open(mut input: Input, request: &Request) -> Result<Reader> {
     } else if !is_results && !catalogue.has_annotations {
         return Err(Error::of_kind(ErrorKind::NotLabels, "lists images, and has no annotations"));
     }
-    if let Some(path) = request.read.images.as_ref().filter(|_| !catalogue.has_images()) {
+    if let Some(path) =
+        request.read.images.as_ref().filter(|_| !catalogue.has_images() && !request.reads_images)
+    {
         catalogue = Input::open(path, &request.watch)
             .and_then(|input| input.into_text(request.read.encoding))
             .and_then(|input| Catalogue::read(input, request))
             .in_file(path)?;
     }
-    if request.wants_frames()
+    if request.against == Against::Own
+        && !request.reads_images
         && !catalogue.has_images()
         && (request.read.images.is_some() || !catalogue.first_fields.is_empty())
     {
         return Err(Error::new(message!(
-            "has no image sizes; name the COCO file that has them with `--images FILE`, or give `--outer`"
+            "has no image sizes; name the COCO file that has them with `--images FILE`, or the images with `--images DIR`, or give `--outer`"
         )));
     }
     let cutter = layout.cutter(input, Named::new(&["annotations"]));
     let format = request.read.box_format.unwrap_or(BoxFormat::Xywh);
+    let parts = PartsWanted::of(request);
     let decoder = Box::new(Annotations {
         layout,
         catalogue,
         format,
         id: request.read.id.as_deref().unwrap_or("id").into(),
         wants_frames: request.wants_frames(),
+        parts,
         _stored: stored,
     });
     Ok(Reader {
         cutter,
         decoder,
         info: FileInfo {
-            inner: format!("bbox as {}", format.meaning()).into(),
-            outer: "its image".into(),
             has_lists: true,
-            domain: Domain::Pixels,
-            has_frames: true,
-            has_boxes: true,
-            ..FileInfo::default()
+            has_parts: true,
+            ..FileInfo::of_labels(
+                parts.describe(&format!("bbox as {}", format.meaning()), "polygons and keypoints"),
+            )
         },
     })
 }
@@ -111,6 +114,7 @@ struct Annotations {
     format: BoxFormat,
     id: Vec<u8>,
     wants_frames: bool,
+    parts: PartsWanted,
     _stored: Option<Stored>,
 }
 
@@ -124,6 +128,8 @@ struct Annotation {
     /// What it holds beside its box.
     outline: Option<Unchecked>,
     has_keypoints: bool,
+    /// Where they are read.
+    parts: Option<Box<Gathered>>,
 }
 
 impl Decoder for Annotations {
@@ -145,8 +151,14 @@ impl Decoder for Annotations {
 impl Annotations {
     #[inline]
     fn read(&self, json: &mut Cursor) -> Step<Annotation> {
-        let mut annotation = Annotation::default();
+        let parts = self.parts.are_read.then(|| Box::new(self.parts.gather()));
+        let mut annotation = Annotation { parts, ..Annotation::default() };
         json.members(|json, key| {
+            if let Some(parts) = &mut annotation.parts
+                && read_part(json, key, parts)?
+            {
+                return Ok(());
+            }
             match key {
                 b"segmentation" => {
                     let is_mask = json.peek() == b'{';
@@ -179,7 +191,7 @@ impl Annotations {
     }
 
     fn push(&self, span: Span, annotation: Annotation, text: &[u8], records: &mut Records) {
-        let Annotation { id, image_id, category_id, bbox, area, outline, has_keypoints } =
+        let Annotation { id, image_id, category_id, bbox, area, outline, has_keypoints, parts } =
             annotation;
         outline.inspect(|&outline| records.leave_unchecked(outline, true));
         records.leave_unchecked(Unchecked::Keypoints, has_keypoints);
@@ -187,15 +199,21 @@ impl Annotations {
         let has_mask = outline.is_some() || has_keypoints;
         let mut numbers =
             WrittenBox { format: self.format, area, has_mask, ..WrittenBox::default() };
-        records.push(span, id, self.inner(bbox, &mut numbers));
+        let own = self.inner(bbox, &mut numbers);
+        let (inner, own_frame) = match parts {
+            Some(parts) => parts.around(own, records),
+            None => (own, None),
+        };
+        records.push(span, id, inner);
         records.written.push(numbers);
         offer_members(text, span, records);
 
         let image = self.catalogue.image(image_id.span.of(text));
-        match image.filter(|_| self.wants_frames) {
-            Some(image) => records.shared_frame(image.frame.clone()),
-            None if self.wants_frames => records.frame(Err(unknown_image(image_id.span.of(text)))),
-            None => {}
+        match (own_frame, image) {
+            _ if !self.wants_frames => {}
+            (Some(frame), _) => records.frame(frame),
+            (None, Some(image)) => records.shared_frame(image.frame.clone()),
+            (None, None) => records.frame(Err(unknown_image(image_id.span.of(text)))),
         }
         let mut name = |known: Option<&[u8]>, id| {
             known.filter(|name| !name.is_empty()).map_or(id, |name| records.store(name))
@@ -222,6 +240,30 @@ impl Annotations {
         numbers.spans = cells.each_ref().map(|(_, span)| *span);
         self.format.read(Role::Inner, &cells.map(|(value, _)| value)).map(Some)
     }
+}
+
+/// Returns whether the member is one about parts, and so has been read.
+#[inline(never)]
+fn read_part(json: &mut Cursor, key: &[u8], parts: &mut Gathered) -> Step<bool> {
+    let mut inside = json.clone();
+    match (key, inside.eat(b'[').then(|| inside.peek())) {
+        (b"num_keypoints", _) => parts.count = json.text()?.span,
+        (b"keypoints", Some(_)) => parts.add_array(FigureKind::Keypoints(3), json.at, json)?,
+        (b"segmentation", Some(b'[')) => {
+            let mut start = inside.at;
+            json.elements(|json| {
+                parts.add_array(FigureKind::ListedPolygon, start, json)?;
+                start = json.at;
+                Ok(())
+            })?;
+        }
+        // Some tools leave out the list around a lone polygon.
+        (b"segmentation", Some(b'-' | b'0'..=b'9' | b']')) => {
+            parts.add_array(FigureKind::Polygon, json.at, json)?
+        }
+        _ => return Ok(false),
+    }
+    Ok(true)
 }
 
 fn has_items(json: &Cursor) -> bool {

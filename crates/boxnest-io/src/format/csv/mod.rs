@@ -64,7 +64,7 @@ fn open(mut input: Input, request: &Request) -> Result<Reader> {
             inner: "no rows".into(),
             outer: "nothing".into(),
             has_frames: true,
-            has_boxes: true,
+            can_clip: true,
             ..FileInfo::default()
         };
         let cutter = Box::new(CutAt::new(input, lines::last_boundary));

@@ -86,7 +86,7 @@ fn open(mut input: Input, request: &Request) -> Result<Reader> {
         inner: "each record's own fields".into(),
         outer: "its outer".into(),
         has_frames: true,
-        has_boxes: true,
+        can_clip: true,
         ..FileInfo::default()
     };
     let info = FileInfo {

@@ -1,17 +1,19 @@
 //! YOLO labels: a file for each image, and on each line a class and numbers from 0 to 1.
 
 mod data_set;
+mod description;
 
 use boxnest::Role;
 
-use crate::decode::geometry::shape::Shape;
+use crate::decode::geometry::parts::{Gathered, PartsWanted};
 use crate::decode::lines::{self, CutAt};
 use crate::format::interface::{Format, Probe};
 use crate::model::{
-    BoxFormat, Chunk, Code, Decoder, Details, Domain, Error, ErrorKind, Escape, FileInfo, Inner,
-    Message, Problem, Reader, Records, Result, Span, Text, Unchecked, WrittenBox, limits, message,
+    BoxFormat, Chunk, Code, Decoder, Details, Domain, Error, ErrorKind, Escape, FigureKind,
+    FileInfo, Message, Problem, Reader, Records, Result, Span, Text, Unchecked, WrittenBox, limits,
+    message,
 };
-use crate::source::{IMAGE_EXTENSIONS, Input, Purpose};
+use crate::source::{IMAGE_EXTENSIONS, Input, Purpose, is_stdin};
 use crate::value::{DecimalMark, Request, Value, number};
 
 pub const BOXES: Format = Format {
@@ -120,7 +122,11 @@ fn open(input: Input, request: &Request, kind: Kind) -> Result<Reader> {
     let mut numbers = label_lines(&input.window).take(1).flat_map(words);
     let decimal_comma = numbers.any(|word| word.contains(&b','));
     drop(numbers);
-    let has_boxes = kind != Kind::Polygons;
+    let folder = input.path.parent().filter(|_| !is_stdin(&input.path));
+    let description = folder
+        .map(|folder| request.folders.get(folder, || description::find(folder)))
+        .unwrap_or_default();
+    let parts = PartsWanted::of(request);
     let format = request.read.box_format.unwrap_or(BoxFormat::Cxcywh);
     const BOX_WORDS: [&str; 3] = [
         "four numbers as corners",
@@ -132,15 +138,22 @@ fn open(input: Input, request: &Request, kind: Kind) -> Result<Reader> {
         format,
         most_words: if request.read.format.is_some() { 7 } else { 6 },
         rewrites: request.needs.rewrite,
+        parts,
+        keypoints: description.keypoints,
     });
     let info = FileInfo {
-        inner: if has_boxes { BOX_WORDS[format as usize] } else { "the envelope of each polygon" }
-            .into(),
+        inner: match kind {
+            Kind::Polygons => "the envelope of each polygon".into(),
+            Kind::Poses => parts.describe(BOX_WORDS[format as usize], "keypoints").into(),
+            Kind::Boxes => BOX_WORDS[format as usize].into(),
+        },
         outer: "0,0,1,1".into(),
         domain: Domain::Normalised,
         is_lines: true,
         has_frames: true,
-        has_boxes,
+        can_clip: true,
+        has_parts: kind == Kind::Poses,
+        class_names: description.class_names,
         decimal_comma,
         ..FileInfo::default()
     };
@@ -153,6 +166,8 @@ struct Labels {
     /// In the line of a plain box.
     most_words: usize,
     rewrites: bool,
+    parts: PartsWanted,
+    keypoints: Option<[usize; 2]>,
 }
 
 impl Decoder for Labels {
@@ -173,7 +188,7 @@ impl Decoder for Labels {
             let Some((class, rest)) = cells.split_first() else { continue };
             let spans = [0, 1, 2, 3].map(|nth| Span::within(text, rest.get(nth).unwrap_or(class)));
             let inner = match self.kind {
-                Kind::Polygons if rest.len() >= 6 => polygon(rest),
+                Kind::Polygons if rest.len() >= 6 => Ok(None),
                 Kind::Boxes if cells.len() > self.most_words => {
                     // Among boxes it is one bad record. But it may be a sound polygon, which must not be dropped.
                     let is_box = |line| words(line).count() <= self.most_words;
@@ -199,9 +214,13 @@ impl Decoder for Labels {
                     self.format.read(Role::Inner, &[0, 1, 2, 3].map(read)).map(Some)
                 }
             };
+            let (inner, own_frame) = match self.parts_of(rest, text) {
+                Some(parts) => parts.around(inner, records),
+                None => (inner, None),
+            };
             records.push(span, Text::default(), inner);
-            records.frame(Ok([0.0, 0.0, 1.0, 1.0]));
-            let has_mask = self.kind == Kind::Poses && rest.len() > 5;
+            records.frame(own_frame.unwrap_or(Ok([0.0, 0.0, 1.0, 1.0])));
+            let has_mask = self.kind == Kind::Poses && rest.len() > 5 && !self.parts.are_read;
             records.leave_unchecked(Unchecked::Keypoints, has_mask);
             records.written.push(WrittenBox {
                 spans,
@@ -223,7 +242,44 @@ impl Decoder for Labels {
     }
 }
 
-/// An odd number at the end is a confidence.
-fn polygon(words: &[&[u8]]) -> Inner {
-    Shape::around(words[..words.len() & !1].iter().map(|word| value(word)))
+/// What a line has beyond a box.
+impl Labels {
+    #[inline]
+    fn parts_of(&self, words: &[&[u8]], text: &[u8]) -> Option<Gathered> {
+        let (kind, words) = match self.kind {
+            // An odd number at the end is a confidence.
+            Kind::Polygons if words.len() >= 6 => {
+                (Some(FigureKind::Polygon), &words[..words.len() & !1])
+            }
+            Kind::Poses if self.parts.are_read => {
+                let words = words.get(4..).unwrap_or_default();
+                let shape = self.keypoints.or_else(|| guess_keypoints(words));
+                let numbers = shape
+                    .and_then(|[count, stride]| words.get(..count.checked_mul(stride)?))
+                    .filter(|numbers| words.len() <= numbers.len() + 2);
+                (
+                    numbers.and(shape).map(|[_, stride]| FigureKind::Keypoints(stride)),
+                    numbers.unwrap_or(words),
+                )
+            }
+            _ => return None,
+        };
+        let mut parts = self.parts.gather();
+        match kind {
+            Some(kind) => parts.add(kind, Span::default(), words.iter().map(|word| (value(word), Span::within(text, word)))),
+            None if words.is_empty() => {}
+            None => parts.reject(format_args!("{} numbers follow the box; say how many keypoints that is with kpt_shape in data.yaml", words.len())),
+        }
+        Some(parts)
+    }
+}
+
+/// Threes, if every third number is a visibility or they cannot be twos. A confidence may follow threes.
+fn guess_keypoints(words: &[&[u8]]) -> Option<[usize; 2]> {
+    let is_flag = |word: &&[u8]| matches!(value(word), Value::Number(0.0 | 1.0 | 2.0));
+    match (words.len(), words.iter().skip(2).step_by(3).all(is_flag)) {
+        (len, true) if len % 3 < 2 && len != 4 => Some([len / 3, 3]),
+        (len, _) if len % 2 == 0 => Some([len / 2, 2]),
+        (len, _) => (len % 3 == 0).then_some([len / 3, 3]),
+    }
 }

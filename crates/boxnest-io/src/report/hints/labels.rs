@@ -4,11 +4,11 @@ use super::{Hint, Seen, enough};
 use crate::model::{
     Bounds, BoxFormat, Domain, Mark, UNCOUNTED, greatest_overshoot, has_area, is_outside, message,
 };
-use crate::value::{count_of, number};
+use crate::value::{Against, count_of, number};
 
 /// The records on images that got a verdict.
 fn labels(seen: &Seen) -> impl Iterator<Item = (usize, Bounds)> {
-    let is_on_images = matches!(seen.domain(), Domain::Pixels | Domain::Normalised);
+    let is_on_images = seen.domain().is_on_images();
     let inners = if is_on_images { &seen.batch.records.inners[..] } else { &[] };
     inners
         .iter()
@@ -107,7 +107,7 @@ pub const CORNERS: Hint =
             let is_sized = |index: usize| {
                 batch.records.written.get(index).is_some_and(|it| it.format == BoxFormat::Xywh)
             };
-            let is_tried = seen.domain() == Domain::Pixels && batch.checker.is_own();
+            let is_tried = seen.domain() == Domain::Pixels && batch.source.against == Against::Own;
             for (index, inner) in
                 labels(seen).take_while(|_| is_tried).filter(|label| is_sized(label.0))
             {

@@ -135,7 +135,7 @@ pub const ANTIMERIDIAN: Hint = Hint {
         }
         clue.signs =
             records.problems.iter().filter(|(_, p)| p.cause == Cause::Antimeridian).count() as u64;
-        if !info.has_boxes && checker.extent().is_some_and(|outer| outer[2] - outer[0] < 340.0) {
+        if !info.can_clip && checker.extent().is_some_and(|outer| outer[2] - outer[0] < 340.0) {
             // An envelope that is as wide as the world has parts on both sides of the line.
             let spans_world = |&index: &usize| {
                 let (inner, fails_only_sideways) = (records.inners[index], checks.bits[index] < 4);

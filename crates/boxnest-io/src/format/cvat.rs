@@ -1,0 +1,203 @@
+//! CVAT's XML, for images and for video: the shapes of each image, or of each track at each frame.
+
+use boxnest::Role;
+
+use super::interface::{Format, Probe};
+use super::xml;
+use crate::decode::geometry::parts::PartsWanted;
+use crate::decode::geometry::shape::Shape;
+use crate::decode::layout::value;
+use crate::decode::markup::{self, Document, Element};
+use crate::decode::table::rows::key_of;
+use crate::model::{
+    BoxFormat, Chunk, Code, Decoder, Details, Error, FigureKind, FileInfo, Inner, Link, Mark,
+    Parsed, Problem, Reader, Records, Result, Span, WrittenBox, message,
+};
+use crate::source::Input;
+use crate::value::{Request, around_ellipse, frame_of_size, listed_numbers, refuse_rotation};
+
+pub const FORMAT: Format =
+    Format { name: "cvat", extensions: &["xml"], claims, open, ..Format::DEFAULT };
+
+const SIZE: [&str; 2] = ["width", "height"];
+
+/// Files of Pascal VOC are sometimes gathered under the same root.
+fn claims(probe: &Probe) -> bool {
+    let has = |tag: &str| memchr::memmem::find(probe.head, tag.as_bytes()).is_some();
+    probe.has_root("annotations")
+        && ["<meta>", "<image", "<track"].into_iter().any(has)
+        && !has("<bndbox")
+}
+
+fn open(input: Input, request: &Request) -> Result<Reader> {
+    let decoder = Cvat { wants_frames: request.wants_frames(), parts: PartsWanted::of(request) };
+    xml::open(input, FileInfo::of_labels("the envelope of each shape"), decoder)
+}
+
+struct Cvat {
+    wants_frames: bool,
+    parts: PartsWanted,
+}
+
+impl Decoder for Cvat {
+    fn decode(&self, chunk: &Chunk, records: &mut Records) -> Result<()> {
+        let (text, document) = (&chunk.text[..], Document::xml(&chunk.text)?);
+        // A project has a size for each of its tasks.
+        let task_of = |size: Element| Some(size.parent()?.child("id")?.content().of(text));
+        let sizes: Vec<_> = document
+            .elements()
+            .filter(|it| it.is("original_size"))
+            .map(|size| (task_of(size), size))
+            .collect();
+        for element in document.elements().filter(|it| it.ancestors().take(2).count() == 1) {
+            let [name, width, height, task] =
+                element.values(["name", "width", "height", "task_id"]);
+            let size = if element.is("track") {
+                let own = sizes.iter().find(|(id, _)| {
+                    task.is_none() || sizes.len() == 1 || *id == task.map(|task| task.of(text))
+                });
+                SIZE.map(|name| Some(own?.1.child(name)?.content()))
+            } else if element.is("image") {
+                [width, height]
+            } else if ["version", "meta", "tag"].iter().any(|name| element.is(name)) {
+                continue;
+            } else {
+                let why =
+                    message!("<{}> is no part of CVAT's files; check `--format`", element.name());
+                return Err(Error::unrecognised(why).at(element.span().end()));
+            };
+            self.push_shapes(
+                element,
+                name,
+                frame_of_size(size.map(|span| value(text, span)), SIZE),
+                text,
+                records,
+            );
+        }
+        Ok(())
+    }
+}
+
+impl Cvat {
+    fn push_shapes(
+        &self,
+        owner: Element,
+        name: Option<Span>,
+        frame: Parsed,
+        text: &[u8],
+        records: &mut Records,
+    ) {
+        let [id, track_label] =
+            owner.values(["id", "label"]).map(|span| span.filter(|_| owner.is("track")));
+        // A track goes with the last of its shapes.
+        let group = owner.is("track").then_some(records.links.len() as u32);
+        records.links.extend(group.map(|_| Link { span: owner.span(), ..Link::default() }));
+        for shape in owner.children().filter(|child| !child.is("tag") && !child.is("attribute")) {
+            let ([label, number], mut written) =
+                (shape.values(["label", "frame"]), WrittenBox::default());
+            let ends_track = is_out_of_sight(shape, text);
+            let inner =
+                if ends_track { Ok(None) } else { self.inner(shape, text, &mut written, records) };
+            records.links.extend(group.map(|_| Link {
+                targets: vec![records.inners.len() as u32],
+                group,
+                ..Link::default()
+            }));
+            records.push(shape.span(), markup::text(id), inner);
+            if ends_track {
+                records.mark(Mark::Needed);
+            }
+            if self.wants_frames {
+                records.shared_frame(frame.clone());
+            }
+            records.written.push(written);
+            shape.offer_fields(records);
+            // As CVAT names the frames that it exports.
+            let frame_name = number
+                .map(|number| format!("frame_{:0>6}", String::from_utf8_lossy(number.of(text))));
+            let image =
+                frame_name.map_or(markup::text(name), |name| records.store(name.as_bytes()));
+            let (image_key, label) =
+                (key_of(records.bytes(image, text)), markup::text(label.or(track_label)));
+            records.describe(Details {
+                image,
+                image_key,
+                label,
+                kind: shape.kind(),
+                ..Details::default()
+            });
+        }
+    }
+
+    fn inner(
+        &self,
+        shape: Element,
+        text: &[u8],
+        written: &mut WrittenBox,
+        records: &mut Records,
+    ) -> Inner {
+        let values = |names: [&str; 4]| shape.values(names).map(|span| value(text, span));
+        let [points, rotation] = shape.values(["points", "rotation"]);
+        let kind = match shape.name() {
+            "polygon" => FigureKind::Polygon,
+            "polyline" => FigureKind::Line,
+            "points" => FigureKind::Points,
+            other => {
+                refuse_rotation(&value(text, rotation))?;
+                const CORNERS: [&str; 4] = ["xtl", "ytl", "xbr", "ybr"];
+                const MASK: [&str; 4] = ["left", "top", "width", "height"];
+                const ELLIPSE: [&str; 4] = ["cx", "cy", "rx", "ry"];
+                return match other {
+                    "box" => {
+                        written.spans = shape.values(CORNERS).map(Option::unwrap_or_default);
+                        BoxFormat::Xyxy.read_named(Role::Inner, &values(CORNERS), CORNERS).map(Some)
+                    }
+                    "ellipse" => around_ellipse(values(ELLIPSE), ELLIPSE).map(Some),
+                    "mask" => {
+                        BoxFormat::Xywh.read_named(Role::Inner, &values(MASK), MASK).map(Some)
+                    }
+                    "cuboid" => Shape::around(
+                        [
+                            ["xtl1", "ytl1", "xbl1", "ybl1"],
+                            ["xtr1", "ytr1", "xbr1", "ybr1"],
+                            ["xtl2", "ytl2", "xbl2", "ybl2"],
+                            ["xtr2", "ytr2", "xbr2", "ybr2"],
+                        ]
+                        .into_iter()
+                        .flat_map(values),
+                    ),
+                    "skeleton" => {
+                        let joints =
+                            shape.children().filter(|joint| !is_out_of_sight(*joint, text));
+                        Shape::around(
+                            joints
+                                .filter_map(|joint| joint.values(["points"])[0])
+                                .flat_map(|list| listed_numbers(list.of(text))),
+                        )
+                    }
+                    _ => Err(Problem::of_record(
+                        Code::Missing,
+                        Role::Inner,
+                        "record",
+                        format!("<{other}> is no shape that boxnest knows; export it as a polygon"),
+                    )),
+                };
+            }
+        };
+        let points = points.ok_or_else(|| {
+            Problem::of_record(
+                Code::Missing,
+                Role::Inner,
+                "points",
+                "the shape has no points; add them",
+            )
+        })?;
+        let mut parts = self.parts.gather();
+        parts.add_listed(kind, Span::default(), points, text);
+        parts.around(Ok(None), records).0
+    }
+}
+
+fn is_out_of_sight(shape: Element, text: &[u8]) -> bool {
+    shape.values(["outside"])[0].is_some_and(|flag| flag.of(text) == b"1")
+}

@@ -1,0 +1,228 @@
+//! Label Studio: tasks, whose annotations and predictions have regions in percentages of an image.
+
+use boxnest::Role;
+use std::collections::HashMap;
+
+use super::interface::{Format, Probe};
+use crate::decode::geometry::parts::PartsWanted;
+use crate::decode::geometry::shape::Shape;
+use crate::decode::json::cursor::{Cursor, Step};
+use crate::decode::json::records::{Layout, first_members, offer_members};
+use crate::decode::json::walker::Named;
+use crate::decode::table::rows::key_of;
+use crate::model::{
+    BoxFormat, Chunk, Decoder, Details, Domain, FigureKind, FileInfo, Link, Reader, Records,
+    Result, Span, Text, Unchecked, WrittenBox,
+};
+use crate::source::{Input, is_image};
+use crate::value::{Request, Value, around_ellipse, refuse_rotation};
+
+pub const FORMAT: Format =
+    Format { name: "label-studio", extensions: &["json"], claims, open, ..Format::DEFAULT };
+
+const SOURCES: [&str; 3] = ["annotations", "predictions", "completions"];
+
+fn claims(probe: &Probe) -> bool {
+    let has_results = |mut list: Cursor| {
+        let first = first_members(&list.text[list.at..]);
+        let is_empty = list.eat(b'[') && list.eat(b']');
+        first.iter().any(|(key, _)| key == b"result")
+            || (is_empty && probe.member("data").is_some())
+    };
+    SOURCES.iter().filter_map(|name| probe.member(name)).any(has_results)
+        && probe.leaves_the_choice()
+}
+
+fn open(input: Input, request: &Request) -> Result<Reader> {
+    let info = FileInfo {
+        outer: "0,0,100,100".into(),
+        domain: Domain::Percent,
+        has_lists: true,
+        ..FileInfo::of_labels("each region, in percent")
+    };
+    let is_array = Cursor::at_start(&input.window).peek() == b'[';
+    let cutter = if is_array {
+        Layout::Lists.cutter(input, Named::new(&["tasks"]))
+    } else {
+        Layout::documents(input)
+    };
+    Ok(Reader { cutter, decoder: Box::new(Tasks(PartsWanted::of(request))), info })
+}
+
+struct Tasks(PartsWanted);
+
+fn number(json: Option<Cursor>) -> Step<(Value, Span)> {
+    json.map_or(Ok(Default::default()), |mut json| json.value())
+}
+
+fn text(json: Option<Cursor>) -> Step<Text> {
+    json.map_or(Ok(Text::default()), |mut json| json.text())
+}
+
+fn items(json: Option<Cursor>) -> Step<Vec<(Cursor, Span)>> {
+    json.map_or(Ok(Vec::new()), |mut json| json.items())
+}
+
+impl Decoder for Tasks {
+    fn decode(&self, chunk: &Chunk, records: &mut Records) -> Result<()> {
+        let mut tasks = chunk.items.iter().map(|item| Cursor::new(&chunk.text, item.start()));
+        tasks
+            .try_for_each(|task| self.task(task, records))
+            .map_err(|syntax| syntax.into_error(chunk.text.len()))
+    }
+}
+
+impl Tasks {
+    fn task(&self, mut json: Cursor, records: &mut Records) -> Step<()> {
+        json.eat(b',');
+        let [data] = json.clone().fields(["data"])?;
+        let image =
+            data.and_then(image_in).map(|name| records.store(name.as_bytes())).unwrap_or_default();
+        let details = Details {
+            image,
+            image_key: key_of(records.bytes(image, json.text)),
+            ..Details::default()
+        };
+        let mut sources = Vec::from_iter(json.fields(SOURCES)?.into_iter().flatten());
+        sources.sort_by_key(|source| source.at);
+        for source in sources {
+            for (mut annotation, _) in items(Some(source))? {
+                let [results] = annotation.fields(["result"])?;
+                self.results(items(results)?, details, records)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn results(
+        &self,
+        results: Vec<(Cursor, Span)>,
+        details: Details,
+        records: &mut Records,
+    ) -> Step<()> {
+        let (mut regions, mut relations) = (HashMap::new(), Vec::new());
+        for (mut json, span) in results {
+            let [id, value, width, height, from, to] = json.fields([
+                "id",
+                "value",
+                "original_width",
+                "original_height",
+                "from_id",
+                "to_id",
+            ])?;
+            let (id, size) = (text(id)?, [number(width)?.0, number(height)?.0]);
+            if from.is_some() {
+                relations.push((span, [text(from)?, text(to)?].map(|end| end.span.of(json.text))));
+            }
+            let Some(value) = value else { continue };
+            let (first, details) =
+                (records.len(), Details { label: label_in(value.clone()), ..details });
+            let [sequence, mask] = value.clone().fields(["sequence", "rle"])?;
+            records.leave_unchecked(Unchecked::Masks, mask.is_some());
+            // In a video, a region has a box for each key frame.
+            let is_video = sequence.is_some();
+            for (value, span) in if is_video { items(sequence)? } else { vec![(value, span)] } {
+                self.region(value, span, id, details, records)?;
+            }
+            if !is_video && records.len() > first {
+                regions.insert(id.span.of(json.text), first as u32);
+                records.declared_sizes.extend(
+                    size[0].number().zip(size[1].number()).map(|size| (first, size.into())),
+                );
+            }
+        }
+        // A relation goes with either of its ends.
+        let link = |(span, ends): (Span, [&[u8]; 2])| Link {
+            span,
+            targets: ends.iter().filter_map(|end| regions.get(end).copied()).collect(),
+            ..Link::default()
+        };
+        records.links.extend(relations.into_iter().map(link));
+        Ok(())
+    }
+
+    /// Results that are no regions, such as choices, give no record.
+    fn region(
+        &self,
+        mut json: Cursor,
+        span: Span,
+        id: Text,
+        details: Details,
+        records: &mut Records,
+    ) -> Step<()> {
+        const NAMES: [&str; 8] =
+            ["x", "y", "width", "height", "radiusX", "radiusY", "rotation", "points"];
+        let start = json.at;
+        let [x, y, width, height, across, down, rotation, points] = json.fields(NAMES)?;
+        let (is_ellipse, is_rectangle) = (across.is_some(), height.is_some());
+        if x.is_none() && y.is_none() && points.is_none() && !is_rectangle {
+            return Ok(());
+        }
+        let (x, y, upright, mut written) =
+            (number(x)?, number(y)?, refuse_rotation(&number(rotation)?.0), WrittenBox::default());
+        let mut parts = self.0.gather();
+        let own = if let Some(points) = points {
+            parts.add_listed(
+                FigureKind::Polygon,
+                Span::default(),
+                text(Some(points))?.span,
+                json.text,
+            );
+            Ok(None)
+        } else if is_ellipse {
+            around_ellipse(
+                [x.0, y.0, number(across)?.0, number(down)?.0],
+                ["x", "y", "radiusX", "radiusY"],
+            )
+            .map(Some)
+        } else if is_rectangle {
+            let cells = [x, y, number(width)?, number(height)?];
+            (written.spans, written.format) =
+                (cells.each_ref().map(|cell| cell.1), BoxFormat::Xywh);
+            BoxFormat::Xywh.read(Role::Inner, &cells.map(|cell| cell.0)).map(Some)
+        } else {
+            // A keypoint's width is that of its marker.
+            Shape::around([x.0, y.0].into_iter())
+        };
+        let (inner, _) = parts.around(upright.and(own), records);
+        records.push(span, id, inner);
+        records.frame(Ok([0.0, 0.0, 100.0, 100.0]));
+        records.written.push(written);
+        offer_members(json.text, (start..json.at).into(), records);
+        offer_members(json.text, span, records);
+        records.describe(details);
+        Ok(())
+    }
+}
+
+/// The first of the region's list of labels, which is named for the tool that drew it.
+fn label_in(mut value: Cursor) -> Text {
+    let mut label = Text::default();
+    let _as_far_as_it_goes = value.members(|json, key| {
+        let mut list = json.clone();
+        if key.ends_with(b"labels") && list.eat(b'[') && list.peek() == b'"' {
+            label = list.text()?;
+        }
+        json.skip_unchecked()
+    });
+    label
+}
+
+/// The path in the first of a task's data that is the address of an image.
+fn image_in(mut data: Cursor) -> Option<String> {
+    let data: serde_json::Map<_, _> = serde_json::from_slice(data.skip().ok()?).ok()?;
+    let path = |address: &str| {
+        let path = address
+            .split_once("?d=")
+            .map_or(address, |(_, local)| local)
+            .split(['?', '&'])
+            .next()?;
+        Some(percent_encoding::percent_decode_str(path).decode_utf8_lossy().into_owned())
+    };
+    let named = data.get("image").and_then(|address| path(address.as_str()?));
+    named.or_else(|| {
+        data.values()
+            .filter_map(|address| path(address.as_str()?))
+            .find(|path| is_image(path.as_ref()))
+    })
+}

@@ -1,0 +1,116 @@
+//! Cuts rings and lines along a frame, one side at a time.
+
+use crate::model::{Bounds, union};
+
+pub type Point = [f64; 2];
+
+pub fn envelope<'a>(points: impl IntoIterator<Item = &'a Point>) -> Option<Bounds> {
+    points.into_iter().map(|&[x, y]| [x, y, x, y]).reduce(union)
+}
+
+pub fn area(ring: &[Point]) -> f64 {
+    let from_first = |point: &Point| [point[0] - ring[0][0], point[1] - ring[0][1]];
+    let crosses = ring
+        .windows(2)
+        .map(|edge| [from_first(&edge[0]), from_first(&edge[1])])
+        .map(|[a, b]| a[0] * b[1] - a[1] * b[0]);
+    crosses.sum::<f64>().abs() / 2.0
+}
+
+/// The stretches of a path that `is_inside` finds on the inner side of one bound of the frame. Each is
+/// taken as far as that bound.
+fn stretches<'a>(
+    path: impl Iterator<Item = &'a Point>,
+    side: usize,
+    bound: f64,
+    is_inside: impl Fn(&Point) -> bool,
+) -> Vec<Vec<Point>> {
+    let (axis, other) = (side % 2, 1 - side % 2);
+    let crossing = |inside: &Point, outside: &Point| {
+        let share =
+            (bound / 2.0 - outside[axis] / 2.0) / (inside[axis] / 2.0 - outside[axis] / 2.0);
+        let mut point = [bound; 2];
+        point[other] = if inside[other] == outside[other] {
+            inside[other]
+        } else {
+            outside[other] * (1.0 - share) + inside[other] * share
+        };
+        point
+    };
+    let (mut all, mut before) = (Vec::<Vec<Point>>::new(), None);
+    for point in path {
+        match (before.replace(point), is_inside(point), all.last_mut()) {
+            (Some(before), true, Some(stretch)) if is_inside(before) => stretch.push(*point),
+            (Some(before), false, Some(stretch)) if is_inside(before) => {
+                stretch.push(crossing(before, point))
+            }
+            (before, true, _) => all.push(
+                before.map(|before| crossing(point, before)).into_iter().chain([*point]).collect(),
+            ),
+            _ => {}
+        }
+    }
+    all
+}
+
+/// What is left of a line. Where it leaves the frame and comes back, it goes straight from the one place to the other.
+pub fn cut_line(line: &[Point], frame: Bounds) -> Vec<Point> {
+    let cut_side = |lines: Vec<Vec<Point>>, side: usize| {
+        let is_inside = |point: &Point| {
+            if side < 2 { point[side] >= frame[side] } else { point[side - 2] <= frame[side] }
+        };
+        lines.iter().flat_map(|line| stretches(line.iter(), side, frame[side], is_inside)).collect()
+    };
+    (0..4).fold(vec![line.into()], cut_side).concat()
+}
+
+/// The pieces that are left of a ring.
+pub fn cut_ring(ring: &[Point], frame: Bounds) -> Vec<Vec<Point>> {
+    (0..4).fold(vec![ring.into()], |rings, side| {
+        rings.into_iter().flat_map(|ring| cut_ring_at(ring, side, frame[side])).collect()
+    })
+}
+
+fn cut_ring_at(ring: Vec<Point>, side: usize, bound: f64) -> Vec<Vec<Point>> {
+    let depth =
+        |point: &Point| if side < 2 { point[side] - bound } else { bound - point[side - 2] };
+    let Some(start) = ring.iter().position(|point| depth(point) < 0.0) else { return vec![ring] };
+    let mut stretches =
+        stretches(ring[start..].iter().chain(&ring[..=start]), side, bound, |point| {
+            depth(point) > 0.0
+        });
+    // Along the bound, the ring is crossed in pairs: the nth way out is joined to the nth way in.
+    let in_order = |end: fn(&[Point]) -> Point| {
+        let mut order = Vec::from_iter(0..stretches.len());
+        order.sort_by(|&a, &b| {
+            end(&stretches[a])[1 - side % 2].total_cmp(&end(&stretches[b])[1 - side % 2])
+        });
+        order
+    };
+    let (mut next, mut pieces) = (vec![0; stretches.len()], Vec::new());
+    for (out, back) in in_order(|stretch| stretch[stretch.len() - 1])
+        .into_iter()
+        .zip(in_order(|stretch| stretch[0]))
+    {
+        next[out] = back;
+    }
+    for mut at in 0..stretches.len() {
+        let mut piece = Vec::new();
+        while !stretches[at].is_empty() {
+            piece.append(&mut stretches[at]);
+            at = next[at];
+        }
+        pieces.extend((!piece.is_empty()).then_some(piece));
+    }
+    pieces
+}
+
+/// Several pieces as one ring, for formats that have no more: it goes out to each, and comes back the same way.
+pub fn as_one_ring(pieces: &[Vec<Point>]) -> Vec<Point> {
+    let [first, others @ ..] = pieces else { return Vec::new() };
+    if others.is_empty() {
+        return first.clone();
+    }
+    let out = pieces.iter().flat_map(|piece| piece.iter().chain(&piece[..1]));
+    out.chain(others.iter().rev().skip(1).map(|piece| &piece[0])).copied().collect()
+}

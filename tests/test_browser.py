@@ -1,12 +1,16 @@
 """The live page and the HTML report, in headless Chromium."""
 
+import itertools
 import os
 import re
 import shutil
 from pathlib import Path
 
 import pytest
+import shapely
 from playwright.sync_api import expect, sync_playwright
+
+FIELDS = "min_x", "min_y", "max_x", "max_y"
 
 
 @pytest.fixture(scope="module")
@@ -48,9 +52,7 @@ def drag(page, selector, by):
 
 
 def numbers(page):
-    return [
-        float(page.input_value(f"#inner_{name}")) for name in ("min_x", "min_y", "max_x", "max_y")
-    ]
+    return [float(page.input_value(f"#inner_{name}")) for name in FIELDS]
 
 
 def test_typing_changes_the_verdict_and_the_address(page, url):
@@ -112,6 +114,157 @@ def test_errors_stand_beside_their_field_as_text(page, url):
     expect(page.locator("img")).to_have_count(0)
 
 
+def type_box(page, box, texts):
+    for name, text in zip(FIELDS, texts.split(), strict=False):
+        page.click(f"#{box}_{name}", click_count=3)
+        page.keyboard.type(text)
+
+
+def settled(page):
+    expect(page.locator("body.stale")).to_have_count(0)
+
+
+@pytest.mark.parametrize(
+    ("outer", "inner"),
+    [
+        ("13.088 52.338 13.761 52.675", "13.4012 52.5201 13.4031 52.5209"),
+        ("1456950 6861500 1531870 6923130", "1491800.25 6894650 1492000.5 6894790"),
+    ],
+)
+def test_real_coordinates_fit_and_a_tiny_box_can_be_moved(page, url, outer, inner):
+    page.goto(url)
+    type_box(page, "outer", outer)
+    type_box(page, "inner", inner)
+    expect(page.locator("#answer")).to_have_text("✓ Contained")
+    assert page.locator("#outer-box").bounding_box()["width"] > 300
+    expect(page.locator("#inner-pad.marker")).to_be_visible()
+    before = numbers(page)
+    drag(page, "#inner-box", (40, -30))
+    moved = [now - then for now, then in zip(numbers(page), before, strict=True)]
+    assert min(moved) > 0 and moved[:2] == pytest.approx(moved[2:])
+
+
+def test_a_decimal_comma_is_the_same_error_after_a_reload(page, url):
+    page.goto(url)
+    type_box(page, "outer", "0 0 10,5 10")
+    page.wait_for_url("**10%2C5,10&**")
+    for _ in range(2):
+        expect(page.locator("#outer_max_x_error")).to_contain_text("decimal comma")
+        expect(page.locator("#answer")).to_contain_text("No verdict")
+        page.reload()
+
+
+@pytest.mark.parametrize(
+    ("address", "words"),
+    [
+        ("outer=0,0,0,9,9,9&inner=0,0,0,0", "6 numbers"),
+        ("outer=0,0,99,99", "no numbers for the inner"),
+    ],
+)
+def test_an_address_that_is_not_two_boxes(page, url, address, words):
+    page.goto(f"{url}#{address}")
+    expect(page.locator("#reason")).to_contain_text(words)
+    page.wait_for_timeout(200)
+    page.reload()
+    expect(page.locator("#answer")).to_contain_text("No verdict")
+
+
+@pytest.mark.parametrize(
+    ("text", "max_x"), [("2,2,12,8", "12"), ("[2, 2, 12, 8]", "12"), ("tile:8/120/123", "-9.84375")]
+)
+def test_a_pasted_box_fills_its_fields(page, url, text, max_x):
+    page.context.grant_permissions(["clipboard-read", "clipboard-write"])
+    page.goto(url)
+    page.click("#inner_min_y")
+    page.evaluate("text => navigator.clipboard.writeText(text)", text)
+    page.keyboard.press("Control+V")
+    expect(page.locator("#inner_max_x")).to_have_value(max_x)
+    settled(page)
+    expect(page.locator("#answer")).to_have_text("✗ Not contained")
+
+
+@pytest.mark.parametrize("width", [360, 1200])
+def test_long_numbers_can_be_read(page, url, width):
+    page.set_viewport_size({"width": width, "height": 800})
+    page.goto(url)
+    type_box(page, "outer", "-20037508.342789244 6861500.123456789 -20037507.5 6861500.9")
+    type_box(page, "inner", "-20037508.342789255 6861500.123456 -20037507.49999 6861500.90001")
+    settled(page)
+    assert page.evaluate(
+        "[...document.forms[0].querySelectorAll('input')].every(it => it.scrollWidth <= it.clientWidth)"
+    )
+    picture, *labels = (
+        shapely.box(it["x"], it["y"], it["x"] + it["width"], it["y"] + it["height"]).buffer(-2)
+        for it in (part.bounding_box() for part in page.locator("#picture, #picture text").all())
+    )
+    assert len(labels) >= 8 and page.locator("#marks .by").count() == 4
+    assert all(picture.buffer(3).contains(label) for label in labels)
+    assert not any(a.intersects(b) for a, b in itertools.combinations(labels, 2))
+
+
+def test_a_box_that_is_dragged_to_an_edge_is_flush(page, url):
+    page.goto(url + "#outer=0.01,0,10,10&inner=2.01,2.013,8,8")
+    outer, inner = (page.locator(f"#{box}-box").bounding_box() for box in ("outer", "inner"))
+    drag(page, "#inner-box", (outer["x"] - inner["x"], 20))
+    settled(page)
+    assert numbers(page)[0] == 0.01 and all(round(n, 2) == n for n in numbers(page))
+    expect(page.locator("#answer")).to_have_text("✓ Contained")
+
+
+def test_a_verdict_is_stale_until_the_server_is_given_up(page, url):
+    page.goto(url + "#outer=0,0,10,10&inner=2,2,8,8")
+    expect(page.locator("#answer")).to_have_text("✓ Contained")
+    page.route("**/v1/check", lambda route: None)
+    type_box(page, "inner", "-5")
+    assert page.locator("body.stale").count() == 1
+    expect(page.locator("#reason")).to_contain_text("does not answer", timeout=10_000)
+    expect(page.locator("#answer")).to_contain_text("No verdict")
+
+
+def test_back_from_an_example(page, url):
+    page.goto(url)
+    type_box(page, "inner", "1 2 3 4")
+    page.get_by_role("button", name="Point").click()
+    page.go_back()
+    expect(page.locator("#inner_max_y")).to_have_value("4")
+
+
+def test_a_phone_shows_the_numbers_with_the_picture(page, url):
+    page.set_viewport_size({"width": 360, "height": 600})
+    page.goto(url)
+    expect(page.locator("#margins")).to_have_text("right: 12.5 > 10, out by 2.5")
+    for part in "#verdict", "#picture":
+        expect(page.locator(part)).to_be_in_viewport(ratio=1)
+
+
+def test_overflow_inversion_and_the_browsers_keys(page, url):
+    page.goto(url)
+    type_box(page, "inner", "1e999")
+    expect(page.locator("#inner_min_x_error")).to_contain_text("too large")
+    type_box(page, "inner", "20")
+    expect(page.locator("#inner-box.invalid")).to_be_visible()
+    key = "new KeyboardEvent('keydown', {key: 'ArrowLeft', altKey: true, bubbles: true, cancelable: true})"
+    assert page.locator("#inner-box").evaluate(f"box => box.dispatchEvent({key})")
+
+
+def test_the_report_says_what_it_checked(page, run):
+    def show(*words):
+        run("scan", *words, "--html", "report.html", status=1)
+        page.goto(Path("report.html").resolve().as_uri())
+        return page.locator("main")
+
+    Path("a.csv").write_text("minx,miny,maxx,maxy\n9,4,12,6\n" + "-90,20,-80,30\n" * 5000)
+    main = show("a.csv", "--outer", "xywh:0,0,10,10", "--tolerance", "2%")
+    for words in "Outer: 0, 0, 10, 10", "Tolerance: 2%", "Read as csv", "--id name":
+        expect(main).to_contain_text(words)
+    outer, apart, across = (it.bounding_box() for it in page.locator("#overview svg *").all())
+    assert apart["x"] < outer["x"] < across["x"] and apart["y"] < outer["y"] < across["y"]
+    main = show(Path(__file__).parents[1] / "examples/letter.hocr", "--against", "parent")
+    expect(main).to_contain_text("--against parent")
+    expect(page.locator("figure").first).to_contain_text("in ocr_line line_1")
+    expect(page.locator("#overview")).to_have_count(0)
+
+
 def test_the_report_is_small_and_keeps_ids_as_text(page, run):
     rows = [f"<script>{'&' * 900 * (i < 200)},1,1,{10 + 1 / (i + 1)},2" for i in range(30_000)]
     rows += [f"{'<' * 900},2,2,1,1"] * 200 + ["huge,-1.7e308,0,1.7e308,0"]
@@ -120,7 +273,7 @@ def test_the_report_is_small_and_keeps_ids_as_text(page, run):
     text = Path("report.html").read_text()
     assert len(text.encode()) < 2e6 and "NaN" not in text
     page.goto(Path("report.html").resolve().as_uri())
-    expect(page.locator("h1")).to_contain_text("30,001 outside, 200 invalid")
+    expect(page.locator("h1")).to_contain_text("30,001 outside (straddling), 200 invalid")
     expect(page.locator("figure svg")).to_have_count(60)
     expect(page.locator("figure").nth(1)).to_contain_text("<script>")
     expect(page.locator("main")).to_contain_text("29,941 more are left out")

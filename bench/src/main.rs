@@ -18,7 +18,9 @@ fn main() {
         ["join", outers, inners] => join::run(&load(outers), &load(inners)),
         ["join-peer", outers, inners] => join::run_peer(&load(outers), &load(inners)),
         ["viewport", inners, viewports] => viewport::run(&load(inners), &load(viewports)),
-        _ => panic!("usage: kernel INNERS | viewport INNERS VIEWPORTS | join OUTERS INNERS | join-peer OUTERS INNERS"),
+        _ => panic!(
+            "usage: kernel INNERS | viewport INNERS VIEWPORTS | join OUTERS INNERS | join-peer OUTERS INNERS"
+        ),
     }
 }
 

@@ -9,14 +9,16 @@ use crate::{Bounds, race};
 
 /// Times are for all the viewports together.
 pub fn run(inners: &[Bounds], viewports: &[Bounds]) {
-    let build = || InnerIndex::new(inners.iter().map(|&inner| Aabb::try_from(inner).unwrap())).unwrap();
+    let build =
+        || InnerIndex::new(inners.iter().map(|&inner| Aabb::try_from(inner).unwrap())).unwrap();
     let build_peer = || {
         let mut builder = Index2DBuilder::new(inners.len());
         inners.iter().for_each(|b| builder.add(Box2D::new(b[0], b[1], b[2], b[3])));
         builder.finish_simd().unwrap()
     };
     let (index, tree, mut workspace) = (build(), build_peer(), SearchWorkspace::new());
-    let ours = |viewport: Bounds, found: &mut Vec<u32>| index.within(&viewport.try_into().unwrap(), found);
+    let ours =
+        |viewport: Bounds, found: &mut Vec<u32>| index.within(&viewport.try_into().unwrap(), found);
     let mut peer = |v: Bounds, found: &mut Vec<u32>| {
         found.clear();
         for &hit in tree.search_with(Box2D::new(v[0], v[1], v[2], v[3]), &mut workspace) {
@@ -34,9 +36,24 @@ pub fn run(inners: &[Bounds], viewports: &[Bounds]) {
         want.sort_unstable();
         assert!(found == want, "the answers differ");
     }
-    race(5, 1, &mut [("build", &mut || drop(black_box(build()))), ("peer's build", &mut || drop(black_box(build_peer())))]);
-    race(7, 1, &mut [
-        ("search", &mut || viewports.iter().for_each(|&viewport| ours(viewport, black_box(&mut found)))),
-        ("peer's search", &mut || viewports.iter().for_each(|&viewport| peer(viewport, black_box(&mut want)))),
-    ]);
+    race(
+        5,
+        1,
+        &mut [
+            ("build", &mut || drop(black_box(build()))),
+            ("peer's build", &mut || drop(black_box(build_peer()))),
+        ],
+    );
+    race(
+        7,
+        1,
+        &mut [
+            ("search", &mut || {
+                viewports.iter().for_each(|&viewport| ours(viewport, black_box(&mut found)))
+            }),
+            ("peer's search", &mut || {
+                viewports.iter().for_each(|&viewport| peer(viewport, black_box(&mut want)))
+            }),
+        ],
+    );
 }

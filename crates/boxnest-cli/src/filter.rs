@@ -21,7 +21,7 @@ pub fn filter(arguments: &Filter, quiet: bool) -> Result<Status> {
     let run = || boxnest_io::filter(&arguments.path, options, how, detail);
     let (report, filtered, pending) =
         terminal::with_progress(paths, &options.watch, !quiet && how.output.is_some(), run)?;
-    let page = html.map(|html| html.write(paths, &report)).transpose()?;
+    let page = html.map(|html| html.write(paths, options, &report)).transpose()?;
     if arguments.json {
         terminal::print_json(&Summary::new(&report, &filtered))?;
     }

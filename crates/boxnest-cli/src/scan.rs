@@ -102,7 +102,7 @@ pub fn scan(arguments: &Scan, quiet: bool) -> Result<Status> {
     }
     terminal::remarks(&report, quiet);
     if let Some(html) = html.filter(|_| !is_void) {
-        html.write(&arguments.paths, &report)?.commit()?;
+        html.write(&arguments.paths, options, &report)?.commit()?;
     }
     Ok(if counts.invalid > 0 || !report.failures.is_empty() {
         Status::Failed

@@ -35,7 +35,7 @@ pub use model::{
     Problem, Result, Watch, failed_bits, limits, side,
 };
 pub use report::{
-    Cell, Counts, Detail, Finding, PhotoSummary, ReadAs, Report, Spread, table_columns,
+    Cell, Counts, Detail, Finding, Overview, PhotoSummary, ReadAs, Report, Spread, table_columns,
 };
 pub use sink::{Filtered, Output, Pending, printable, write_row};
 pub use source::{discard_unfinished_outputs, thumbnail};

@@ -1,12 +1,15 @@
 //! The report of a run as one HTML file, with no script and nothing loaded from elsewhere.
 
+mod overview;
 mod picture;
+mod settings;
 
 use std::path::{Path, PathBuf};
 
 use boxnest::Edge;
 use boxnest_io::{
-    Detail, Error, Finding, Number, Output, Pending, Report, Result, count_of, printable, side,
+    Detail, Error, Finding, Number, Options, Output, Pending, Report, Result, count_of, printable,
+    side,
 };
 
 use crate::terminal;
@@ -37,8 +40,13 @@ impl HtmlReport {
         Output::create(Some(path), inputs).map(|output| Some(Self(output)))
     }
 
-    pub fn write(mut self, paths: &[PathBuf], report: &Report) -> Result<Pending> {
-        self.0.write(page(paths, report).as_bytes())?;
+    pub fn write(
+        mut self,
+        paths: &[PathBuf],
+        options: &Options,
+        report: &Report,
+    ) -> Result<Pending> {
+        self.0.write(page(paths, options, report).as_bytes())?;
         self.0.close()
     }
 }
@@ -52,7 +60,7 @@ fn escape(text: impl ToString) -> String {
     html_escape::encode_quoted_attribute(&text).into()
 }
 
-fn page(paths: &[PathBuf], report: &Report) -> String {
+fn page(paths: &[PathBuf], options: &Options, report: &Report) -> String {
     let names =
         escape(paths.iter().map(|path| path.to_string_lossy()).collect::<Vec<_>>().join(", "));
     let counts = &report.counts;
@@ -73,11 +81,17 @@ fn page(paths: &[PathBuf], report: &Report) -> String {
     let unlisted = counts.invalid - report.causes.iter().map(|(_, count)| count - 1).sum::<u64>();
     let passed_over = (report.passed_over > 0)
         .then(|| format!("Passed over {} with no labels.", count_of(report.passed_over, "file")));
-    let checked: Vec<_> = terminal::readings(report).chain(passed_over).map(escape).collect();
+    let checked: Vec<_> = settings::describe(options)
+        .into_iter()
+        .chain(terminal::readings(report))
+        .chain(passed_over)
+        .map(escape)
+        .collect();
     let sections = [
         list("What was checked", checked.iter().cloned(), checked.len() as u64),
         list("Hints", report.hints.iter().map(escape), report.hints.len() as u64),
         list("Files that could not be read", failures, report.failure_causes().len() as u64),
+        overview::section(report).unwrap_or_default(),
         charts(report),
         worst(report),
         list("Invalid records", invalid, unlisted),
@@ -152,25 +166,36 @@ fn worst(report: &Report) -> String {
     if cards.is_empty() {
         return String::new();
     }
+    let is_nameless = report.worst().any(|record| record.title().is_empty());
+    let advice = if is_nameless {
+        " Some records have no id: <code>--id name</code>, or another of their fields, gives them one."
+    } else {
+        ""
+    };
     format!(
         "<section><h2>Worst offenders</h2><p class=\"muted\">The dashed box is the outer. Heavy lines are \
-         the edges that fail.</p><div class=\"cards\">{}</div>{}{}</section>\n",
+         the edges that fail.{advice}</p><div class=\"cards\">{}</div>{}{}</section>\n",
         cards.concat(),
         thumbnails.into_html(),
         left_out(cards.len(), report.counts.outside)
     )
 }
 
+fn numbers(bounds: Option<[f64; 4]>) -> String {
+    bounds
+        .map(|bounds| bounds.map(|bound| Number(bound).to_string()).join(", "))
+        .unwrap_or_default()
+}
+
 fn card(record: &Finding, thumbnails: &mut picture::Thumbnails) -> String {
-    let numbers = |bounds: Option<[f64; 4]>| {
-        bounds.map(|b| b.map(|n| Number(n).to_string()).join(", ")).unwrap_or_default()
-    };
+    let parent = record.parent.as_ref().map(|parent| format!("in {}<br>", escape(parent)));
     let title = Some(record.title()).filter(|title| !title.is_empty());
     format!(
-        "<figure>{}<figcaption><b>{}</b><span>{}</span><small>{}<br>inner {}<br>outer {}</small></figcaption></figure>\n",
+        "<figure>{}<figcaption><b>{}</b><span>{}</span><small>{}{}<br>inner {}<br>outer {}</small></figcaption></figure>\n",
         picture::draw(record, thumbnails).unwrap_or_default(),
         escape(title.unwrap_or_else(|| format!("record {}", record.record))),
         escape(record.explanation()),
+        parent.unwrap_or_default(),
         escape(record.place()),
         numbers(record.inner),
         numbers(record.outer),

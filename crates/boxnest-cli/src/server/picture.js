@@ -21,7 +21,25 @@ function roundStep(size) {
   return [1, 2, 5, 10].map((times) => times * power).find((step) => step >= size);
 }
 
-const tidy = (number) => Number(number.toPrecision(14));
+/** The nearest multiple of `step`, without the noise of the product. */
+const snap = (value, step) => Number((Math.round(value / step) * step).toPrecision(15));
+
+/** `a + b`, without digits that neither has. */
+const sum = (a, b) => snap(a + b, 10 ** (Math.ceil(Math.log10(Math.max(Math.abs(a), Math.abs(b), 1e-290))) - 14));
+
+/** A rectangle on the screen, grown about its middle to at least this size. */
+function atLeast(size, at) {
+  return at.map((value, i) => {
+    const [other, outward] = [at[i ^ 2], Math.sign(value - at[i ^ 2]) || (i < 2 ? -1 : 1)];
+    return value + (outward * Math.max(size - Math.abs(value - other), 0)) / 2;
+  });
+}
+
+function rectangle([x0, y0, x1, y1]) {
+  return { x: Math.min(x0, x1), y: Math.min(y0, y1), width: Math.abs(x1 - x0), height: Math.abs(y1 - y0) };
+}
+
+const overlap = (a, b) => a.x < b.x + b.width + 6 && b.x < a.x + a.width + 6 && a.y < b.y + b.height && b.y < a.y + a.height;
 const outline = ([x0, y0, x1, y1]) => `M${x0} ${y0}H${x1}V${y1}H${x0}Z`;
 
 export class Picture {
@@ -53,7 +71,8 @@ export class Picture {
     return this.svg.getElementById(id);
   }
 
-  show(typed, yDown) {
+  show(typed, yDown, keepView) {
+    if (!keepView) this.view = null;
     for (const [box, texts] of Object.entries(typed)) {
       const bounds = texts.map((text) => (text === "" ? NaN : Number(text)));
       this.boxes[box] = bounds.every(Number.isFinite) ? bounds : null;
@@ -65,10 +84,6 @@ export class Picture {
   explain(answer) {
     this.answer = answer;
     this.draw();
-  }
-
-  forgetView() {
-    this.view = null;
   }
 
   /** Moves the view only where the boxes have left it or become small in it, and never in a drag. */
@@ -106,15 +121,39 @@ export class Picture {
       for (const node of this.svg.querySelectorAll(`[data-box=${box}]`)) set(node, { display: bounds ? "inline" : "none" });
       if (!bounds) continue;
       const at = this.onScreen(bounds);
-      const [x, y] = [Math.min(at[0], at[2]), Math.min(at[1], at[3])];
-      const [width, height] = [at[2] - at[0], at[3] - at[1]].map((side) => Math.max(Math.abs(side), 1));
-      set(this.part(`${box}-box`), { x, y, width, height });
+      const isInverted = bounds[0] > bounds[2] || bounds[1] > bounds[3];
+      set(this.part(`${box}-box`), rectangle(atLeast(1, at))).classList.toggle("invalid", isInverted);
+      // A small box gets room to be seen and held by, and its grips stand back from that.
+      const { width, height } = rectangle(at);
+      const [isThin, isTiny] = [Math.min, Math.max].map((pick) => pick(width, height) < 12);
+      set(this.part(`${box}-pad`), { ...rectangle(atLeast(24, at)), display: isThin ? "inline" : "none", class: isTiny ? "marker" : "" });
+      const grips = atLeast(48, at);
       this.svg.querySelectorAll(`g[data-box=${box}]`).forEach((handle, i) => {
-        set(handle, { transform: `translate(${CORNERS[i].map((bound) => at[bound])})` });
+        set(handle, { transform: `translate(${CORNERS[i].map((bound) => grips[bound])})` });
       });
-      marks.push(shape("text", { x: x + 9, y: box === "outer" ? y - 8 : y + 19, class: `name-${box}` }, box));
+      const { x, y } = rectangle(grips);
+      const isAbove = box === "outer" || Math.min(width, height) < 48;
+      marks.push(shape("text", { x: x + 9, y: isAbove ? y - 8 : y + 19, class: `name-${box}` }, isInverted ? `${box}: inverted` : box));
     }
     this.part("marks").replaceChildren(...marks);
+    this.untangle();
+  }
+
+  /** Moves each label into the picture and off the others. An axis's label gives way. */
+  untangle() {
+    const placed = [];
+    const isFree = (box) => box.x >= 0 && box.y >= 0 && box.x + box.width <= this.size[0] &&
+      box.y + box.height <= this.size[1] && !placed.some((other) => overlap(box, other));
+    for (const [part, shifts] of [["marks", [0, -1, 1, -2, 2, -3, 3, -4, 4]], ["grid", [0]]]) {
+      for (const label of this.part(part).querySelectorAll("text")) {
+        const { x, y, width, height } = label.getBBox();
+        const left = part === "grid" ? x : Math.max(Math.min(x, this.size[0] - width), 0);
+        const place = shifts.map((lines) => ({ x: left, y: y + lines * height, width, height })).find(isFree);
+        if (place) placed.push(place);
+        if (place) set(label, { transform: `translate(${place.x - x} ${place.y - y})` });
+        else label.remove();
+      }
+    }
   }
 
   drawGrid() {
@@ -122,13 +161,11 @@ export class Picture {
     for (const axis of [0, 1]) {
       const middle = Math.round(this.view.centre[axis] / step);
       for (let nth = -12; nth <= 12; nth++) {
-        const value = tidy((middle + nth) * step);
+        const value = snap((middle + nth) * step, step);
         const at = this.toScreen(value, axis);
         if (!(at > 24 && at < this.size[axis] - 20)) continue;
         nodes.push(shape("path", { d: axis === 0 ? `M${at} 0V${this.size[1]}` : `M0 ${at}H${this.size[0]}` }));
-        // Long numbers would run into each other.
-        if (axis === 0 && (middle + nth) % Math.ceil(String(step).length / 4) !== 0) continue;
-        nodes.push(shape("text", axis === 0 ? { x: at + 3, y: this.size[1] - 4 } : { x: 2, y: at - 3 }, value));
+        nodes.push(shape("text", axis === 0 ? { x: at + 3, y: this.size[1] - 6 } : { x: 2, y: at - 3 }, value));
       }
     }
     this.part("grid").replaceChildren(...nodes);
@@ -166,22 +203,31 @@ export class Picture {
 
   pull(event) {
     const { box, moved, from, bounds } = this.drag;
-    const step = roundStep(this.view.unit * 2);
     const pixels = [event.clientX - from[0], this.up * (from[1] - event.clientY)];
-    this.move(box, bounds, moved, pixels.map((by) => Math.round((by * this.view.unit) / step) * step));
+    this.move(box, bounds, moved, pixels.map((by) => by * this.view.unit));
   }
 
   press(event) {
     const [{ box }, [axis, sign] = []] = [event.target.dataset, ARROWS[event.key]];
-    if (!box || !sign) return;
+    if (!box || !sign || event.altKey || event.ctrlKey || event.metaKey) return;
     event.preventDefault();
     const by = [0, 0].with(axis, sign * (axis === 0 ? 1 : this.up) * roundStep(this.view.unit * 8));
     this.move(box, this.boxes[box], event.shiftKey ? [2, 3] : [0, 1, 2, 3], by);
   }
 
-  /** A corner that is pulled past the opposite one becomes that one. */
+  /** Bounds land on round numbers, or on an edge of the other box. A corner that is pulled past the opposite one becomes that one. */
   move(box, bounds, moved, by) {
-    const [x0, y0, x1, y1] = bounds.map((value, i) => (moved.includes(i) && by[i % 2] ? tidy(value + by[i % 2]) : value));
+    const [step, other] = [roundStep(this.view.unit * 2), this.boxes[box === "outer" ? "inner" : "outer"] ?? []];
+    const land = (i) => {
+      const value = bounds[i] + by[i % 2];
+      return [other[i], other[i ^ 2]].find((edge) => Math.abs(edge - value) <= step / 2) ?? snap(value, step);
+    };
+    const [x0, y0, x1, y1] = bounds.map((value, i) => {
+      if (!moved.includes(i) || !by[i % 2]) return value;
+      // Rounding both ends of a small box would change its size.
+      const size = sum(value, -bounds[i % 2]);
+      return moved.length === 4 && i >= 2 && size < 5 * step ? sum(land(i % 2), size) : land(i);
+    });
     this.onChange(box, [Math.min(x0, x1), Math.min(y0, y1), Math.max(x0, x1), Math.max(y0, y1)]);
   }
 }

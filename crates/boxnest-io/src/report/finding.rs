@@ -30,6 +30,8 @@ pub struct Finding {
     pub kind: Option<String>,
     pub label: Option<String>,
     pub class_name: Option<String>,
+    /// For people: the element that it lies within, if it is outside.
+    pub parent: Option<String>,
     /// Its image, and the bounds of that in the record's units.
     pub photo: Option<(Arc<Photo>, Bounds)>,
     pub page: Option<u64>,
@@ -60,6 +62,12 @@ impl Finding {
                 .or_else(|| Some(batch.photo(index)?.path.file_name()?.to_string_lossy().into())),
             kind: read(details.kind),
             label: read(details.label),
+            parent: details.parent.filter(|_| outcome == Outcome::Outside).map(|parent| {
+                let parent = batch.records.outer_record(index).unwrap_or(parent as usize);
+                let name = read(batch.records.ids[parent])
+                    .unwrap_or_else(|| format!("(record {})", batch.number(parent)));
+                format!("{} {name}", read(batch.records.details[parent].kind).unwrap_or_default())
+            }),
             class_name: batch.class_name(index).map(String::from),
             photo: batch.photo(index).map(|photo| {
                 let [width, height] = photo.size.map(f64::from);

@@ -5,6 +5,7 @@ mod field_search;
 mod finding;
 mod hints;
 mod images;
+mod overview;
 mod photos;
 mod read_as;
 mod summary;
@@ -12,6 +13,6 @@ mod table;
 mod tally;
 
 pub use self::{
-    counts::*, field_search::*, finding::*, images::*, photos::*, read_as::*, summary::*, table::*,
-    tally::*,
+    counts::*, field_search::*, finding::*, images::*, overview::*, photos::*, read_as::*,
+    summary::*, table::*, tally::*,
 };

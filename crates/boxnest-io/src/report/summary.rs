@@ -10,6 +10,7 @@ use super::field_search::FieldSearch;
 use super::finding::Finding;
 use super::hints::Evidence;
 use super::images::{Images, Swapped};
+use super::overview::Overview;
 use super::photos::Photos;
 use super::read_as::{ReadAs, add_reading};
 use super::tally::{INVALID_KEPT, MOST_KINDS, Rank, Tally, WorstThreshold};
@@ -25,6 +26,8 @@ pub struct Report {
     pub counts: Counts,
     #[serde(skip)]
     pub spread: Spread,
+    #[serde(skip)]
+    pub overview: Overview,
     /// The first of the invalid records.
     #[serde(skip)]
     pub invalid: Vec<Finding>,
@@ -145,6 +148,7 @@ impl Report {
     pub fn add(&mut self, tally: Tally, threshold: &WorstThreshold) {
         self.counts.add(&tally.counts);
         self.spread.add(tally.spread);
+        self.overview.add(tally.overview);
         self.evidence.add(tally.evidence);
         self.images.add(tally.images);
         if let Some(photos) = &mut self.photos {

@@ -9,6 +9,7 @@ use super::field_search::FieldSearch;
 use super::finding::Finding;
 use super::hints::Evidence;
 use super::images::{Images, Swapped};
+use super::overview::Overview;
 use super::photos::Photos;
 use crate::check::Batch;
 use crate::model::{Mark, Unchecked, greatest_overshoot, is_outside};
@@ -24,7 +25,7 @@ pub const MOST_KINDS: usize = 40;
 pub struct Detail {
     /// How many of the worst records.
     pub worst: usize,
-    /// Whether the spread of overshoots.
+    /// Whether the spread of overshoots, and the overview.
     pub spread: bool,
 }
 
@@ -50,6 +51,7 @@ impl WorstThreshold {
 pub struct Tally {
     pub(super) counts: Counts,
     pub(super) spread: Spread,
+    pub(super) overview: Overview,
     pub(super) worst: Vec<(Rank, Finding)>,
     pub(super) invalid: Vec<Finding>,
     /// Each reason why records are invalid, with the first that has it and their number.
@@ -92,6 +94,7 @@ impl Tally {
             let overshoot = |i| greatest_overshoot(&batch.outer(i)[1], &batch.records.inners[i]);
             let outside = (0..bits.len()).filter(|&index| is_outside(bits[index]));
             if detail.spread {
+                tally.overview = Overview::of(batch);
                 tally.spread = Spread::of(outside.clone().map(overshoot).filter(|by| *by > 0.0));
             }
             let threshold = threshold.0.load(Ordering::Relaxed);

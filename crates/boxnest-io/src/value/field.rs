@@ -31,6 +31,10 @@ impl Value {
         let why = if fast_float2::parse::<f64, _>(text).is_ok() {
             let (chars, digits) = (limits::NUMBER_CHARS, limits::EXPONENT_DIGITS);
             format!("past the limit of {chars} characters, or {digits} digits of exponent")
+        } else if number::whole(String::from_utf8_lossy(text).replace(',', ".").as_bytes())
+            .is_some()
+        {
+            "which is not a number; write a point in place of a decimal comma".to_owned()
         } else {
             "which is not a number; write one such as 12.5".to_owned()
         };
@@ -75,6 +79,12 @@ impl BoxFormat {
             let (code, text) = match (&values[i], reason) {
                 (Value::Missing, _) => (Code::Missing, format!("{name} is missing; give a number")),
                 (Value::Bad(why), _) => (Code::NotANumber, format!("{name} {why}")),
+                _ if n[i].is_infinite() => (
+                    Code::NotFinite,
+                    format!(
+                        "{name} is too large: it is beyond ±1.8e308, or infinite; give a finite number"
+                    ),
+                ),
                 _ if !n[i].is_finite() => {
                     (Code::NotFinite, format!("{name} is {value}; give a finite number"))
                 }

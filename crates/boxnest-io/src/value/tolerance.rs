@@ -60,3 +60,9 @@ impl FromStr for Tolerance {
         }
     }
 }
+
+impl std::fmt::Display for Tolerance {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "{}{}", number::Number(self.amount), if self.is_percent { "%" } else { "" })
+    }
+}

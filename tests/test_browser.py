@@ -191,7 +191,8 @@ def test_long_numbers_can_be_read(page, url, width):
     type_box(page, "inner", "-20037508.342789255 6861500.123456 -20037507.49999 6861500.90001")
     settled(page)
     assert page.evaluate(
-        "[...document.forms[0].querySelectorAll('input')].every(it => it.scrollWidth <= it.clientWidth)"
+        "[...document.forms[0].querySelectorAll('input')]"
+        ".every(it => it.scrollWidth <= it.clientWidth)"
     )
     picture, *labels = (
         shapely.box(it["x"], it["y"], it["x"] + it["width"], it["y"] + it["height"]).buffer(-2)
@@ -243,7 +244,8 @@ def test_overflow_inversion_and_the_browsers_keys(page, url):
     expect(page.locator("#inner_min_x_error")).to_contain_text("too large")
     type_box(page, "inner", "20")
     expect(page.locator("#inner-box.invalid")).to_be_visible()
-    key = "new KeyboardEvent('keydown', {key: 'ArrowLeft', altKey: true, bubbles: true, cancelable: true})"
+    alt_left = "{key: 'ArrowLeft', altKey: true, bubbles: true, cancelable: true}"
+    key = f"new KeyboardEvent('keydown', {alt_left})"
     assert page.locator("#inner-box").evaluate(f"box => box.dispatchEvent({key})")
 
 

@@ -148,7 +148,7 @@ def test_an_invalid_box_never_gets_a_verdict():
     assert boxnest.failed_edges(boxes, ROWS[:3]).tolist() == [10, 128, 128]
     with pytest.raises(boxnest.InvalidBox, match="row 1: outer"):
         boxnest.Index(boxes)
-    with pytest.raises(boxnest.InvalidBox, match="outer max_x is inf.*inner min_x"):
+    with pytest.raises(boxnest.InvalidBox, match="outer max_x is too large.*inner min_x"):
         boxnest.check((0, 0, np.inf, 1), (2, 0, 1, 1))
 
 

@@ -146,8 +146,9 @@ export class Picture {
       box.y + box.height <= this.size[1] && !placed.some((other) => overlap(box, other));
     for (const [part, shifts] of [["marks", [0, -1, 1, -2, 2, -3, 3, -4, 4]], ["grid", [0]]]) {
       for (const label of this.part(part).querySelectorAll("text")) {
-        const { x, y, width, height } = label.getBBox();
-        const left = part === "grid" ? x : Math.max(Math.min(x, this.size[0] - width), 0);
+        const [letters, halo] = [label.getBBox(), part === "grid" ? 0 : 2];
+        const [x, y, width, height] = [letters.x - halo, letters.y - halo, letters.width + 2 * halo, letters.height + 2 * halo];
+        const left = part === "grid" ? x : Math.max(Math.min(x, this.size[0] - width - halo), halo);
         const place = shifts.map((lines) => ({ x: left, y: y + lines * height, width, height })).find(isFree);
         if (place) placed.push(place);
         if (place) set(label, { transform: `translate(${place.x - x} ${place.y - y})` });

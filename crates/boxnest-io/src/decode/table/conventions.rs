@@ -131,6 +131,7 @@ impl Plan {
     }
 
     /// Whether [`Self::habits`] would look at any row.
+    #[cfg(feature = "binary")]
     pub fn depends_on_rows(&self) -> bool {
         self.loose_size.is_some() || self.has_top_and_bottom()
     }

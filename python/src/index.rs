@@ -14,6 +14,8 @@ use crate::waiting::interruptible;
 
 /// Inners that each thread joins between two looks at Ctrl-C.
 const SLAB: usize = 1 << 17;
+/// With no threads to start, so few that their pairs are still in the cache when they are unpacked.
+const LONE_SLAB: usize = 1 << 14;
 /// The pairs that room may be made for on the evidence of a few.
 const MOST_GUESSED: usize = 1 << 26;
 
@@ -65,7 +67,7 @@ impl Index {
     ) -> PyResult<Joined<'py>> {
         let (inners, format) = (inners.slices()?, box_format.parse().map_err(value_error)?);
         let threads = if inners.len() < SLAB { 1 } else { thread_count(threads) };
-        let slab = SLAB * threads;
+        let slab = if threads == 1 { LONE_SLAB } else { SLAB * threads };
         let threads = NonZeroUsize::new(threads).unwrap_or(NonZeroUsize::MIN);
         let (mut arrays, mut len) = ([empty(py, 0)?, empty(py, 0)?], 0);
         let (mut copies, mut first_invalid, index) = (Vec::new(), None, &self.0.index);

@@ -68,6 +68,7 @@ pub mod internal {
     pub use crate::decimal::{add, add_half, percent_of, widen};
     #[cfg(feature = "std")]
     pub use crate::index::Tree;
+    pub use crate::prefetch::prefetch;
     pub use crate::rule::{are_apart, clamp, failed_bits};
     pub use crate::verdict::unchecked_verdict;
 }

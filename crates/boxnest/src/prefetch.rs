@@ -2,7 +2,7 @@
 
 /// `place` need not point at anything.
 #[inline(always)]
-pub(crate) fn prefetch<T>(place: *const T) {
+pub fn prefetch<T>(place: *const T) {
     #[cfg(all(feature = "std", target_arch = "x86_64"))]
     {
         use core::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};

@@ -81,7 +81,7 @@ fn portable<T: Scalar>(outers: View<T>, inners: View<T>, bits: &mut [u8]) {
 
 #[inline(always)]
 #[expect(clippy::needless_range_loop, reason = "one index for all slices is what vectorises")]
-fn fill<T: Scalar>(outers: View<T>, inners: View<T>, bits: &mut [u8]) {
+pub(super) fn fill<T: Scalar>(outers: View<T>, inners: View<T>, bits: &mut [u8]) {
     let len = bits.len();
     with_getter!(outers, len, |outer_at| with_getter!(inners, len, |inner_at| {
         for i in 0..len {

@@ -20,6 +20,7 @@ struct Builder {
     index: Index,
     /// Copies of outers that finer grids may still make.
     budget: usize,
+
     crowded: VecDeque<CrowdedCell>,
 }
 
@@ -41,8 +42,9 @@ struct Layout {
 pub(super) fn build(outers: Vec<Aabb>, count: u32) -> Index {
     // Cells and blocks are numbered in 32 bits.
     let budget = outers.len().saturating_mul(COPIES_IN_ALL).min(1 << 30);
-    let (grids, cells, tree) = Default::default();
-    let index = Index { outers, grids, cells, blocks: vec![Block::EMPTY], tree };
+    let extent = outers.iter().copied().reduce(|a, b| a.union(&b)).map_or([0.0; 4], Aabb::to_array);
+    let (grids, cells, blocks) = (Vec::new(), vec![Cell::EMPTY], vec![Block::EMPTY]);
+    let index = Index { outers, extent, grids, cells, blocks, tree: Tree::default() };
     let mut builder = Builder { index, budget, crowded: VecDeque::new() };
     let all: Vec<u32> = (0..count).collect();
     let root = builder.lay_out(&all, [f64::MIN, f64::MIN, f64::MAX, f64::MAX]);
@@ -148,6 +150,7 @@ impl Builder {
             if count > CROWDED {
                 let (place, members) = ([at % columns, at / columns], Vec::with_capacity(count));
                 self.crowded.push_back(CrowdedCell { grid: number, place, members, depth });
+
                 self.index.cells.push(Cell::TREE);
                 return self.crowded.len() - 1;
             }

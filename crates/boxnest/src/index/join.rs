@@ -3,7 +3,7 @@
 
 use core::ops::ControlFlow;
 
-use fearless_simd::{Level, dispatch, prelude::*, u32x8};
+use fearless_simd::{Level, dispatch, f64x4, prelude::*, u32x8};
 
 use super::grid::{Block, Cell, GUARDS, LANES, ONE_EACH};
 use super::pairs::Part;
@@ -16,6 +16,11 @@ const GROUP: usize = 256;
 /// How many inners ahead a run is asked for, and how many cache lines of it.
 const AHEAD: usize = 16;
 const LINES: usize = 6;
+/// A run of more blocks than this is one that no grid could thin out. Few of its blocks hold a hit.
+const LONG_RUN: usize = 8;
+/// Where more than one outer in this many holds an inner, to test them all in order is faster than to
+/// gather them from the tree and sort them.
+const SPARSE: usize = 64;
 
 /// Where each inner of a group lies.
 struct Located {
@@ -56,8 +61,11 @@ fn join_with<S: Simd>(simd: S, index: &Index, inners: View<f64>) -> Part {
             prefetch(group.as_ptr().wrapping_add(i + GROUP));
             let (before, key) = (found.len, [located.keys[0][i], located.keys[1][i]]);
             match located.cells[i].blocks() {
-                Some(run) => found.scan(simd, index, &index.blocks[run], key, inner),
-                None => found.search_tree(index, *inner),
+                Some(run) if run.len() > LONG_RUN => {
+                    found.scan::<S, true>(simd, index, &index.blocks[run], key, inner)
+                }
+                Some(run) => found.scan::<S, false>(simd, index, &index.blocks[run], key, inner),
+                None => found.search_tree(simd, index, *inner),
             }
             *count = (found.len - before) as u32;
         }
@@ -73,10 +81,11 @@ impl Located {
     /// Returns whether all of the group are valid.
     #[inline(always)]
     fn find(&mut self, index: &Index, group: &[Bounds]) -> bool {
-        let (root, mut all_valid) = (index.grids[0], true);
+        let (root, extent, mut all_valid) = (index.grids[0], index.extent, true);
         let group = &group[..group.len().min(GROUP)];
         for (i, &inner) in group.iter().enumerate() {
             (self.numbers[i], [self.keys[0][i], self.keys[1][i]]) = root.locate(inner);
+            self.numbers[i] *= u32::from(rule::contains(extent, inner));
             all_valid &= rule::is_valid(inner);
         }
         // Those in finer grids go down one level at a time, all together.
@@ -110,12 +119,15 @@ impl Located {
         for line in 0..LINES {
             prefetch(start.wrapping_add(last.min(64 * line)));
         }
+        if cell.len as usize > LONG_RUN {
+            (LINES..=last / 64).for_each(|line| prefetch(start.wrapping_add(64 * line)));
+        }
     }
 }
 
 impl Found {
     #[inline(always)]
-    fn scan<S: Simd>(
+    fn scan<S: Simd, const IS_LONG: bool>(
         &mut self,
         simd: S,
         index: &Index,
@@ -133,6 +145,9 @@ impl Found {
             let low = mins - u32x8::from_slice(simd, &block.keys[0]);
             let high = maxes - u32x8::from_slice(simd, &block.keys[1]);
             let may_hold = (low & high & GUARDS).simd_eq(GUARDS);
+            if IS_LONG && !may_hold.any_true() {
+                continue;
+            }
             let surely_holds = ((low - ONE_EACH) & (high - ONE_EACH) & GUARDS).simd_eq(GUARDS);
             let lanes = may_hold.to_bitmask();
             has_ties |= lanes != surely_holds.to_bitmask();
@@ -145,16 +160,44 @@ impl Found {
         }
     }
 
-    #[inline(never)]
-    fn search_tree(&mut self, index: &Index, inner: Bounds) {
-        self.outers.truncate(self.len);
-        let _ = index.tree.visit(inner, &mut |outer| {
-            self.outers.push(outer);
-            ControlFlow::Continue(())
-        });
-        self.outers[self.len..].sort_unstable();
-        self.len = self.outers.len();
+    #[inline(always)]
+    fn search_tree<S: Simd>(&mut self, simd: S, index: &Index, inner: Bounds) {
+        if self.outers.len() <= self.len + index.outers.len() {
+            self.outers.resize(2 * self.len + index.outers.len() + 1, 0);
+        }
+        let found = &mut self.outers[self.len..];
+        self.len += gather(index, inner, found).unwrap_or_else(
+            #[inline(always)]
+            || test_all(simd, index, inner, found),
+        );
     }
+}
+
+/// Fills `found` from the tree and counts them, unless they are many.
+#[inline(never)]
+fn gather(index: &Index, inner: Bounds, found: &mut [u32]) -> Option<usize> {
+    let (most, mut len) = (index.outers.len() / SPARSE, 0);
+    let search = index.tree.visit(inner, &mut |outer| {
+        (found[len], len) = (outer, len + 1);
+        if len > most { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+    });
+    search.continue_value()?;
+    found[..len].sort_unstable();
+    Some(len)
+}
+
+#[inline(always)]
+fn test_all<S: Simd>(simd: S, index: &Index, inner: Bounds, found: &mut [u32]) -> usize {
+    // With the maxes negated, no bound of an outer that holds the inner is the greater.
+    let signs = f64x4::simd_from(simd, [1.0, 1.0, -1.0, -1.0]);
+    let (inner, mut len) = (f64x4::simd_from(simd, inner) * signs, 0);
+    for (outer, number) in index.outers.iter().zip(0..) {
+        found[len] = number;
+        len += usize::from(
+            (f64x4::simd_from(simd, outer.to_array()) * signs).simd_le(inner).all_true(),
+        );
+    }
+    len
 }
 
 /// Moves the candidates that do contain `inner` to the front, and counts them.

@@ -43,8 +43,11 @@ type Bounds = [f64; 4];
 #[derive(Clone)]
 pub struct Index {
     outers: Vec<Aabb>,
+    /// Around them all. Border cells stretch to infinity, and a join need not look at what lies beyond this.
+    extent: Bounds,
     /// The first covers the whole plane.
     grids: Vec<Grid>,
+    /// The first is empty, and in no grid.
     cells: Vec<Cell>,
     /// The first is empty.
     blocks: Vec<Block>,

@@ -47,20 +47,7 @@ def duckdb_window(source: str, target: str) -> None:
     )
 
 
-def orjson_scan(source: str) -> int:
-    import orjson
-
-    with open(source, "rb") as file:
-        data = orjson.loads(file.read())
-    sizes = {image["id"]: (image["width"], image["height"]) for image in data["images"]}
-    contained = 0
-    for annotation in data["annotations"]:
-        (x, y, w, h), (width, height) = annotation["bbox"], sizes[annotation["image_id"]]
-        contained += x >= 0 and y >= 0 and x + w <= width and y + h <= height
-    return contained
-
-
-def orjson_parts(source: str) -> int:
+def orjson_scan(source: str, with_parts: str = "") -> int:
     import orjson
 
     with open(source, "rb") as file:
@@ -70,7 +57,7 @@ def orjson_parts(source: str) -> int:
     for annotation in data["annotations"]:
         (x, y, w, h), (width, height) = annotation["bbox"], sizes[annotation["image_id"]]
         fits = x >= 0 and y >= 0 and x + w <= width and y + h <= height
-        for ring in annotation["segmentation"]:
+        for ring in annotation["segmentation"] if with_parts else ():
             xs, ys = ring[::2], ring[1::2]
             fits &= min(xs) >= 0 and min(ys) >= 0 and max(xs) <= width and max(ys) <= height
         contained += fits

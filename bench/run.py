@@ -3,6 +3,7 @@
 import argparse
 import json
 import shutil
+import sys
 import tempfile
 from collections.abc import Callable
 from functools import partial
@@ -126,6 +127,19 @@ def window(size: Size, out: Path) -> None:
         )
 
 
+FIRST_CALL = """
+import sys, time, boxnest, numpy
+arrays = [numpy.fromfile(path).reshape(-1, 4) for path in sys.argv[1:]]
+start = time.perf_counter()
+pairs = boxnest.join(*arrays, threads=1)
+print(time.perf_counter() - start)
+"""
+
+
+def first_call(outers: Path, inners: Path) -> Run:
+    return Run(float(str(command(sys.executable, "-c", FIRST_CALL, outers, inners).answer)))
+
+
 def join_one(shape: str, inners: int, outers: int, in_full: bool) -> None:
     paths = (
         workloads.side(shape, outers, outers, True),
@@ -145,6 +159,8 @@ def join_one(shape: str, inners: int, outers: int, in_full: bool) -> None:
 
     ours, again = race(warm_round, lambda: library("join-peer", *paths)[theirs[0]], rounds=7)
     report("… from Python", ours, theirs[0], again)
+    first, cold = race(lambda: first_call(*paths), lambda: library("join-first", *paths)[theirs[0]])
+    report("… from Python, in a fresh process", first, theirs[0], cold)
     if inners <= 1_000_000:
         polygons = [shapely.box(*array.T) for array in arrays]
         tree = call(lambda: shapely.STRtree(polygons[1]).query(polygons[0], predicate="covers"))
@@ -221,7 +237,7 @@ def coco(size: Size, out: Path) -> None:
 def parts(size: Size, out: Path) -> None:
     source = workloads.coco(count := size(860_000))
     ours, theirs = race(
-        lambda: scan(source, "--parts"), lambda: peer("orjson_parts", source), rounds=3
+        lambda: scan(source, "--parts"), lambda: peer("orjson_scan", source, "parts"), rounds=3
     )
     assert ours.answer["contained"] == int(theirs.answer)
     report(f"scan COCO with `--parts`, {count:,} annotations", ours, "orjson and a loop", theirs)
@@ -260,13 +276,35 @@ def containers(size: Size, out: Path) -> None:
         beside_ogr2ogr(f"filter {name}, {count:,} polygons", source, out)
 
 
+def threads(size: Size, out: Path) -> None:
+    def filtered(source: Path, *flags: str) -> Run:
+        return command(BOXNEST, "filter", source, *OUTER, *flags, "-o", fresh(out, source.name))
+
+    polygons = size(300_000)
+    jobs = {
+        "filter CSV": partial(filtered, workloads.table(size(5_000_000))),
+        "filter CSV from pandas": partial(filtered, workloads.pandas_table(size(2_500_000))),
+        "filter GeoJSONSeq": partial(filtered, workloads.sequence(polygons)),
+        "filter FeatureCollection": partial(filtered, workloads.collection(polygons)),
+        "scan COCO": partial(scan, workloads.coco(size(860_000))),
+        "scan YOLO": partial(scan, workloads.yolo(size(100_000))),
+        "scan GeoParquet": partial(scan, workloads.geoparquet(size(2_000_000)), *OUTER),
+    }
+    for extension in "gpkg", "shp", "fgb":
+        source = workloads.container(polygons, extension) / f"parcels.{extension}"
+        jobs[f"filter .{extension}"] = partial(filtered, source)
+    for name, job in jobs.items():
+        every, one = race(job, partial(job, "--threads", "1"), rounds=7)
+        report(name, every, "one thread", one)
+
+
 def serve(size: Size, out: Path) -> None:
     server.run(seconds=size(60))
 
 
 def main() -> None:
     every = [viewport, tiles, window, kernel, python, join, shapes]
-    every += [csv, geojson, coco, parts, images, yolo, parquet, containers, serve]
+    every += [csv, geojson, coco, parts, images, yolo, parquet, containers, threads, serve]
     benchmarks = {benchmark.__name__: benchmark for benchmark in every}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("names", nargs="*", metavar="NAME", help=", ".join(benchmarks))

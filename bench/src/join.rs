@@ -48,9 +48,9 @@ pub fn run(outers: &[Bounds], inners: &[Bounds]) {
     );
 }
 
-/// One warm round of the peer alone, to take turns with a round in Python.
-pub fn run_peer(outers: &[Bounds], inners: &[Bounds]) {
+/// One round of the peer alone, after some to warm it, to take turns with a round in Python.
+pub fn run_peer(outers: &[Bounds], inners: &[Bounds], warming: usize) {
     let mut round = || drop(black_box(peer(outers, inners)));
-    round();
+    (0..warming).for_each(|_| round());
     race(1, 1, &mut [("packed_spatial_index", &mut round)]);
 }

@@ -16,10 +16,11 @@ fn main() {
     match &arguments.iter().map(String::as_str).collect::<Vec<_>>()[..] {
         ["kernel", inners] => kernel::run(&load(inners)),
         ["join", outers, inners] => join::run(&load(outers), &load(inners)),
-        ["join-peer", outers, inners] => join::run_peer(&load(outers), &load(inners)),
+        ["join-peer", outers, inners] => join::run_peer(&load(outers), &load(inners), 1),
+        ["join-first", outers, inners] => join::run_peer(&load(outers), &load(inners), 0),
         ["viewport", inners, viewports] => viewport::run(&load(inners), &load(viewports)),
         _ => panic!(
-            "usage: kernel INNERS | viewport INNERS VIEWPORTS | join OUTERS INNERS | join-peer OUTERS INNERS"
+            "usage: kernel INNERS | viewport INNERS VIEWPORTS | join[-peer|-first] OUTERS INNERS"
         ),
     }
 }

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use boxnest::Tile;
-use boxnest_io::{FilterOptions, Options, RuleOptions};
+use boxnest_io::{FilterOptions, OUTPUT_HEADING, Options, RuleOptions};
 use clap::builder::PossibleValuesParser;
 use clap::{Args, Parser, Subcommand};
 
@@ -60,7 +60,7 @@ Examples:
   boxnest filter instances.json --clip -o clipped.json
   boxnest filter labels/ -o clean/ --rejects dropped/
 
-Exit status: 0 done, 2 failed with no output file, 3 done but some records were invalid.")]
+Exit status: 0 done, 2 failed with no output file, 3 done but some records were invalid or left uncut.")]
     Filter(Filter),
     /// List which outers contain which records
     #[command(after_help = "\
@@ -99,7 +99,7 @@ pub struct Check {
     #[arg(long, value_name = "BOX", allow_hyphen_values = true)]
     pub inner: String,
     /// Write one line of JSON
-    #[arg(long)]
+    #[arg(long, help_heading = OUTPUT_HEADING)]
     pub json: bool,
     #[command(flatten)]
     pub rule: RuleOptions,
@@ -115,11 +115,11 @@ pub struct FindTile {
     #[arg(long, value_name = "Z", default_value_t = Tile::MAX_ZOOM, value_parser = clap::value_parser!(u8).range(..=30))]
     pub max_zoom: u8,
     /// Where the tiles go [default: standard output]
-    #[arg(short, long, value_name = "OUT")]
+    #[arg(short, long, value_name = "OUT", help_heading = OUTPUT_HEADING)]
     pub output: Option<PathBuf>,
 
     /// Write JSON Lines, not CSV
-    #[arg(long)]
+    #[arg(long, help_heading = OUTPUT_HEADING)]
     pub json: bool,
 
     #[command(flatten)]
@@ -133,22 +133,22 @@ pub struct Scan {
     #[arg(required = true, value_name = "PATH")]
     pub paths: Vec<PathBuf>,
     /// Write JSON Lines: each outside or invalid record, then the summary
-    #[arg(long)]
+    #[arg(long, help_heading = OUTPUT_HEADING)]
     pub json: bool,
     /// Write those records as a table, and the summary to standard error
-    #[arg(long, conflicts_with = "json")]
+    #[arg(long, conflicts_with = "json", help_heading = OUTPUT_HEADING)]
     pub csv: bool,
     /// List every record, in input order
-    #[arg(long, conflicts_with = "summary")]
+    #[arg(long, conflicts_with = "summary", help_heading = OUTPUT_HEADING)]
     pub all: bool,
     /// List no records
-    #[arg(long)]
+    #[arg(long, help_heading = OUTPUT_HEADING)]
     pub summary: bool,
     /// How many of the worst records the text lists
-    #[arg(long, value_name = "N", default_value_t = 10)]
+    #[arg(long, value_name = "N", default_value_t = 10, help_heading = OUTPUT_HEADING)]
     pub top: usize,
     /// Also write a report with pictures, as one HTML file
-    #[arg(long, value_name = "FILE")]
+    #[arg(long, value_name = "FILE", help_heading = OUTPUT_HEADING)]
     pub html: Option<PathBuf>,
     #[command(flatten)]
     pub options: Options,
@@ -162,10 +162,10 @@ pub struct Filter {
     #[command(flatten)]
     pub how: FilterOptions,
     /// Also write the counts to standard output, as JSON
-    #[arg(long, requires = "output")]
+    #[arg(long, requires = "output", help_heading = OUTPUT_HEADING)]
     pub json: bool,
     /// Also write a report with pictures, as one HTML file
-    #[arg(long, value_name = "FILE")]
+    #[arg(long, value_name = "FILE", help_heading = OUTPUT_HEADING)]
     pub html: Option<PathBuf>,
     /// This lets scan's command line serve here, where it holds anyway.
     #[arg(long, hide = true)]
@@ -183,13 +183,13 @@ pub struct Join {
     #[arg(required = true, value_name = "PATH")]
     pub paths: Vec<PathBuf>,
     /// Where the pairs go [default: standard output]
-    #[arg(short, long, value_name = "OUT")]
+    #[arg(short, long, value_name = "OUT", help_heading = OUTPUT_HEADING)]
     pub output: Option<PathBuf>,
     /// Write JSON Lines, not CSV
-    #[arg(long)]
+    #[arg(long, help_heading = OUTPUT_HEADING)]
     pub json: bool,
     /// Also list the records that no outer contains
-    #[arg(long)]
+    #[arg(long, help_heading = OUTPUT_HEADING)]
     pub unmatched: bool,
     #[command(flatten)]
     pub options: Options,

@@ -41,8 +41,8 @@ pub use sink::{Filtered, Output, Pending, printable, write_row};
 pub use source::{discard_unfinished_outputs, thumbnail};
 pub use value::number::{Number, count_of};
 pub use value::{
-    Against, FilterOptions, Options, RuleOptions, Tolerance, Value, four_of, has_heights,
-    parse_box, thread_count,
+    Against, FilterOptions, OUTPUT_HEADING, Options, RuleOptions, Tolerance, Value, four_of,
+    has_heights, parse_box, thread_count,
 };
 
 /// Gives the fuzzer the parsers of single values.

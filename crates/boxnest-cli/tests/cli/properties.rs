@@ -183,24 +183,23 @@ fn the_short_cut_for_plain_rows_reads_what_the_general_reader_does() {
     let odd = ["", "-", ".", "5.", "-.5", "1e1", "nan", " 2", "1.2.3", "1-2", "7;7", "-0", "+3"];
     let mut number = |least: f64| match rng.usize(..300) {
         pick if pick < odd.len() => odd[pick].to_owned(),
-        pick => format!("{:.*}", pick % 16, least + rng.f64() * 60.0),
+        pick => format!("{:.*}", pick % 22, least + rng.f64() * 60.0),
     };
     let row = |nth: usize| {
         let (cells, end) =
             ([-5.0, -5.0, 50.0, 50.0].map(&mut number), ["\n", "\r\n", "\r", "\n\n"][nth % 4]);
-        format!("{nth};$n{}$;{}{end}", "n".repeat(nth % 150), cells.join(";"))
+        format!("{nth};^n{}$;{}{end}", "n".repeat(nth % 150), cells.join(";"))
     };
     let rows: String = (0..5000).map(row).collect();
     for header in ["id;note;x1;y1;x2;y2", "n;note;x;y;w;h", "n;note;a;y;x;id"] {
-        // A quote anywhere in a row sends it to the general reader.
-        let [plain, quoted] = ["", "\""].map(|quote| {
-            let text = format!("{header}\n{}", rows.replace('$', quote));
-            on_file("scan a.csv --outer 0,0,100,100 --json --all", text)
-        });
-        assert!(
-            plain.counts()[..3].iter().all(|&count| count > 100) && plain.out == quoted.out,
-            "{header}"
-        );
+        // A quote in the middle of a cell sends its row to the general reader.
+        let [plain, quoted, general] =
+            [["", ""], ["\"", ";\"\"\""], ["", "\""]].map(|[open, close]| {
+                let text = format!("{header}\n{}", rows.replace('^', open).replace('$', close));
+                on_file("scan a.csv --outer 0,0,100,100 --json --all", text)
+            });
+        assert!(plain.counts()[..3].iter().all(|&count| count > 100), "{header}");
+        assert!(plain.out == general.out && quoted.out == general.out, "{header}");
     }
 }
 

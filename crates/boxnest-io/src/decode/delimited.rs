@@ -68,6 +68,9 @@ impl<F: Fn(&[u8]) -> Option<usize> + Send> Cutter for RowCutter<F> {
 /// The place after the last whole row of `text`, which starts with a row and has more to come.
 fn last_boundary(text: &[u8], delimiter: u8) -> Option<usize> {
     let text = &text[..lines::last_boundary(text)?];
+    if memchr(b'"', text).is_none() || vector::quotes_stay_in_their_lines(text, delimiter) {
+        return Some(text.len());
+    }
     // Line breaks in `unquoted..` are known to end rows, as far as the next quoted cell.
     let (mut boundary, mut unquoted, mut at) = (None, 0, 0);
     while let Some(quote) = memchr(b'"', &text[at..]).map(|found| at + found) {

@@ -151,6 +151,18 @@ impl Records {
         self.inners.push(bounds);
     }
 
+    #[inline]
+    pub fn push_boxes(
+        &mut self,
+        spans: &[Span],
+        ids: impl Iterator<Item = Text>,
+        boxes: &[Bounds],
+    ) {
+        self.spans.extend_from_slice(spans);
+        self.ids.extend(ids);
+        self.inners.extend_from_slice(boxes);
+    }
+
     #[cold]
     fn push_no_box(&mut self, span: Span, id: Text, problems: Option<Vec<Problem>>) {
         self.push_box(span, id, NO_BOX);

@@ -205,6 +205,14 @@ impl Input {
         self.fill(len)
     }
 
+    /// Moves the window into an empty chunk's memory, which is in the cache of the core that will read it.
+    pub fn borrow_memory(&mut self, chunk: &mut Chunk) {
+        if self.window.len() < CHUNK_BYTES / 2 {
+            chunk.text.append(&mut self.window);
+            std::mem::swap(&mut self.window, &mut chunk.text);
+        }
+    }
+
     /// Moves the first `len` bytes of the window into an empty chunk.
     pub fn give(&mut self, len: usize, part: Part, chunk: &mut Chunk) {
         let rest = self.window.len() - len;
@@ -237,6 +245,7 @@ impl Input {
         chunk: &mut Chunk,
         last_boundary: impl Fn(&[u8]) -> Option<usize>,
     ) -> Result<bool> {
+        self.borrow_memory(chunk);
         let len = loop {
             let is_full = self.fill_for_a_while()?;
             if self.ended {

@@ -12,21 +12,28 @@ use crate::model::{BoxFormat, Position, Watch};
 use clap::Args;
 use encoding_rs::Encoding;
 
+// The headings of `--help`.
 const OUTER: &str = "The outer (by default the record's own image, page or outer_* columns)";
+const COMPARING: &str = "Comparing";
+const READING: &str = "Reading the input";
+const TABLES: &str = "Tables and JSON";
+const LABELS: &str = "Labels and layout";
+const KEEPING: &str = "What is kept";
+pub const OUTPUT_HEADING: &str = "Output";
 
 /// What scan, filter and join share.
 #[derive(Args, Clone, Debug, Default)]
 pub struct Options {
-    #[command(flatten)]
-    pub rule: RuleOptions,
     /// How many threads to use [default: one for each processor]
-    #[arg(long, value_name = "N")]
+    #[arg(long, value_name = "N", help_heading = None)]
     pub threads: Option<NonZeroUsize>,
     /// Let input with no boxes pass
-    #[arg(long)]
+    #[arg(long, help_heading = None)]
     pub allow_empty: bool,
     #[command(flatten)]
     pub outer: OuterOptions,
+    #[command(flatten)]
+    pub rule: RuleOptions,
     #[command(flatten)]
     pub read: ReadOptions,
     #[arg(skip)]
@@ -35,6 +42,7 @@ pub struct Options {
 
 /// How boxes are compared and named.
 #[derive(Args, Clone, Copy, Debug, Default)]
+#[command(next_help_heading = COMPARING)]
 pub struct RuleOptions {
     /// Widen the outer on every side, by an amount or a share such as 2%. Below zero, demand room
     #[arg(long, value_name = "T", allow_hyphen_values = true)]
@@ -76,12 +84,12 @@ pub struct OuterOptions {
 
 /// How the input is read.
 #[derive(Args, Clone, Debug, Default)]
-#[command(next_help_heading = "Reading the input")]
+#[command(next_help_heading = READING)]
 pub struct ReadOptions {
     /// The columns that hold the outer: in each row, or in the file of --outers
     #[arg(long, value_name = "A,B,C,D", value_delimiter = ',', conflicts_with = "outer", help_heading = OUTER)]
     pub outer_columns: Option<Vec<String>>,
-    /// A folder of images, to take their sizes from; or the COCO file that has them for a list of results
+    /// A folder of images, to take their sizes from; or the data set's file that has them, for a list of results
     #[arg(long, value_name = "DIR|FILE", help_heading = OUTER)]
     pub images: Option<PathBuf>,
 
@@ -90,37 +98,37 @@ pub struct ReadOptions {
     pub no_exif: bool,
 
     /// Check polygons, labelled keypoints and baselines too, and let --clip cut them
-    #[arg(long)]
+    #[arg(long, help_heading = LABELS)]
     pub parts: bool,
     /// The format, where name and content do not tell
     #[arg(long, value_name = "NAME", ignore_case = true)]
     pub format: Option<String>,
     /// The columns of the box, by name or number; two for a point
-    #[arg(long, value_name = "A,B,C,D", value_delimiter = ',')]
+    #[arg(long, value_name = "A,B,C,D", value_delimiter = ',', help_heading = TABLES)]
     pub columns: Option<Vec<String>>,
     /// What the four numbers are: xyxy, xywh or cxcywh
-    #[arg(long, value_name = "NAME")]
+    #[arg(long, value_name = "NAME", help_heading = TABLES)]
     pub box_format: Option<BoxFormat>,
     /// The column that holds a geometry
-    #[arg(long, value_name = "COLUMN", conflicts_with = "columns")]
+    #[arg(long, value_name = "COLUMN", conflicts_with = "columns", help_heading = TABLES)]
     pub geometry: Option<String>,
     /// The field that names each record
     #[arg(long, value_name = "FIELD")]
     pub id: Option<String>,
     /// Copy these fields of the input into each result
-    #[arg(long, value_name = "A,B", value_delimiter = ',')]
+    #[arg(long, value_name = "A,B", value_delimiter = ',', help_heading = OUTPUT_HEADING)]
     pub carry: Vec<String>,
     /// The character between cells, or "tab"
-    #[arg(long, value_name = "C", value_parser = parse_delimiter)]
+    #[arg(long, value_name = "C", value_parser = parse_delimiter, help_heading = TABLES)]
     pub delimiter: Option<u8>,
     /// Numbers are written as 0,25
-    #[arg(long)]
+    #[arg(long, help_heading = TABLES)]
     pub decimal_comma: bool,
     /// The encoding of text without a byte order mark [default: utf-8]
     #[arg(long, value_name = "NAME", value_parser = parse_encoding)]
     pub encoding: Option<&'static Encoding>,
     /// The lists to read in a JSON document, such as val or pages.*.words; may be repeated
-    #[arg(long, value_name = "PATH")]
+    #[arg(long, value_name = "PATH", help_heading = TABLES)]
     pub key: Vec<String>,
     /// Leave these files of a folder out, as in .gitignore; may be repeated
     #[arg(long, value_name = "GLOB")]
@@ -129,18 +137,19 @@ pub struct ReadOptions {
     #[arg(long, value_name = "NAME")]
     pub layer: Option<String>,
     /// Check only these kinds of layout element, such as String or ocrx_word
-    #[arg(long, value_name = "KIND,...", value_delimiter = ',')]
+    #[arg(long, value_name = "KIND,...", value_delimiter = ',', help_heading = LABELS)]
     pub only: Vec<String>,
 }
 
 /// What `filter` writes.
 #[derive(Args, Clone, Debug, Default)]
+#[command(next_help_heading = KEEPING)]
 pub struct FilterOptions {
     /// Where the contained records go [default: standard output]
-    #[arg(short, long, value_name = "OUT")]
+    #[arg(short, long, value_name = "OUT", help_heading = OUTPUT_HEADING)]
     pub output: Option<PathBuf>,
     /// Where all other records go
-    #[arg(long, value_name = "FILE")]
+    #[arg(long, value_name = "FILE", help_heading = OUTPUT_HEADING)]
     pub rejects: Option<PathBuf>,
     /// Which to keep, of contained, straddling and disjoint [default: contained]
     #[arg(long, value_name = "LIST", value_delimiter = ',', value_parser = parse_keep)]
@@ -156,11 +165,11 @@ pub struct FilterOptions {
     pub clip: bool,
 
     /// Leave unread what the file's own index or statistics place apart from the outer
-    #[arg(long)]
+    #[arg(long, help_heading = READING)]
     pub trust_index: bool,
 
     /// Give the new folder links to the images, so that it trains as it is
-    #[arg(long)]
+    #[arg(long, help_heading = OUTPUT_HEADING)]
     pub link_images: bool,
 }
 

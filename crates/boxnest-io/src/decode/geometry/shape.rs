@@ -61,6 +61,17 @@ impl Shape {
         }
     }
 
+    /// As [`Self::vertex`] for each, but in registers.
+    #[inline(always)]
+    pub fn vertices(&mut self, vertices: &[[f64; 2]]) {
+        let mut bare = Self { bounds: self.bounds, poison: self.poison, ..Self::new(false) };
+        vertices.iter().for_each(|&[x, y]| bare.vertex(x, y));
+        (self.bounds, self.poison) = (bare.bounds, bare.poison);
+        if let Some(outline) = &mut self.outline {
+            vertices.iter().for_each(|&[x, y]| outline.add(x, y));
+        }
+    }
+
     /// The envelope of some coordinates as written.
     pub fn around(values: impl Iterator<Item = Value>) -> Inner {
         let mut shape = Self::new(false);

@@ -54,6 +54,19 @@ impl<'a> Cursor<'a> {
     /// The next byte that is not white space, or 0 at the end.
     #[inline(always)]
     pub fn peek(&mut self) -> u8 {
+        // Nearly always there is no space, or one.
+        match self.text.get(self.at..self.at + 2) {
+            Some(&[byte, _]) if byte > b' ' => byte,
+            Some(&[b' ', byte]) if byte > b' ' => {
+                self.at += 1;
+                byte
+            }
+            _ => self.peek_further(),
+        }
+    }
+
+    #[inline]
+    fn peek_further(&mut self) -> u8 {
         loop {
             match self.text.get(self.at) {
                 Some(&byte) if byte > b' ' => return byte,
@@ -65,7 +78,7 @@ impl<'a> Cursor<'a> {
 
     #[inline(always)]
     pub fn eat(&mut self, byte: u8) -> bool {
-        let is_next = self.peek() == byte;
+        let is_next = self.text.get(self.at) == Some(&byte) || self.peek() == byte;
         if is_next {
             self.at += 1;
         }
@@ -94,21 +107,15 @@ impl<'a> Cursor<'a> {
     /// Moves past the string at the cursor. Returns whether it has escapes.
     #[inline(always)]
     fn string(&mut self) -> Step<bool> {
-        const EACH_BYTE: u64 = 0x0101_0101_0101_0101;
         let (mut at, mut has_escapes) = (self.at + 1, false);
         loop {
             let rest = self.text.get(at..).ok_or(Syntax::Ended)?;
             if let Some(bytes) = rest.first_chunk() {
-                let equal = |byte: u8| {
-                    let difference = u64::from_le_bytes(*bytes) ^ (EACH_BYTE * u64::from(byte));
-                    difference.wrapping_sub(EACH_BYTE) & !difference
-                };
-                let found = (equal(b'"') | equal(b'\\')) & (EACH_BYTE * 0x80);
-                if found == 0 {
-                    at += 8;
+                let before = vector::before_quote_or_backslash(bytes);
+                at += before;
+                if before == bytes.len() {
                     continue;
                 }
-                at += found.trailing_zeros() as usize / 8;
             }
             match self.text.get(at).ok_or(Syntax::Ended)? {
                 b'"' => break,
@@ -203,19 +210,6 @@ impl<'a> Cursor<'a> {
         let (value, end) = number::prefix(self.text, self.at)?;
         self.at = end;
         Some(value)
-    }
-
-    /// Reads `[x, y]`, if that is what the bracket at the cursor opens.
-    #[inline(always)]
-    pub fn pair(&mut self) -> Option<[f64; 2]> {
-        let mut ahead = Self { text: self.text, at: self.at + 1 };
-        if ahead.peek() == b'[' {
-            return None;
-        }
-        let x = ahead.number()?;
-        let y = ahead.eat(b',').then(|| ahead.number())??;
-        ahead.eat(b']').then(|| self.at = ahead.at)?;
-        Some([x, y])
     }
 
     /// Reads what should be a number, and says where it is written. One in quotes will do.

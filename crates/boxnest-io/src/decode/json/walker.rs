@@ -173,6 +173,7 @@ pub fn walk_head(head: &[u8], lists: impl Lists + 'static) -> Chunk {
 
 impl Cutter for Walker {
     fn cut(&mut self, chunk: &mut Chunk) -> Result<bool> {
+        self.input.borrow_memory(chunk);
         self.input.fill(CHUNK_BYTES)?;
         loop {
             let (len, stop) = self.walk.advance(&self.input.window, true, chunk);

@@ -1,8 +1,11 @@
 //! The images and categories of a COCO file, by id.
 
+use std::borrow::Cow;
+use std::ops::Range;
 use std::sync::atomic::Ordering;
 
 use boxnest::Role;
+use boxnest::internal::prefetch;
 use rustc_hash::FxHashMap;
 
 use crate::decode::json::cursor::{Cursor, Step};
@@ -14,15 +17,47 @@ use crate::value::{Request, Value, frame_of_size};
 
 const LISTS: &[&str] = &["annotations", "images", "categories"];
 
-pub struct Image {
-    pub frame: Parsed,
-    pub name: Box<[u8]>,
+pub struct Image<'a> {
+    pub frame: &'a Parsed,
+    pub name: &'a [u8],
+}
+
+/// Places in a list, by id. Annotations come in any order, so what counts is to miss the cache seldom.
+#[derive(Default)]
+struct Places {
+    short: FxHashMap<u64, usize>,
+    long: FxHashMap<Box<[u8]>, usize>,
+}
+
+impl Places {
+    #[inline]
+    fn packed(id: &[u8]) -> Option<u64> {
+        (id.len() < 8).then(|| id.iter().fold(1, |packed, &byte| packed << 8 | u64::from(byte)))
+    }
+
+    #[inline]
+    fn get(&self, id: &[u8]) -> Option<usize> {
+        Self::packed(id)
+            .map_or_else(|| self.long.get(id), |packed| self.short.get(&packed))
+            .copied()
+    }
+
+    fn insert(&mut self, id: &[u8], place: usize) {
+        match Self::packed(id) {
+            Some(packed) => self.short.insert(packed, place),
+            None => self.long.insert(id.into(), place),
+        };
+    }
 }
 
 #[derive(Default)]
 pub struct Catalogue {
-    images: FxHashMap<Box<[u8]>, Image>,
-    categories: FxHashMap<Box<[u8]>, Box<[u8]>>,
+    image_places: Places,
+    /// Each frame, and where its name is.
+    images: Vec<(Parsed, Range<usize>)>,
+    image_names: Vec<u8>,
+    category_places: Places,
+    categories: Vec<Box<[u8]>>,
     pub has_annotations: bool,
     /// The names of the first annotation's fields.
     pub first_fields: Vec<Vec<u8>>,
@@ -88,21 +123,28 @@ impl Catalogue {
         // The annotations of an entry that is broken are reported as those of an unknown image.
         each_of(chunk, items, Entry::read, |_, entry| {
             let Ok(Entry { id, name, size }) = entry else { return Ok(()) };
-            let id = plain(id.span.of(text)).into();
-            let name = match name.span.of(text) {
+            let id = plain(id.span.of(text));
+            let name: Cow<[u8]> = match name.span.of(text) {
                 [b'"', bare @ .., b'"'] if !bare.contains(&b'\\') => bare.into(),
-                _ => name.read(text).unwrap_or_default().as_bytes().into(),
+                _ => name.read(text).unwrap_or_default().as_bytes().to_vec().into(),
             };
             if list.tag == 2 {
-                self.categories.insert(id, name);
+                self.category_places.insert(id, self.categories.len());
+                self.categories.push(name.into());
                 return Ok(());
             }
             let frame = frame_of_size(size, ["image width", "image height"]);
-            let known =
-                self.images.entry(id).or_insert_with(|| Image { frame: frame.clone(), name });
-            if known.frame != frame {
+            let Some(known) = self.image_places.get(id) else {
+                let start = self.image_names.len();
+                self.image_names.extend_from_slice(&name);
+                self.image_places.insert(id, self.images.len());
+                self.images.push((frame, start..self.image_names.len()));
+                return Ok(());
+            };
+            if self.images[known].0 != frame {
                 let why = "two images of different sizes have this id; give each its own";
-                known.frame = Err(Problem::of_record(Code::Missing, Role::Outer, "image_id", why));
+                self.images[known].0 =
+                    Err(Problem::of_record(Code::Missing, Role::Outer, "image_id", why));
             }
             Ok(())
         })
@@ -112,12 +154,16 @@ impl Catalogue {
         !self.images.is_empty()
     }
 
-    pub fn image(&self, id: &[u8]) -> Option<&Image> {
-        self.images.get(plain(id)).filter(|_| !id.is_empty())
+    pub fn image(&self, id: &[u8]) -> Option<Image<'_>> {
+        let (frame, name) =
+            &self.images[self.image_places.get(plain(id)).filter(|_| !id.is_empty())?];
+        let name = &self.image_names[name.clone()];
+        prefetch(name.as_ptr());
+        Some(Image { frame, name })
     }
 
     pub fn category(&self, id: &[u8]) -> Option<&[u8]> {
-        self.categories.get(plain(id)).map(|name| &name[..])
+        Some(&self.categories[self.category_places.get(plain(id))?])
     }
 }
 

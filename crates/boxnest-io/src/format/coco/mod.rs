@@ -16,7 +16,7 @@ use crate::model::{
 };
 use crate::source::{Input, Stored};
 use crate::value::{Against, Request, Value, four_of};
-use catalogue::Catalogue;
+use catalogue::{Catalogue, Image};
 
 pub const FORMAT: Format =
     Format { name: "coco", extensions: &["json", "jsonl"], claims, open, ..Format::DEFAULT };
@@ -123,8 +123,9 @@ struct Annotation {
     id: Text,
     image_id: Text,
     category_id: Text,
-    bbox: Option<Vec<(Value, Span)>>,
-    area: Span,
+    bbox: Option<Inner>,
+    has_z: bool,
+    numbers: WrittenBox,
     /// What it holds beside its box.
     outline: Option<Unchecked>,
     has_keypoints: bool,
@@ -134,17 +135,27 @@ struct Annotation {
 
 impl Decoder for Annotations {
     fn decode(&self, chunk: &Chunk, records: &mut Records) -> Result<()> {
-        self.layout.each_record(
+        let (text, mut annotations) = (&chunk.text[..], Vec::with_capacity(chunk.items.len()));
+        let read = self.layout.each_record(
             chunk,
             |json| self.read(json),
             |span, annotation| {
-                match annotation {
-                    Ok(annotation) => self.push(span, annotation, &chunk.text, records),
-                    Err(problems) => records.push_broken(span, problems, self.wants_frames, true),
-                }
+                annotations.push((span, annotation));
                 Ok(())
             },
-        )
+        );
+        // Looked up in a loop of their own, the images miss the cache side by side.
+        let image_of =
+            |annotation: &Annotation| self.catalogue.image(annotation.image_id.span.of(text));
+        let images: Vec<_> =
+            annotations.iter().map(|(_, read)| image_of(read.as_ref().ok()?)).collect();
+        for ((span, annotation), image) in annotations.into_iter().zip(images) {
+            match annotation {
+                Ok(annotation) => self.push(span, annotation, image, text, records),
+                Err(problems) => records.push_broken(span, problems, self.wants_frames, true),
+            }
+        }
+        read
     }
 }
 
@@ -173,8 +184,12 @@ impl Annotations {
                     annotation.has_keypoints = has_items(json);
                     json.skip_unchecked()?;
                 }
-                b"bbox" => annotation.bbox = Some(json.values()?),
-                b"area" => annotation.area = json.text()?.span,
+                b"bbox" => {
+                    let values = json.values()?;
+                    annotation.has_z = values.len() == 6;
+                    annotation.bbox = Some(self.inner(values, &mut annotation.numbers));
+                }
+                b"area" => annotation.numbers.area = json.text()?.span,
                 b"image_id" => annotation.image_id = json.text()?,
                 b"category_id" => annotation.category_id = json.text()?,
                 _ if key == self.id => annotation.id = json.text()?,
@@ -190,16 +205,33 @@ impl Annotations {
         Ok(annotation)
     }
 
-    fn push(&self, span: Span, annotation: Annotation, text: &[u8], records: &mut Records) {
-        let Annotation { id, image_id, category_id, bbox, area, outline, has_keypoints, parts } =
-            annotation;
+    fn push(
+        &self,
+        span: Span,
+        annotation: Annotation,
+        image: Option<Image>,
+        text: &[u8],
+        records: &mut Records,
+    ) {
+        let Annotation {
+            id,
+            image_id,
+            category_id,
+            bbox,
+            has_z,
+            numbers,
+            outline,
+            has_keypoints,
+            parts,
+        } = annotation;
         outline.inspect(|&outline| records.leave_unchecked(outline, true));
         records.leave_unchecked(Unchecked::Keypoints, has_keypoints);
-        records.leave_unchecked(Unchecked::Z, bbox.as_ref().is_some_and(|bbox| bbox.len() == 6));
+        records.leave_unchecked(Unchecked::Z, has_z);
         let has_mask = outline.is_some() || has_keypoints;
-        let mut numbers =
-            WrittenBox { format: self.format, area, has_mask, ..WrittenBox::default() };
-        let own = self.inner(bbox, &mut numbers);
+        let numbers = WrittenBox { format: self.format, has_mask, ..numbers };
+        let why = "the annotation has no bbox; add it";
+        let own = bbox
+            .unwrap_or_else(|| Err(Problem::of_record(Code::Missing, Role::Inner, "bbox", why)));
         let (inner, own_frame) = match parts {
             Some(parts) => parts.around(own, records),
             None => (own, None),
@@ -208,8 +240,7 @@ impl Annotations {
         records.written.push(numbers);
         offer_members(text, span, records);
 
-        let image = self.catalogue.image(image_id.span.of(text));
-        match (own_frame, image) {
+        match (own_frame, &image) {
             _ if !self.wants_frames => {}
             (Some(frame), _) => records.frame(frame),
             (None, Some(image)) => records.shared_frame(image.frame.clone()),
@@ -220,19 +251,11 @@ impl Annotations {
         };
         let label = name(self.catalogue.category(category_id.span.of(text)), category_id);
         let (image, image_key) =
-            (name(image.map(|image| &image.name[..]), image_id), key_of(image_id.span.of(text)));
+            (name(image.map(|image| image.name), image_id), key_of(image_id.span.of(text)));
         records.describe(Details { image, image_key, label, ..Details::default() });
     }
 
-    fn inner(&self, bbox: Option<Vec<(Value, Span)>>, numbers: &mut WrittenBox) -> Inner {
-        let bbox = bbox.ok_or_else(|| {
-            Problem::of_record(
-                Code::Missing,
-                Role::Inner,
-                "bbox",
-                "the annotation has no bbox; add it",
-            )
-        })?;
+    fn inner(&self, bbox: Vec<(Value, Span)>, numbers: &mut WrittenBox) -> Inner {
         if bbox.is_empty() {
             return Ok(None);
         }

@@ -1,29 +1,33 @@
-//! A short cut for the usual row: no quotes, a cell for each column, and a valid box of plain
+//! A short cut for the usual row: one line, a cell for each column, and a valid box of plain
 //! numbers. Any other row is left to the general reader, which would read these the same.
 
 use boxnest::Aabb;
 use fearless_simd::{Level, dispatch, prelude::*, u8x64};
 
+use crate::decode::vector::QuotedCells;
 use crate::model::{Bounds, BoxFormat, Escape, Records, Span, Text};
-use crate::value::{Digits, number};
+use crate::value::Digits;
 
 /// Columns are numbered in a byte, so that no index into a row's cells needs a check.
 type Starts = [u32; 257];
 const MOST_COLUMNS: usize = 250;
-
-/// The rows whose digits are gathered before any becomes a number.
+/// The rows that go through each step together.
 const BATCH: usize = 32;
 
 /// Working memory, kept from call to call.
 pub struct Buffers {
     starts: Starts,
-    /// With each row's span and id.
-    rows: [(Digits, Span, Span); BATCH],
+    rows: [Span; BATCH],
+    ids: [Span; BATCH],
+    cells: [[Span; 4]; BATCH],
+    digits: Digits<{ 4 * BATCH }>,
+    boxes: [Bounds; BATCH],
 }
 
 impl Default for Buffers {
     fn default() -> Self {
-        Self { starts: [0; _], rows: Default::default() }
+        let (rows, ids, cells, digits, boxes) = Default::default();
+        Self { starts: [0; _], rows, ids, cells, digits, boxes }
     }
 }
 
@@ -66,68 +70,44 @@ impl PlainRows {
         simd: S,
         text: &[u8],
         mut at: usize,
-        Buffers { starts, rows }: &mut Buffers,
+        Buffers { starts, rows, ids, cells, digits, boxes }: &mut Buffers,
         records: &mut Records,
     ) -> usize {
+        // What is read beyond an unusual row is read again, so batches start small.
+        let mut most = 1;
         loop {
-            let (mut len, mut longer) = (0, None);
-            while len < BATCH
+            let ([a, b, c, d], mut len) = (self.columns, 0);
+            while len < most.min(BATCH)
                 && let Some(end) = self.split(simd, text, at, starts)
             {
-                let Some(digits) = Digits::of(simd, text, self.cells(starts), self.point) else {
-                    longer = Some(end);
-                    break;
-                };
-                rows[len] = (digits, Span::from(at..end), self.id(starts));
+                rows[len] = (at..end).into();
+                ids[len] = self.id.map_or(Span::default(), |column| cell(starts, column));
+                cells[len] = [cell(starts, a), cell(starts, b), cell(starts, c), cell(starts, d)];
                 (len, at) = (len + 1, end);
             }
-            for (digits, span, id) in &rows[..len] {
-                if !self.push(*span, *id, digits.values(simd), records) {
-                    return span.start();
-                }
+            let read = digits.read(simd, (text, self.point), &cells[..len], boxes);
+            let valid = self.make_bounds(&mut boxes[..read]);
+            let ids = ids[..valid].iter().map(|&id| Text::new(id, Escape::Cell));
+            records.push_boxes(&rows[..valid], ids, &boxes[..valid]);
+            if valid < most {
+                return rows[valid..len].first().map_or(at, |row| row.start());
             }
-            match longer {
-                Some(end) if self.push_longer(text, (at..end).into(), starts, records) => at = end,
-                None if len == BATCH => {}
-                _ => return at,
-            }
+            most = BATCH.min(2 * most);
         }
     }
 
+    /// Turns numbers into bounds, as far as those are valid, and returns how many.
     #[inline(always)]
-    fn cells(&self, starts: &Starts) -> [Span; 4] {
-        let [a, b, c, d] = self.columns;
-        [cell(starts, a), cell(starts, b), cell(starts, c), cell(starts, d)]
-    }
-
-    #[inline(always)]
-    fn id(&self, starts: &Starts) -> Span {
-        self.id.map_or(Span::default(), |column| cell(starts, column))
-    }
-
-    /// Returns whether the box is valid, and so was added.
-    #[inline(always)]
-    fn push(&self, span: Span, id: Span, numbers: [f64; 4], records: &mut Records) -> bool {
-        let bounds = match self.format {
-            BoxFormat::Xyxy if Aabb::try_from(numbers).is_ok() => numbers,
-            sized => match to_bounds(sized, numbers) {
-                Some(bounds) => bounds,
-                None => return false,
-            },
-        };
-        records.push_box(span, Text::new(id, Escape::Cell), bounds);
-        true
-    }
-
-    /// For a row with more digits, or an exponent.
-    #[inline(never)]
-    fn push_longer(&self, text: &[u8], span: Span, starts: &Starts, records: &mut Records) -> bool {
-        match self.cells(starts).map(|cell| number::in_cell(text, cell, self.point)) {
-            [Some(a), Some(b), Some(c), Some(d)] => {
-                self.push(span, self.id(starts), [a, b, c, d], records)
-            }
-            _ => false,
+    fn make_bounds(&self, boxes: &mut [Bounds]) -> usize {
+        let all_valid =
+            || boxes.iter().fold(true, |all, &bounds| all & Aabb::try_from(bounds).is_ok());
+        if self.format == BoxFormat::Xyxy && all_valid() {
+            return boxes.len();
         }
+        let made = boxes
+            .iter_mut()
+            .map_while(|numbers| to_bounds(self.format, *numbers).map(|bounds| *numbers = bounds));
+        made.count()
     }
 
     /// Notes where each cell starts, and where one more would. Returns where the next row starts.
@@ -139,15 +119,13 @@ impl PlainRows {
         start: usize,
         starts: &mut Starts,
     ) -> Option<usize> {
-        let (mut at, mut count) = (start, 1);
+        let (mut at, mut count, mut quotes) = (start, 1, QuotedCells::AT_ROW_START);
         starts[0] = start as u32;
         loop {
             let block: &[u8; 65] = text.get(at..)?.first_chunk()?;
-            let bytes = u8x64::from_slice(simd, &block[..64]);
-            let stops =
-                (bytes.simd_eq(b'\n') | bytes.simd_eq(b'\r') | bytes.simd_eq(b'"')).to_bitmask();
-            let before_stop = !stops & stops.wrapping_sub(1);
-            let mut delimiters = bytes.simd_eq(self.delimiter).to_bitmask() & before_stop;
+            let (separators, stops) =
+                quotes.step(u8x64::from_slice(simd, &block[..64]), self.delimiter)?;
+            let mut delimiters = separators & !stops & stops.wrapping_sub(1);
             let total = count + delimiters.count_ones() as usize;
             if total > self.width {
                 return None;
@@ -164,8 +142,7 @@ impl PlainRows {
                 let stop = stops.trailing_zeros() as usize;
                 starts[count] = (at + stop + 1) as u32;
                 let is_crlf = block[stop..stop + 2] == *b"\r\n";
-                let is_usual = count == self.width && block[stop] != b'"';
-                return is_usual.then_some(at + stop + 1 + usize::from(is_crlf));
+                return (count == self.width).then_some(at + stop + 1 + usize::from(is_crlf));
             }
             at += 64;
         }

@@ -2,6 +2,7 @@
 
 use crate::decode::geometry::shape::Shape;
 use crate::decode::json::cursor::{Cursor, Step, Syntax, unquoted};
+use crate::decode::json::pairs;
 use crate::model::{Code, Error, Result, excerpt, limits};
 
 /// What the members of one object have said so far.
@@ -116,13 +117,8 @@ fn coordinates(json: &mut Cursor, shape: &mut Shape, depth: u32) -> Step<u32> {
             if depths == 0 {
                 shape.begin_part();
             }
-            depths |= match json.pair() {
-                Some([x, y]) => {
-                    shape.vertex(x, y);
-                    2 << depth
-                }
-                None => coordinates(json, shape, depth + 1)?,
-            };
+            let is_run = pairs::read(json, |run| shape.vertices(run));
+            depths |= if is_run { 2 << depth } else { coordinates(json, shape, depth + 1)? };
             return Ok(());
         }
         let value = json.number();

@@ -76,7 +76,9 @@ fn uri(path: &Path) -> Result<String> {
 fn connect(path: &Path) -> Result<Connection> {
     let database = Connection::open_with_flags(
         uri(path)?,
-        OpenFlags::SQLITE_OPEN_READ_ONLY | OpenFlags::SQLITE_OPEN_URI,
+        OpenFlags::SQLITE_OPEN_READ_ONLY
+            | OpenFlags::SQLITE_OPEN_URI
+            | OpenFlags::SQLITE_OPEN_NO_MUTEX,
     )?;
     database.execute_batch("PRAGMA trusted_schema = OFF; BEGIN")?;
     Ok(database)
@@ -88,6 +90,28 @@ fn strings(
     parameters: impl rusqlite::Params,
 ) -> Result<Vec<String>> {
     Ok(database.prepare(sql)?.query_map(parameters, |row| row.get(0))?.collect::<Result<_, _>>()?)
+}
+
+/// Runs a statement on many rows at a time, which is several times faster than on each. `sql` is given
+/// their placeholders, as `VALUES` takes them.
+fn execute_for_all<const N: usize>(
+    database: &Connection,
+    sql: impl Fn(&str) -> String,
+    mut rows: impl Iterator<Item = [i64; N]>,
+) -> Result<()> {
+    const BATCH: usize = 500;
+    let row = format!("({})", ["?"; N].join(","));
+    let prepare = |len: usize| database.prepare(&sql(&vec![&row[..]; len].join(",")));
+    let mut whole = prepare(BATCH)?;
+    loop {
+        let batch: Vec<_> = rows.by_ref().take(BATCH).collect();
+        let numbers = rusqlite::params_from_iter(batch.as_flattened());
+        match batch.len() {
+            0 => return Ok(()),
+            BATCH => whole.execute(numbers)?,
+            len => prepare(len)?.execute(numbers)?,
+        };
+    }
 }
 
 fn has_table(database: &Connection, name: &str) -> Result<bool> {

@@ -4,7 +4,7 @@
 
 use rusqlite::{Connection, params};
 
-use super::quoted;
+use super::{execute_for_all, quoted};
 use crate::model::{Bounds, Result};
 
 const HEADER_BYTES: usize = 4;
@@ -49,13 +49,10 @@ pub fn fill(
 ) -> Result<()> {
     let node_bytes = node_bytes.clamp(HEADER_BYTES + 4 * CELL_BYTES, 1 << 16);
     let capacity = (node_bytes - HEADER_BYTES) / CELL_BYTES;
-    let insert = |table: &str| {
-        database.prepare(&format!(
-            "INSERT INTO main.{} VALUES (?, ?)",
-            quoted(&format!("{name}_{table}"))
-        ))
+    let insert = |table: &str, rows: &str| {
+        format!("INSERT INTO main.{} VALUES {rows}", quoted(&format!("{name}_{table}")))
     };
-    let (mut nodes, mut last_node) = (insert("node")?, ROOT);
+    let (mut nodes, mut last_node) = (database.prepare(&insert("node", "(?, ?)"))?, ROOT);
     for depth in 0_u16.. {
         let is_root = cells.len() <= capacity;
         tile(&mut cells, capacity);
@@ -67,15 +64,15 @@ pub fn fill(
             for RtreeCell(key, bounds) in members {
                 data.extend(key.to_be_bytes());
                 data.extend(bounds.map(f32::to_be_bytes).as_flattened());
-                homes.push((*key, node));
+                homes.push([*key, node]);
             }
             data.resize(node_bytes, 0);
             nodes.execute(params![node, data])?;
             parents.push(RtreeCell::around(node, members));
         }
-        homes.sort_unstable();
-        let mut link = insert(if depth == 0 { "rowid" } else { "parent" })?;
-        homes.into_iter().try_for_each(|home| link.execute(home).map(drop))?;
+        homes.sort_unstable_by_key(|[key, _]| *key);
+        let links = if depth == 0 { "rowid" } else { "parent" };
+        execute_for_all(database, |rows| insert(links, rows), homes.into_iter())?;
         if is_root {
             break;
         }

@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex};
 use rusqlite::{Connection, OptionalExtension, params};
 
 use super::rtree::{self, RtreeCell};
-use super::{Layer, bytes, has_table, quoted, strings, trace, uri};
+use super::{Layer, bytes, execute_for_all, has_table, quoted, strings, trace, uri};
 use crate::model::{Bounds, Error, Result, Rewriter, Selection, lock};
 use crate::source::Stored;
 
@@ -77,10 +77,14 @@ impl GeoPackage {
             let copy =
                 format!("INSERT INTO main.{table} ({columns}) SELECT {columns} FROM old.{table}");
             if name.eq_ignore_ascii_case(&self.layer.table) {
-                let mut copy = new.prepare(&format!("{copy} WHERE _rowid_ = ?"))?;
-                for (key, _) in lock(&self.keys).iter().zip(&selection.rows).filter(|row| *row.1) {
-                    copy.execute([key])?;
-                }
+                let keys = lock(&self.keys);
+                let kept =
+                    keys.iter().zip(&selection.rows).filter(|row| *row.1).map(|(&key, _)| [key]);
+                execute_for_all(
+                    new,
+                    |rows| format!("{copy} WHERE _rowid_ IN (VALUES {rows})"),
+                    kept,
+                )?;
             } else if !rebuilt.iter().any(|part| part.eq_ignore_ascii_case(name)) {
                 new.execute(&copy, [])?;
             }

@@ -38,6 +38,7 @@ pub fn exercise(name: &str, formats: &[&str], bytes: &[u8]) {
         options.outer.outer = against.is_none().then(|| "0,0,10,10".into());
         options.read.format = formats.get(pick / 2 % (2 * formats.len())).map(|&name| name.into());
         options.read.columns = (pick % 7 == 0).then(|| ["2", "3", "4", "5"].map(Into::into).into());
+        options.read.parts = pick % 3 == 0;
         let Some(scanned) = scan(&path, &options) else { continue };
         let [output, rejects] =
             ["kept", "rejects"].map(|stem| path.with_file_name(format!("{stem}-{name}")));

@@ -2,5 +2,9 @@
 #![no_main]
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
-    boxnest_fuzz::exercise("a.json", &["json", "geojson", "coco"], bytes);
+    boxnest_fuzz::exercise(
+        "a.json",
+        &["json", "geojson", "coco", "labelme", "label-studio"],
+        bytes,
+    );
 });

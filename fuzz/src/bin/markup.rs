@@ -2,5 +2,5 @@
 #![no_main]
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
-    boxnest_fuzz::exercise("a.xml", &["voc", "alto", "page", "hocr"], bytes);
+    boxnest_fuzz::exercise("a.xml", &["voc", "alto", "page", "hocr", "cvat"], bytes);
 });

@@ -13,7 +13,7 @@ use std::sync::Arc;
 pub struct SourceFile {
     pub name: Arc<str>,
     pub path: PathBuf,
-    /// Its path below the folder that it was found in.
+    /// Its path below the folder that it was found in, where it is to be written again.
     pub relative: Option<PathBuf>,
     pub info: FileInfo,
     pub y_down: bool,

@@ -123,6 +123,9 @@ fn find_header(text: &[u8]) -> Option<(usize, Columns)> {
             .count()
             < 10
     };
+    // Every label file of a folder is asked, and most have no letters at all.
+
+    memchr::memchr2(b'v', b'V', text)?;
     lines::each(text).take(20).take_while(is_title).filter(may_be_header).find_map(|line| {
         let columns = |&delimiter| Columns::of_header(text, line.clone().into(), delimiter);
         Some((line.end, b"\t,;|".iter().find_map(columns)?))

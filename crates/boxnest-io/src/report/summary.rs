@@ -1,7 +1,8 @@
 //! What a run found: counts, the worst records and hints.
 
 use std::collections::BTreeSet;
-use std::path::{Path, PathBuf};
+use std::ffi::OsString;
+use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
@@ -64,11 +65,11 @@ pub struct Report {
     #[serde(skip)]
     images: Images,
     /// The folders and extensions of the files that were read.
-    kinds_read: BTreeSet<(PathBuf, String)>,
+    kinds_read: BTreeSet<(OsString, String)>,
     unrecognised: Vec<(Entry, Error)>,
 }
 
-fn kind(path: &Path) -> (PathBuf, String) {
+fn kind(path: &Path) -> (OsString, String) {
     (path.parent().unwrap_or(path).into(), extension(path))
 }
 

@@ -305,7 +305,7 @@ impl<P: Default + Send> Driver<'_, P> {
         }
         let source = SourceFile {
             name: entry.path.to_string_lossy().into(),
-            relative: entry.relative(),
+            relative: self.job.request.needs.rewrite.then(|| entry.relative()).flatten(),
             path: entry.path.clone(),
             against: self.job.request.against,
 

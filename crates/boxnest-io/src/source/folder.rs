@@ -75,7 +75,10 @@ pub fn list_files(
         }
         let first = contents.files.len();
         let is_excluded = |found: &Path, is_folder| {
-            excluded.matched(found.strip_prefix(path).unwrap_or(found), is_folder).is_ignore()
+            !exclude.is_empty()
+                && excluded
+                    .matched(found.strip_prefix(path).unwrap_or(found), is_folder)
+                    .is_ignore()
         };
         let purpose = |entry: &Entry| {
             if is_excluded(&entry.path, false) { Purpose::Other } else { purpose(entry) }

@@ -96,12 +96,12 @@ impl Input {
             None => Box::new(file),
         };
         let taken = Arc::<AtomicU64>::default();
-        let mut source = BufReader::new(Counted {
-            source,
-            size: size.unwrap_or(0),
-            taken: taken.clone(),
-            watch: watch.clone(),
-        });
+        // The buffer is zeroed, which is much of the cost of a small file.
+        let buffer = size.filter(|&size| size > 0).map_or(8192, |size| size.min(8191) as usize + 1);
+        let mut source = BufReader::with_capacity(
+            buffer,
+            Counted { source, size: size.unwrap_or(0), taken: taken.clone(), watch: watch.clone() },
+        );
         let is_packed = source.fill_buf()?.starts_with(b"\x1f\x8b");
         let reader: Box<dyn Read + Send> =
             if is_packed { Box::new(MultiGzDecoder::new(source)) } else { Box::new(source) };

@@ -4,7 +4,8 @@ use super::options::{Against, ReadOptions};
 use crate::model::{Bounds, Watch, lock};
 use std::any::{Any, TypeId};
 use std::collections::HashMap;
-use std::path::{Path, PathBuf};
+use std::ffi::OsString;
+use std::path::Path;
 use std::sync::{Arc, Mutex};
 
 #[derive(Clone, Debug, Default)]
@@ -38,7 +39,7 @@ pub struct Needs {
 
 /// What formats have found out about the folders that a run's files lie in.
 #[derive(Debug, Default)]
-pub struct FolderNotes(Mutex<HashMap<(PathBuf, TypeId), Arc<dyn Any + Send + Sync>>>);
+pub struct FolderNotes(Mutex<HashMap<(OsString, TypeId), Arc<dyn Any + Send + Sync>>>);
 
 impl FolderNotes {
     /// Calls `find` once for each folder.

@@ -296,6 +296,7 @@ impl Row for Cells<'_> {
         Ok(())
     }
 
+    #[inline(always)]
     fn text(&self, column: usize, records: &mut Records) -> Text {
         self.cell(column).map_or(Text::default(), |(column, values)| {
             column.with_text(values.start, |text| records.store(text))

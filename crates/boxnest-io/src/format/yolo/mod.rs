@@ -30,12 +30,14 @@ pub const POLYGONS: Format = Format {
     name: "yolo-seg",
     claims: |_| false,
     open: |input, request| open(input, request, Kind::Polygons),
+    purpose: Format::DEFAULT.purpose,
     ..BOXES
 };
 pub const POSES: Format = Format {
     name: "yolo-pose",
     claims: |_| false,
     open: |input, request| open(input, request, Kind::Poses),
+    purpose: Format::DEFAULT.purpose,
     ..BOXES
 };
 

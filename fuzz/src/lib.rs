@@ -58,7 +58,9 @@ pub fn exercise(name: &str, formats: &[&str], bytes: &[u8]) {
         let is_sound = report.counts.invalid + report.counts.empty == 0;
         if is_sound && kept > 0 {
             let again = scan(&output, &options).expect("the output can be read").counts;
-            assert_eq!((again.total, again.contained), (kept, kept));
+            // A pose whose keypoints were all cut has nothing left to check in its box.
+            let emptied = if against == Some(Against::StoredBbox) { again.empty } else { 0 };
+            assert_eq!((again.total, again.contained + emptied), (kept, kept));
         }
     }
 }

@@ -1,6 +1,6 @@
 //! Reads many numbers at once, where their places are known.
 //!
-//! Against `fast-float2` alone, it saves half of the time to filter a file of boxes or polygons.
+//! Against `fast-float2`, it saves half of the time to filter a CSV file.
 //!
 //! It takes two steps: each number's digits are lined up, and then four numbers at a time become
 //! floats. What is not like `-123.456` comes out as NaN, and is read again by the general parser.

@@ -55,7 +55,7 @@ fn any_number(text: &[u8], start: usize) -> Option<(f64, usize)> {
 /// Reads `-123.456` of at most 15 digits, eight bytes at a time. Such digits and their power of ten
 /// are both exact in `f64`, so one division rounds correctly. An exponent is left unread.
 ///
-/// Against `fast-float2` alone, this saves a quarter of the time to filter a file of polygons.
+/// Against `fast-float2` alone, this saves a quarter of the time to read polygons number by number.
 #[inline(always)]
 pub fn short_decimal(text: &[u8], start: usize, point: u8) -> Option<(f64, usize)> {
     let window: &[u8; 32] = text.get(start..)?.first_chunk()?;

@@ -131,7 +131,7 @@ impl Plan {
     }
 
     /// Whether [`Self::habits`] would look at any row.
-    #[cfg(feature = "binary")]
+    #[allow(dead_code, reason = "only an optional format asks")]
     pub fn depends_on_rows(&self) -> bool {
         self.loose_size.is_some() || self.has_top_and_bottom()
     }

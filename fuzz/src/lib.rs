@@ -57,6 +57,8 @@ pub fn exercise(name: &str, formats: &[&str], bytes: &[u8]) {
         // Damaged input is read by guesses, which the rows that are left may not bear out.
         let is_sound = report.counts.invalid + report.counts.empty == 0;
         if is_sound && kept > 0 {
+            // What is left of a damaged file may be taken for another format.
+            options.read.format = scanned.read_as.first().map(|it| it.format.clone());
             let again = scan(&output, &options).expect("the output can be read").counts;
             // A pose whose keypoints were all cut has nothing left to check in its box.
             let emptied = if against == Some(Against::StoredBbox) { again.empty } else { 0 };

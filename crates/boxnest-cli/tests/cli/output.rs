@@ -160,3 +160,12 @@ fn curve_types_with_only_straight_segments_are_geometries() {
     let rows = "MULTISURFACE(((1 1,2 1,2 2,1 1)),CURVEPOLYGON(COMPOUNDCURVE((1 1,20 1),(20 1,1 1))))\nMULTICURVE((1 1,2 2),LINESTRING(1 1,3 3))\nCOMPOUNDCURVE((0 0,1 1),CIRCULARSTRING(1 1,2 2,3 1))\n";
     assert_eq!(on_file(&format!("scan a.wkt {TEN} --json"), rows).counts(), [1, 1, 1, 0]);
 }
+
+#[test]
+fn polygons_with_decimal_commas_are_cut_after_a_line_that_has_none() {
+    let labels = "0 0 0 1 0 1 1\n1 0,5 0,25 1,5 0,25 1,5 0,75 0,5 0,75\n";
+    let with_commas = on_file("filter a.txt --format yolo-seg --clip", labels);
+    let with_points = on_file("filter a.txt --format yolo-seg --clip", labels.replace(',', "."));
+    assert!(with_points.out.contains("1 0.75") && !with_points.out.contains("1.5"));
+    assert_eq!(with_commas.out, with_points.out.replace('.', ","));
+}

@@ -121,7 +121,9 @@ fn open(input: Input, request: &Request, kind: Kind) -> Result<Reader> {
             "is a list of images; name the folder of labels",
         ));
     }
-    let mut numbers = label_lines(&input.window).take(1).flat_map(words);
+    // Where numbers are cut, a first line of whole ones must not hide the commas of the rest.
+    let lines = if request.needs.clip { usize::MAX } else { 1 };
+    let mut numbers = label_lines(&input.window).take(lines).flat_map(words);
     let decimal_comma = numbers.any(|word| word.contains(&b','));
     drop(numbers);
     let folder = input.path.parent().filter(|_| !is_stdin(&input.path));

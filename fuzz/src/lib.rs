@@ -29,7 +29,7 @@ fn scan(path: &Path, options: &Options) -> Option<Report> {
 }
 
 /// Scans and filters a file, with options that its length picks. Each record must be kept or
-/// rejected, and what was kept must scan clean.
+/// rejected, and what was kept must scan clean, but for the boxes that it says were left uncut.
 pub fn exercise(name: &str, formats: &[&str], bytes: &[u8]) {
     let (path, pick) = (save(name, bytes), bytes.len());
     for against in [None, Some(Against::Own), Some(Against::Parent), Some(Against::StoredBbox)] {
@@ -62,7 +62,7 @@ pub fn exercise(name: &str, formats: &[&str], bytes: &[u8]) {
             let again = scan(&output, &options).expect("the output can be read").counts;
             // A pose whose keypoints were all cut has nothing left to check in its box.
             let emptied = if against == Some(Against::StoredBbox) { again.empty } else { 0 };
-            assert_eq!((again.total, again.contained + emptied), (kept, kept));
+            assert_eq!((again.total, again.contained + emptied), (kept, kept - filtered.unclipped));
         }
     }
 }

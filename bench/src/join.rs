@@ -23,7 +23,8 @@ fn peer(outers: &[Bounds], inners: &[Bounds]) -> Vec<(u32, u32)> {
     });
     let mut pairs = Vec::new();
     let _: ControlFlow<()> = outer_tree.join_each(&inner_tree, |outer, inner| {
-        let (o, i) = (outers[outer], inners[inner]);
+        let o = outers[outer];
+        let i = inners[inner];
         if (o[0] <= i[0]) & (o[1] <= i[1]) & (i[2] <= o[2]) & (i[3] <= o[3]) {
             pairs.push((inner as u32, outer as u32));
         }

@@ -12,12 +12,14 @@ const OUTER: Bounds = [150.0, 150.0, 865.0, 865.0];
 
 pub fn run(rows: &[Bounds]) {
     let to_parry = |b: &Bounds| Parry::new(Vector::new(b[0], b[1]), Vector::new(b[2], b[3]));
-    let (outer, parry_outer) = (Aabb::try_from(OUTER).unwrap(), to_parry(&OUTER));
+    let outer = Aabb::try_from(OUTER).unwrap();
+    let parry_outer = to_parry(&OUTER);
     let parry_rows: Vec<_> = rows.iter().map(to_parry).collect();
     let [a, b, c, d] = [0, 1, 2, 3].map(|i| rows.iter().map(|row| row[i]).collect::<Vec<_>>());
     let columns = batch::Columns::new(&a, &b, &c, &d).unwrap();
-    let (mut by_row, mut by_column, mut mask) =
-        (vec![1; rows.len()], vec![1; rows.len()], vec![true; rows.len()]);
+    let mut by_row = vec![1; rows.len()];
+    let mut by_column = vec![1; rows.len()];
+    let mut mask = vec![true; rows.len()];
 
     let mut read = || {
         black_box(

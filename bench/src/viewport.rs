@@ -16,7 +16,9 @@ pub fn run(inners: &[Bounds], viewports: &[Bounds]) {
         inners.iter().for_each(|b| builder.add(Box2D::new(b[0], b[1], b[2], b[3])));
         builder.finish_simd().unwrap()
     };
-    let (index, tree, mut workspace) = (build(), build_peer(), SearchWorkspace::new());
+    let index = build();
+    let tree = build_peer();
+    let mut workspace = SearchWorkspace::new();
     let ours =
         |viewport: Bounds, found: &mut Vec<u32>| index.within(&viewport.try_into().unwrap(), found);
     let mut peer = |v: Bounds, found: &mut Vec<u32>| {
@@ -28,7 +30,8 @@ pub fn run(inners: &[Bounds], viewports: &[Bounds]) {
             }
         }
     };
-    let (mut found, mut want) = (Vec::new(), Vec::new());
+    let mut found = Vec::new();
+    let mut want = Vec::new();
     for &viewport in viewports.iter().take(20) {
         ours(viewport, &mut found);
         peer(viewport, &mut want);

@@ -31,7 +31,8 @@ fn scan(path: &Path, options: &Options) -> Option<Report> {
 /// Scans and filters a file, with options that its length picks. Each record must be kept or
 /// rejected, and what was kept must scan clean, but for the boxes that it says were left uncut.
 pub fn exercise(name: &str, formats: &[&str], bytes: &[u8]) {
-    let (path, pick) = (save(name, bytes), bytes.len());
+    let path = save(name, bytes);
+    let pick = bytes.len();
     for against in [None, Some(Against::Own), Some(Against::Parent), Some(Against::StoredBbox)] {
         let mut options = Options { threads: NonZeroUsize::new(1), ..Options::default() };
         options.outer.against = against;
@@ -43,7 +44,8 @@ pub fn exercise(name: &str, formats: &[&str], bytes: &[u8]) {
         let [output, rejects] =
             ["kept", "rejects"].map(|stem| path.with_file_name(format!("{stem}-{name}")));
         let mut how = FilterOptions { clip: pick % 2 == 1, ..FilterOptions::default() };
-        (how.output, how.rejects) = (Some(output.clone()), Some(rejects));
+        how.output = Some(output.clone());
+        how.rejects = Some(rejects);
         let Ok((report, filtered, pending)) =
             boxnest_io::filter(&path, &options, &how, Detail::default())
         else {

@@ -39,22 +39,25 @@ impl<'a> Job<'a> {
         format: &str,
         tolerance: &str,
     ) -> PyResult<Self> {
-        let (outers, inners) = (outers.slices()?, inners.slices()?);
+        let outers = outers.slices()?;
+        let inners = inners.slices()?;
         if outers.len() != 1 && outers.len() != inners.len() {
-            let (outers, inners) = (outers.len(), inners.len());
+            let outers = outers.len();
+            let inners = inners.len();
             return Err(value_error(format!(
                 "expected one outer, or one for each of the {inners} inners, but got {outers}; to check each inner in all outers, use boxnest.join"
             )));
         }
-        let (format, tolerance) =
-            (format.parse().map_err(value_error)?, tolerance.parse().map_err(value_error)?);
+        let format = format.parse().map_err(value_error)?;
+        let tolerance = tolerance.parse().map_err(value_error)?;
         Ok(Self { outers, inners, format, tolerance, watch: Watch::default() })
     }
 
     fn blocks(&self) -> impl Iterator<Item = Range<usize>> {
         let is_as_it_lies = matches!(self.inners, Slices::Rows(_) | Slices::Columns(_))
             && (self.outers.len(), self.format) == (1, BoxFormat::Xyxy);
-        let (len, block) = (self.inners.len(), if is_as_it_lies { LONG_BLOCK } else { BLOCK });
+        let len = self.inners.len();
+        let block = if is_as_it_lies { LONG_BLOCK } else { BLOCK };
         (0..len)
             .step_by(block)
             .map(move |start| start..len.min(start + block))
@@ -70,8 +73,9 @@ impl<'a> Job<'a> {
     }
 
     fn fill_bits(&self, all_bits: &mut [u8], as_mask: bool) -> Option<usize> {
-        let (mut outer_copies, mut inner_copies, mut first_invalid) =
-            (Vec::new(), Vec::new(), None);
+        let mut outer_copies = Vec::new();
+        let mut inner_copies = Vec::new();
+        let mut first_invalid = None;
         let only =
             (self.outers.len() == 1).then(|| self.widened(self.outers(0..1, &mut outer_copies)[0]));
         let only = only.and_then(|outer| Aabb::try_from(outer).ok());
@@ -118,8 +122,9 @@ impl<'a> Job<'a> {
         run: fn(&[Bounds], &[Bounds], &mut [Option<R>]),
         mut each: impl FnMut(Option<R>),
     ) {
-        let (mut outer_copies, mut inner_copies, mut results) =
-            (Vec::new(), Vec::new(), Vec::new());
+        let mut outer_copies = Vec::new();
+        let mut inner_copies = Vec::new();
+        let mut results = Vec::new();
         for block in self.blocks() {
             let inners = self.inners.rows(block.clone(), self.format, &mut inner_copies);
             let given: Vec<_> = self
@@ -140,7 +145,8 @@ impl<'a> Job<'a> {
     }
 
     fn fill_clipped(&self, clipped: &mut [Bounds]) {
-        let (mut outer_copies, mut inner_copies) = (Vec::new(), Vec::new());
+        let mut outer_copies = Vec::new();
+        let mut inner_copies = Vec::new();
         for block in self.blocks() {
             let outers = self.outers(block.clone(), &mut outer_copies).iter().cycle();
             let written = self.inners.rows(block.clone(), BoxFormat::Xyxy, &mut inner_copies);
@@ -189,7 +195,8 @@ pub fn straddles<'py>(
     box_format: &str,
     tolerance: &str,
 ) -> PyResult<Bound<'py, PyArray1<u8>>> {
-    let (job, mut mask) = (Job::new(&outers, &inners, box_format, tolerance)?, Vec::new());
+    let job = Job::new(&outers, &inners, box_format, tolerance)?;
+    let mut mask = Vec::new();
     let run = |outers: &[Bounds], inners: &[Bounds], mask: &mut _| {
         _ = batch::straddles(outers, inners, mask)
     };
@@ -208,7 +215,8 @@ pub fn inside_share<'py>(
     box_format: &str,
     tolerance: &str,
 ) -> PyResult<Bound<'py, PyArray1<f64>>> {
-    let (job, mut shares) = (Job::new(&outers, &inners, box_format, tolerance)?, Vec::new());
+    let job = Job::new(&outers, &inners, box_format, tolerance)?;
+    let mut shares = Vec::new();
     let run = |outers: &[Bounds], inners: &[Bounds], shares: &mut _| {
         _ = batch::inside_share(outers, inners, shares)
     };

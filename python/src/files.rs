@@ -35,8 +35,10 @@ fn summary(paths: &[PathBuf], report: &Report, filtered: Option<Filtered>) -> Py
     let unreadable: Vec<_> = report.failures.iter().map(Error::for_python).collect();
     let hints: Vec<_> = report.hints.iter().map(Message::for_python).collect();
     let readings: Vec<_> = report.readings().collect();
-    let (counts, files, ok, headline) =
-        (report.counts, report.files, report.passes(), report.headline());
+    let counts = report.counts;
+    let files = report.files;
+    let ok = report.passes();
+    let headline = report.headline();
     to_json(
         &json!([counts, {"files": files, "ok": ok, "hints": hints, "unreadable": unreadable, "read_as": report.read_as, "passed_over": report.passed_over, "_readings": readings, "_headline": headline}, report.photos.as_ref().map(|photos| photos.summary()), filtered]),
     )
@@ -55,7 +57,8 @@ fn listing<T: Send>(
         "none" => Show::Nothing,
         _ => return Err(value_error("records must be \"faults\", \"all\" or \"none\"")),
     };
-    let (render, mut all) = (|finding, list: &mut Vec<_>| list.push(finding), Vec::new());
+    let render = |finding, list: &mut Vec<_>| list.push(finding);
+    let mut all = Vec::new();
     let write = &mut |items: &mut Vec<_>| {
         all.append(items);
         Ok(())

@@ -65,12 +65,16 @@ impl Index {
         box_format: &str,
         threads: Option<NonZeroUsize>,
     ) -> PyResult<Joined<'py>> {
-        let (inners, format) = (inners.slices()?, box_format.parse().map_err(value_error)?);
+        let inners = inners.slices()?;
+        let format = box_format.parse().map_err(value_error)?;
         let threads = if inners.len() < SLAB { 1 } else { thread_count(threads) };
         let slab = if threads == 1 { LONE_SLAB } else { SLAB * threads };
         let threads = NonZeroUsize::new(threads).unwrap_or(NonZeroUsize::MIN);
-        let (mut arrays, mut len) = ([empty(py, 0)?, empty(py, 0)?], 0);
-        let (mut copies, mut first_invalid, index) = (Vec::new(), None, &self.0.index);
+        let mut arrays = [empty(py, 0)?, empty(py, 0)?];
+        let mut len = 0;
+        let mut copies = Vec::new();
+        let mut first_invalid = None;
+        let index = &self.0.index;
         for start in (0..inners.len()).step_by(slab) {
             let end = inners.len().min(start + slab);
             let pairs = py.detach(|| match inners.columns(start..end, format) {
@@ -91,7 +95,8 @@ impl Index {
                 arrays = [grown(&arrays[0], len, room)?, grown(&arrays[1], len, room)?];
             }
             let [mut outers, mut inners] = arrays.each_ref().map(|array| array.readwrite());
-            let (outers, inners) = (outers.as_slice_mut()?, inners.as_slice_mut()?);
+            let outers = outers.as_slice_mut()?;
+            let inners = inners.as_slice_mut()?;
             py.detach(|| self.unpack(&pairs, start, &mut outers[len..], &mut inners[len..]));
             len = new_len;
         }
@@ -110,8 +115,10 @@ impl Index {
         inners: Arrays,
         box_format: &str,
     ) -> PyResult<Numbered<'py>> {
-        let (inners, format) = (inners.slices()?, box_format.parse().map_err(value_error)?);
-        let (array, watch) = (empty(py, inners.len())?, Watch::default());
+        let inners = inners.slices()?;
+        let format = box_format.parse().map_err(value_error)?;
+        let array = empty(py, inners.len())?;
+        let watch = Watch::default();
         let mut firsts = array.readwrite();
         let firsts = firsts.as_slice_mut()?;
         interruptible(py, &watch, inners.len() > SLAB, || {
@@ -134,7 +141,8 @@ impl Index {
 
 impl Index {
     fn unpack(&self, pairs: &Pairs, first: usize, mut outers: &mut [i64], inners: &mut [i64]) {
-        let (mut inner, mut at) = (first as i64, 0);
+        let mut inner = first as i64;
+        let mut at = 0;
         for (counts, found) in pairs.parts() {
             let numbers = outers.split_off_mut(..found.len()).unwrap_or_default();
             self.0.write_numbers(found, numbers);
@@ -144,7 +152,8 @@ impl Index {
                     Some(eight) => *eight = [inner; 8],
                     None => inners[at..at + count as usize].fill(inner),
                 }
-                (inner, at) = (inner + 1, at + count as usize);
+                inner = inner + 1;
+                at = at + count as usize;
             }
         }
     }

@@ -56,7 +56,8 @@ fn viewport(outer: &Bound<PyAny>) -> PyResult<Aabb> {
 impl InnerIndex {
     #[new]
     fn new(py: Python, inners: Arrays, box_format: &str) -> PyResult<Self> {
-        let (inners, format) = (inners.slices()?, box_format.parse().map_err(value_error)?);
+        let inners = inners.slices()?;
+        let format = box_format.parse().map_err(value_error)?;
         py.detach(|| {
             let mut copies = Vec::new();
             let all = inners.rows(0..inners.len(), format, &mut copies);
@@ -103,7 +104,8 @@ impl InnerIndex {
         search: fn(&boxnest::InnerIndex, &Aabb, &mut Vec<u32>),
     ) -> PyResult<Numbered<'py>> {
         thread_local!(static FOUND: RefCell<Vec<u32>> = const { RefCell::new(Vec::new()) });
-        let (py, viewport) = (outer.py(), viewport(outer)?);
+        let py = outer.py();
+        let viewport = viewport(outer)?;
         let rows = py.detach(|| {
             FOUND.with_borrow_mut(|found| {
                 search(&self.index, &viewport, found);

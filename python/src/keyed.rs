@@ -30,7 +30,8 @@ impl KeyedIndex {
         tolerance: &str,
         groups: PyReadonlyArray1<i64>,
     ) -> PyResult<Self> {
-        let (outers, groups) = (widened(&outers, tolerance)?, groups.as_slice()?);
+        let outers = widened(&outers, tolerance)?;
+        let groups = groups.as_slice()?;
         py.detach(|| Groups::new(&outers, |outer| group(groups, outer)))
             .map(Self)
             .map_err(value_error)
@@ -43,11 +44,15 @@ impl KeyedIndex {
         box_format: &str,
         groups: PyReadonlyArray1<i64>,
     ) -> PyResult<Joined<'py>> {
-        let (inners, format) = (inners.slices()?, box_format.parse().map_err(value_error)?);
-        let (groups, watch) = (groups.as_slice()?, Watch::default());
-        let (mut pairs, mut first_invalid) = ([Vec::new(), Vec::new()], None);
+        let inners = inners.slices()?;
+        let format = box_format.parse().map_err(value_error)?;
+        let groups = groups.as_slice()?;
+        let watch = Watch::default();
+        let mut pairs = [Vec::new(), Vec::new()];
+        let mut first_invalid = None;
         interruptible(py, &watch, inners.len() > 100 * BLOCK, || {
-            let (mut copies, mut found) = (Vec::new(), Vec::new());
+            let mut copies = Vec::new();
+            let mut found = Vec::new();
             for start in
                 (0..inners.len()).step_by(BLOCK).take_while(|_| watch.fail_if_cancelled().is_ok())
             {

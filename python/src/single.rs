@@ -26,7 +26,8 @@ pub fn check(
     tolerance: &str,
     y_down: bool,
 ) -> PyResult<String> {
-    let (outer, inner) = (read(Role::Outer, outer, "xyxy")?, read(Role::Inner, inner, box_format)?);
+    let outer = read(Role::Outer, outer, "xyxy")?;
+    let inner = read(Role::Inner, inner, box_format)?;
     to_json(&Answer::new(
         boxnest_io::check(outer, inner, tolerance.parse().map_err(value_error)?),
         y_down,

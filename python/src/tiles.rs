@@ -21,12 +21,15 @@ pub fn tiles<'py>(
     max_zoom: u8,
     mercator: bool,
 ) -> PyResult<[Numbered<'py>; 3]> {
-    let (inners, format) = (inners.slices()?, box_format.parse().map_err(value_error)?);
-    let (find, watch) =
-        (if mercator { Tile::containing_mercator } else { Tile::containing }, Watch::default());
+    let inners = inners.slices()?;
+    let format = box_format.parse().map_err(value_error)?;
+    let find = if mercator { Tile::containing_mercator } else { Tile::containing };
+    let watch = Watch::default();
     let arrays = [(); 3].map(|()| PyArray1::zeros(py, inners.len(), false));
     let [mut z, mut x, mut y] = arrays.each_ref().map(numpy::PyArrayMethods::readwrite);
-    let (z, x, y) = (z.as_slice_mut()?, x.as_slice_mut()?, y.as_slice_mut()?);
+    let z = z.as_slice_mut()?;
+    let x = x.as_slice_mut()?;
+    let y = y.as_slice_mut()?;
     interruptible(py, &watch, inners.len() > 1024 * BLOCK, || {
         let mut copies = Vec::new();
         for start in

@@ -39,14 +39,16 @@ fn explain(verdict: &Verdict, y_down: bool, has_z: bool) -> String {
         if verdict.contains() { (GOOD, "Contained") } else { (BAD, "Not contained") };
     let mut text = format!("{style}{answer}{style:#}: {how}.\n");
     for edge in Edge::ALL {
-        let (outer, inner) = (Number(verdict.outer(edge)), Number(verdict.inner(edge)));
+        let outer = Number(verdict.outer(edge));
+        let inner = Number(verdict.inner(edge));
         let margin =
             verdict.margin(edge).map_or("more than 1e308".into(), |m| Number(m.abs()).to_string());
         let (style, word, signs, room) = match verdict.holds(edge) {
             true => (GOOD, "ok  ", ["≥", "≤"], format!("{margin} to spare")),
             false => (BAD, "FAIL", ["<", ">"], format!("out by {margin}")),
         };
-        let (side, sign) = (side(edge, y_down), signs[edge.index() / 2]);
+        let side = side(edge, y_down);
+        let sign = signs[edge.index() / 2];
         text += &format!(
             "  {style}{word}{style:#}  {side:6}  {edge}  {inner} {sign} {outer}, {room}\n"
         );

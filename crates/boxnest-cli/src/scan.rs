@@ -148,7 +148,8 @@ fn text(report: &Report, top: usize) -> String {
             );
         }
     }
-    let (mut has_more, mut is_nameless) = (false, false);
+    let mut has_more = false;
+    let mut is_nameless = false;
     let worst: Vec<_> = report.worst().map(|finding| (finding, 1)).collect();
     let invalid = report.causes.iter().map(|(finding, count)| (finding, *count)).collect();
     for (title, findings, count) in

@@ -11,7 +11,8 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     let sprites = InnerIndex::new((0..50_000).map(sprite).collect::<Result<Vec<_>, _>>()?)?;
 
     // The lists are reused, so that frames allocate nothing.
-    let (mut whole, mut clipped) = (Vec::new(), Vec::new());
+    let mut whole = Vec::new();
+    let mut clipped = Vec::new();
     for frame in 0..5_u8 {
         let viewport =
             Aabb::from_cxcywh_f32(700.0 + 25.0 * f32::from(frame), 400.0, 1280.0, 720.0)?;

@@ -122,11 +122,13 @@ impl Decimal {
         } else {
             // The two do not overlap: zeros lie between them, or nines after a borrow.
             let sign = if high.digits < 0 { "-" } else { "" };
-            let (head, tail) = (high.digits.unsigned_abs(), low.digits.unsigned_abs());
+            let head = high.digits.unsigned_abs();
+            let tail = low.digits.unsigned_abs();
             if (high.digits < 0) == (low.digits < 0) {
                 write!(text, "{sign}{head}{tail:0>gap$}").ok()?;
             } else {
-                let (head, tail) = (head - 1, 10_u64.pow(18) - tail);
+                let head = head - 1;
+                let tail = 10_u64.pow(18) - tail;
                 write!(text, "{sign}{head}{tail:9>gap$}").ok()?;
             }
         }

@@ -62,7 +62,9 @@ impl<T: Float> Aabb<T> {
     /// Its width times its height.
     #[inline]
     pub fn area(&self) -> T {
-        let (width, height, zero) = (self.width(), self.height(), T::default());
+        let width = self.width();
+        let height = self.height();
+        let zero = T::default();
         if width == zero || height == zero { zero } else { width * height }
     }
 

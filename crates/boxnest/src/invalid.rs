@@ -57,7 +57,8 @@ impl InvalidBox {
     #[cold]
     pub(crate) fn of<T: Scalar>(bounds: [T; 4]) -> Self {
         let reasons = Edge::ALL.map(|edge| {
-            let (value, max) = (bounds[edge.index()], bounds[edge.index() | 2]);
+            let value = bounds[edge.index()];
+            let max = bounds[edge.index() | 2];
             if is_finite(value) {
                 (is_finite(max) && value > max).then_some(Reason::Inverted)
             } else {

@@ -45,7 +45,8 @@ pub fn failed_bits<T: Scalar>(outer: [T; 4], inner: [T; 4]) -> u8 {
 #[inline]
 pub fn clamp<T: Scalar>(outer: [T; 4], inner: [T; 4]) -> [T; 4] {
     core::array::from_fn(|i| {
-        let (min, max) = (outer[i % 2], outer[i % 2 + 2]);
+        let min = outer[i % 2];
+        let max = outer[i % 2 + 2];
         if inner[i] < min {
             min
         } else if inner[i] > max {

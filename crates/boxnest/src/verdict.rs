@@ -115,7 +115,8 @@ impl<T: Scalar> Verdict<T> {
     /// # Ok::<(), boxnest::InvalidBox>(())
     /// ```
     pub fn inside_share(&self) -> f64 {
-        let (outer, inner) = (self.outer, self.inner);
+        let outer = self.outer;
+        let inner = self.inner;
         if self.contains() {
             return 1.0;
         } else if !rule::is_valid(outer) || rule::are_apart(outer, inner) {
@@ -132,7 +133,8 @@ impl<T: Scalar> Verdict<T> {
 
     /// How the two boxes lie to each other.
     pub fn relation(&self) -> Relation {
-        let (outer, inner) = (self.outer, self.inner);
+        let outer = self.outer;
+        let inner = self.inner;
         if outer == inner {
             Relation::Identical
         } else if self.contains() {
@@ -156,7 +158,8 @@ impl<T: Scalar> fmt::Display for Verdict<T> {
         let not = if self.contains() { "" } else { "not " };
         write!(f, "{not}contained ({})", self.relation())?;
         for (nth, edge) in self.failed().enumerate() {
-            let (inner, outer) = (self.inner(edge), self.outer(edge));
+            let inner = self.inner(edge);
+            let outer = self.outer(edge);
             let sign = if inner < outer { '<' } else { '>' };
             write!(f, "{} {edge} {inner} {sign} {outer}", if nth == 0 { ":" } else { "," })?;
         }

@@ -12,7 +12,8 @@ fn whole(number: i64) -> BigRational {
 /// A random decimal of 1 to 15 digits, as an `f64` and as a fraction.
 fn typed(rng: &mut fastrand::Rng, exponents: std::ops::Range<i32>) -> (f64, BigRational) {
     let limit = 10_i64.pow(rng.u32(1..=15));
-    let (digits, exponent) = (rng.i64(1 - limit..limit), rng.i32(exponents));
+    let digits = rng.i64(1 - limit..limit);
+    let exponent = rng.i32(exponents);
     (format!("{digits}e{exponent}").parse().unwrap(), whole(digits) * whole(10).pow(exponent))
 }
 

@@ -63,8 +63,10 @@ fn every_query_equals_a_plain_scan() {
         for count in [0, 1, 7, 40, 1500] {
             let outers: Vec<Aabb> =
                 (0..count).map(|_| shape(&mut rng).try_into().unwrap()).collect();
-            let (index, inners) = (Index::new(outers.clone()).unwrap(), inners(&mut rng, &outers));
-            let (mut pairs, mut invalid) = (Vec::new(), Vec::new());
+            let index = Index::new(outers.clone()).unwrap();
+            let inners = inners(&mut rng, &outers);
+            let mut pairs = Vec::new();
+            let mut invalid = Vec::new();
             for (nth, &bounds) in inners.iter().enumerate() {
                 let Ok(inner) = Aabb::try_from(bounds) else {
                     invalid.push(nth);
@@ -127,8 +129,8 @@ fn valid_boxes_serve_as_rows_do() {
     let mut rng = Rng::with_seed(3);
     let rows: Vec<_> = (0..300).map(|_| SHAPES[1].1(&mut rng)).collect();
     let boxes: Vec<Aabb> = rows.iter().map(|&row| row.try_into().unwrap()).collect();
-    let (index, outer) =
-        (Index::new(boxes.clone()).unwrap(), Aabb::new(5.0, 5.0, 20.0, 20.0).unwrap());
+    let index = Index::new(boxes.clone()).unwrap();
+    let outer = Aabb::new(5.0, 5.0, 20.0, 20.0).unwrap();
     assert_eq!(index.join(&boxes), index.join(&rows));
     assert_eq!(boxnest::batch::count(&outer, &boxes[..]), boxnest::batch::count(&outer, &rows));
     assert_eq!(index.join(&[boxes[0]]), index.join(&rows[..1]));

@@ -103,7 +103,8 @@ fn the_index() {
     let _: fn(&Index, &Aabb) -> Vec<usize> = Index::containing;
     let _: fn(&Index, &Aabb) -> Option<usize> = Index::first_containing;
     let _: fn(&Index, &Aabb) -> bool = Index::any_contains;
-    let (index, inners) = (built.unwrap(), [[3.0, 0.0, 1.0, 1.0], [0.0, 0.0, 1.0, 1.0]]);
+    let index = built.unwrap();
+    let inners = [[3.0, 0.0, 1.0, 1.0], [0.0, 0.0, 1.0, 1.0]];
     let pairs: Pairs = index.join(&inners);
     assert_eq!(pairs, index.join_on_threads(&inners, NonZeroUsize::MIN));
     assert_eq!((pairs.len(), Pairs::default().is_empty()), (1_usize, true));

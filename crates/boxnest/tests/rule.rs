@@ -17,7 +17,8 @@ fn points(b: [i32; 4]) -> BTreeSet<(i32, i32)> {
 fn every_pair_on_a_lattice_agrees_with_sets_of_points() {
     for outer in lattice() {
         for inner in lattice() {
-            let (around, within) = (points(outer), points(inner));
+            let around = points(outer);
+            let within = points(inner);
             let verdict = Verdict::new(outer, inner).unwrap();
             assert_eq!(verdict.contains(), within.is_subset(&around));
             let floats = Verdict::new(outer.map(f64::from), inner.map(f64::from)).unwrap();
@@ -56,7 +57,8 @@ fn every_pair_on_a_lattice_agrees_with_sets_of_points() {
 fn margins_survive_the_extremes_of_every_type() {
     macro_rules! widest_margin {
         ($t:ty) => {{
-            let (min, max) = (<$t>::MIN, <$t>::MAX);
+            let min = <$t>::MIN;
+            let max = <$t>::MAX;
             let verdict = Verdict::new([min; 4], [max; 4]).unwrap();
             assert_eq!(verdict.failed().collect::<Vec<_>>(), [Edge::MaxX, Edge::MaxY]);
             (verdict.margin(Edge::MinX), verdict.margin(Edge::MaxX))
@@ -124,13 +126,14 @@ fn shares_and_straddlers_agree_with_the_verdict_at_any_magnitude() {
         [a.min(c), b.min(d), a.max(c), b.max(d)]
     };
     let [outers, inners] = [(); 2].map(|()| (0..20_000).map(&mut random_box).collect::<Vec<_>>());
-    let (mut shares, mut mask) = (vec![None; inners.len()], vec![None; inners.len()]);
+    let mut shares = vec![None; inners.len()];
+    let mut mask = vec![None; inners.len()];
     boxnest::batch::inside_share(&outers, &inners, &mut shares).unwrap();
     boxnest::batch::straddles(&outers, &inners, &mut mask).unwrap();
     for nth in 0..inners.len() {
         let verdict = boxnest::Verdict::new(outers[nth], inners[nth]).unwrap();
-        let (share, is_apart) =
-            (shares[nth].unwrap(), verdict.relation() == boxnest::Relation::Disjoint);
+        let share = shares[nth].unwrap();
+        let is_apart = verdict.relation() == boxnest::Relation::Disjoint;
         assert!(
             (0.0..=1.0).contains(&share) && (share == 1.0) == verdict.contains(),
             "{verdict:?}"

@@ -18,7 +18,8 @@ fn a_child_lies_in_its_parent_and_shares_its_edges() {
         let Some([north_west, .., south_east]) = tile.children() else { continue };
         for bounds in [Tile::bounds, Tile::mercator_bounds] {
             assert!(tile.children().unwrap().iter().all(|&c| bounds(tile).contains(&bounds(c))));
-            let (first, last) = (bounds(north_west), bounds(south_east));
+            let first = bounds(north_west);
+            let last = bounds(south_east);
             let union = [first.min_x(), last.min_y(), last.max_x(), first.max_y()];
             assert_eq!(union, bounds(tile).to_array(), "{tile}");
         }
@@ -65,14 +66,12 @@ fn the_deepest_tile_is_the_one_that_a_descent_finds() {
     for (tile, (bounds, find)) in tiles().zip(both.into_iter().cycle()) {
         let edges = bounds(tile).to_array();
         let [a, b, c, d] = [0, 1, 0, 1].map(|axis| {
-            let (edge, within) = (
-                edges[axis + 2 * rng.usize(..2)],
-                edges[axis] + rng.f64() * (edges[axis + 2] - edges[axis]),
-            );
+            let edge = edges[axis + 2 * rng.usize(..2)];
+            let within = edges[axis] + rng.f64() * (edges[axis + 2] - edges[axis]);
             [edge, edge, edge.next_up(), edge.next_down(), within][rng.usize(..5)]
         });
-        let (inner, zoom) =
-            (Aabb::new(a.min(c), b.min(d), a.max(c), b.max(d)).unwrap(), rng.u8(20..40));
+        let inner = Aabb::new(a.min(c), b.min(d), a.max(c), b.max(d)).unwrap();
+        let zoom = rng.u8(20..40);
         let holds = |tile: &Tile| tile.z() <= zoom && bounds(*tile).contains(&inner);
         let descent = std::iter::successors(Tile::new(0, 0, 0).ok().filter(holds), |tile| {
             tile.children()?.into_iter().rfind(holds)

@@ -153,7 +153,8 @@ fn charts(report: &Report) -> String {
 fn bars(title: &str, bars: Vec<(String, u64)>) -> String {
     let most = bars.iter().map(|(_, count)| *count).max().unwrap_or(0).max(1);
     let rows = bars.iter().map(|(name, count)| {
-        let (share, count) = ((100 * count).div_ceil(most), count_of(*count, ""));
+        let share = (100 * count).div_ceil(most);
+        let count = count_of(*count, "");
         format!("<tr><th scope=\"row\">{name}</th><td>{count}</td><td><i style=\"width:{share}%\"></i></td></tr>")
     });
     format!("<section><h2>{title}</h2><table>{}</table></section>", rows.collect::<String>())

@@ -5,16 +5,18 @@ use boxnest_io::{Overview, Report, count_of};
 const CELL: f64 = 8.0;
 
 pub fn section(report: &Report) -> Option<String> {
-    let (outer, cells) = (report.overview.outer?, &report.overview.cells);
+    let outer = report.overview.outer?;
+    let cells = &report.overview.cells;
     let aspect = (outer[2] / 2.0 - outer[0] / 2.0) / (outer[3] / 2.0 - outer[1] / 2.0);
     let step = [CELL * if aspect.is_nan() { 1.0 } else { aspect.clamp(0.6, 2.4) }, CELL];
     let [width, height] = step.map(|step| step * f64::from(Overview::CELLS));
     let most = cells.values().copied().max().unwrap_or(1).max(2) as f64;
     let dots = cells.iter().rev().map(|(&(is_disjoint, [column, row]), &count)| {
         let row = if report.y_down { row } else { Overview::CELLS - 1 - row };
-        let (x, y) = ((f64::from(column) + 0.5) * step[0], (f64::from(row) + 0.5) * step[1]);
-        let (class, radius) =
-            (if is_disjoint { "apart" } else { "across" }, 2.2 + 2.3 * (count as f64).log(most));
+        let x = (f64::from(column) + 0.5) * step[0];
+        let y = (f64::from(row) + 0.5) * step[1];
+        let class = if is_disjoint { "apart" } else { "across" };
+        let radius = 2.2 + 2.3 * (count as f64).log(most);
         format!("<circle class=\"{class}\" cx=\"{x:.0}\" cy=\"{y:.0}\" r=\"{radius:.1}\"/>")
     });
     Some(format!(

@@ -61,7 +61,8 @@ pub fn draw(record: &Finding, thumbnails: &mut Thumbnails) -> Option<String> {
             .reduce(if i < 2 { f64::min } else { f64::max })
             .unwrap_or(0.0)
     });
-    let (low, span) = ([all[0], all[1]], [all[2] - all[0], all[3] - all[1]]);
+    let low = [all[0], all[1]];
+    let span = [all[2] - all[0], all[3] - all[1]];
     let units = [0, 1].map(|axis| span[axis] / (SIZE[axis] - 2.0 * MARGIN));
     let unit = units[0].max(units[1]).max(f64::MIN_POSITIVE);
     let on_screen = |bounds: [f64; 4]| {

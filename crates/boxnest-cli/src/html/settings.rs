@@ -6,7 +6,8 @@ use boxnest_io::{Against, Options, parse_box};
 use super::numbers;
 
 pub fn describe(options: &Options) -> Vec<String> {
-    let (outer, read) = (&options.outer, &options.read);
+    let outer = &options.outer;
+    let read = &options.read;
     let outer_words = match (&outer.outer, &outer.outers, outer.against) {
         (Some(text), ..) => format!(
             "{} (--outer {text})",

@@ -103,8 +103,8 @@ pub struct Batch {
 impl Batch {
     pub fn new(body: Vec<u8>) -> Result<Self, Reply> {
         let request = Request::of_body(&body)?;
-        let (tolerance, y_down) =
-            (request.tolerance().map_err(Reply::unfit)?, request.y_down == Some(true));
+        let tolerance = request.tolerance().map_err(Reply::unfit)?;
+        let y_down = request.y_down == Some(true);
         let usage =
             || Reply::unfit("give either \"outer\" and a list \"inners\", or a list \"pairs\"");
         let items =

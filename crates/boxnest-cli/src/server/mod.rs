@@ -37,8 +37,8 @@ async fn listen(address: &str) -> Result<()> {
     })?;
     terminal::say(format!("Serving on http://{}/ (Ctrl-C stops it)", listener.local_addr()?));
 
-    let (service, connections) =
-        (TowerToHyperService::new(routes::router()), GracefulShutdown::new());
+    let service = TowerToHyperService::new(routes::router());
+    let connections = GracefulShutdown::new();
     let mut http = http1::Builder::new();
     http.timer(TokioTimer::new()).header_read_timeout(PATIENCE).max_buf_size(64 << 10);
     loop {
@@ -65,8 +65,8 @@ async fn listen(address: &str) -> Result<()> {
 #[cfg(unix)]
 fn stop_signal() -> Result<impl Future<Output = ()>> {
     use tokio::signal::unix::{SignalKind, signal};
-    let (mut interrupt, mut terminate) =
-        (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);
+    let mut interrupt = signal(SignalKind::interrupt())?;
+    let mut terminate = signal(SignalKind::terminate())?;
     Ok(async move {
         tokio::select! {
             _ = interrupt.recv() => {}

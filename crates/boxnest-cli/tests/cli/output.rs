@@ -9,7 +9,8 @@ const TEN: &str = "--outer 0,0,10,10";
 #[test]
 fn lists_that_run_side_by_side_are_not_shrunk() {
     for count in [2, 50_000] {
-        let (words, boxes) = (vec!["a"; count], vec![[1, 1, 2, 2]; count - 1]);
+        let words = vec!["a"; count];
+        let boxes = vec![[1, 1, 2, 2]; count - 1];
         let with = |first: [i32; 4]| json!([first].iter().chain(&boxes).collect::<Vec<_>>());
         for name in ["a", "words"] {
             let text = json!({"bboxes": with([1, 1, 20, 2]), name: words}).to_string();
@@ -74,8 +75,9 @@ fn a_filtered_data_set_points_at_itself() {
 #[test]
 fn alto_keeps_to_its_schema() {
     let at = |name: &str, x: i32| format!("<{name} HPOS='{x}' VPOS='1' WIDTH='2' HEIGHT='2'");
-    let (inside, outside, line) =
-        (at("String", 1) + "/>", at("String", 9) + "/>", at("TextLine", 1) + " ID='l'>");
+    let inside = at("String", 1) + "/>";
+    let outside = at("String", 9) + "/>";
+    let line = at("TextLine", 1) + " ID='l'>";
     let page = |version: u8, lines: &str| {
         format!("<alto xmlns='ns-v{version}#'><Page WIDTH='10' HEIGHT='10'>{lines}</Page></alto>")
     };

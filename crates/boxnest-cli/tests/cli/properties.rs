@@ -186,8 +186,8 @@ fn the_short_cut_for_plain_rows_reads_what_the_general_reader_does() {
         pick => format!("{:.*}", pick % 22, least + rng.f64() * 60.0),
     };
     let row = |nth: usize| {
-        let (cells, end) =
-            ([-5.0, -5.0, 50.0, 50.0].map(&mut number), ["\n", "\r\n", "\r", "\n\n"][nth % 4]);
+        let cells = [-5.0, -5.0, 50.0, 50.0].map(&mut number);
+        let end = ["\n", "\r\n", "\r", "\n\n"][nth % 4];
         format!("{nth};^n{}$;{}{end}", "n".repeat(nth % 150), cells.join(";"))
     };
     let rows: String = (0..5000).map(row).collect();
@@ -216,7 +216,8 @@ fn no_damage_hides_a_box_that_is_outside() {
             boxes.insert(rng.usize(..=boxes.len()), PLANTED);
             let mut text = text_of(format, boxes);
             let lines: Vec<_> = text.match_indices('\n').map(|(at, _)| at + 1).chain([0]).collect();
-            let (line, anywhere) = (lines[rng.usize(..lines.len())], rng.usize(..text.len()));
+            let line = lines[rng.usize(..lines.len())];
+            let anywhere = rng.usize(..text.len());
             match rng.u8(..7) {
                 0 => text.truncate(anywhere),
                 1 => text = text.split_off(line),

@@ -115,7 +115,8 @@ fn a_join_by_key_equals_a_plain_scan() {
         };
         (0..count).map(row).map(|[key, x, y, w, h]| [key, x, y, x + w, y + h]).collect()
     };
-    let (outers, inners) = (rows(300, 12), rows(500, 3));
+    let outers = rows(300, 12);
+    let inners = rows(500, 3);
     let table = |key: &str, end: &str, rows: &[[u8; 5]]| {
         rows.iter().fold(format!("{key},x1,y1,x2,y2\n"), |text, [k, a, b, c, d]| {
             text + &format!("{k}{end},{a},{b},{c},{d}\n")

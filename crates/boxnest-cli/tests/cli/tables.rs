@@ -27,7 +27,8 @@ fn files_as_people_save_them_give_the_same_result() {
         b"id,name,minx,miny,maxx,maxy\na,\xe9 12\" pipe,1,1,2.5,2\nb,\"x\ny\",5,5,10.5,6\n".into(),
     ];
     for variant in variants {
-        let (ran, text) = (on_file(SCAN, &variant), String::from_utf8_lossy(&variant));
+        let ran = on_file(SCAN, &variant);
+        let text = String::from_utf8_lossy(&variant);
         assert_eq!(ran.counts(), [1, 1, 0, 0], "{text}");
         assert_eq!(
             [&ran.lines()[0]["id"], &ran.lines()[0]["inner"]],
@@ -159,7 +160,8 @@ fn filter_says_that_it_does_not_convert() {
 #[test]
 fn rows_far_behind_a_stray_quote_are_read_and_kept_in_order() {
     let rows = |from| (from..from + 40_000).map(|n| format!("{n:030},1,1\n")).collect::<String>();
-    let (first, second) = (rows(0), rows(40_000));
+    let first = rows(0);
+    let second = rows(40_000);
     let ran = on_file(
         "filter a.csv --outer 0,0,2,2",
         format!("id,x,y\n\"a,1,1\n{first}\"b,1,1\n{second}"),

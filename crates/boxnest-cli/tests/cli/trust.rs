@@ -37,7 +37,8 @@ fn says_how_each_file_was_read() {
 #[test]
 fn every_list_of_boxes_is_read_wherever_it_starts() {
     let many = |item: &str| vec![item; 40_000].join(",");
-    let (good, names) = (many(r#"{"bbox":[1,1,2,2]}"#), many(r#""a long name""#));
+    let good = many(r#"{"bbox":[1,1,2,2]}"#);
+    let names = many(r#""a long name""#);
     for text in [
         format!(r#"{{"train":[{good}],"colours":[[1,2,3]],"val":[null,{{"bbox":[1,1,20,2]}}]}}"#),
         format!(r#"{{"names":[{names}],"train":[{good}],"val":[null,[1,1,20,2]]}}"#),

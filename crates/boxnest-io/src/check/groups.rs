@@ -40,7 +40,8 @@ impl Groups {
         order.sort_unstable();
         let members: Vec<_> =
             order.iter().map(|&(_, outer)| (widened[outer as usize], outer)).collect();
-        let (mut starts, mut indexes) = (vec![0], Vec::new());
+        let mut starts = vec![0];
+        let mut indexes = Vec::new();
         for group in order.chunk_by(|a, b| a.0 == b.0) {
             let start = starts[starts.len() - 1];
             starts.resize(group[0].0 as usize + 1, start);

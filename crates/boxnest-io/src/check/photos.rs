@@ -14,7 +14,8 @@ pub fn look_at_images(
     chunk: &Chunk,
     records: &mut Records,
 ) {
-    let (is_framed, whole) = (source.against == Against::Own, source.info.domain.whole_image());
+    let is_framed = source.against == Against::Own;
+    let whole = source.info.domain.whole_image();
     let is_reframed = is_framed && whole.is_none();
     if is_reframed {
         records.problems.retain(|(_, problem)| problem.role != Role::Outer);

@@ -47,8 +47,11 @@ pub fn filter(
     job.request.window = job.checker.extent().filter(|_| how.trust_index);
     find_fields(&job, &inputs[..1])?;
 
-    let (mut filtered, mut images) = (Filtered::default(), Images::default());
-    let (mut misnamed, mut unindexed, mut twins) = (None, None, Twins::default());
+    let mut filtered = Filtered::default();
+    let mut images = Images::default();
+    let mut misnamed = None;
+    let mut unindexed = None;
+    let mut twins = Twins::default();
     let links = if how.link_images { images_to_link(path, options)? } else { Vec::new() };
     let swapped = SwappedFrames::new(&job);
     let sorter = Sorter { how, against: job.request.against };

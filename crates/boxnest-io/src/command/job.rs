@@ -10,7 +10,8 @@ use crate::value::{Against, Needs, Options, Request, parse_box, thread_count};
 use boxnest::Role;
 
 pub fn prepare(options: &Options, needs: Needs, search: Search, detail: Detail) -> Result<Job> {
-    let (rule, outer) = (options.rule, &options.outer);
+    let rule = options.rule;
+    let outer = &options.outer;
     let tolerance = rule.tolerance.unwrap_or_default();
     let keys = outer
         .on
@@ -43,7 +44,8 @@ pub fn prepare(options: &Options, needs: Needs, search: Search, detail: Detail) 
     };
     let checker = Checker { target, tolerance };
     let against = if checker.is_own() { outer.against.unwrap_or_default() } else { Against::Given };
-    let (read, watch) = (options.read.clone(), options.watch.clone());
+    let read = options.read.clone();
+    let watch = options.watch.clone();
     let fields = read.carry.iter().cloned().chain(keys.map(|keys| keys[0].into())).collect();
     let folder = read.images.as_ref().filter(|images| images.is_dir());
     let photos =

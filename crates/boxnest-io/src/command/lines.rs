@@ -80,7 +80,8 @@ impl Lines {
         render: impl Fn(&Batch, &mut LineWriter) -> Result<()> + Sync,
     ) -> Result<(Report, u64)> {
         find_fields(job, paths)?;
-        let (mut header, mut total) = (Vec::new(), 0);
+        let mut header = Vec::new();
+        let mut total = 0;
         let names = ["inner", self.column].into_iter().chain(self.names_files.then_some("file"));
         if !self.is_json {
             write_row(

@@ -43,7 +43,8 @@ pub fn read_outers(
     if key.is_some() {
         find_fields(&job, &[path.into()]).in_file(path)?;
     }
-    let (mut all, mut usual) = (OuterList::default(), [(); 2].map(|()| BTreeSet::new()));
+    let mut all = OuterList::default();
+    let mut usual = [(); 2].map(|()| BTreeSet::new());
     job.run(
         &[path.into()],
         &|batch, piece, _| collect(batch, key.map(|key| key.1), piece),

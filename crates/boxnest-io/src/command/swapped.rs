@@ -27,7 +27,8 @@ impl<'a> SwappedFrames<'a> {
     /// An image's records may lie anywhere in its file, which is read ahead at the first sign. A pipe
     /// cannot be, and is judged by the batch alone.
     pub fn records(&self, batch: &Batch) -> Result<Vec<usize>> {
-        let (records, path) = (batch.records, &batch.source.path);
+        let records = batch.records;
+        let path = &batch.source.path;
         let fits_swapped = |&index: &usize| {
             is_outside(batch.checks.bits[index])
                 && failed_bits(swapped(batch.outer(index)[1]), records.inners[index]) == 0

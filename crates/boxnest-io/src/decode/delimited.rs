@@ -72,7 +72,9 @@ fn last_boundary(text: &[u8], delimiter: u8) -> Option<usize> {
         return Some(text.len());
     }
     // Line breaks in `unquoted..` are known to end rows, as far as the next quoted cell.
-    let (mut boundary, mut unquoted, mut at) = (None, 0, 0);
+    let mut boundary = None;
+    let mut unquoted = 0;
+    let mut at = 0;
     while let Some(quote) = memchr(b'"', &text[at..]).map(|found| at + found) {
         at = quote + 1;
         let before = text[..quote].iter().rfind(|&&byte| byte != b' ' || byte == delimiter);
@@ -165,12 +167,14 @@ impl<'a> Rows<'a> {
     /// Reads the next row into `cells`, which keep their quotes and padding.
     #[inline(always)]
     pub fn next(&mut self, cells: &mut Vec<Span>) -> Option<RowSpan> {
-        let (text, row_start) = (self.text, self.at);
+        let text = self.text;
+        let row_start = self.at;
         if row_start >= text.len() {
             return None;
         }
         cells.clear();
-        let (mut start, mut has_stray_quote) = (row_start, false);
+        let mut start = row_start;
+        let mut has_stray_quote = false;
         loop {
             if self.has_quotes && matches!(text.get(start), Some(b'"' | b' ')) {
                 has_stray_quote |= self.skip_quoted(start);
@@ -205,7 +209,9 @@ mod tests {
     use crate::model::{Escape, Text};
 
     fn rows(text: &[u8]) -> Vec<(usize, Vec<String>)> {
-        let (mut rows, mut cells, mut all) = (Rows::new(text, 0, b','), Vec::new(), Vec::new());
+        let mut rows = Rows::new(text, 0, b',');
+        let mut cells = Vec::new();
+        let mut all = Vec::new();
         while let Some(row) = rows.next(&mut cells) {
             let read = |&cell| Text::new(cell, Escape::Cell).read(text);
             all.push((

@@ -120,7 +120,8 @@ impl Nesting {
             }
             records.shared_frame(frame);
         }
-        let (kind, label) = (item.kind, item.label);
+        let kind = item.kind;
+        let label = item.label;
         records.describe(Details {
             image: page.image,
             kind,

@@ -90,7 +90,8 @@ impl<'a> Document<'a> {
     }
 
     pub fn xml(text: &'a [u8]) -> Result<Self> {
-        let (mut document, start) = (Self::new(text), text.len() - without_bom(text).len());
+        let mut document = Self::new(text);
+        let start = text.len() - without_bom(text).len();
         let text = std::mem::take(&mut document.text);
         let mut reader = quick_xml::Reader::from_str(&text[start..]);
         // Labelling tools write "R&D" as it is.
@@ -208,7 +209,9 @@ impl<'a> Document<'a> {
     fn end(&mut self, tag: Range<usize>) {
         let after = self.nodes.len() as u32;
         if let Some(node) = self.open.pop().map(|node| &mut self.nodes[node]) {
-            (node.content_end, node.end, node.after) = (tag.start as u32, tag.end as u32, after);
+            node.content_end = tag.start as u32;
+            node.end = tag.end as u32;
+            node.after = after;
         }
     }
 
@@ -296,15 +299,14 @@ impl<'a> Element<'a> {
     }
 
     pub fn attributes(self) -> impl Iterator<Item = Attribute<'a>> {
-        let (node, text) = (self.node(), self.document.text.as_bytes());
+        let node = self.node();
+        let text = self.document.text.as_bytes();
         let list = self.document.str((node.name.end()..node.start_tag.end()).into());
         let mut attributes = Attributes::html(list.trim_end_matches(['>', '/']), 0);
         attributes.with_checks(false);
         attributes.map_while(std::result::Result::ok).map(move |attribute| {
-            let (name, value) = (
-                Span::within(text, attribute.key.0.as_bytes()),
-                Span::within(text, attribute.value.as_bytes()),
-            );
+            let name = Span::within(text, attribute.key.0.as_bytes());
+            let value = Span::within(text, attribute.value.as_bytes());
             let whole = (text[..name.start()].trim_ascii_end().len()..value.end() + 1).into();
             Attribute { name: attribute.key.local_name().into_inner(), value, whole }
         })

@@ -103,7 +103,9 @@ pub fn closing_bracket(text: &[u8], start: usize) -> Option<usize> {
 fn find_closing_bracket<S: Simd>(simd: S, text: &[u8], start: usize) -> Option<usize> {
     let open = text[start];
     let close = open + 2;
-    let (mut depth, mut in_string, mut escape_carried) = (0_u32, 0_u64, 0_u64);
+    let mut depth = 0_u32;
+    let mut in_string = 0_u64;
+    let mut escape_carried = 0_u64;
     let mut at = start;
     while at < text.len() {
         let bytes = block(simd, text, at);
@@ -111,7 +113,8 @@ fn find_closing_bracket<S: Simd>(simd: S, text: &[u8], start: usize) -> Option<u
             bytes.simd_eq(b'"') | bytes.simd_eq(b'\\') | bytes.simd_eq(open) | bytes.simd_eq(close);
         // Most blocks of a geometry have nothing but numbers.
         if !marks.any_true() {
-            (at, escape_carried) = (at + 64, 0);
+            at = at + 64;
+            escape_carried = 0;
             continue;
         }
         let mut backslashes = bytes.simd_eq(b'\\').to_bitmask() & !escape_carried;

@@ -38,7 +38,8 @@ struct Alto {
 
 impl Decoder for Alto {
     fn decode(&self, chunk: &Chunk, records: &mut Records) -> Result<()> {
-        let (text, document) = (&chunk.text[..], Document::xml(&chunk.text)?);
+        let text = &chunk.text[..];
+        let document = Document::xml(&chunk.text)?;
         let image = markup::text(
             document.elements().find(|element| element.is("fileName")).map(Element::content),
         );
@@ -60,7 +61,8 @@ impl Decoder for Alto {
             |element, is_on_page, records| {
                 let [x, y, width, height, id, content, baseline] = element
                     .values(["HPOS", "VPOS", "WIDTH", "HEIGHT", "ID", "CONTENT", "BASELINE"]);
-                let (id, format) = (markup::text(id), BoxFormat::Xywh);
+                let id = markup::text(id);
+                let format = BoxFormat::Xywh;
                 if element.is("Page") {
                     let frame = frame_of_size(
                         [width, height].map(|span| value(text, span)),
@@ -77,8 +79,8 @@ impl Decoder for Alto {
                         return Found::Other;
                     }
                     (Some(x), Some(y), Some(width), Some(height), _) => {
-                        let (spans, has_mask) =
-                            ([x, y, width, height], outline.is_some() && !self.parts.are_read);
+                        let spans = [x, y, width, height];
+                        let has_mask = outline.is_some() && !self.parts.are_read;
                         records.leave_unchecked(Unchecked::Polygons, has_mask);
                         let values = spans.map(|span| value(text, Some(span)));
                         let inner = format.read_named(
@@ -157,7 +159,8 @@ fn envelope(outline: Element, text: &[u8]) -> Inner {
         outline.values(NAMES).map(|span| value(text, span));
     refuse_rotation(&rotation)?;
     if let Value::Number(radius) = radius {
-        (width, height) = (Value::Number(2.0 * radius), Value::Number(2.0 * radius));
+        width = Value::Number(2.0 * radius);
+        height = Value::Number(2.0 * radius);
     }
     let names = [NAMES[0], NAMES[1], NAMES[2], NAMES[3]];
     BoxFormat::Cxcywh.read_named(Role::Inner, &[x, y, width, height], names).map(Some)

@@ -41,7 +41,8 @@ struct Cvat {
 
 impl Decoder for Cvat {
     fn decode(&self, chunk: &Chunk, records: &mut Records) -> Result<()> {
-        let (text, document) = (&chunk.text[..], Document::xml(&chunk.text)?);
+        let text = &chunk.text[..];
+        let document = Document::xml(&chunk.text)?;
         // A project has a size for each of its tasks.
         let task_of = |size: Element| Some(size.parent()?.child("id")?.content().of(text));
         let sizes: Vec<_> = document
@@ -93,8 +94,8 @@ impl Cvat {
         let group = owner.is("track").then_some(records.links.len() as u32);
         records.links.extend(group.map(|_| Link { span: owner.span(), ..Link::default() }));
         for shape in owner.children().filter(|child| !child.is("tag") && !child.is("attribute")) {
-            let ([label, number], mut written) =
-                (shape.values(["label", "frame"]), WrittenBox::default());
+            let [label, number] = shape.values(["label", "frame"]);
+            let mut written = WrittenBox::default();
             let ends_track = is_out_of_sight(shape, text);
             let inner =
                 if ends_track { Ok(None) } else { self.inner(shape, text, &mut written, records) };
@@ -117,8 +118,8 @@ impl Cvat {
                 .map(|number| format!("frame_{:0>6}", String::from_utf8_lossy(number.of(text))));
             let image =
                 frame_name.map_or(markup::text(name), |name| records.store(name.as_bytes()));
-            let (image_key, label) =
-                (key_of(records.bytes(image, text)), markup::text(label.or(track_label)));
+            let image_key = key_of(records.bytes(image, text));
+            let label = markup::text(label.or(track_label));
             records.describe(Details {
                 image,
                 image_key,

@@ -137,7 +137,9 @@ const FIELDS: [[&[&str]; 4]; 2] = [
 pub fn seems_to_hold_boxes(mut input: Input) -> Result<bool> {
     let is_number =
         |word: &[u8]| word.last().is_some_and(u8::is_ascii_digit) && number::whole(word).is_some();
-    let (mut name, mut numbers, mut recent) = (String::new(), 0, VecDeque::new());
+    let mut name = String::new();
+    let mut numbers = 0;
+    let mut recent = VecDeque::new();
     // Only a table begins with its numbers.
     let mut first_lines = usize::from(!matches!(
         without_bom(&input.window).trim_ascii_start(),
@@ -167,15 +169,14 @@ pub fn seems_to_hold_boxes(mut input: Input) -> Result<bool> {
                 }
             } else if !word.is_empty() {
                 let letters = word.iter().take(40).filter(|byte| byte.is_ascii_alphanumeric());
-                (name, numbers) =
-                    (letters.map(|byte| char::from(byte.to_ascii_lowercase())).collect(), 0);
+                name = letters.map(|byte| char::from(byte.to_ascii_lowercase())).collect();
+                numbers = 0;
             }
             if first_lines > 0 && part.ends_with(b"\n") {
                 // Numbers under a header are a table of something else.
-                (first_lines, numbers) = (
-                    if numbers == 0 && input.extension() != "txt" { 0 } else { first_lines - 1 },
-                    0,
-                );
+                first_lines =
+                    if numbers == 0 && input.extension() != "txt" { 0 } else { first_lines - 1 };
+                numbers = 0;
             }
         }
         chunk.clear();

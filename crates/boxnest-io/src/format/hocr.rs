@@ -68,7 +68,8 @@ fn ends_as_document(text: &[u8]) -> bool {
 
 impl Decoder for Hocr {
     fn decode(&self, chunk: &Chunk, records: &mut Records) -> Result<()> {
-        let (text, document) = (&chunk.text[..], Document::html(&chunk.text, chunk.is_last)?);
+        let text = &chunk.text[..];
+        let document = Document::html(&chunk.text, chunk.is_last)?;
         self.nesting.push_all(
             &document,
             text,
@@ -82,7 +83,8 @@ impl Decoder for Hocr {
                 else {
                     return Found::Other;
                 };
-                let (title, id) = (title.unwrap_or_default().of(text), markup::text(id));
+                let title = title.unwrap_or_default().of(text);
+                let id = markup::text(id);
                 match (kind, property(title, b"bbox")) {
                     (b"ocr_page", bbox) => {
                         let frame = bbox.map_or(Page::missing().frame, |bbox| {
@@ -122,10 +124,8 @@ impl Decoder for Hocr {
                                 );
                             }
                         }
-                        let (numbers, kind) = (
-                            WrittenBox { spans, is_whole: true, ..WrittenBox::default() },
-                            Text::new(Span::within(text, kind), Escape::Plain),
-                        );
+                        let numbers = WrittenBox { spans, is_whole: true, ..WrittenBox::default() };
+                        let kind = Text::new(Span::within(text, kind), Escape::Plain);
                         Found::Item(Item { inner, numbers, id, kind, label: own_text(element) })
                     }
                 }
@@ -146,7 +146,8 @@ fn property<'a>(title: &'a [u8], name: &[u8]) -> Option<&'a [u8]> {
 
 /// Each name in a title, and its value. A semicolon in quotes does not end one.
 fn properties(title: &[u8]) -> impl Iterator<Item = (&[u8], &[u8])> {
-    let (mut is_quoted, mut in_entity) = (false, false);
+    let mut is_quoted = false;
+    let mut in_entity = false;
     let mut ends = (0..title.len()).map(move |at| {
         is_quoted ^= title[at] == b'"' || title[at..].starts_with(b"&quot;");
         let is_end = title[at] == b';' && !is_quoted && !in_entity;

@@ -100,7 +100,8 @@ impl Tasks {
         details: Details,
         records: &mut Records,
     ) -> Step<()> {
-        let (mut regions, mut relations) = (HashMap::new(), Vec::new());
+        let mut regions = HashMap::new();
+        let mut relations = Vec::new();
         for (mut json, span) in results {
             let [id, value, width, height, from, to] = json.fields([
                 "id",
@@ -110,13 +111,14 @@ impl Tasks {
                 "from_id",
                 "to_id",
             ])?;
-            let (id, size) = (text(id)?, [number(width)?.0, number(height)?.0]);
+            let id = text(id)?;
+            let size = [number(width)?.0, number(height)?.0];
             if from.is_some() {
                 relations.push((span, [text(from)?, text(to)?].map(|end| end.span.of(json.text))));
             }
             let Some(value) = value else { continue };
-            let (first, details) =
-                (records.len(), Details { label: label_in(value.clone()), ..details });
+            let first = records.len();
+            let details = Details { label: label_in(value.clone()), ..details };
             let [sequence, mask] = value.clone().fields(["sequence", "rle"])?;
             records.leave_unchecked(Unchecked::Masks, mask.is_some());
             // In a video, a region has a box for each key frame.
@@ -154,12 +156,15 @@ impl Tasks {
             ["x", "y", "width", "height", "radiusX", "radiusY", "rotation", "points"];
         let start = json.at;
         let [x, y, width, height, across, down, rotation, points] = json.fields(NAMES)?;
-        let (is_ellipse, is_rectangle) = (across.is_some(), height.is_some());
+        let is_ellipse = across.is_some();
+        let is_rectangle = height.is_some();
         if x.is_none() && y.is_none() && points.is_none() && !is_rectangle {
             return Ok(());
         }
-        let (x, y, upright, mut written) =
-            (number(x)?, number(y)?, refuse_rotation(&number(rotation)?.0), WrittenBox::default());
+        let x = number(x)?;
+        let y = number(y)?;
+        let upright = refuse_rotation(&number(rotation)?.0);
+        let mut written = WrittenBox::default();
         let mut parts = self.0.gather();
         let own = if let Some(points) = points {
             parts.add_listed(
@@ -177,8 +182,8 @@ impl Tasks {
             .map(Some)
         } else if is_rectangle {
             let cells = [x, y, number(width)?, number(height)?];
-            (written.spans, written.format) =
-                (cells.each_ref().map(|cell| cell.1), BoxFormat::Xywh);
+            written.spans = cells.each_ref().map(|cell| cell.1);
+            written.format = BoxFormat::Xywh;
             BoxFormat::Xywh.read(Role::Inner, &cells.map(|cell| cell.0)).map(Some)
         } else {
             // A keypoint's width is that of its marker.

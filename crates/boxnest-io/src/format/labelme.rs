@@ -156,7 +156,8 @@ impl LabelMe {
         ) {
             // Its corners are in the order that they were dragged.
             (b"rectangle", &[x, y, other_x, other_y]) => {
-                let (x, y) = (2 * usize::from(x > other_x), 1 + 2 * usize::from(y > other_y));
+                let x = 2 * usize::from(x > other_x);
+                let y = 1 + 2 * usize::from(y > other_y);
                 written.spans = [x, y, x ^ 2, y ^ 2].map(|nth| words[nth].1);
                 return Ok(envelope);
             }

@@ -74,7 +74,8 @@ pub fn has_extension(extension: &str, name: Option<&str>) -> bool {
 
 /// What a file in a folder is for. Only the format called `name` is looked for, if one is given.
 pub fn purpose(entry: &Entry, name: Option<&str>) -> Purpose {
-    let (file, ending) = (lower_case_name(&entry.path), extension(&entry.path));
+    let file = lower_case_name(&entry.path);
+    let ending = extension(&entry.path);
     let is_prose = ["readme", "license", "licence", "requirements", "changelog"]
         .iter()
         .any(|start| file.starts_with(start));
@@ -130,7 +131,8 @@ pub fn starts_lines(entry: &Entry, head: &[u8], request: &Request) -> bool {
     else {
         return false;
     };
-    let (mut chunk, mut records) = (Chunk::default(), Records::default());
+    let mut chunk = Chunk::default();
+    let mut records = Records::default();
     while reader.info.is_lines && reader.cutter.cut(&mut chunk).is_ok_and(|is_filled| is_filled) {
         if reader.decoder.decode(&chunk, &mut records).is_ok()
             && records.inners.iter().any(|inner| !inner[0].is_nan())
@@ -148,14 +150,16 @@ fn open_any(entry: &Entry, input: Input, request: &Request) -> Result<Reader> {
         Some(format) => (format, (format.open)(input, request)?),
         None => open_text(entry, input, request)?,
     };
-    (reader.info.format, reader.info.is_binary) = (format.name, format.is_binary);
+    reader.info.format = format.name;
+    reader.info.is_binary = format.is_binary;
     refuse_unfit_options(&reader.info, request)?;
     Ok(reader)
 }
 
 fn open_text(entry: &Entry, input: Input, request: &Request) -> Result<(&'static Format, Reader)> {
     let declared = request.read.encoding.or_else(|| xml::declared_encoding(&input.window));
-    let (extension, input) = (input.extension(), input.into_text(declared)?);
+    let extension = input.extension();
+    let input = input.into_text(declared)?;
     let probe = Probe::new(&input.window, &extension, request);
     foreign::refuse(&probe)?;
     let format = choose(&probe, false).ok_or_else(|| {

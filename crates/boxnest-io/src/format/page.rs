@@ -42,7 +42,8 @@ struct PageXml {
 
 impl Decoder for PageXml {
     fn decode(&self, chunk: &Chunk, records: &mut Records) -> Result<()> {
-        let (text, document) = (&chunk.text[..], Document::xml(&chunk.text)?);
+        let text = &chunk.text[..];
+        let document = Document::xml(&chunk.text)?;
         if let Some(point) = document.elements().find(|element| self.clips && element.is("Point")) {
             let why = "outlines of Point elements cannot be cut; convert the file to PAGE of 2013 or later";
             return Err(Error::new(why).at(point.span().start()));

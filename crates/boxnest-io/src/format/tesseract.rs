@@ -154,8 +154,10 @@ struct Tsv {
 
 impl Decoder for Tsv {
     fn decode(&self, chunk: &Chunk, records: &mut Records) -> Result<()> {
-        let (text, format) = (&chunk.text[..], BoxFormat::Xywh);
-        let (no_page, mut pages) = (Page::missing(), FxHashMap::default());
+        let text = &chunk.text[..];
+        let format = BoxFormat::Xywh;
+        let no_page = Page::missing();
+        let mut pages = FxHashMap::default();
         // The record that has each number of page, block, paragraph and line.
         let mut numbered = FxHashMap::<[u32; 4], u32>::default();
         for line in lines::each(text).filter(|_| chunk.part != Part::Scaffold).map(Span::from) {
@@ -177,7 +179,8 @@ impl Decoder for Tsv {
             let whole = |column: usize| {
                 pixels(cells[column].of(text)).number().map_or(u32::MAX, |n| n as u32)
             };
-            let (level, place) = (whole(0) as usize, [1, 2, 3, 4].map(whole));
+            let level = whole(0) as usize;
+            let place = [1, 2, 3, 4].map(whole);
             let key = |level: usize| {
                 std::array::from_fn(|nth| if nth < level { place[nth] } else { u32::MAX - 1 })
             };

@@ -41,7 +41,8 @@ struct Voc {
 
 impl Decoder for Voc {
     fn decode(&self, chunk: &Chunk, records: &mut Records) -> Result<()> {
-        let (text, document) = (&chunk.text[..], Document::xml(&chunk.text)?);
+        let text = &chunk.text[..];
+        let document = Document::xml(&chunk.text)?;
         let field = |parent: Option<Element>, name| Some(parent?.child(name)?.content());
         let mut roots = document.elements().filter(|element| element.is("annotation")).peekable();
         if roots.peek().is_none() {
@@ -50,7 +51,8 @@ impl Decoder for Voc {
             )));
         }
         for root in roots {
-            let (size, image) = (root.child("size"), markup::text(field(Some(root), "filename")));
+            let size = root.child("size");
+            let image = markup::text(field(Some(root), "filename"));
             let frame = frame_of_size(SIZE.map(|name| value(text, field(size, name))), SIZE);
             for object in root.descendants().filter(|child| child.is("object")) {
                 if object.ancestors().any(|around| around.is("object")) {
@@ -71,8 +73,8 @@ impl Decoder for Voc {
                 if self.wants_frames {
                     records.shared_frame(frame.clone());
                 }
-                let (spans, has_mask) =
-                    (spans.map(Option::unwrap_or_default), object.child("polygon").is_some());
+                let spans = spans.map(Option::unwrap_or_default);
+                let has_mask = object.child("polygon").is_some();
                 records.leave_unchecked(Unchecked::Polygons, has_mask);
                 records.written.push(WrittenBox {
                     spans,

@@ -72,8 +72,8 @@ impl Crs {
         }
         if !text.contains('[') {
             let mut words = text.rsplit([':', '/']);
-            let (number, authority) =
-                (words.next()?, words.find(|w| w.starts_with(char::is_alphabetic))?);
+            let number = words.next()?;
+            let authority = words.find(|w| w.starts_with(char::is_alphabetic))?;
             return Self::new(Some(format!("{authority}:{number}").to_uppercase()), None);
         }
         // The system's own code is the last thing in it: `AUTHORITY["EPSG","3857"]]`.

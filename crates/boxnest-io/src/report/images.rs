@@ -54,8 +54,8 @@ impl Swapped {
     }
 
     pub fn add(&mut self, later: Self) {
-        (self.count, self.example) =
-            (self.count + later.count, self.example.take().or(later.example));
+        self.count = self.count + later.count;
+        self.example = self.example.take().or(later.example);
     }
 
     pub fn hint(&self) -> Option<Message> {

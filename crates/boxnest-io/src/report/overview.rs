@@ -34,7 +34,8 @@ impl Overview {
             let is_disjoint = batch.checks.is_disjoint[index];
             let shown = if is_disjoint { inner } else { clamp(outer, inner) };
             let cell = [0, 1].map(|axis| {
-                let (min, max) = (outer[axis] / 2.0, outer[axis + 2] / 2.0);
+                let min = outer[axis] / 2.0;
+                let max = outer[axis + 2] / 2.0;
                 let along = (shown[axis].midpoint(shown[axis + 2]) / 2.0 - min)
                     / (max - min).abs().max(f64::MIN_POSITIVE);
                 let beyond = along - along.clamp(0.0, 1.0);

@@ -98,7 +98,8 @@ impl Report {
 
     /// Each reason why files could not be read, with the first that has it and their number.
     pub fn failure_causes(&self) -> Vec<(&Error, u64)> {
-        let (mut causes, mut places) = (Vec::new(), FxHashMap::default());
+        let mut causes = Vec::new();
+        let mut places = FxHashMap::default();
         for failure in &self.failures {
             let place = *places.entry(&failure.message).or_insert_with(|| {
                 causes.push((failure, 0));

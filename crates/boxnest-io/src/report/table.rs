@@ -61,8 +61,8 @@ impl Finding {
         let numbers = |bounds: Option<Bounds>| {
             [0, 1, 2, 3].map(|i| Cell::Number(bounds.map(|bounds| bounds[i])))
         };
-        let (mut overshoots, mut failed) =
-            (self.inner.and(self.outer).map(|_| [0.0; 4]), String::new());
+        let mut overshoots = self.inner.and(self.outer).map(|_| [0.0; 4]);
+        let mut failed = String::new();
         for (edge, by) in self.overshoots() {
             overshoots.iter_mut().for_each(|all| all[Edge::index(edge)] = by);
             failed.extend([if failed.is_empty() { "" } else { " " }, edge.name()]);

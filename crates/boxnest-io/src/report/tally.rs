@@ -111,13 +111,15 @@ impl Tally {
             tally.worst =
                 worst.into_iter().map(|(by, index)| (by, Finding::of(batch, index))).collect();
         }
-        (tally.evidence, tally.images) = (Evidence::of(batch, &tally.counts), Swapped::look(batch));
+        tally.evidence = Evidence::of(batch, &tally.counts);
+        tally.images = Swapped::look(batch);
         tally
     }
 }
 
 fn causes(batch: &Batch) -> Vec<(Finding, u64)> {
-    let (mut causes, mut places) = (Vec::new(), FxHashMap::default());
+    let mut causes = Vec::new();
+    let mut places = FxHashMap::default();
     for problems in batch.records.problems.chunk_by(|a, b| a.0 == b.0) {
         let index = problems[0].0;
         if batch.checks.bits[index] == INVALID {

@@ -150,7 +150,8 @@ impl<P: Default + Send> Driver<'_, P> {
         let threads = self.job.threads.min(files.len());
         let groups: Vec<_> =
             files.chunks((files.len() / (threads.max(1) * 64)).clamp(1, 64)).collect();
-        let (next, collector) = (AtomicUsize::new(0), Turnstile::new(collector));
+        let next = AtomicUsize::new(0);
+        let collector = Turnstile::new(collector);
         let work = || {
             let mut scratch = Scratch::default();
             loop {
@@ -190,7 +191,8 @@ impl<P: Default + Send> Driver<'_, P> {
             Ok(file) => file,
             Err(error) => return Prepared::Unopened(error),
         };
-        let (mut pieces, mut place) = (Vec::new(), Place::default());
+        let mut pieces = Vec::new();
+        let mut place = Place::default();
         let result = loop {
             let Some(cut) = self.cut(&mut **lock(&file.cutter), &mut scratch.chunk) else {
                 break Ok(());
@@ -200,7 +202,8 @@ impl<P: Default + Send> Driver<'_, P> {
             // What is spilt must wait with the rest of the group.
             let spill = &mut |piece: &mut P, bytes: usize| {
                 let left = bytes_left.checked_sub(bytes as u64);
-                (*bytes_left, is_too_large) = (left.unwrap_or(0), left.is_none());
+                *bytes_left = left.unwrap_or(0);
+                is_too_large = left.is_none();
                 pieces.push((Tally::default(), std::mem::take(piece)));
                 if is_too_large { Err(Error::new("is too large to hold")) } else { Ok(()) }
             };
@@ -246,10 +249,11 @@ impl<P: Default + Send> Driver<'_, P> {
         };
         (collector.write)(Event::Begin(&file.source))?;
         let next_ticket = Mutex::new(Some(0));
-        let (places, ordered) =
-            (Turnstile::new(Place::default()), Turnstile::new((&mut *collector, true)));
+        let places = Turnstile::new(Place::default());
+        let ordered = Turnstile::new((&mut *collector, true));
         let work = || {
-            let (mut scratch, mut done) = (Scratch::default(), Done::default());
+            let mut scratch = Scratch::default();
+            let mut done = Done::default();
             loop {
                 let mut next = lock(&next_ticket);
                 let Some(ticket) = next.take() else { return Ok(()) };
@@ -365,7 +369,8 @@ impl<P: Default + Send> Driver<'_, P> {
         decoded.and(rendered).map_err(|error| {
             match error.offset.filter(|_| !source.info.is_binary) {
                 Some(offset) => {
-                    let (line, byte) = (batch.line_at(offset), place.bytes + offset as u64);
+                    let line = batch.line_at(offset);
+                    let byte = place.bytes + offset as u64;
                     error.within(format_args!("{}:{line} (byte {byte})", source.name))
                 }
                 None => error.within(&source.name),

@@ -24,12 +24,14 @@ pub fn clip(
     may_cut: impl Fn(usize) -> bool,
     keep: &mut [bool],
 ) -> Clipped {
-    let (records, mut clipped) = (batch.records, Clipped::default());
+    let records = batch.records;
+    let mut clipped = Clipped::default();
     let mut boxes = records.inners.clone();
     let mut is_gone = vec![false; keep.len()];
     let parent_of = |index: usize| records.details.get(index)?.parent.map(|parent| parent as usize);
     for (index, &bits) in batch.checks.bits.iter().enumerate() {
-        let (inner, [mut outer, _]) = (boxes[index], batch.outer(index));
+        let inner = boxes[index];
+        let [mut outer, _] = batch.outer(index);
         let mut sticks_out = is_outside(bits);
         if against == Against::Parent && bits < UNCOUNTED {
             // A parent that was cut may no longer hold a child that it held.
@@ -123,7 +125,8 @@ fn without_noise(area: f64) -> f64 {
 }
 
 pub fn print(batch: &Batch, span: Span, value: f64) -> String {
-    let (text, info) = (Number(value).to_string(), &batch.source.info);
+    let text = Number(value).to_string();
+    let info = &batch.source.info;
     if !(info.decimal_comma && text.contains('.')) {
         return text;
     }

@@ -27,7 +27,8 @@ impl Share {
     pub fn reset(&mut self, batch: &Batch) {
         self.text.clear();
         self.selection = Selection::default();
-        (self.records, self.of) = (0, batch.records.len());
+        self.records = 0;
+        self.of = batch.records.len();
     }
 }
 
@@ -57,7 +58,8 @@ struct Progress {
 
 impl Destination {
     pub fn new(input: &Path, target: Option<&Path>, inputs: &[PathBuf]) -> Result<Self> {
-        let (mut staged, mut stream) = (None, None);
+        let mut staged = None;
+        let mut stream = None;
         if input.is_dir() {
             let no_target = || Error::new("is a folder; name a new one for the output with -o");
             let target = target.ok_or_else(no_target).in_file(input)?;
@@ -69,7 +71,8 @@ impl Destination {
         } else {
             stream = Some(Output::create(target, inputs)?);
         }
-        let (input, target) = (input.into(), target.map(PathBuf::from));
+        let input = input.into();
+        let target = target.map(PathBuf::from);
         Ok(Self { input, target, staged, stream, sidecars: &[], file: Progress::default() })
     }
 
@@ -79,7 +82,8 @@ impl Destination {
         else {
             return Ok(None);
         };
-        let (path, name) = (staged.path().join(relative), target.join(relative));
+        let path = staged.path().join(relative);
+        let name = target.join(relative);
         if let Some(folder) = path.parent().filter(|_| relative.components().count() > 1) {
             fs::create_dir_all(folder).in_file(&name)?;
         }
@@ -103,7 +107,8 @@ impl Destination {
     pub fn take(&mut self, share: &mut Share) -> Result<()> {
         let file = &mut self.file;
         let written = file.written;
-        (file.read, file.written) = (file.read + share.of, written + share.records);
+        file.read = file.read + share.of;
+        file.written = written + share.records;
         file.selection.rows.append(&mut share.selection.rows);
         file.selection.extent =
             file.selection.extent.into_iter().chain(share.selection.extent).reduce(union);

@@ -29,7 +29,8 @@ struct Written<'a> {
 
 impl<'a> Written<'a> {
     fn of(batch: &'a Batch, figure: &Figure) -> Option<Self> {
-        let (text, decimal_comma) = (&batch.chunk.text[..], batch.source.info.decimal_comma);
+        let text = &batch.chunk.text[..];
+        let decimal_comma = batch.source.info.decimal_comma;
         let is_gap = |byte: &u8| {
             byte.is_ascii_whitespace()
                 || b";()[]\"".contains(byte)
@@ -72,8 +73,11 @@ impl<'a> Written<'a> {
 
 /// `None` if nothing is left of the thing itself. `is_whole` is whether new numbers must be whole.
 pub fn cut_parts(batch: &Batch, parts: &Parts, frame: Bounds, is_whole: bool) -> Option<CutParts> {
-    let (mut cut, mut before, mut after, mut area, mut has_cut) =
-        (CutParts::default(), None, None, 0.0, false);
+    let mut cut = CutParts::default();
+    let mut before = None;
+    let mut after = None;
+    let mut area = 0.0;
+    let mut has_cut = false;
     let grow = |all: &mut Option<Bounds>, more: Option<Bounds>| {
         *all = all.iter().copied().chain(more).reduce(union)
     };
@@ -107,10 +111,8 @@ pub fn cut_parts(batch: &Batch, parts: &Parts, frame: Bounds, is_whole: bool) ->
             continue;
         }
         let points = written.numbers.as_chunks().0;
-        let (is_polygon, is_cut) = (
-            matches!(figure.kind, FigureKind::Polygon | FigureKind::ListedPolygon),
-            !points.iter().all(is_inside),
-        );
+        let is_polygon = matches!(figure.kind, FigureKind::Polygon | FigureKind::ListedPolygon);
+        let is_cut = !points.iter().all(is_inside);
         let pieces = if is_cut {
             pieces_of(figure.kind, points, frame, is_whole)
         } else {
@@ -120,10 +122,8 @@ pub fn cut_parts(batch: &Batch, parts: &Parts, frame: Bounds, is_whole: bool) ->
         if is_polygon {
             grow(&mut before, envelope(points));
             grow(&mut after, envelope(pieces.iter().flatten()));
-            (area, has_cut) = (
-                area + pieces.iter().map(|piece| polygon::area(piece)).sum::<f64>(),
-                has_cut | is_cut,
-            );
+            area = area + pieces.iter().map(|piece| polygon::area(piece)).sum::<f64>();
+            has_cut = has_cut | is_cut;
         }
         cut.edits.extend(is_cut.then(|| match figure.kind {
             _ if pieces.is_empty() => (figure.whole, String::new()),

@@ -9,7 +9,8 @@ use crate::value::Against;
 
 /// Returns the numbers to rewrite.
 pub fn grow(batch: &Batch, against: Against, filtered: &mut Filtered) -> Vec<Edit> {
-    let (records, bits) = (batch.records, &batch.checks.bits);
+    let records = batch.records;
+    let bits = &batch.checks.bits;
     // For each record: the box that may grow, as it is written and as it becomes.
     let old = if against == Against::Parent { &records.inners } else { &records.frames };
     let (mut new, mut edits) = (old.clone(), Vec::new());
@@ -31,7 +32,8 @@ pub fn grow(batch: &Batch, against: Against, filtered: &mut Filtered) -> Vec<Edi
             && !old[index][0].is_nan()
             && (bits[index] < UNCOUNTED || new[index] != old[index])
         {
-            let (inner, frame) = (new[index], records.frames[index]);
+            let inner = new[index];
+            let frame = records.frames[index];
             match records.outer_record(index) {
                 Some(parent) if !holds(old[parent], inner) => {
                     new[parent] = union(new[parent], inner)
@@ -53,7 +55,8 @@ fn rewrite(
     mut new: Bounds,
     edits: &mut Vec<Edit>,
 ) -> Option<Bounds> {
-    let (written, corners) = (batch.records.written.get(index)?, &batch.records.corners);
+    let written = batch.records.written.get(index)?;
+    let corners = &batch.records.corners;
     if written.is_whole && old.iter().all(|bound| bound.fract() == 0.0) {
         new = [new[0].floor(), new[1].floor(), new[2].ceil(), new[3].ceil()];
     }

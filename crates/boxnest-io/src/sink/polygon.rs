@@ -25,7 +25,8 @@ fn stretches<'a>(
     bound: f64,
     is_inside: impl Fn(&Point) -> bool,
 ) -> Vec<Vec<Point>> {
-    let (axis, other) = (side % 2, 1 - side % 2);
+    let axis = side % 2;
+    let other = 1 - side % 2;
     let crossing = |inside: &Point, outside: &Point| {
         let share =
             (bound / 2.0 - outside[axis] / 2.0) / (inside[axis] / 2.0 - outside[axis] / 2.0);
@@ -37,7 +38,8 @@ fn stretches<'a>(
         };
         point
     };
-    let (mut all, mut before) = (Vec::<Vec<Point>>::new(), None);
+    let mut all = Vec::<Vec<Point>>::new();
+    let mut before = None;
     for point in path {
         match (before.replace(point), is_inside(point), all.last_mut()) {
             (Some(before), true, Some(stretch)) if is_inside(before) => stretch.push(*point),
@@ -87,7 +89,8 @@ fn cut_ring_at(ring: Vec<Point>, side: usize, bound: f64) -> Vec<Vec<Point>> {
         });
         order
     };
-    let (mut next, mut pieces) = (vec![0; stretches.len()], Vec::new());
+    let mut next = vec![0; stretches.len()];
+    let mut pieces = Vec::new();
     for (out, back) in in_order(|stretch| stretch[stretch.len() - 1])
         .into_iter()
         .zip(in_order(|stretch| stretch[0]))

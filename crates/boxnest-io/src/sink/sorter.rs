@@ -56,8 +56,9 @@ impl Sorter<'_> {
                 position => position == Some(Position::Contained),
             };
             let clipped = clip(batch, self.against, may_cut, &mut keep);
-            (edits, piece.filtered.clipped, piece.filtered.clipped_with_masks) =
-                (clipped.edits, clipped.count, clipped.with_masks);
+            edits = clipped.edits;
+            piece.filtered.clipped = clipped.count;
+            piece.filtered.clipped_with_masks = clipped.with_masks;
         }
         if batch.source.info.domain == Domain::Page {
             if !self.keeps(Position::Contained) {
@@ -85,7 +86,8 @@ impl Sorter<'_> {
 
     /// `None` if no share is asked for.
     fn has_enough_inside(&self, batch: &Batch, index: usize) -> Option<bool> {
-        let (least, outer) = (self.how.min_inside?, batch.outer(index)[1]);
+        let least = self.how.min_inside?;
+        let outer = batch.outer(index)[1];
         // Division can leave a share a hair under the decimal that it is.
         Some(
             least < 1.0
@@ -171,7 +173,8 @@ fn keep_parents(records: &Records, keep: &mut [bool]) {
 
 /// Drops what lies within dropped elements, and what may not stand without them.
 fn drop_dependents(batch: &Batch, keep: &mut [bool], filtered: &mut Filtered) {
-    let (Records { details, links, .. }, mut lost) = (batch.records, None);
+    let Records { details, links, .. } = batch.records;
+    let mut lost = None;
     let linked = broken_links(links, keep).filter_map(|link| link.record);
     linked.for_each(|record| {
         filtered.dropped_within += u64::from(std::mem::take(&mut keep[record as usize]))
@@ -187,7 +190,8 @@ fn drop_dependents(batch: &Batch, keep: &mut [bool], filtered: &mut Filtered) {
 }
 
 fn count_stale_texts(details: &[Details], keep: &[bool]) -> u64 {
-    let (mut has_lost, mut count) = (vec![false; details.len()], 0);
+    let mut has_lost = vec![false; details.len()];
+    let mut count = 0;
     for (index, Details { label, parent, .. }) in details.iter().enumerate().rev() {
         let has_text = !label.span.is_empty();
         count += u64::from(keep[index] && has_text && has_lost[index]);
@@ -199,7 +203,8 @@ fn count_stale_texts(details: &[Details], keep: &[bool]) -> u64 {
 }
 
 fn count(batch: &Batch, keep: &[bool], Sorted { filtered, images, .. }: &mut Sorted) {
-    let (bits, info) = (&batch.checks.bits, &batch.source.info);
+    let bits = &batch.checks.bits;
+    let info = &batch.source.info;
     let on_images = info.domain.is_on_images();
     let mut uncounted_kept = 0;
     for (index, details) in batch.records.details.iter().enumerate() {

@@ -20,7 +20,8 @@ pub fn splice(
     mut edits: Vec<Edit>,
     output: &mut Vec<u8>,
 ) -> Vec<(usize, Pause)> {
-    let (Chunk { text, notes, .. }, records) = (batch.chunk, batch.records);
+    let Chunk { text, notes, .. } = batch.chunk;
+    let records = batch.records;
     let has_lists = batch.source.info.has_lists;
     let dropped = records.spans.iter().zip(keep).filter(|(_, keep)| !**keep).map(|(span, _)| *span);
     let mut pauses = Vec::new();
@@ -38,8 +39,9 @@ pub fn splice(
     edits.sort_unstable_by_key(|(span, _)| {
         (span.start(), !span.is_empty(), std::cmp::Reverse(span.end()))
     });
-    let (mut noted, mut passed, mut written) =
-        (noted.peekable(), records.spans.iter().zip(keep).peekable(), 0);
+    let mut noted = noted.peekable();
+    let mut passed = records.spans.iter().zip(keep).peekable();
+    let mut written = 0;
     apply(
         text,
         edits.iter().map(|(span, new)| (*span, new.as_str())),

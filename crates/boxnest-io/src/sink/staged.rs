@@ -60,8 +60,8 @@ impl Staged {
     fn rename(&self, sidecars: &[&str]) -> Result<()> {
         let path = self.path();
         for extension in sidecars {
-            let (new, old) =
-                (path.with_extension(extension), self.target.with_extension(extension));
+            let new = path.with_extension(extension);
+            let old = self.target.with_extension(extension);
             if new.exists() {
                 fs::rename(new, &old).in_file(&old)?;
             } else if old.is_file() {

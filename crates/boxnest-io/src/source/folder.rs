@@ -112,7 +112,8 @@ fn patterns(globs: &[String]) -> Result<Gitignore> {
 
 impl Contents {
     fn add(&mut self, found: DirEntry, purpose: impl Fn(&Entry) -> Purpose) {
-        let (is_file, depth) = (found.file_type().is_file(), found.depth());
+        let is_file = found.file_type().is_file();
+        let depth = found.depth();
         let mut entry = Entry::new(found.into_path(), depth);
         entry.purpose = if is_file { purpose(&entry) } else { Purpose::Other };
         match entry.purpose {

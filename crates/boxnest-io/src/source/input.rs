@@ -151,7 +151,8 @@ impl Input {
             let is_live = !self.ended && self.window.len() < CHUNK_BYTES;
             let bytes = io::Cursor::new(std::mem::take(&mut self.window)).chain(self.reader);
             let text = DecodeReaderBytesBuilder::new().encoding(self.encoding).build(bytes);
-            (self.reader, self.ended) = (Box::new(text), false);
+            self.reader = Box::new(text);
+            self.ended = false;
             while !(self.fill_for_a_while()? || is_live) {}
         }
         Ok(self)
@@ -323,7 +324,8 @@ struct Copied {
 
 impl Read for Copied {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let (len, (least, ratio)) = (self.reader.read(buffer)?, limits::UNPACKED);
+        let len = self.reader.read(buffer)?;
+        let (least, ratio) = limits::UNPACKED;
         self.len += len as u64;
         if self.len > least.max(ratio * self.taken.load(Ordering::Relaxed)) {
             return Err(io::Error::other(format!(

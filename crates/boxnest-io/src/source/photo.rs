@@ -53,7 +53,8 @@ pub fn thumbnail(photo: &Photo, side: u32) -> Option<Vec<u8>> {
     let is_small_enough = u64::from(width) * u64::from(height) <= limits::THUMBNAIL_PIXELS;
     let reader =
         is_small_enough.then(|| ImageReader::open(&photo.path)?.with_guessed_format())?.ok()?;
-    let (side, mut jpeg) = (side.min(width.max(height)), Vec::new());
+    let side = side.min(width.max(height));
+    let mut jpeg = Vec::new();
     let mut small = reader.decode().ok()?.thumbnail(side, side);
     small.apply_orientation(Orientation::from_exif(photo.orientation)?);
     JpegEncoder::new_with_quality(&mut jpeg, 70).encode_image(&small.into_rgb8()).ok()?;

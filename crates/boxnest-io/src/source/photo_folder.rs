@@ -91,7 +91,8 @@ impl PhotoFolder {
 
     /// The files of this name; or else, if it has no extension, the images with that stem or number.
     fn named(&self, name: &str) -> Vec<usize> {
-        let ((key, has_extension), lower) = (key(name), name.to_ascii_lowercase());
+        let (key, has_extension) = key(name);
+        let lower = name.to_ascii_lowercase();
         let file_name = |place: usize| lower_case_name(&self.files[place].0);
         let is_image = |place: usize| !has_extension && is_image(&self.files[place].0);
         let tests: [&dyn Fn(usize) -> bool; 3] = [

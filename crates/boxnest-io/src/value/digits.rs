@@ -18,7 +18,8 @@ const TAIL_SCALE: f64 = 1e6;
 
 /// For each length: ones in that many last bytes. None is one, so that a lone sign fails as a digit.
 static LAST: [[u8; WIDTH]; WIDTH + 1] = {
-    let (mut all, mut len) = ([[0; WIDTH]; WIDTH + 1], 0);
+    let mut all = [[0; WIDTH]; WIDTH + 1];
+    let mut len = 0;
     while len <= WIDTH {
         let bytes = if len == 0 { 1 } else { len };
         all[len] = (u128::MAX << (8 * (WIDTH - bytes))).to_le_bytes();
@@ -30,9 +31,11 @@ static LAST: [[u8; WIDTH]; WIDTH + 1] = {
 /// For each place of the point: how to close the gap that it leaves. The last is for no point.
 /// An index past the end gives a zero.
 static CLOSE_UP: [[u8; WIDTH]; WIDTH + 1] = {
-    let (mut all, mut entry) = ([[0x80; WIDTH]; WIDTH + 1], 0);
+    let mut all = [[0x80; WIDTH]; WIDTH + 1];
+    let mut entry = 0;
     while entry < WIDTH * (WIDTH + 1) {
-        let (point, to) = (entry / WIDTH, entry % WIDTH);
+        let point = entry / WIDTH;
+        let to = entry % WIDTH;
         if point == WIDTH || to > point {
             all[point][to] = to as u8;
         } else if to > 0 {
@@ -45,7 +48,8 @@ static CLOSE_UP: [[u8; WIDTH]; WIDTH + 1] = {
 
 /// What to divide by, for each place of the point and each sign. A last point may have no digit before it.
 static SCALES: [[f64; 2]; WIDTH + 1] = {
-    let (mut all, mut place) = ([[1.0, -1.0]; WIDTH + 1], WIDTH - 1);
+    let mut all = [[1.0, -1.0]; WIDTH + 1];
+    let mut place = WIDTH - 1;
     while place > 0 {
         all[place - 1] = [all[place][0] * 10.0, all[place][1] * 10.0];
         place -= 1;
@@ -113,7 +117,8 @@ impl<const N: usize> Digits<N> {
                 let tail = u64::from_le_bytes(*tail) ^ 0x3030_3030_3030_3030;
                 self.tails[nth] =
                     ((tail & ((1 << (8 * len)) - 1)) << (8 * (8 - TAIL))).to_le_bytes();
-                (self.heads[nth], self.scales[nth]) = (digits, scale);
+                self.heads[nth] = digits;
+                self.scales[nth] = scale;
             }
         }
     }
@@ -131,9 +136,11 @@ impl<const N: usize> Digits<N> {
             let load =
                 |bytes: &[u8], at: usize| u8x32::from_slice(simd, &bytes[32 * at..32 * at + 32]);
             let heads = self.heads.as_flattened();
-            let (first, second) = (load(heads, 2 * nth), load(heads, 2 * nth + 1));
+            let first = load(heads, 2 * nth);
+            let second = load(heads, 2 * nth + 1);
             let mut greatest = first.max(second);
-            let (first, second) = (eights(first), eights(second));
+            let first = eights(first);
+            let second = eights(second);
             let heads = first.unzip_low(second) * 1e8 + first.unzip_high(second);
             let scales = f64x4::from_slice(simd, &self.scales[4 * nth..4 * nth + 4]);
             values[nth] = if HAS_TAILS {
@@ -213,7 +220,8 @@ mod tests {
 
     /// Returns whether the cells were read.
     fn check(cells: [String; 4]) -> bool {
-        let (text, mut end) = (format!("1.5,-1.5,1.5,1.5,{},1.5,1.5,", cells.join(",")), 17);
+        let text = format!("1.5,-1.5,1.5,1.5,{},1.5,1.5,", cells.join(","));
+        let mut end = 17;
         let spans = cells.each_ref().map(|cell| {
             end += cell.len() + 1;
             Span::from(end - cell.len() - 1..end - 1)
@@ -221,7 +229,8 @@ mod tests {
         let want: Option<Vec<_>> =
             cells.iter().map(|cell| cell.parse().ok().map(f64::to_bits)).collect();
         for level in [Level::new(), Level::baseline()] {
-            let (mut digits, mut values) = (Digits::<4>::default(), [[0.0; 4]]);
+            let mut digits = Digits::<4>::default();
+            let mut values = [[0.0; 4]];
             let read = dispatch!(level, simd => digits.read(simd, (text.as_bytes(), b'.'), &[spans], &mut values));
             assert_eq!((read == 1).then(|| values[0].map(f64::to_bits).to_vec()), want, "{text}");
         }
@@ -230,7 +239,8 @@ mod tests {
 
     #[test]
     fn agrees_with_the_standard_library() {
-        let (mut rng, mut read) = (fastrand::Rng::with_seed(1), 0);
+        let mut rng = fastrand::Rng::with_seed(1);
+        let mut read = 0;
         for longest in [17, 24].repeat(25_000) {
             read += usize::from(check([(); 4].map(|()| {
                 let mut cell: Vec<_> = (0..rng.usize(..longest)).map(|_| rng.digit(10)).collect();
@@ -253,7 +263,8 @@ mod tests {
         for _ in 0..10_000 {
             assert!(check([(); 4].map(|()| {
                 // An odd number of 54 bits over a power of two is halfway. This is its first digits.
-                let (odd, shift) = (u128::from(rng.u64(1 << 53..1 << 54) | 1), rng.u32(8..66));
+                let odd = u128::from(rng.u64(1 << 53..1 << 54) | 1);
+                let shift = rng.u32(8..66);
                 let mut cell = format!("{}.", odd >> shift);
                 let places = 22 - cell.len();
                 let fraction = (odd % (1 << shift)) * 5_u128.pow(places as u32);

@@ -29,7 +29,8 @@ impl Value {
     #[cold]
     pub fn not_a_number(text: &[u8]) -> Self {
         let why = if fast_float2::parse::<f64, _>(text).is_ok() {
-            let (chars, digits) = (limits::NUMBER_CHARS, limits::EXPONENT_DIGITS);
+            let chars = limits::NUMBER_CHARS;
+            let digits = limits::EXPONENT_DIGITS;
             format!("past the limit of {chars} characters, or {digits} digits of exponent")
         } else if number::whole(String::from_utf8_lossy(text).replace(',', ".").as_bytes())
             .is_some()
@@ -74,7 +75,8 @@ impl BoxFormat {
         let faults: Vec<_> = self.to_box(n).err().iter().flat_map(|error| error.faults()).collect();
         let problem = |edge: Edge| {
             let i = edge.index();
-            let (name, value) = (names[i], Number(n[i]));
+            let name = names[i];
+            let value = Number(n[i]);
             let reason = faults.iter().find(|fault| fault.0 == edge).map(|fault| fault.1);
             let (code, text) = match (&values[i], reason) {
                 (Value::Missing, _) => (Code::Missing, format!("{name} is missing; give a number")),
@@ -90,7 +92,8 @@ impl BoxFormat {
                 }
                 (_, Some(Reason::Inverted)) => (Code::Inverted, self.inversion(i, names, n)),
                 (_, Some(_)) if n[i ^ 2].is_finite() => {
-                    let (origin, size) = (names[i & 1], names[i | 2]);
+                    let origin = names[i & 1];
+                    let size = names[i | 2];
                     let why = format!("{origin} with {size} overflows; give smaller numbers");
                     (Code::NotFinite, why)
                 }
@@ -111,8 +114,10 @@ impl BoxFormat {
     }
 
     fn inversion(self, axis: usize, names: [&str; 4], n: Bounds) -> String {
-        let (min_name, max_name) = (names[axis], names[axis + 2]);
-        let (min, max) = (Number(n[axis]), Number(n[axis + 2]));
+        let min_name = names[axis];
+        let max_name = names[axis + 2];
+        let min = Number(n[axis]);
+        let max = Number(n[axis + 2]);
         if self != Self::Xyxy {
             return format!("{max_name} is {max}; a size cannot be negative");
         }
@@ -150,9 +155,11 @@ pub fn frame_of_size(size: [Value; 2], names: [&str; 2]) -> Parsed {
 impl BoxFormat {
     /// The numbers that must change for `old` to become `new`, and the box that they then give.
     pub fn rewrite(self, old: Bounds, new: Bounds) -> ([Option<f64>; 4], Bounds) {
-        let (mut changes, mut result) = ([None; 4], old);
+        let mut changes = [None; 4];
+        let mut result = old;
         for (min, max) in [(0, 2), (1, 3)] {
-            let (keeps_min, keeps_max) = (new[min] == old[min], new[max] == old[max]);
+            let keeps_min = new[min] == old[min];
+            let keeps_max = new[max] == old[max];
             if !(keeps_min && keeps_max) {
                 let numbers;
                 (numbers, [result[min], result[max]]) =

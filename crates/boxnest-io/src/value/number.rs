@@ -5,7 +5,8 @@ use std::fmt;
 use crate::model::{Span, limits};
 
 const POWERS: [u64; 16] = {
-    let (mut powers, mut i) = ([1; 16], 1);
+    let mut powers = [1; 16];
+    let mut i = 1;
     while i < 16 {
         powers[i] = powers[i - 1] * 10;
         i += 1;
@@ -69,7 +70,8 @@ pub fn short_decimal(text: &[u8], start: usize, point: u8) -> Option<(f64, usize
     let mut places = 0;
     if window[at] == point {
         let (fraction, len) = leading_digits(window, at + 1);
-        (digits, places) = (digits * POWERS[len] + fraction, len);
+        digits = digits * POWERS[len] + fraction;
+        places = len;
         if len == 8 {
             let (rest, len) = leading_digits(window, at + 9);
             places += len;
@@ -156,9 +158,11 @@ mod tests {
     fn agrees_with_the_standard_library() {
         let mut rng = fastrand::Rng::with_seed(1);
         for _ in 0..200_000 {
-            let (whole_len, places) = (rng.usize(1..11), rng.usize(0..19));
+            let whole_len = rng.usize(1..11);
+            let places = rng.usize(0..19);
             let mut digits = |len| (0..len).map(|_| rng.digit(10)).collect::<String>();
-            let (head, tail) = (digits(whole_len), digits(places));
+            let head = digits(whole_len);
+            let tail = digits(places);
             let sign = ["", "-"][rng.usize(..2)];
             let point = if places == 0 { "" } else { "." };
             let exponent = ["", "", "", "e-7", "E+12"][rng.usize(..5)];

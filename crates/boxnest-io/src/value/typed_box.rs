@@ -55,7 +55,9 @@ fn parse_tile(prefix: &str, text: &str) -> Option<Result<Tile, boxnest::InvalidT
 /// Where the numbers are in `1,2,3,4`, `1 2 3 4`, `[1, 2, 3, 4]` or `BOX(1 2,3 4)`.
 pub fn split_numbers(text: &[u8]) -> Vec<Range<usize>> {
     let start = text.iter().position(|byte| b"[({".contains(byte)).map_or(0, |open| open + 1);
-    let (mut parts, mut part_start, mut after_comma) = (Vec::new(), start, true);
+    let mut parts = Vec::new();
+    let mut part_start = start;
+    let mut after_comma = true;
     for (at, byte) in text.iter().chain(b" ").enumerate().skip(start) {
         let is_comma = b",;".contains(byte);
         if is_comma || byte.is_ascii_whitespace() || b"[](){}".contains(byte) {

@@ -100,12 +100,14 @@ kernel!(
         for turn in 0..runs.len() {
             let in_stream = turn % STREAMS * share + turn / STREAMS;
             let nth = if turn < share * STREAMS { in_stream } else { turn };
-            let (rows, run) = (&rows[nth], &mut runs[nth]);
+            let rows = &rows[nth];
+            let run = &mut runs[nth];
             prefetch_ahead(rows);
             let longest = Cell::new(_mm256_setzero_si256());
             // One box from each half of the run, so that the halves of the result are in order.
             let two = |at: usize| {
-                let (first, second) = (&rows[at], &rows[at + BOXES / 2]);
+                let first = &rows[at];
+                let second = &rows[at + BOXES / 2];
                 check(
                     avx2,
                     outer,
@@ -153,7 +155,8 @@ kernel!(
             let [a, b, c, d, e, f, g, h] = fours;
             // One half has the boxes 0, 1, 4, 5 and so on, and the other 2, 3, 6, 7.
             let halves = add_pairs(avx2, narrow(avx2, a, b, c, d), narrow(avx2, e, f, g, h));
-            let (a, b) = (_mm256_castsi256_si128(halves), _mm256_extracti128_si256::<1>(halves));
+            let a = _mm256_castsi256_si128(halves);
+            let b = _mm256_extracti128_si256::<1>(halves);
             let ordered = _mm256_setr_m128i(_mm_unpacklo_epi16(a, b), _mm_unpackhi_epi16(a, b));
             *run = u8x32::simd_from(avx2, ordered).into();
             if !are_valid(avx2, longest.get()) {

@@ -54,7 +54,10 @@ macro_rules! with_getter {
                 $body
             }
             View::Columns([a, b, c, d]) => {
-                let (a, b, c, d) = (&a[..$len], &b[..$len], &c[..$len], &d[..$len]);
+                let a = &a[..$len];
+                let b = &b[..$len];
+                let c = &c[..$len];
+                let d = &d[..$len];
                 let $get = |i: usize| {
                     let bounds = [a[i], b[i], c[i], d[i]];
                     (bounds, rule::is_valid(bounds))
@@ -85,7 +88,8 @@ pub(super) fn fill<T: Scalar>(outers: View<T>, inners: View<T>, bits: &mut [u8])
     let len = bits.len();
     with_getter!(outers, len, |outer_at| with_getter!(inners, len, |inner_at| {
         for i in 0..len {
-            let ((outer, outer_valid), (inner, inner_valid)) = (outer_at(i), inner_at(i));
+            let (outer, outer_valid) = outer_at(i);
+            let (inner, inner_valid) = inner_at(i);
             let failed = rule::failed_bits(outer, inner);
             bits[i] = if outer_valid & inner_valid { failed } else { INVALID };
         }

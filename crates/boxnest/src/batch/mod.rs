@@ -153,7 +153,8 @@ pub fn count<T: Scalar>(
     inners: impl Boxes<T>,
 ) -> Result<Counts, LengthMismatch> {
     let (outers, inners) = views(&outers, &inners)?;
-    let (mut contained, mut invalid) = (0, 0);
+    let mut contained = 0;
+    let mut invalid = 0;
     in_blocks(outers, inners, |_, bits| {
         let tally = |wanted| bits.iter().map(|&bits| u16::from(bits == wanted)).sum::<u16>();
         contained += usize::from(tally(0));
@@ -166,7 +167,8 @@ fn views<'a, T: Scalar>(
     outers: &'a impl Outers<T>,
     inners: &'a impl Boxes<T>,
 ) -> Result<(View<'a, T>, View<'a, T>), LengthMismatch> {
-    let (outers, inners) = (outers.view(), inners.view());
+    let outers = outers.view();
+    let inners = inners.view();
     if !matches!(outers, View::One(_)) {
         LengthMismatch::check(inners.len(), outers.len())?;
     }

@@ -43,7 +43,9 @@ pub(super) fn build(outers: Vec<Aabb>, count: u32) -> Index {
     // Cells and blocks are numbered in 32 bits.
     let budget = outers.len().saturating_mul(COPIES_IN_ALL).min(1 << 30);
     let extent = outers.iter().copied().reduce(|a, b| a.union(&b)).map_or([0.0; 4], Aabb::to_array);
-    let (grids, cells, blocks) = (Vec::new(), vec![Cell::EMPTY], vec![Block::EMPTY]);
+    let grids = Vec::new();
+    let cells = vec![Cell::EMPTY];
+    let blocks = vec![Block::EMPTY];
     let index = Index { outers, extent, grids, cells, blocks, tree: Tree::default() };
     let mut builder = Builder { index, budget, crowded: VecDeque::new() };
     let all: Vec<u32> = (0..count).collect();
@@ -144,11 +146,14 @@ impl Builder {
                 .for_each(|[column, row]| counts[row * columns + column] += 1);
         }
         // Where each cell's next member goes: a lane among all blocks, or else a crowded cell.
-        let (number, mut blocks) = (self.index.grids.len(), self.index.blocks.len());
+        let number = self.index.grids.len();
+        let mut blocks = self.index.blocks.len();
         let next = counts.iter().enumerate().map(|(at, &count)| {
-            let (count, start) = (count as usize, blocks);
+            let count = count as usize;
+            let start = blocks;
             if count > CROWDED {
-                let (place, members) = ([at % columns, at / columns], Vec::with_capacity(count));
+                let place = [at % columns, at / columns];
+                let members = Vec::with_capacity(count);
                 self.crowded.push_back(CrowdedCell { grid: number, place, members, depth });
 
                 self.index.cells.push(Cell::TREE);
@@ -177,7 +182,8 @@ impl Builder {
 
     #[inline]
     fn put(&mut self, lane: usize, outer: u32, steps: [i32; 4], place: [usize; 2]) {
-        let (block, lane) = (&mut self.index.blocks[lane / LANES], lane % LANES);
+        let block = &mut self.index.blocks[lane / LANES];
+        let lane = lane % LANES;
         [block.keys[0][lane], block.keys[1][lane]] = grid::key(steps, place.map(|n| n as i32));
         block.outers[lane] = outer;
     }
@@ -195,7 +201,8 @@ impl Builder {
             }
         }
         if members.len() <= LONGEST_RUN {
-            let (start, len) = (self.index.blocks.len(), members.len().div_ceil(LANES));
+            let start = self.index.blocks.len();
+            let len = members.len().div_ceil(LANES);
             self.index.cells[cell] = Cell { start: start as u32, len: len as u32 };
             self.index.blocks.resize(start + len, Block::EMPTY);
             for (nth, &outer) in members.iter().enumerate() {

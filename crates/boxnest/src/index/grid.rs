@@ -57,7 +57,8 @@ impl Grid {
     /// About what a cell covers.
     pub fn region(&self, place: [usize; 2]) -> Bounds {
         core::array::from_fn(|i| {
-            let (axis, line) = (i % 2, place[i % 2] + i / 2);
+            let axis = i % 2;
+            let line = place[i % 2] + i / 2;
             match line {
                 0 => f64::MIN,
                 _ if line > self.last[axis] as usize => f64::MAX,

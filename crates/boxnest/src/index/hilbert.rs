@@ -8,12 +8,16 @@ const DEEPEST: u8 = 8;
 /// For the curve's turn, and four bits each of x and y: its next turn, and eight bits of the way along it.
 /// A turn has one bit for swapping x and y, and one for mirroring both.
 const STEPS: [u16; 1024] = {
-    let (mut steps, mut at) = ([0; 1024], 0);
+    let mut steps = [0; 1024];
+    let mut at = 0;
     while at < 1024 {
-        let (mut turn, mut way, mut bit) = (at >> 8, 0, 4);
+        let mut turn = at >> 8;
+        let mut way = 0;
+        let mut bit = 4;
         while bit > 0 {
             bit -= 1;
-            let (x, y) = ((at >> (4 + bit) & 1) ^ turn >> 1, (at >> bit & 1) ^ turn >> 1);
+            let x = (at >> (4 + bit) & 1) ^ turn >> 1;
+            let y = (at >> bit & 1) ^ turn >> 1;
             let (x, y) = if turn & 1 == 1 { (y, x) } else { (x, y) };
             way = way << 2 | (3 * x) ^ y;
             turn ^= if y == 0 { x << 1 | 1 } else { 0 };
@@ -25,10 +29,12 @@ const STEPS: [u16; 1024] = {
 };
 
 fn distance(x: u16, y: u16) -> u32 {
-    let (mut turn, mut way) = (0, 0);
+    let mut turn = 0;
+    let mut way = 0;
     for shift in [12, 8, 4, 0] {
         let step = STEPS[usize::from(turn | (x >> shift & 15) << 4 | y >> shift & 15)];
-        (turn, way) = (step & 0x300, way << 8 | u32::from(step & 0xff));
+        turn = step & 0x300;
+        way = way << 8 | u32::from(step & 0xff);
     }
     way
 }
@@ -42,20 +48,21 @@ pub(super) fn order(count: u32, point: impl Fn(u32) -> [f32; 2]) -> Vec<u32> {
 
 /// An entry has its distance above its number.
 fn sort(entries: &mut [u64], point: &impl Fn(u32) -> [f32; 2], depth: u8) {
-    let (mut least, mut greatest) = ([f32::MAX; 2], [f32::MIN; 2]);
+    let mut least = [f32::MAX; 2];
+    let mut greatest = [f32::MIN; 2];
     for [x, y] in entries
         .iter()
         .map(|&entry| point(entry as u32))
         .filter(|[x, y]| x.is_finite() & y.is_finite())
     {
-        (least, greatest) =
-            ([least[0].min(x), least[1].min(y)], [greatest[0].max(x), greatest[1].max(y)]);
+        least = [least[0].min(x), least[1].min(y)];
+        greatest = [greatest[0].max(x), greatest[1].max(y)];
     }
     let scale = [0, 1].map(|axis| 65535.0 / (f64::from(greatest[axis]) - f64::from(least[axis])));
     for entry in &mut *entries {
-        let (number, cell) = (*entry as u32, |at: f32, axis: usize| {
-            ((f64::from(at) - f64::from(least[axis])) * scale[axis]) as u16
-        });
+        let number = *entry as u32;
+        let cell =
+            |at: f32, axis: usize| ((f64::from(at) - f64::from(least[axis])) * scale[axis]) as u16;
         let [x, y] = point(number);
         *entry = u64::from(distance(cell(x, 0), cell(y, 1))) << 32 | u64::from(number);
     }

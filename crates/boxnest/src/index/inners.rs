@@ -97,10 +97,10 @@ impl Keys {
         test: impl Fn(f32x16<S>, f32) -> mask32x16<S>,
     ) -> u32 {
         let [a, b, c, d] = &self.0;
-        let (a, b) =
-            (test(f32x16::from_slice(simd, a), key[0]), test(f32x16::from_slice(simd, b), key[1]));
-        let (c, d) =
-            (test(f32x16::from_slice(simd, c), key[2]), test(f32x16::from_slice(simd, d), key[3]));
+        let a = test(f32x16::from_slice(simd, a), key[0]);
+        let b = test(f32x16::from_slice(simd, b), key[1]);
+        let c = test(f32x16::from_slice(simd, c), key[2]);
+        let d = test(f32x16::from_slice(simd, d), key[3]);
         (a & b & c & d).to_bitmask() as u32
     }
 }
@@ -215,10 +215,11 @@ fn ones(mut bits: u32) -> impl Iterator<Item = usize> {
 impl<T: Scalar, const STRADDLING: bool> Search<'_, T, STRADDLING> {
     #[inline(always)]
     fn nodes<S: Simd>(&self, simd: S, level: usize, nodes: &[u32], found: &mut impl Found) {
-        let (mut batch, mut len) = ([0; BATCH + FANOUT], 0);
+        let mut batch = [0; BATCH + FANOUT];
+        let mut len = 0;
         for &number in nodes {
-            let (node, first) =
-                (&self.index.levels[level][number as usize], number as usize * FANOUT);
+            let node = &self.index.levels[level][number as usize];
+            let first = number as usize * FANOUT;
             let inside = lanes!(simd, node.least, simd_gt, self.near);
             let possible = match STRADDLING {
                 true => lanes!(simd, node.least, simd_le, self.far),
@@ -283,9 +284,10 @@ impl<T: Scalar, const STRADDLING: bool> Search<'_, T, STRADDLING> {
 
     #[inline(always)]
     fn leaf<S: Simd>(&self, simd: S, leaf: usize, found: &mut impl Found) {
-        let (keys, members) = (&self.index.leaves[leaf], &self.index.order.as_chunks().0[leaf]);
-        let (mut sure, mut possible) =
-            (lanes!(simd, keys, simd_gt, self.near), lanes!(simd, keys, simd_ge, self.near));
+        let keys = &self.index.leaves[leaf];
+        let members = &self.index.order.as_chunks().0[leaf];
+        let mut sure = lanes!(simd, keys, simd_gt, self.near);
+        let mut possible = lanes!(simd, keys, simd_ge, self.near);
         if STRADDLING {
             (sure, possible) = (
                 lanes!(simd, keys, simd_lt, self.far) & !possible,
@@ -330,7 +332,8 @@ impl Found for Vec<u32> {
     fn take_some<S: Simd>(&mut self, simd: S, inners: &[u32; FANOUT], lanes: u32) {
         let taken =
             u32x16::from_slice(simd, inners).compress(mask32x16::from_bitmask(simd, lanes.into()));
-        let (len, count) = (self.len(), lanes.count_ones() as usize);
+        let len = self.len();
+        let count = lanes.count_ones() as usize;
         // A copy of a fixed length is one instruction.
         if self.capacity() - len >= FANOUT {
             self.extend_from_slice(taken.as_slice());
@@ -363,7 +366,8 @@ mod tests {
         let mut rng = fastrand::Rng::with_seed(1);
         let mut random_box = || {
             let [x, y] = [(); 2].map(|()| {
-                let (a, b) = (number(&mut rng), number(&mut rng));
+                let a = number(&mut rng);
+                let b = number(&mut rng);
                 if rng.bool() {
                     [a, a]
                 } else if a < b {
@@ -376,7 +380,8 @@ mod tests {
         };
         for count in [0, 1, 16, 17, 256, 257, 5000] {
             let inners: Vec<_> = (0..count).map(|_| random_box()).collect();
-            let (mut index, mut found) = (InnerIndex::new(inners.clone()).unwrap(), vec![7]);
+            let mut index = InnerIndex::new(inners.clone()).unwrap();
+            let mut found = vec![7];
             let all = inners.iter().copied().reduce(|a, b| a.union(&b));
             for outer in (0..40).map(|_| random_box()).chain(all) {
                 let plain = |is_wanted: &dyn Fn(&Aabb<T>) -> bool| {

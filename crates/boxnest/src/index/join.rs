@@ -44,7 +44,8 @@ fn join_with<S: Simd>(simd: S, index: &Index, inners: View<f64>) -> Part {
     let mut part = Part { counts: vec![0; inners.len()], ..Part::default() };
     let mut located =
         Located { numbers: [0; GROUP], keys: [[0; GROUP]; 2], cells: [Cell::EMPTY; GROUP] };
-    let (mut found, mut copies) = (Found { outers: Vec::new(), len: 0 }, Vec::new());
+    let mut found = Found { outers: Vec::new(), len: 0 };
+    let mut copies = Vec::new();
     for (nth, counts) in part.counts.chunks_mut(GROUP).enumerate() {
         let first = nth * GROUP;
         let group = inners.slice(first..first + counts.len()).rows(&mut copies);
@@ -59,7 +60,8 @@ fn join_with<S: Simd>(simd: S, index: &Index, inners: View<f64>) -> Part {
         for (i, (count, inner)) in counts.iter_mut().zip(group).enumerate().take(GROUP) {
             located.prefetch_run(index, i + AHEAD);
             prefetch(group.as_ptr().wrapping_add(i + GROUP));
-            let (before, key) = (found.len, [located.keys[0][i], located.keys[1][i]]);
+            let before = found.len;
+            let key = [located.keys[0][i], located.keys[1][i]];
             match located.cells[i].blocks() {
                 Some(run) if run.len() > LONG_RUN => {
                     found.scan::<S, true>(simd, index, &index.blocks[run], key, inner)
@@ -81,7 +83,9 @@ impl Located {
     /// Returns whether all of the group are valid.
     #[inline(always)]
     fn find(&mut self, index: &Index, group: &[Bounds]) -> bool {
-        let (root, extent, mut all_valid) = (index.grids[0], index.extent, true);
+        let root = index.grids[0];
+        let extent = index.extent;
+        let mut all_valid = true;
         let group = &group[..group.len().min(GROUP)];
         for (i, &inner) in group.iter().enumerate() {
             (self.numbers[i], [self.keys[0][i], self.keys[1][i]]) = root.locate(inner);
@@ -89,7 +93,8 @@ impl Located {
             all_valid &= rule::is_valid(inner);
         }
         // Those in finer grids go down one level at a time, all together.
-        let (mut deeper, mut len) = ([0_u8; GROUP], 0);
+        let mut deeper = [0_u8; GROUP];
+        let mut len = 0;
         for i in 0..group.len() {
             self.cells[i] = index.cells[self.numbers[i] as usize];
             deeper[len % GROUP] = i as u8;
@@ -135,9 +140,10 @@ impl Found {
         key: [u32; 2],
         inner: &Bounds,
     ) {
-        let (mins, maxes) =
-            (u32x8::splat(simd, key[0] | GUARDS), u32x8::splat(simd, key[1] | GUARDS));
-        let (start, mut has_ties) = (self.len, false);
+        let mins = u32x8::splat(simd, key[0] | GUARDS);
+        let maxes = u32x8::splat(simd, key[1] | GUARDS);
+        let start = self.len;
+        let mut has_ties = false;
         if self.outers.len() < start + run.len() * LANES {
             self.outers.resize(2 * (start + run.len() * LANES), 0);
         }
@@ -176,9 +182,11 @@ impl Found {
 /// Fills `found` from the tree and counts them, unless they are many.
 #[inline(never)]
 fn gather(index: &Index, inner: Bounds, found: &mut [u32]) -> Option<usize> {
-    let (most, mut len) = (index.outers.len() / SPARSE, 0);
+    let most = index.outers.len() / SPARSE;
+    let mut len = 0;
     let search = index.tree.visit(inner, &mut |outer| {
-        (found[len], len) = (outer, len + 1);
+        found[len] = outer;
+        len = len + 1;
         if len > most { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
     });
     search.continue_value()?;
@@ -190,7 +198,8 @@ fn gather(index: &Index, inner: Bounds, found: &mut [u32]) -> Option<usize> {
 fn test_all<S: Simd>(simd: S, index: &Index, inner: Bounds, found: &mut [u32]) -> usize {
     // With the maxes negated, no bound of an outer that holds the inner is the greater.
     let signs = f64x4::simd_from(simd, [1.0, 1.0, -1.0, -1.0]);
-    let (inner, mut len) = (f64x4::simd_from(simd, inner) * signs, 0);
+    let inner = f64x4::simd_from(simd, inner) * signs;
+    let mut len = 0;
     for (outer, number) in index.outers.iter().zip(0..) {
         found[len] = number;
         len += usize::from(

@@ -20,10 +20,12 @@ type EdgeSums = [f64; 16];
 fn edge_sums(bounds: Bounds) -> EdgeSums {
     // In eighths, no sum or difference overflows.
     let along = |axis: usize| {
-        let (min, max) = (bounds[axis] / 8.0, bounds[axis + 2] / 8.0);
+        let min = bounds[axis] / 8.0;
+        let max = bounds[axis + 2] / 8.0;
         [0.0, min, -max, min - max]
     };
-    let (x, y) = (along(0), along(1));
+    let x = along(0);
+    let y = along(1);
     core::array::from_fn(|subset| x[subset % 4] + y[subset / 4])
 }
 
@@ -148,7 +150,9 @@ impl Tree {
 
 /// Halves the entries by the bound in which they differ most.
 fn split(nodes: &mut [Entry], node: usize, entries: &mut [Entry]) {
-    let (mut least, mut greatest, mut first) = (entries[0].0, entries[0].0, u32::MAX);
+    let mut least = entries[0].0;
+    let mut greatest = entries[0].0;
+    let mut first = u32::MAX;
     for (bounds, outer) in &*entries {
         least = core::array::from_fn(|i| least[i].min(bounds[i]));
         greatest = core::array::from_fn(|i| greatest[i].max(bounds[i]));

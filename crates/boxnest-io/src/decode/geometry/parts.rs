@@ -64,13 +64,17 @@ impl Gathered {
         values: impl Iterator<Item = (Value, Span)>,
     ) {
         let stride = if let FigureKind::Keypoints(stride) = kind { stride } else { 2 };
-        let (mut point, mut len, mut start, mut end) = ([0.0; 3], 0, None, 0);
+        let mut point = [0.0; 3];
+        let mut len = 0;
+        let mut start = None;
+        let mut end = 0;
         for (value, span) in values {
             point[len] = match value {
                 Value::Number(number) => number,
                 other => return self.shape.coordinates([other].into_iter()),
             };
-            (len, end) = (len + 1, span.end());
+            len = len + 1;
+            end = span.end();
             start.get_or_insert(span.start());
             if len == stride {
                 len = 0;
@@ -103,7 +107,9 @@ impl Gathered {
     #[inline]
     pub fn add_array(&mut self, kind: FigureKind, start: usize, json: &mut Cursor) -> Step<()> {
         json.expect(b'[', "an array")?;
-        let (mut has_more, mut fault, figures) = (json.peek() != b']', None, self.figures.len());
+        let mut has_more = json.peek() != b']';
+        let mut fault = None;
+        let figures = self.figures.len();
         let values = std::iter::from_fn(
             #[inline(always)]
             || {

@@ -66,7 +66,8 @@ impl Shape {
     pub fn vertices(&mut self, vertices: &[[f64; 2]]) {
         let mut bare = Self { bounds: self.bounds, poison: self.poison, ..Self::new(false) };
         vertices.iter().for_each(|&[x, y]| bare.vertex(x, y));
-        (self.bounds, self.poison) = (bare.bounds, bare.poison);
+        self.bounds = bare.bounds;
+        self.poison = bare.poison;
         if let Some(outline) = &mut self.outline {
             vertices.iter().for_each(|&[x, y]| outline.add(x, y));
         }

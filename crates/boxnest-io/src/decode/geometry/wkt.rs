@@ -56,7 +56,8 @@ pub fn read(text: &[u8], shape: &mut Shape) -> Result<(), TooDeep> {
         Err(Fault::TooDeep) => return Err(TooDeep),
         Err(Fault::Arcs) => shape.reject_arcs(),
         Err(Fault::Expected(what)) => {
-            let (at, rest) = (reader.at + 1, excerpt(&text[reader.at..]));
+            let at = reader.at + 1;
+            let rest = excerpt(&text[reader.at..]);
             shape.reject(
                 Code::NotANumber,
                 format!("is not WKT: expected {what} at character {at}, {rest}"),

@@ -107,7 +107,8 @@ impl<'a> Cursor<'a> {
     /// Moves past the string at the cursor. Returns whether it has escapes.
     #[inline(always)]
     fn string(&mut self) -> Step<bool> {
-        let (mut at, mut has_escapes) = (self.at + 1, false);
+        let mut at = self.at + 1;
+        let mut has_escapes = false;
         loop {
             let rest = self.text.get(at..).ok_or(Syntax::Ended)?;
             if let Some(bytes) = rest.first_chunk() {
@@ -347,8 +348,8 @@ mod tests {
             let value = random_value(&mut rng, 0);
             let written = if rng.bool() { format!("{value:#}") } else { value.to_string() };
             let text = format!("{written}, [\"]}}");
-            let (mut skipper, mut unchecked) =
-                (Cursor::new(text.as_bytes(), 0), Cursor::new(text.as_bytes(), 0));
+            let mut skipper = Cursor::new(text.as_bytes(), 0);
+            let mut unchecked = Cursor::new(text.as_bytes(), 0);
             assert_eq!(skipper.skip().unwrap(), written.as_bytes());
             unchecked.skip_unchecked().unwrap();
             assert_eq!(unchecked.at, written.len(), "{written}");

@@ -12,7 +12,8 @@ const BATCH: usize = 16;
 /// Moves from an opening bracket to the end of the last plain pair in a row. Returns whether there is one.
 #[inline]
 pub fn read(json: &mut Cursor, mut each: impl FnMut(&[[f64; 2]])) -> bool {
-    let (start, mut inside) = (json.at, json.clone());
+    let start = json.at;
+    let mut inside = json.clone();
     if inside.eat(b'[') && inside.peek() <= b'9' {
         dispatch!(Level::new(), simd => read_with(simd, json, inside.at, &mut each));
     }
@@ -26,9 +27,13 @@ fn read_with<S: Simd>(
     first: usize,
     each: &mut impl FnMut(&[[f64; 2]]),
 ) {
-    let (text, mut digits) = (json.text, Digits::<{ 2 * BATCH }>::default());
-    let (mut spans, mut values) = ([[Span::default(); 2]; BATCH], [[0.0; 4]; BATCH / 2]);
-    let (mut within, mut between, mut next) = (Gap::UNKNOWN, Gap::UNKNOWN, Some(first));
+    let text = json.text;
+    let mut digits = Digits::<{ 2 * BATCH }>::default();
+    let mut spans = [[Span::default(); 2]; BATCH];
+    let mut values = [[0.0; 4]; BATCH / 2];
+    let mut within = Gap::UNKNOWN;
+    let mut between = Gap::UNKNOWN;
+    let mut next = Some(first);
     while next.is_some() {
         let mut len = 0;
         while len < BATCH
@@ -96,18 +101,21 @@ mod tests {
 
     #[test]
     fn reads_what_serde_json_does_as_far_as_it_goes() {
-        let (mut rng, mut total) = (fastrand::Rng::with_seed(1), 0);
+        let mut rng = fastrand::Rng::with_seed(1);
+        let mut total = 0;
         for _ in 0..3000 {
             let mut number = || match rng.usize(..200) {
                 odd @ ..7 => ["", "1e2", "1-2", "1,2", "null", "1 2", "1/2"][odd].to_owned(),
                 pick => format!("{:.*}", pick % 24, (rng.f64() - 0.5) * 1e3),
             };
-            let (space, len) = (["", " ", "\n  "][total % 3], total % 40);
+            let space = ["", " ", "\n  "][total % 3];
+            let len = total % 40;
             let positions =
                 (0..len).map(|_| format!("[{space}{},{space}{}{space}]", number(), number()));
             let text =
                 format!("[{}]{:40}", Vec::from_iter(positions).join(&format!(",{space}")), "");
-            let (mut json, mut got) = (Cursor::new(text.as_bytes(), 1), Vec::new());
+            let mut json = Cursor::new(text.as_bytes(), 1);
+            let mut got = Vec::new();
             let has_read = read(&mut json, |some| got.extend_from_slice(some));
             let want: Vec<[f64; 2]> =
                 serde_json::from_str(&format!("{}]", &text[..json.at])).unwrap();

@@ -27,7 +27,8 @@ pub enum Layout {
 
 /// The members of the file's object, or of the first in its array, as far as `head` goes.
 pub fn first_members(head: &[u8]) -> Vec<(Vec<u8>, Cursor<'_>)> {
-    let (mut json, mut members) = (Cursor::at_start(head), Vec::new());
+    let mut json = Cursor::at_start(head);
+    let mut members = Vec::new();
     json.eat(b'[');
     let _as_far_as_it_goes = json.members(|json, key| {
         members.push((key.to_vec(), json.clone()));

@@ -166,7 +166,8 @@ impl Walker {
 
 /// The lists and records that can be seen in the head of a file. The chunk has no text of its own.
 pub fn walk_head(head: &[u8], lists: impl Lists + 'static) -> Chunk {
-    let (mut walk, mut chunk) = (Walk::new(Some(Box::new(lists))), Chunk::default());
+    let mut walk = Walk::new(Some(Box::new(lists)));
+    let mut chunk = Chunk::default();
     walk.advance(head, false, &mut chunk);
     chunk
 }
@@ -213,7 +214,8 @@ impl Walk {
         self.stack.iter_mut().for_each(|open| open.whole = None);
         chunk.lists.clear();
         self.begin_list(chunk);
-        let (mut json, mut len) = (Cursor::at_start(text), 0);
+        let mut json = Cursor::at_start(text);
+        let mut len = 0;
         loop {
             match self.step(&mut json, has_next && len > 0, chunk) {
                 Ok(()) => len = json.at,
@@ -225,7 +227,8 @@ impl Walk {
     fn begin_list(&self, chunk: &mut Chunk) {
         let mut opens = self.stack.iter().rev();
         if let Some(&Open { tag: Some(tag), serial, .. }) = opens.next() {
-            let (first, owner) = (chunk.items.len(), opens.next().and_then(|owner| owner.whole));
+            let first = chunk.items.len();
+            let owner = opens.next().and_then(|owner| owner.whole);
             chunk.lists.push(List {
                 items: first..first,
                 tag,
@@ -239,7 +242,8 @@ impl Walk {
     /// Takes one step, which is whole or changes nothing.
     #[inline]
     fn step(&mut self, json: &mut Cursor, can_wait: bool, chunk: &mut Chunk) -> Result<(), Stop> {
-        let (start, depth) = (json.at, self.stack.len());
+        let start = json.at;
+        let depth = self.stack.len();
         let Some(open) = self.stack.last_mut() else {
             return match (&self.lists, json.peek()) {
                 (None, _) => {
@@ -318,12 +322,14 @@ impl Walk {
         if self.stack.len() >= limits::DEPTH {
             return Err(Syntax::TooDeep(json.at).into());
         }
-        let (choice, mut ahead) = (lists.choose(&self.path, json.clone())?, json.clone());
+        let choice = lists.choose(&self.path, json.clone())?;
+        let mut ahead = json.clone();
         let tag = if let Choice::Records(tag) = choice { Some(tag) } else { None };
         let fits = tag.is_none() && ahead.skip_unchecked().is_ok();
         match choice {
             Choice::Skip if fits => {
-                let (mut items, mut len) = (json.clone(), 0);
+                let mut items = json.clone();
+                let mut len = 0;
                 whole_value(json)?;
                 if lists.has_twins()
                     && items.elements(|item| item.skip_unchecked().map(|()| len += 1)).is_ok()
@@ -337,7 +343,8 @@ impl Walk {
             Choice::EnterWhole if !fits => return Err(Syntax::Ended.into()),
             _ => {}
         }
-        let (is_object, whole) = (opener == b'{', fits.then(|| Span::from(json.at..ahead.at)));
+        let is_object = opener == b'{';
+        let whole = fits.then(|| Span::from(json.at..ahead.at));
         self.entered += 1;
         self.stack.push(Open {
             is_object,

@@ -110,7 +110,8 @@ impl Signs<'_> {
 
 fn from_the_centre(plan: &mut Plan) {
     if let BoxColumns::Columns(_, format) = &mut plan.inner {
-        (*format, plan.domain) = (BoxFormat::Cxcywh, Domain::Pixels);
+        *format = BoxFormat::Cxcywh;
+        plan.domain = Domain::Pixels;
     }
 }
 
@@ -144,7 +145,8 @@ impl Plan {
             .tops_and_bottoms()
             .flat_map(|place| rows.iter().filter_map(move |row| numbers(row, place)));
         let sizes = rows.iter().filter_map(|row| {
-            let ([width, height], corners) = (self.loose_size?, numbers(row, self.inner)?);
+            let [width, height] = self.loose_size?;
+            let corners = numbers(row, self.inner)?;
             let size = [row.value(width).0.number()?, row.value(height).0.number()?];
             // Each may have been rounded to print it.
             let is_own = |axis: usize| {
@@ -167,7 +169,8 @@ impl Plan {
         }
         self.frame.take_if(|_| request.against != Against::Own);
         if self.domain == Domain::Plane {
-            (self.image, self.label) = (None, None);
+            self.image = None;
+            self.label = None;
         }
     }
 }

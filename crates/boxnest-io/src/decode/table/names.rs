@@ -79,7 +79,8 @@ pub const LABELS: &[&str] = &["label", "class", "labelname", "classname", "categ
 /// A column's name as lower-case words, without a unit in brackets: `minLon (°)` is `min`, `x`.
 pub fn words(name: &str) -> Vec<String> {
     let name = name.split(['(', '[']).find(|part| !part.trim().is_empty()).unwrap_or_default();
-    let (mut words, mut last) = (Vec::<String>::new(), ' ');
+    let mut words = Vec::<String>::new();
+    let mut last = ' ';
     for c in name.chars().take(200) {
         let starts_word = !last.is_alphanumeric() || (last.is_lowercase() && c.is_uppercase());
         if c.is_alphanumeric() {
@@ -116,7 +117,8 @@ pub fn splits(name: &str) -> Vec<(String, String)> {
     let words = words(name);
     let mut splits = vec![(String::new(), plain(&words.concat()))];
     for at in 1..words.len() {
-        let (before, after) = (words[..at].concat(), words[at..].concat());
+        let before = words[..at].concat();
+        let after = words[at..].concat();
         splits.extend([(before.clone(), plain(&after)), (after, plain(&before))]);
     }
     // A column called just `outer` holds the whole box.

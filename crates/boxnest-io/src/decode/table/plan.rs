@@ -197,9 +197,10 @@ impl Plan {
             Some(given) => Some(find(&names, given, "--id")?),
             None => column_named("", &["id"]),
         };
-        let (image, label) =
-            (column_named("", names::IMAGE_NAMES), column_named("", names::LABELS));
-        let (order, conventions) = ([0, 1, 2, 3], Vec::new());
+        let image = column_named("", names::IMAGE_NAMES);
+        let label = column_named("", names::LABELS);
+        let order = [0, 1, 2, 3];
+        let conventions = Vec::new();
         let fields = wanted_columns(&names, request);
         Ok(Self {
             fields,
@@ -263,7 +264,8 @@ fn readings(families: &Families) -> Vec<Reading> {
                 let picked: Option<Vec<_>> =
                     candidates.iter().map(|all| pick(all).copied()).collect();
                 let Some(columns) = picked else { continue };
-                let (rank, format) = (pattern.rank, pattern.format);
+                let rank = pattern.rank;
+                let format = pattern.format;
                 let is_covered = |earlier: &Reading| {
                     let is_twin = (earlier.rank, earlier.format) == (rank, format)
                         && candidates.iter().any(|all| all.len() > 1);

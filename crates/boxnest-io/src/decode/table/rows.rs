@@ -172,7 +172,8 @@ impl Plan {
         if self.domain != Domain::Plane {
             let mut text =
                 |column: Option<usize>| column.map_or(Text::default(), |c| row.text(c, records));
-            let (image, label) = (text(self.image), text(self.label));
+            let image = text(self.image);
+            let label = text(self.label);
             let image_key = self.image.map_or(0, |column| row.key(column));
             records.describe(Details { image, image_key, label, ..Details::default() });
         }

@@ -82,8 +82,9 @@ fn plain(id: &[u8]) -> &[u8] {
 
 impl Catalogue {
     pub fn read(input: Input, request: &Request) -> Result<Self> {
-        let (mut catalogue, mut cutter, mut chunk) =
-            (Self::default(), Layout::Lists.cutter(input, Named::new(LISTS)), Chunk::default());
+        let mut catalogue = Self::default();
+        let mut cutter = Layout::Lists.cutter(input, Named::new(LISTS));
+        let mut chunk = Chunk::default();
         let mut bytes = 0;
         loop {
             request.watch.fail_if_cancelled()?;
@@ -111,7 +112,8 @@ impl Catalogue {
     }
 
     fn add(&mut self, list: &List, chunk: &Chunk) -> Result<()> {
-        let (text, items) = (&chunk.text[..], &chunk.items[list.items.clone()]);
+        let text = &chunk.text[..];
+        let items = &chunk.items[list.items.clone()];
         if list.tag == 0 {
             self.has_annotations = true;
             if let Some(first) = items.first().filter(|_| self.first_fields.is_empty()) {

@@ -45,7 +45,8 @@ fn claims(probe: &Probe) -> bool {
 fn open(mut input: Input, request: &Request) -> Result<Reader> {
     let is_results = Cursor::at_start(&input.window).peek() == b'['
         || first_members(&input.window).iter().any(|(key, _)| key == b"image_id");
-    let (mut catalogue, mut stored) = (Catalogue::default(), None);
+    let mut catalogue = Catalogue::default();
+    let mut stored = None;
     let layout = if is_results {
         catalogue.first_fields =
             first_members(&input.window).into_iter().map(|(key, _)| key).collect();
@@ -135,7 +136,8 @@ struct Annotation {
 
 impl Decoder for Annotations {
     fn decode(&self, chunk: &Chunk, records: &mut Records) -> Result<()> {
-        let (text, mut annotations) = (&chunk.text[..], Vec::with_capacity(chunk.items.len()));
+        let text = &chunk.text[..];
+        let mut annotations = Vec::with_capacity(chunk.items.len());
         let read = self.layout.each_record(
             chunk,
             |json| self.read(json),
@@ -250,8 +252,8 @@ impl Annotations {
             known.filter(|name| !name.is_empty()).map_or(id, |name| records.store(name))
         };
         let label = name(self.catalogue.category(category_id.span.of(text)), category_id);
-        let (image, image_key) =
-            (name(image.map(|image| image.name), image_id), key_of(image_id.span.of(text)));
+        let image = name(image.map(|image| image.name), image_id);
+        let image_key = key_of(image_id.span.of(text));
         records.describe(Details { image, image_key, label, ..Details::default() });
     }
 

@@ -58,7 +58,8 @@ impl Header {
 
 /// Whether one of the first rows from `start` on has all that a box needs.
 fn has_rows(text: &[u8], start: usize, delimiter: u8, plan: &Plan) -> bool {
-    let (mut rows, mut cells) = (Rows::new(text, start, delimiter), Vec::new());
+    let mut rows = Rows::new(text, start, delimiter);
+    let mut cells = Vec::new();
     let needed = if matches!(plan.inner, BoxColumns::Geometry(_)) { 1 } else { 4 };
     (0..=TITLE_ROWS).any(|_| {
         rows.next(&mut cells).is_some() && fit(&contents(text, &cells), plan.inner) >= needed
@@ -169,8 +170,9 @@ fn by_number(
     let mut given = request.read.columns.iter().flatten().chain(&request.read.geometry).peekable();
     given.peek()?;
     given.all(|column| column.trim().parse::<NonZeroUsize>().is_ok()).then_some(())?;
-    let (mut rows, mut cells, mut above) =
-        (Rows::new(text, start, delimiter), Vec::new(), Vec::new());
+    let mut rows = Rows::new(text, start, delimiter);
+    let mut cells = Vec::new();
+    let mut above = Vec::new();
     let boxes_only = request.with(|read| (read.id, read.outer_columns) = (None, None));
     for _ in 0..=TITLE_ROWS {
         let row = rows.next(&mut cells).filter(|_| cells.len() <= limits::COLUMNS)?;

@@ -71,7 +71,8 @@ fn open(mut input: Input, request: &Request) -> Result<Reader> {
         return Ok(Reader { cutter, decoder: Box::new(Blank), info });
     }
     let Header { mut plan, delimiter, end, .. } = header::find(&input.window, request)?;
-    let (text, mut cells) = (&input.window[..], Vec::new());
+    let text = &input.window[..];
+    let mut cells = Vec::new();
     let mut rows = Rows::new(text, end, delimiter);
     let sample: Vec<_> = std::iter::from_fn(|| rows.next(&mut cells).map(|_| cells.clone()))
         .take(SAMPLE_ROWS)
@@ -132,8 +133,12 @@ impl Decoder for Table {
         if chunk.part == Part::Scaffold {
             return Ok(());
         }
-        let (text, width) = (&chunk.text[..], self.plan.names.len());
-        let (mut at, mut buffers, mut rows, mut cells) = (0, Buffers::default(), None, Vec::new());
+        let text = &chunk.text[..];
+        let width = self.plan.names.len();
+        let mut at = 0;
+        let mut buffers = Buffers::default();
+        let mut rows = None;
+        let mut cells = Vec::new();
         loop {
             at = self.plain.map_or(at, |plain| plain.read(text, at, &mut buffers, records));
             let rows = rows.get_or_insert_with(|| Rows::new(text, at, self.delimiter));
@@ -144,7 +149,8 @@ impl Decoder for Table {
                 && !row.has_stray_quote
                 && first > b'"'
                 && first != self.delimiter;
-            let (span, count) = (Span::from(row.span.clone()), records.len());
+            let span = Span::from(row.span.clone());
+            let count = records.len();
             if is_whole || self.is_record(text, &cells, &row, records) {
                 self.plan.push(
                     &Cells { text, cells: &cells, mark: self.mark },

@@ -48,7 +48,8 @@ impl PlainRows {
         id: Option<usize>,
         [delimiter, point]: [u8; 2],
     ) -> Option<Self> {
-        let (columns, id) = (columns.map(|column| column as u8), id.map(|column| column as u8));
+        let columns = columns.map(|column| column as u8);
+        let id = id.map(|column| column as u8);
         let is_fit = width <= MOST_COLUMNS && delimiter != b' ';
         is_fit.then_some(Self { width, columns, id, format, delimiter, point })
     }
@@ -76,14 +77,16 @@ impl PlainRows {
         // What is read beyond an unusual row is read again, so batches start small.
         let mut most = 1;
         loop {
-            let ([a, b, c, d], mut len) = (self.columns, 0);
+            let [a, b, c, d] = self.columns;
+            let mut len = 0;
             while len < most.min(BATCH)
                 && let Some(end) = self.split(simd, text, at, starts)
             {
                 rows[len] = (at..end).into();
                 ids[len] = self.id.map_or(Span::default(), |column| cell(starts, column));
                 cells[len] = [cell(starts, a), cell(starts, b), cell(starts, c), cell(starts, d)];
-                (len, at) = (len + 1, end);
+                len = len + 1;
+                at = end;
             }
             let read = digits.read(simd, (text, self.point), &cells[..len], boxes);
             let valid = self.make_bounds(&mut boxes[..read]);
@@ -119,7 +122,9 @@ impl PlainRows {
         start: usize,
         starts: &mut Starts,
     ) -> Option<usize> {
-        let (mut at, mut count, mut quotes) = (start, 1, QuotedCells::AT_ROW_START);
+        let mut at = start;
+        let mut count = 1;
+        let mut quotes = QuotedCells::AT_ROW_START;
         starts[0] = start as u32;
         loop {
             let block: &[u8; 65] = text.get(at..)?.first_chunk()?;

@@ -94,7 +94,8 @@ impl Head {
             index_len: 0,
         };
         let header = head.header()?;
-        let (count, node_size) = (header.features_count(), header.index_node_size());
+        let count = header.features_count();
+        let node_size = header.index_node_size();
         if count > 1 << 48 || node_size == 1 {
             return Err(damaged("its header describes no possible index"));
         }

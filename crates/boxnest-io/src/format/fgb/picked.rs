@@ -24,9 +24,11 @@ pub fn pick(
     if head.index_len == 0 {
         return Ok(None);
     }
-    let (mut file, header) = (BufReader::with_capacity(1024, File::open(path)?), head.header()?);
+    let mut file = BufReader::with_capacity(1024, File::open(path)?);
+    let header = head.header()?;
     let first = file.seek(SeekFrom::Start(head.bytes.len() as u64))? + head.index_len as u64;
-    let (count, node_size) = (header.features_count() as usize, header.index_node_size());
+    let count = header.features_count() as usize;
+    let node_size = header.index_node_size();
     let found = guarded(|| {
         PackedRTree::stream_search(&mut file, count, node_size, min_x, min_y, max_x, max_y)
             .map_err(damaged)
@@ -58,7 +60,8 @@ impl Cutter for Picked {
         while chunk.text.len() < CHUNK_BYTES
             && let Some(&(number, offset)) = self.picks.get(self.next)
         {
-            let (start, mut prefix) = (chunk.text.len(), [0; 4]);
+            let start = chunk.text.len();
+            let mut prefix = [0; 4];
             self.file.seek_relative(offset.wrapping_sub(self.at) as i64)?;
             self.file.read_exact(&mut prefix)?;
             let len = u32::from_le_bytes(prefix) as usize;
@@ -70,7 +73,8 @@ impl Cutter for Picked {
             self.file.read_exact(&mut chunk.text[start + 4..])?;
             chunk.items.push((start..chunk.text.len()).into());
             chunk.numbers.push(number);
-            (self.at, self.next) = (offset + 4 + len as u64, self.next + 1);
+            self.at = offset + 4 + len as u64;
+            self.next = self.next + 1;
         }
         Ok(!chunk.items.is_empty())
     }

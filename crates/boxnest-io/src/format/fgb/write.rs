@@ -38,8 +38,9 @@ impl FgbFile {
     ) -> Result<()> {
         let mut input = Input::open(&self.file.path, &Default::default())?;
         Head::read(&mut input)?;
-        let (mut features, mut chunk, mut rows) =
-            (self.features(input)?, Chunk::default(), selection.rows.iter());
+        let mut features = self.features(input)?;
+        let mut chunk = Chunk::default();
+        let mut rows = selection.rows.iter();
         while features.cut(&mut chunk)? {
             let mut selected = chunk.items.iter().filter(|_| rows.next() == Some(&true));
             selected.try_for_each(|span| each(span.of(&chunk.text)))?;
@@ -59,7 +60,8 @@ impl Rewriter for FgbFile {
         output.write_all(&self.head.bytes[..MAGIC_LEN])?;
         output.write_all(new_header(header, selection, count, node_size).finished_data())?;
         if node_size > 0 {
-            let (mut leaves, mut offset) = (Vec::new(), 0);
+            let mut leaves = Vec::new();
+            let mut offset = 0;
             self.each_selected(selection, |bytes| {
                 let mut shape = Shape::new(false);
                 feature::read(bytes, header.geometry_type(), &mut shape);
@@ -92,9 +94,13 @@ fn new_header(
             let texts = [Some(old.name()), old.title(), old.description(), old.metadata()];
             let [name, title, description, metadata] =
                 texts.map(|text| text.map(|text| builder.create_string(text)));
-            let (type_, width, precision, scale) =
-                (old.type_(), old.width(), old.precision(), old.scale());
-            let (nullable, unique, primary_key) = (old.nullable(), old.unique(), old.primary_key());
+            let type_ = old.type_();
+            let width = old.width();
+            let precision = old.precision();
+            let scale = old.scale();
+            let nullable = old.nullable();
+            let unique = old.unique();
+            let primary_key = old.primary_key();
             let column = ColumnArgs {
                 name,
                 type_,

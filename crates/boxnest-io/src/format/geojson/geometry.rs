@@ -111,7 +111,9 @@ fn coordinates(json: &mut Cursor, shape: &mut Shape, depth: u32) -> Step<u32> {
     if depth > 3 {
         return json.skip().map(|_| 1 << depth);
     }
-    let (mut depths, mut numbers, mut position) = (0, 0, [0.0; 2]);
+    let mut depths = 0;
+    let mut numbers = 0;
+    let mut position = [0.0; 2];
     json.elements(|json| {
         if json.peek() == b'[' {
             if depths == 0 {

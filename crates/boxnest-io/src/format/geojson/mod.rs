@@ -170,8 +170,9 @@ impl Features {
         }
         let id_key = self.id.as_deref().unwrap_or(b"id");
         // The record may be a geometry itself, and a feature may have foreign members of those names.
-        let (mut own, mut own_shape, mut has_geometry) =
-            (Members::default(), Shape::new(self.rectangles), false);
+        let mut own = Members::default();
+        let mut own_shape = Shape::new(self.rectangles);
+        let mut has_geometry = false;
         json.members(|json, key| match key {
             b"geometry" => {
                 has_geometry = true;

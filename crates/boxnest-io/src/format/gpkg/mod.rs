@@ -200,8 +200,9 @@ fn open(input: Input, request: &Request) -> Result<Reader> {
     };
 
     let keys = Arc::<Mutex<_>>::default();
-    let (from, watch, log) =
-        (Some(i64::MIN), request.watch.clone(), request.needs.rewrite.then(|| keys.clone()));
+    let from = Some(i64::MIN);
+    let watch = request.watch.clone();
+    let log = request.needs.rewrite.then(|| keys.clone());
     let cutter =
         Box::new(Rows { database, query, from, watch, log, numbers_by_key: skipped.is_some() });
     let info = FileInfo {
@@ -221,7 +222,8 @@ fn open(input: Input, request: &Request) -> Result<Reader> {
 
 /// Puts the keys that the layer's index finds in a table, and returns how many rows that leaves out.
 fn pick(database: &Connection, layer: &Layer, window: Bounds) -> Result<Option<u64>> {
-    let (index, table) = (layer.index_name(), quoted(&layer.table));
+    let index = layer.index_name();
+    let table = quoted(&layer.table);
     if !has_table(database, &index)? {
         return Ok(None);
     }
@@ -267,7 +269,8 @@ impl Cutter for Rows {
     fn cut(&mut self, chunk: &mut Chunk) -> Result<bool> {
         let Some(from) = self.from.take() else { return Ok(false) };
         let mut statement = self.database.prepare(&self.query)?;
-        let (mut rows, mut log) = (statement.query([from])?, self.log.as_deref().map(lock));
+        let mut rows = statement.query([from])?;
+        let mut log = self.log.as_deref().map(lock);
         while let Some(row) = rows.next()? {
             if chunk.text.len() + 8 * chunk.items.len() >= CHUNK_BYTES {
                 self.from = Some(row.get(0)?);

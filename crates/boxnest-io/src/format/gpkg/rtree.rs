@@ -52,11 +52,13 @@ pub fn fill(
     let insert = |table: &str, rows: &str| {
         format!("INSERT INTO main.{} VALUES {rows}", quoted(&format!("{name}_{table}")))
     };
-    let (mut nodes, mut last_node) = (database.prepare(&insert("node", "(?, ?)"))?, ROOT);
+    let mut nodes = database.prepare(&insert("node", "(?, ?)"))?;
+    let mut last_node = ROOT;
     for depth in 0_u16.. {
         let is_root = cells.len() <= capacity;
         tile(&mut cells, capacity);
-        let (mut parents, mut homes) = (Vec::new(), Vec::with_capacity(cells.len()));
+        let mut parents = Vec::new();
+        let mut homes = Vec::with_capacity(cells.len());
         for members in cells.chunks(capacity).chain(cells.is_empty().then_some(&[][..])) {
             last_node += 1;
             let (node, depth) = if is_root { (ROOT, depth) } else { (last_node, 0) };

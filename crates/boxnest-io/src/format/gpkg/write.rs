@@ -70,10 +70,8 @@ impl GeoPackage {
         for (name, definition) in names?.iter().zip(definitions?) {
             new.execute(&definition, [])?;
             let columns = strings(new, "SELECT name FROM pragma_table_info(?, 'main')", [name])?;
-            let (table, columns) = (
-                quoted(name),
-                columns.iter().map(|name| quoted(name)).collect::<Vec<_>>().join(", "),
-            );
+            let table = quoted(name);
+            let columns = columns.iter().map(|name| quoted(name)).collect::<Vec<_>>().join(", ");
             let copy =
                 format!("INSERT INTO main.{table} ({columns}) SELECT {columns} FROM old.{table}");
             if name.eq_ignore_ascii_case(&self.layer.table) {
@@ -97,7 +95,8 @@ impl GeoPackage {
 
     /// From the geometries, since the old index may have been stale.
     fn build_index(&self, new: &Connection) -> Result<()> {
-        let (Layer { table, geometry, .. }, index) = (&self.layer, self.layer.index_name());
+        let Layer { table, geometry, .. } = &self.layer;
+        let index = self.layer.index_name();
         let nodes = format!("{index}_node");
         if !has_table(new, &nodes)? {
             return Ok(());
@@ -116,7 +115,8 @@ impl GeoPackage {
             quoted(geometry),
             quoted(table)
         ))?;
-        let (mut rows, mut cells) = (select.query([])?, Vec::new());
+        let mut rows = select.query([])?;
+        let mut cells = Vec::new();
         while let Some(row) = rows.next()? {
             let key = row.get(0)?;
             let envelope = match trace(bytes(row.get_ref(1)?), false)?.envelope() {
@@ -134,7 +134,8 @@ impl GeoPackage {
 
     /// The metadata of dropped rows, and their links in the Related Tables extension.
     fn drop_references(&self, new: &Connection) -> Result<()> {
-        let (name, table) = (&self.layer.table, quoted(&self.layer.table));
+        let name = &self.layer.table;
+        let table = quoted(&self.layer.table);
         if has_table(new, "gpkg_metadata_reference")? {
             let orphans = format!(
                 "DELETE FROM main.gpkg_metadata_reference WHERE table_name = ? AND row_id_value NOT NULL \

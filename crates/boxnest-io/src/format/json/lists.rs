@@ -34,7 +34,8 @@ impl Finder {
     fn is_box(&mut self, json: &mut Cursor) -> Step<bool> {
         self.fields.read(json)?;
         if self.fields.names.starts_with(b"bbox\0") && json.text[json.at - 1] != b'}' {
-            let (span, mut count) = (self.fields.values[0], 0);
+            let span = self.fields.values[0];
+            let mut count = 0;
             let is_flat = Cursor::new(json.text, span.start()).elements(|json| {
                 count += 1;
                 json.value()?.0.number().map(drop).ok_or(Syntax::Ended)
@@ -55,7 +56,8 @@ impl Finder {
 
     /// Whether any item that can be seen is a box. It is an error if not even the first can be.
     pub fn is_list_of_boxes(&mut self, mut json: Cursor) -> Step<bool> {
-        let (mut seen, mut has_box) = (0, false);
+        let mut seen = 0;
+        let mut has_box = false;
         let walked = json.elements(|json| {
             has_box = matches!(json.peek(), b'{' | b'[')
                 .then(|| self.is_box(json))

@@ -48,10 +48,12 @@ fn is_aside(probe: &Probe, _: Purpose) -> bool {
 }
 
 fn open(mut input: Input, request: &Request) -> Result<Reader> {
-    let (mut finder, mut keys) = (Finder::new(request), request.read.key.clone());
+    let mut finder = Finder::new(request);
+    let mut keys = request.read.key.clone();
     let (own, ways) = loop {
         let mut json = Cursor::at_start(&input.window);
-        let (own, ways) = (own_sample(json.clone(), request), finder.search(&[], json.clone()));
+        let own = own_sample(json.clone(), request);
+        let ways = finder.search(&[], json.clone());
         // The boxes may come after a long list of something else.
         let is_cut = json.peek() == b'{' && matches!(json.skip_unchecked(), Err(Syntax::Ended));
         if input.ended || !is_cut || !ways.is_empty() || second_line_is_a_record(&input.window) {
@@ -184,12 +186,15 @@ impl Decoder for Objects {
     fn decode(&self, chunk: &Chunk, records: &mut Records) -> Result<()> {
         let spans = self.layout.spans(chunk);
         let all = [List { items: 0..spans.len(), ..List::default() }];
-        let (mut plans, mut finder) = (Vec::new(), Finder::new(&self.request));
+        let mut plans = Vec::new();
+        let mut finder = Finder::new(&self.request);
         for list in if self.layout == Layout::Lists { &chunk.lists[..] } else { &all } {
-            let (fields, image) = (RefCell::new(Fields::default()), image_of(list, &chunk.text));
+            let fields = RefCell::new(Fields::default());
+            let image = image_of(list, &chunk.text);
             let read = |json: &mut Cursor| fields.borrow_mut().read(json);
             each_of(chunk, &spans[list.items.clone()], read, |span, read| {
-                let (mut fields, wanted) = (fields.borrow_mut(), Wanted::of(&self.request));
+                let mut fields = fields.borrow_mut();
+                let wanted = Wanted::of(&self.request);
                 if fields.values.len() > limits::COLUMNS {
                     let why =
                         format!("a record has more than the limit of {} fields", limits::COLUMNS);

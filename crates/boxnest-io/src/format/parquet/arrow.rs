@@ -102,7 +102,8 @@ pub fn rewrite(
             })
         }));
     }
-    let (fields, entries) = (new.create_vector(&fields), new.create_vector(&entries));
+    let fields = new.create_vector(&fields);
+    let entries = new.create_vector(&entries);
     let header = table(&mut new, |new| {
         new.push_slot(slot(0), old.short(schema, 0), 0);
         new.push_slot_always(slot(1), fields);
@@ -122,7 +123,8 @@ pub fn rewrite(
 }
 
 fn integer_field(new: &mut FlatBufferBuilder, name: &str) -> Table {
-    let (name, children) = (new.create_string(name), new.create_vector::<Table>(&[]));
+    let name = new.create_string(name);
+    let children = new.create_vector::<Table>(&[]);
     let signed_64_bits = table(new, |new| {
         new.push_slot_always(slot(0), 64_i32);
         new.push_slot_always(slot(1), true);

@@ -55,12 +55,15 @@ fn pack(values: impl ExactSizeIterator<Item = u32>, width: u32) -> Vec<u8> {
     // A batch is short enough for a header of two bytes.
     let header = groups << 1 | 1;
     let mut bytes = vec![header as u8 | 0x80, (header >> 7) as u8];
-    let (mut bits, mut held) = (0_u64, 0);
+    let mut bits = 0_u64;
+    let mut held = 0;
     for value in values.chain(std::iter::repeat(0)).take(groups * 8) {
-        (bits, held) = (bits | u64::from(value) << held, held + width);
+        bits = bits | u64::from(value) << held;
+        held = held + width;
         while held >= 8 {
             bytes.push(bits as u8);
-            (bits, held) = (bits >> 8, held - 8);
+            bits = bits >> 8;
+            held = held - 8;
         }
     }
     bytes
@@ -74,15 +77,17 @@ pub fn copy(
     rows: &[bool],
     to: &mut SerializedRowGroupWriter<File>,
 ) -> Result<()> {
-    let (about, reader) =
-        (group.column(number).column_descr_ptr(), column::reader(file, group, number)?);
+    let about = group.column(number).column_descr_ptr();
+    let reader = column::reader(file, group, number)?;
     let dictionary = Dictionary::of(column::pages(file, group, number)?.get_next_page()?);
     let (Some(mut dictionary), ColumnReader::ByteArrayColumnReader(mut from)) =
         (dictionary, reader)
     else {
         return Err(damaged("a dictionary cannot be read"));
     };
-    let (mut levels, mut values, mut batches) = (Levels::default(), Vec::new(), Vec::new());
+    let mut levels = Levels::default();
+    let mut values = Vec::new();
+    let mut batches = Vec::new();
     for rows in rows.chunks(BATCH) {
         levels.read(&mut from, &about, rows.len(), &mut values)?;
         let kept = levels.starts.windows(2).zip(rows).filter(|(_, is_kept)| **is_kept);
@@ -99,7 +104,8 @@ pub fn copy(
     let mut pages = SerializedPageWriter::new(&mut written);
     let mut write =
         |page: Page| pages.write_page(CompressedPage::new(page.clone(), page.buffer().len()));
-    let (buf, num_values) = (dictionary.page.into(), dictionary.len);
+    let buf = dictionary.page.into();
+    let num_values = dictionary.len;
     let first = write(Page::DictionaryPage {
         buf,
         num_values,
@@ -123,8 +129,8 @@ pub fn copy(
             statistics: None,
         })?;
     }
-    let (bytes, count) =
-        (Bytes::from(written.into_inner()?), batches.iter().map(Vec::len).sum::<usize>());
+    let bytes = Bytes::from(written.into_inner()?);
+    let count = batches.iter().map(Vec::len).sum::<usize>();
     let metadata = ColumnChunkMetaData::builder(about)
         .set_compression(Compression::UNCOMPRESSED)
         .set_encodings(vec![Encoding::PLAIN, Encoding::RLE, Encoding::RLE_DICTIONARY])
@@ -134,7 +140,8 @@ pub fn copy(
         .set_total_uncompressed_size(bytes.len() as i64)
         .set_num_values(count as i64)
         .build()?;
-    let (bytes_written, rows_written) = (bytes.len() as u64, count as u64);
+    let bytes_written = bytes.len() as u64;
+    let rows_written = count as u64;
     let closed = ColumnCloseResult {
         bytes_written,
         rows_written,

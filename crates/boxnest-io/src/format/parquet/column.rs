@@ -154,8 +154,8 @@ pub struct Column {
 
 impl Column {
     pub fn open(file: &Arc<File>, group: &RowGroupMetaData, column: usize) -> Result<Self> {
-        let (about, reader) =
-            (group.column(column).column_descr_ptr(), reader(file, group, column)?);
+        let about = group.column(column).column_descr_ptr();
+        let reader = reader(file, group, column)?;
         Ok(Self { about, reader, levels: Levels::default(), values: Values::default() })
     }
 

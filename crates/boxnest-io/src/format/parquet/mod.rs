@@ -150,7 +150,8 @@ impl Cutter for Groups {
                 );
             }
             self.rows_before += self.source.metadata.row_group(self.next).num_rows() as u64;
-            (chunk.tag, self.next) = (self.next, self.next + 1);
+            chunk.tag = self.next;
+            self.next = self.next + 1;
             if !runs.is_empty() {
                 return Ok(true);
             }
@@ -186,8 +187,8 @@ impl Table {
         let Some(first) = first.filter(|_| self.plan.depends_on_rows()) else {
             return Ok(Habits::default());
         };
-        let (mut columns, len) =
-            (self.columns(first)?, BATCH.min(groups[first].num_rows() as usize));
+        let mut columns = self.columns(first)?;
+        let len = BATCH.min(groups[first].num_rows() as usize);
         columns.iter_mut().flatten().try_for_each(|column| column.read(len))?;
         let rows: Vec<_> =
             (0..len).map(|row| Cells { columns: &columns, row, native: None }).collect();
@@ -198,9 +199,10 @@ impl Table {
 impl Decoder for Table {
     fn decode(&self, chunk: &Chunk, records: &mut Records) -> Result<()> {
         guarded(|| {
-            let (group, mut columns) =
-                (self.source.metadata.row_group(chunk.tag), self.columns(chunk.tag)?);
-            let (runs, mut at) = (self.source.picks[chunk.tag].iter(), 0);
+            let group = self.source.metadata.row_group(chunk.tag);
+            let mut columns = self.columns(chunk.tag)?;
+            let runs = self.source.picks[chunk.tag].iter();
+            let mut at = 0;
             for (start, len) in runs.flat_map(|run| {
                 run.clone().step_by(BATCH).map(|start| (start, BATCH.min(run.end - start)))
             }) {

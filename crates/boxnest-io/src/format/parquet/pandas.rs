@@ -17,7 +17,9 @@ impl RangeIndex {
         let mut pandas: Json = serde_json::from_str(metadata).ok()?;
         let [range] = &pandas["index_columns"].as_array()?[..] else { return None };
         let [start, stop, step] = ["start", "stop", "step"].map(|key| range[key].as_i64());
-        let (start, step, name) = (start?, step.filter(|&step| step != 0)?, range["name"].clone());
+        let start = start?;
+        let step = step.filter(|&step| step != 0)?;
+        let name = range["name"].clone();
         let len = (i128::from(stop?) - i128::from(start) + i128::from(step - step.signum()))
             / i128::from(step);
         let column =

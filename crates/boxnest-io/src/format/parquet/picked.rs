@@ -35,8 +35,9 @@ pub fn pick(
         Some(Frame::Box(BoxColumns::Columns(columns, _))) => Some(columns),
         _ => None,
     };
-    let (file, mut picks, mut knows) =
-        (Arc::new(File::open(path)?), all(metadata)?, covering.is_some());
+    let file = Arc::new(File::open(path)?);
+    let mut picks = all(metadata)?;
+    let mut knows = covering.is_some();
     let bounding =
         covering.or(geo.native.map(|native| [geo.column, native.y, geo.column, native.y]));
     for (group, runs) in metadata.row_groups().iter().zip(&mut picks) {
@@ -81,7 +82,8 @@ fn runs_near(
         .iter()
         .map(|&column| Column::open(file, group, column))
         .collect::<Result<Vec<_>>>()?;
-    let (mut runs, rows) = (Vec::<Range<usize>>::new(), column::rows(group)?);
+    let mut runs = Vec::<Range<usize>>::new();
+    let rows = column::rows(group)?;
     for start in (0..rows).step_by(BATCH) {
         let len = BATCH.min(rows - start);
         columns.iter_mut().try_for_each(|column| column.read(len))?;

@@ -32,7 +32,8 @@ impl Rewriter for Arc<ParquetFile> {
 
 impl ParquetFile {
     fn write_groups(&self, selection: &Selection, target: &Path) -> Result<()> {
-        let (file, about) = (Arc::new(File::open(&self.file.path)?), self.metadata.file_metadata());
+        let file = Arc::new(File::open(&self.file.path)?);
+        let about = self.metadata.file_metadata();
         let is_taken =
             |name: &str| about.schema().get_fields().iter().any(|field| field.name() == name);
         let index = value_of(&self.metadata, "pandas")
@@ -40,7 +41,8 @@ impl ParquetFile {
         let dictionaries =
             value_of(&self.metadata, ARROW).and_then(arrow::dictionaries).unwrap_or_default();
         let mut writer = self.writer(target, selection.extent, index.as_ref())?;
-        let (mut start, mut selected) = (0, &selection.rows[..]);
+        let mut start = 0;
+        let mut selected = &selection.rows[..];
         for (group, runs) in self.metadata.row_groups().iter().zip(&self.picks) {
             let numbers = start..start + group.num_rows() as usize;
             start = numbers.end;
@@ -175,8 +177,9 @@ fn copy<T: DataType>(
     rows: &[bool],
 ) -> Result<()> {
     let to = to.typed::<T>();
-    let (about, mut levels, mut values) =
-        (to.get_descriptor().clone(), Levels::default(), Vec::new());
+    let about = to.get_descriptor().clone();
+    let mut levels = Levels::default();
+    let mut values = Vec::new();
     let mut passed = 0;
     for rows in rows.chunks(BATCH) {
         if !rows.contains(&true) {
@@ -185,7 +188,9 @@ fn copy<T: DataType>(
         }
         from.skip_records(std::mem::take(&mut passed))?;
         levels.read(&mut from, &about, rows.len(), &mut values)?;
-        let (mut definitions, mut repetitions, mut kept) = (Vec::new(), Vec::new(), Vec::new());
+        let mut definitions = Vec::new();
+        let mut repetitions = Vec::new();
+        let mut kept = Vec::new();
         for (row, _) in levels.starts.windows(2).zip(rows).filter(|(_, is_selected)| **is_selected)
         {
             definitions.extend_from_slice(

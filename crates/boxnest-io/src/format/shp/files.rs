@@ -54,7 +54,8 @@ fn read(file: &mut BufReader<File>, len: usize, bytes: &mut Vec<u8>) -> Result<S
 }
 
 fn open(path: &Path, header_len: usize) -> Result<(BufReader<File>, Vec<u8>)> {
-    let (mut file, mut header) = (BufReader::with_capacity(1 << 16, File::open(path)?), Vec::new());
+    let mut file = BufReader::with_capacity(1 << 16, File::open(path)?);
+    let mut header = Vec::new();
     read(&mut file, header_len, &mut header)?;
     Ok((file, header))
 }
@@ -138,8 +139,9 @@ impl Table {
     fn open(path: &Path) -> Result<Self> {
         let (mut rows, mut header) = open(path, 32)?;
         let number = |at: usize| usize::from(u16::from_le_bytes([header[at], header[at + 1]]));
-        let (left, header_len, row_len) =
-            ((number(4) | number(6) << 16) as u32, number(8), number(10));
+        let left = (number(4) | number(6) << 16) as u32;
+        let header_len = number(8);
+        let row_len = number(10);
         read(&mut rows, header_len.saturating_sub(32), &mut header)?;
         Ok(Self { header, rows, row_len, left })
     }

@@ -35,7 +35,8 @@ fn open(input: Input, request: &Request) -> Result<Reader> {
     if ["shx", "dbf"].contains(&&input.extension()[..]) {
         return Err(Error::new("is only a part of a Shapefile; name the .shp file"));
     }
-    let (name, file) = (input.path.clone(), input.store()?);
+    let name = input.path.clone();
+    let file = input.store()?;
     let files = Files::open(&file.path, &name)?;
     let text_of = |extension| {
         Some(String::from_utf8_lossy(&std::fs::read(sidecar(&name, extension)?).ok()?).into_owned())

@@ -44,16 +44,18 @@ impl Rewriter for Shapefile {
     fn write(&self, selection: &Selection, target: &Path) -> Result<()> {
         let mut files = Files::open(&self.file.path, &self.name)?;
         let mut header = files.header.clone();
-        let (mut shapes, mut index) =
-            (create(target, &header)?, create(&target.with_extension("shx"), &header)?);
+        let mut shapes = create(target, &header)?;
+        let mut index = create(&target.with_extension("shx"), &header)?;
         let mut rows = files
             .table
             .as_ref()
             .map(|table| create(&target.with_extension("dbf"), &table.header))
             .transpose()?;
         let has_z_or_m = header[32] > 8;
-        let (mut bytes, mut count, mut len, mut ranges) =
-            (Vec::new(), 0_u32, HEADER_LEN, [None; 2]);
+        let mut bytes = Vec::new();
+        let mut count = 0_u32;
+        let mut len = HEADER_LEN;
+        let mut ranges = [None; 2];
         for &is_selected in &selection.rows {
             bytes.clear();
             let Some(parts) = files.next(&mut bytes)?.filter(|_| is_selected) else { continue };

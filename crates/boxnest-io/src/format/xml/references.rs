@@ -29,10 +29,8 @@ pub fn links(document: &Document, text: &[u8], record_of: &RecordOf) -> Vec<Link
     };
     let mut groups = FxHashMap::default();
     for element in document.elements() {
-        let (name, group) = (
-            element.name(),
-            element.parent().and_then(|parent| groups.get(&parent.index).copied()),
-        );
+        let name = element.name();
+        let group = element.parent().and_then(|parent| groups.get(&parent.index).copied());
         if is_group(name) {
             groups.extend(add(element.span(), Vec::new(), group).map(|link| (element.index, link)));
         } else if name == "Relation" {
@@ -70,7 +68,8 @@ fn link_members(element: Element, record_of: &RecordOf, links: &mut Vec<Link>) {
     let own = |element: Element| {
         record_of(element).filter(|&record| element.parent().and_then(record_of) != Some(record))
     };
-    let (group, mut before) = (Some(links.len() as u32), Vec::new());
+    let group = Some(links.len() as u32);
+    let mut before = Vec::new();
     links.push(match element.child("String") {
         // The line is a record of its own, so it stays, with a blank word.
         Some(word) => Link {

@@ -18,7 +18,8 @@ pub fn purpose(entry: &Entry) -> Option<Purpose> {
 pub fn relocate(entry: &Entry, from: &Path, to: &Path) -> Result<Option<String>> {
     let ending = extension(&entry.path);
     let text = std::fs::read_to_string(&entry.path).unwrap_or_default();
-    let (here, from) = (entry.path.parent().unwrap_or(from).canonicalize()?, from.canonicalize()?);
+    let here = entry.path.parent().unwrap_or(from).canonicalize()?;
+    let from = from.canonicalize()?;
     // Images may be links that lead elsewhere, so it is enough that a folder above them is within.
     let moved = |path: &Path| {
         let (folder, rest) = path.ancestors().find_map(|above| {

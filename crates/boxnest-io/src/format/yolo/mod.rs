@@ -96,7 +96,8 @@ fn is_aside(probe: &Probe, purpose: Purpose) -> bool {
 }
 
 fn claims(probe: &Probe) -> bool {
-    let (request, first) = (probe.request, label_lines(probe.head).next());
+    let request = probe.request;
+    let first = label_lines(probe.head).next();
     let is_table = request.read.columns.is_some()
         || request.read.geometry.is_some()
         || request.read.delimiter.is_some();
@@ -176,7 +177,8 @@ struct Labels {
 
 impl Decoder for Labels {
     fn decode(&self, chunk: &Chunk, records: &mut Records) -> Result<()> {
-        let (text, mut cells) = (&chunk.text[..], Vec::new());
+        let text = &chunk.text[..];
+        let mut cells = Vec::new();
         let mut has_boxes = None;
         for line in label_lines(text) {
             let span = Span::within(text, line);

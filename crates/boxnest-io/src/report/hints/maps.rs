@@ -138,7 +138,8 @@ pub const ANTIMERIDIAN: Hint = Hint {
         if !info.can_clip && checker.extent().is_some_and(|outer| outer[2] - outer[0] < 340.0) {
             // An envelope that is as wide as the world has parts on both sides of the line.
             let spans_world = |&index: &usize| {
-                let (inner, fails_only_sideways) = (records.inners[index], checks.bits[index] < 4);
+                let inner = records.inners[index];
+                let fails_only_sideways = checks.bits[index] < 4;
                 fails_only_sideways && inner[2] - inner[0] > 340.0
             };
             clue.signs += seen.outside().filter(spans_world).count() as u64;
@@ -158,7 +159,8 @@ pub const ANTIMERIDIAN: Hint = Hint {
 pub const FLOAT_NOISE: Hint = Hint {
     look: |seen, clue| {
         for &index in seen.sample.iter().filter(|_| !seen.batch.checker.is_own()) {
-            let (outer, inner) = (seen.batch.outer(index)[0], seen.batch.records.inners[index]);
+            let outer = seen.batch.outer(index)[0];
+            let inner = seen.batch.records.inners[index];
             let magnitude = outer.iter().fold(0.0, |most, bound| bound.abs().max(most));
             // Programs work a tile's edges out from the world's, and lose the last digits of those.
             let noise =

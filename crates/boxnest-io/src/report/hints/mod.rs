@@ -99,7 +99,8 @@ impl Evidence {
         let bits = &batch.checks.bits;
         let outside = (0..bits.len()).filter(|&index| is_outside(bits[index]));
         let sample: Vec<_> = outside.take(SAMPLE.min(counts.outside as usize)).collect();
-        let (seen, mut evidence) = (Seen { batch, sample: &sample }, Self::default());
+        let seen = Seen { batch, sample: &sample };
+        let mut evidence = Self::default();
         HINTS.iter().zip(&mut evidence.0).for_each(|(hint, clue)| (hint.look)(&seen, clue));
         evidence
     }
@@ -114,7 +115,8 @@ impl Evidence {
     }
 
     pub fn hints(&self, counts: &Counts, files: u64, checker: &Checker) -> Vec<Message> {
-        let (run, mut is_explained) = (Run { counts, files, checker }, false);
+        let run = Run { counts, files, checker };
+        let mut is_explained = false;
         let say = |(hint, clue): (&Hint, &Clue)| {
             let said = (hint.say)(clue, &run)?;
             (!(hint.is_exclusive && std::mem::replace(&mut is_explained, true))).then_some(said)

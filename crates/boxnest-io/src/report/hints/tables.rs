@@ -74,7 +74,8 @@ pub const UNUSED_KEY: Hint = Hint {
         let Some(key) = batch.checker.outers().and_then(|outers| outers.list.unused_key) else {
             return;
         };
-        let (details, info) = (&batch.records.details, &batch.source.info);
+        let details = &batch.records.details;
+        let info = &batch.source.info;
         let has_several = details.windows(2).any(|two| two[0].image_key != two[1].image_key)
             || batch.place.pages + u64::from(batch.records.pages) > 1;
         clue.signs += u64::from(

@@ -3,7 +3,7 @@
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
-use boxnest_io::{Against, Detail, FilterOptions, Listing, Options, Report, Show};
+use boxnest_io::{Against, Depth, FilterOptions, Listing, Options, Report, Show};
 
 thread_local!(static FOLDER: tempfile::TempDir = tempfile::tempdir().unwrap());
 
@@ -19,7 +19,7 @@ fn scan(path: &Path, options: &Options) -> Option<Report> {
     };
     let listing = Listing {
         show: Show::All,
-        detail: Detail { worst: 3, spread: true },
+        depth: Depth { worst: 3, spread: true },
         render,
         write: &mut |_| Ok(()),
     };
@@ -47,7 +47,7 @@ pub fn exercise(name: &str, formats: &[&str], bytes: &[u8]) {
         how.output = Some(output.clone());
         how.rejects = Some(rejects);
         let Ok((report, filtered, pending)) =
-            boxnest_io::filter(&path, &options, &how, Detail::default())
+            boxnest_io::filter(&path, &options, &how, Depth::default())
         else {
             continue;
         };

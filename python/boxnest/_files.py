@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 
 Path = str | os.PathLike[str]
 Records = Literal["faults", "all", "none"]
+Keywords = dict[str, bool | str | list[str]]
 
 
 class Options(TypedDict, total=False):
@@ -133,16 +134,20 @@ class FilterReport(Report):
         ]
 
 
-def keywords(options: Mapping[str, Any]) -> str:
-    def plain(value: Any) -> Any:
-        if isinstance(value, os.PathLike):
-            return os.fspath(value)
-        return [str(item) for item in value] if isinstance(value, Iterable) else str(value)
-
+def keywords(options: Mapping[str, Any]) -> Keywords:
+    """The options that are given, in the three types that the extension takes."""
     given = {name: value for name, value in options.items() if value is not None}
     if "outer" in given and not (isinstance(given["outer"], str) and given.get("mercator")):
         given["outer"] = ",".join(map(repr, corners(given["outer"], "outer")))
-    return json.dumps(given, default=plain)
+    return {name: plain(value) for name, value in given.items()}
+
+
+def plain(value: Any) -> bool | str | list[str]:
+    if isinstance(value, (bool, str)):
+        return value
+    if isinstance(value, os.PathLike):
+        return str(os.fspath(value))
+    return [str(item) for item in value] if isinstance(value, Iterable) else str(value)
 
 
 def path_list(paths: Path | Iterable[Path]) -> list[Path]:
@@ -155,11 +160,11 @@ def path_list(paths: Path | Iterable[Path]) -> list[Path]:
 
 
 def make_report(summary: str, parts: list[Part]) -> Any:
-    counts, about, images, filtered = json.loads(summary)
-    for message in about["unreadable"][:5]:
+    fields = json.loads(summary)
+    for message in fields["unreadable"][:5]:
         warnings.warn(message, stacklevel=3)
-    kind = FilterReport if filtered else Report
-    report = kind(**counts, **about, **(images or {}), **(filtered or {}), records=[], _parts=parts)
+    kind = FilterReport if "kept" in fields else Report
+    report = kind(**fields, records=[], _parts=parts)
     del vars(report)["records"]
     return report
 

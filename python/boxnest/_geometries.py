@@ -6,7 +6,7 @@ import sys
 import warnings
 from typing import Any
 
-import numpy as np
+from . import _core
 
 
 def warn_of_non_rectangles(outers: Any) -> None:
@@ -19,10 +19,8 @@ def warn_of_non_rectangles(outers: Any) -> None:
     first = next(iter(shapes), None) if hasattr(shapes, "__len__") else None
     if not isinstance(first, shapely.Geometry):
         return
-    shapes = np.array([shape for shape in shapes if isinstance(shape, shapely.Geometry)], object)
-    envelopes = shapely.envelope(shapes)
-    is_short = shapely.area(shapes) < shapely.area(envelopes) * (1 - 1e-12)
-    if count := np.count_nonzero(is_short):
+    shapes = [shape for shape in shapes if isinstance(shape, shapely.Geometry)]
+    if count := _core.count_non_rectangles(shapely.to_wkb(shapes).tolist()):
         warnings.warn(
             f"{count} of the outers are not axis-aligned rectangles, and their envelopes approve "
             "ground that they do not cover; pass their .envelope if that is meant",

@@ -19,7 +19,7 @@ from . import _arrays, _core, _files
 from ._arrays import Invalid
 from ._boxes import BoxFormat, read
 from ._errors import InvalidBox
-from ._files import Options, Path, Records, Report
+from ._files import Keywords, Options, Path, Records, Report
 from ._index import Index
 from ._keyed import index_for
 
@@ -29,7 +29,7 @@ if TYPE_CHECKING:
 __all__ = ["contains", "failed_edges", "inside_share", "join", "scan", "straddles"]
 
 # Enough tasks for a large cluster, and few enough that each is worth sending.
-MOST_SHARES = 256
+MOST_TASKS = 256
 
 
 def _as_collection(boxes: Any) -> Any:
@@ -264,12 +264,12 @@ def scan(
     """As `boxnest.scan`, with the files spread over the workers, which must see the same paths."""
     paths = _files.path_list(paths)
     keywords = _files.keywords({"threads": 1, **options})
-    shares = _core.share_out(paths, keywords, MOST_SHARES)
-    parts = dask.compute(*(dask.delayed(_scan_share)(share, keywords, records) for share in shares))
+    tasks = _core.split_scan(paths, keywords, MOST_TASKS)
+    parts = dask.compute(*(dask.delayed(_scan_task)(task, keywords, records) for task in tasks))
     summary = _core.merge_scans(paths, keywords, [report for report, _ in parts])
     report: Report = _files.make_report(summary, [listed for _, listed in parts])
     return report
 
 
-def _scan_share(share: str, keywords: str, records: str) -> tuple[str, _core.Findings]:
-    return _core.scan_share(share, keywords, records)
+def _scan_task(task: str, keywords: Keywords, records: str) -> tuple[str, _core.Findings]:
+    return _core.scan_task(task, keywords, records)

@@ -1,17 +1,17 @@
-//! `scan` and `filter`. Options come, and reports go, as JSON.
+//! `scan` and `filter`. A report goes to Python as a JSON object, with the names of its fields.
 
 use std::io;
 use std::path::PathBuf;
 
 use boxnest_io::{
-    Detail, Error, ErrorKind, FilterOptions, Filtered, Finding, Listing, Message, Options, Report,
-    Show, shares,
+    Counts, Depth, Error, ErrorKind, Filtered, Finding, Listing, Message, Options, PhotoSummary,
+    ReadAs, Report, Show, split,
 };
 use pyo3::prelude::*;
-use serde_json::json;
+use serde::Serialize;
 
 use crate::findings::Findings;
-use crate::keywords::parse;
+use crate::keywords::{self, Keywords};
 use crate::waiting::interruptible;
 use crate::{to_json, value_error};
 
@@ -24,6 +24,25 @@ fn raise(error: Error) -> PyErr {
     }
 }
 
+/// The fields of Python's `Report` and `FilterReport`.
+#[derive(Serialize)]
+struct Summary<'a> {
+    #[serde(flatten)]
+    counts: Counts,
+    files: u64,
+    ok: bool,
+    hints: Vec<String>,
+    unreadable: Vec<String>,
+    read_as: &'a [ReadAs],
+    passed_over: u64,
+    _readings: Vec<String>,
+    _headline: String,
+    #[serde(flatten)]
+    photos: Option<PhotoSummary<'a>>,
+    #[serde(flatten)]
+    filtered: Option<Filtered>,
+}
+
 /// A file that cannot be read is an exception, unless there are others that could.
 fn summary(paths: &[PathBuf], report: &Report, filtered: Option<Filtered>) -> PyResult<String> {
     let is_one_file = matches!(paths, [only] if !only.is_dir());
@@ -32,16 +51,19 @@ fn summary(paths: &[PathBuf], report: &Report, filtered: Option<Filtered>) -> Py
     {
         return Err(raise(failure.clone()));
     }
-    let unreadable: Vec<_> = report.failures.iter().map(Error::for_python).collect();
-    let hints: Vec<_> = report.hints.iter().map(Message::for_python).collect();
-    let readings: Vec<_> = report.readings().collect();
-    let counts = report.counts;
-    let files = report.files;
-    let ok = report.passes();
-    let headline = report.headline();
-    to_json(
-        &json!([counts, {"files": files, "ok": ok, "hints": hints, "unreadable": unreadable, "read_as": report.read_as, "passed_over": report.passed_over, "_readings": readings, "_headline": headline}, report.photos.as_ref().map(|photos| photos.summary()), filtered]),
-    )
+    to_json(&Summary {
+        counts: report.counts,
+        files: report.files,
+        ok: report.passes(),
+        hints: report.hints.iter().map(Message::for_python).collect(),
+        unreadable: report.failures.iter().map(Error::for_python).collect(),
+        read_as: &report.read_as,
+        passed_over: report.passed_over,
+        _readings: report.readings().collect(),
+        _headline: report.headline(),
+        photos: report.photos.as_ref().map(|photos| photos.summary()),
+        filtered,
+    })
 }
 
 /// Runs a scan, and returns its records too.
@@ -63,7 +85,7 @@ fn listing<T: Send>(
         all.append(items);
         Ok(())
     };
-    let run = || scan(Listing { show, detail: Detail::default(), render, write });
+    let run = || scan(Listing { show, depth: Depth::default(), render, write });
     let result = interruptible(py, &options.watch, true, run)?.map_err(raise)?;
     Ok((result, Findings { all, carried: options.read.carry.clone() }))
 }
@@ -72,10 +94,10 @@ fn listing<T: Send>(
 pub fn scan(
     py: Python,
     paths: Vec<PathBuf>,
-    keywords: &str,
+    keywords: Keywords,
     records: &str,
 ) -> PyResult<(String, Findings)> {
-    let options: Options = parse(keywords)?;
+    let options = keywords::options(keywords)?;
     let (report, records) =
         listing(py, &options, records, |listing| boxnest_io::scan(&paths, &options, listing))?;
     Ok((summary(&paths, &report, None)?, records))
@@ -85,18 +107,17 @@ pub fn scan(
 pub fn filter(
     py: Python,
     path: PathBuf,
-    how: &str,
-    keywords: &str,
+    how: Keywords,
+    keywords: Keywords,
 ) -> PyResult<(String, Findings)> {
-    let (options, how): (Options, FilterOptions) = (parse(keywords)?, parse(how)?);
+    let options = keywords::options(keywords)?;
+    let how = keywords::filter_options(how)?;
     let run = || {
         let (report, filtered, pending) =
-            boxnest_io::filter(&path, &options, &how, Detail::default())?;
-        options
-            .watch
-            .fail_if_cancelled()
-            .and_then(|()| pending.commit())
-            .map(|()| (report, filtered))
+            boxnest_io::filter(&path, &options, &how, Depth::default())?;
+        options.watch.fail_if_cancelled()?;
+        pending.commit()?;
+        Ok((report, filtered))
     };
     let (report, filtered) = interruptible(py, &options.watch, true, run)?.map_err(raise)?;
     Ok((
@@ -105,31 +126,31 @@ pub fn filter(
     ))
 }
 
-/// At most `most` shares of a scan's files.
+/// Splits a scan into at most `most` tasks.
 #[pyfunction]
-pub fn share_out(
+pub fn split_scan(
     py: Python,
     paths: Vec<PathBuf>,
-    keywords: &str,
+    keywords: Keywords,
     most: usize,
 ) -> PyResult<Vec<String>> {
-    let options: Options = parse(keywords)?;
-    let shares =
-        interruptible(py, &options.watch, true, || shares::share_out(&paths, &options, most))?;
-    shares.map_err(raise)?.iter().map(to_json).collect()
+    let options = keywords::options(keywords)?;
+    let tasks =
+        interruptible(py, &options.watch, true, || split::into_tasks(&paths, &options, most))?;
+    tasks.map_err(raise)?.iter().map(to_json).collect()
 }
 
 #[pyfunction]
-pub fn scan_share(
+pub fn scan_task(
     py: Python,
-    share: &str,
-    keywords: &str,
+    task: &str,
+    keywords: Keywords,
     records: &str,
 ) -> PyResult<(String, Findings)> {
-    let options: Options = parse(keywords)?;
-    let share = serde_json::from_str(share).map_err(value_error)?;
+    let options = keywords::options(keywords)?;
+    let task = serde_json::from_str(task).map_err(value_error)?;
     let (report, records) =
-        listing(py, &options, records, |listing| shares::scan(share, &options, listing))?;
+        listing(py, &options, records, |listing| split::scan(task, &options, listing))?;
     Ok((to_json(&report)?, records))
 }
 
@@ -137,13 +158,13 @@ pub fn scan_share(
 pub fn merge_scans(
     py: Python,
     paths: Vec<PathBuf>,
-    keywords: &str,
+    keywords: Keywords,
     reports: Vec<String>,
 ) -> PyResult<String> {
-    let options: Options = parse(keywords)?;
+    let options = keywords::options(keywords)?;
     let reports = reports
         .iter()
         .map(|report| serde_json::from_str(report).map_err(value_error))
         .collect::<PyResult<_>>()?;
-    summary(&paths, &py.detach(|| shares::merge(&options, reports)).map_err(raise)?, None)
+    summary(&paths, &py.detach(|| split::merge(&options, reports)).map_err(raise)?, None)
 }

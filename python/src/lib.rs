@@ -32,12 +32,12 @@ mod _core {
     #[pymodule_export]
     use super::{
         arrays::{clip, failed_edges, inside_share, straddles},
-        files::{filter, merge_scans, scan, scan_share, share_out},
+        files::{filter, merge_scans, scan, scan_task, split_scan},
         findings::Findings,
         index::Index,
         inners::InnerIndex,
         keyed::KeyedIndex,
-        single::{Tile, check, find_columns, parse_box, problems},
+        single::{Tile, check, count_non_rectangles, find_columns, parse_box, problems},
         tiles::tiles,
     };
 

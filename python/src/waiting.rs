@@ -19,8 +19,11 @@ pub fn interruptible<T: Send>(
     py.detach(|| {
         std::thread::scope(|scope| {
             let (running, ended) = mpsc::channel::<()>();
-            let worker = std::thread::Builder::new()
-                .spawn_scoped(scope, move || (work(), drop(running)).0)?;
+            let work_and_hang_up = move || {
+                let _until_the_work_ends = running;
+                work()
+            };
+            let worker = std::thread::Builder::new().spawn_scoped(scope, work_and_hang_up)?;
             while ended.recv_timeout(Duration::from_millis(50)) == Err(RecvTimeoutError::Timeout) {
                 Python::attach(|py| py.check_signals()).inspect_err(|_| watch.cancel())?;
             }

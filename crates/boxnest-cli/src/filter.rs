@@ -17,8 +17,8 @@ pub fn filter(arguments: &Filter, quiet: bool) -> Result<Status> {
     let how = &arguments.how;
     taken.extend(how.output.iter().chain(&how.rejects).cloned());
     let html = HtmlReport::create(arguments.html.as_deref(), &taken)?;
-    let detail = html::detail(html.is_some(), 0);
-    let run = || boxnest_io::filter(&arguments.path, options, how, detail);
+    let depth = html::depth(html.is_some(), 0);
+    let run = || boxnest_io::filter(&arguments.path, options, how, depth);
     let (report, filtered, pending) =
         terminal::with_progress(paths, &options.watch, !quiet && how.output.is_some(), run)?;
     let page = html.map(|html| html.write(paths, options, &report)).transpose()?;
@@ -26,7 +26,7 @@ pub fn filter(arguments: &Filter, quiet: bool) -> Result<Status> {
         terminal::print_json(&Summary::new(&report, &filtered))?;
     }
 
-    // Last, so that a run that fails changes nothing.
+    // The files appear last of all, so that a run that fails changes nothing.
     pending.and(page.unwrap_or_default()).commit()?;
 
     let mut status = name_invalid_records(&report);
@@ -40,26 +40,7 @@ pub fn filter(arguments: &Filter, quiet: bool) -> Result<Status> {
     // Even --quiet does not drop records in silence.
     terminal::say(counts(&report, &filtered, how));
     terminal::readings(&report).filter(|_| !quiet).for_each(terminal::say);
-    if filtered.clipped_with_masks > 0 {
-        let count = count_of(filtered.clipped_with_masks, "clipped box");
-        terminal::say(format!(
-            "Masks and keypoints are not cut: they are as they were for {count}. --parts cuts polygons and keypoints."
-        ));
-    }
-    for (count, noun, why) in [
-        (filtered.not_rectangles, "parent", "could not grow: only rectangles can"),
-        (filtered.off_page, "element", "left outside the page, which never grows"),
-    ] {
-        if count > 0 {
-            terminal::say(format!("{} {why}.", count_of(count, noun)));
-        }
-    }
-    if filtered.stale_texts > 0 {
-        let count = count_of(filtered.stale_texts, "kept element");
-        terminal::say(format!(
-            "Texts are not edited: that of {count} is stale, and still has what was dropped."
-        ));
-    }
+    say_what_was_left(&filtered);
     terminal::remarks(&report, quiet);
     if filtered.clippable > 0 && !(how.clip || how.grow) && how.keep.is_empty() && !quiet {
         terminal::hint(
@@ -67,6 +48,49 @@ pub fn filter(arguments: &Filter, quiet: bool) -> Result<Status> {
         );
     }
     Ok(status)
+}
+
+/// Names what filtering should have changed, and could not.
+fn say_what_was_left(filtered: &Filtered) {
+    let say = |count: u64, noun: &str, sentence: fn(String) -> String| {
+        if count > 0 {
+            terminal::say(sentence(count_of(count, noun)));
+        }
+    };
+    say(filtered.clipped_with_masks, "clipped box", |count| {
+        format!(
+            "Masks and keypoints are not cut: they are as they were for {count}. --parts cuts polygons and keypoints."
+        )
+    });
+    say(filtered.not_rectangles, "parent", |count| {
+        format!("{count} could not grow: only rectangles can.")
+    });
+    say(filtered.off_page, "element", |count| {
+        format!("{count} left outside the page, which never grows.")
+    });
+    say(filtered.stale_texts, "kept element", |count| {
+        format!("Texts are not edited: that of {count} is stale, and still has what was dropped.")
+    });
+}
+
+/// Why records were dropped. This is `None` if they all were for where they lie.
+fn reasons_for_dropping(
+    report: &Report,
+    filtered: &Filtered,
+    how: &FilterOptions,
+) -> Option<String> {
+    let others = [
+        (report.counts.invalid, "invalid"),
+        (report.counts.empty, "empty"),
+        (filtered.dropped_within, "with other elements"),
+    ];
+    let for_others: u64 = others.iter().map(|(count, _)| count).sum();
+    let for_place = filtered.dropped.saturating_sub(for_others);
+    let place = if how.keep.is_empty() { "outside" } else { "not asked for" };
+    let reasons = [(for_place, place)].into_iter().chain(others).filter(|(count, _)| *count > 0);
+    let reasons: Vec<_> =
+        reasons.map(|(count, why)| format!("{} {why}", count_of(count, ""))).collect();
+    (for_others > 0).then(|| reasons.join(", "))
 }
 
 fn counts(report: &Report, filtered: &Filtered, how: &FilterOptions) -> String {
@@ -77,27 +101,13 @@ fn counts(report: &Report, filtered: &Filtered, how: &FilterOptions) -> String {
             count_of(filtered.grown, "")
         );
     }
-    let reasons = [
-        (report.counts.invalid, "invalid"),
-        (report.counts.empty, "empty"),
-        (filtered.dropped_within, "with other elements"),
-    ];
-    let others: u64 = reasons.iter().map(|(count, _)| count).sum();
-    let outside = (
-        filtered.dropped.saturating_sub(others),
-        if how.keep.is_empty() { "outside" } else { "not asked for" },
-    );
-    let reasons = [outside].into_iter().chain(reasons).filter(|(count, _)| *count > 0);
-    let reasons: Vec<_> =
-        reasons.map(|(count, why)| format!("{} {why}", count_of(count, ""))).collect();
-
     let mut text = format!("{} kept, ", count_of(filtered.kept, ""));
     if how.clip {
         text += &format!("{} clipped, ", count_of(filtered.clipped, ""));
     }
     text += &format!("{} dropped", count_of(filtered.dropped, ""));
-    if others > 0 {
-        text += &format!(" ({})", reasons.join(", "));
+    if let Some(reasons) = reasons_for_dropping(report, filtered, how) {
+        text += &format!(" ({reasons})");
     }
     if how.trust_index {
         text += &format!(", {} skipped unread", count_of(filtered.skipped, ""));

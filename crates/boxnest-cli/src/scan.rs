@@ -2,8 +2,8 @@
 
 use boxnest::Edge;
 use boxnest_io::{
-    Cell, Counts, Finding, Listing, Output, PhotoSummary, ReadAs, Report, Result, Show, count_of,
-    side, table_columns, write_row,
+    Conclusion, Counts, Finding, Listing, Output, PhotoSummary, ReadAs, Report, Result, Show,
+    count_of, header_row, side, table_columns, write_row,
 };
 use serde::Serialize;
 
@@ -37,10 +37,71 @@ impl<'a, T> Summary<'a, T> {
     }
 }
 
-/// Counts without this would look whole, and not be.
+/// How many files could not be read. Without this, the counts would seem to cover them all.
 #[derive(Serialize)]
 struct Unreadable {
     unreadable: usize,
+}
+
+/// The ways that a scan writes its results.
+#[derive(Clone, Copy, PartialEq)]
+enum Style {
+    Text,
+    Json,
+    Csv,
+}
+
+impl Style {
+    fn of(arguments: &Scan) -> Self {
+        match arguments {
+            Scan { json: true, .. } => Self::Json,
+            Scan { csv: true, .. } => Self::Csv,
+            _ => Self::Text,
+        }
+    }
+
+    /// Which records are written as they are met.
+    fn show(self, arguments: &Scan) -> Show {
+        match arguments {
+            Scan { all: true, .. } => Show::All,
+            Scan { summary: false, .. } if self != Self::Text => Show::Faults,
+            _ => Show::Nothing,
+        }
+    }
+
+    fn header(self, carried: &[String]) -> Vec<u8> {
+        if self == Self::Csv {
+            header_row(table_columns(carried).iter().map(String::as_str))
+        } else {
+            Vec::new()
+        }
+    }
+
+    fn line(self) -> fn(Finding, &mut Vec<u8>) {
+        match self {
+            Self::Text => text_line,
+            Self::Json => json_line,
+            Self::Csv => csv_line,
+        }
+    }
+
+    fn print_summary(self, report: &Report, top: usize, quiet: bool) -> Result<()> {
+        match self {
+            Self::Json => {
+                let unreadable = report.failures.len();
+                let more = (unreadable > 0).then_some(Unreadable { unreadable });
+                terminal::print_json(&Summary::new(report, more))
+            }
+            _ if has_only_failed(report) => Ok(()),
+            Self::Text => terminal::print(&text(report, top)),
+            Self::Csv => {
+                if !quiet {
+                    terminal::say_summary(report);
+                }
+                Ok(())
+            }
+        }
+    }
 }
 
 pub fn scan(arguments: &Scan, quiet: bool) -> Result<Status> {
@@ -49,73 +110,51 @@ pub fn scan(arguments: &Scan, quiet: bool) -> Result<Status> {
     let inputs = options.inputs(&arguments.paths);
     let mut output = Output::create(None, &inputs)?;
     let html = HtmlReport::create(arguments.html.as_deref(), &inputs)?;
-    let show = match arguments {
-        Scan { all: true, .. } => Show::All,
-        Scan { summary: false, .. } if arguments.json || arguments.csv => Show::Faults,
-        _ => Show::Nothing,
-    };
+    let style = Style::of(arguments);
+    let show = style.show(arguments);
     let top = if show != Show::Nothing || arguments.summary { 0 } else { arguments.top };
     let shows_progress = !quiet && (show == Show::Nothing || !output.is_terminal());
-    let mut header = Vec::new();
-    if arguments.csv {
-        write_row(
-            table_columns(&options.read.carry).into_iter().map(|name| Cell::Text(name.into())),
-            &mut header,
-        );
-    }
-    let listing = Listing {
-        show,
-        detail: html::detail(html.is_some(), top),
-        render: if arguments.json {
-            json_line
-        } else if arguments.csv {
-            csv_line
-        } else {
-            text_line
-        },
-        // The header waits, so that a run that fails at once prints nothing.
-        write: &mut |lines| {
-            output
-                .write_composed(&std::mem::take(&mut header))
-                .and_then(|()| output.write_composed(lines))
-        },
+
+    // The header waits for the first line, so that a run that fails at once prints nothing.
+    let mut header = style.header(&options.read.carry);
+    let write = &mut |lines: &mut Vec<u8>| {
+        output.write_composed(&std::mem::take(&mut header))?;
+        output.write_composed(lines)
     };
+    let listing =
+        Listing { show, depth: html::depth(html.is_some(), top), render: style.line(), write };
     let run = || boxnest_io::scan(&arguments.paths, options, listing);
     let report = terminal::with_progress(&arguments.paths, &options.watch, shows_progress, run)?;
-
-    let counts = report.counts;
-    let is_void = counts.total == 0 && !report.failures.is_empty();
-    output.write_composed(if is_void { b"" } else { &header })?;
-    output.finish()?;
-    if arguments.json {
-        let more = Some(Unreadable { unreadable: report.failures.len() })
-            .filter(|more| more.unreadable > 0);
-        terminal::print_json(&Summary::new(&report, more))?;
-    } else if arguments.csv && !is_void {
-        [report.headline()]
-            .into_iter()
-            .chain(terminal::readings(&report))
-            .filter(|_| !quiet)
-            .for_each(terminal::say);
-    } else if !is_void {
-        terminal::print(&text(&report, top))?;
+    if !has_only_failed(&report) {
+        output.write_composed(&header)?;
     }
+    output.finish()?;
+
+    style.print_summary(&report, top, quiet)?;
     terminal::remarks(&report, quiet);
-    if let Some(html) = html.filter(|_| !is_void) {
+    if let Some(html) = html.filter(|_| !has_only_failed(&report)) {
         html.write(&arguments.paths, options, &report)?.commit()?;
     }
-    Ok(if counts.invalid > 0 || !report.failures.is_empty() {
-        Status::Failed
-    } else if !report.has_verdicts() && !options.allow_empty {
-        terminal::error(
-            "found no boxes, so nothing was checked; give --allow-empty to let that pass",
-        );
-        Status::Failed
-    } else if counts.outside > 0 {
-        Status::Outside
-    } else {
-        Status::Fine
-    })
+    Ok(conclude(&report))
+}
+
+/// Whether the run has errors to show, and nothing else.
+fn has_only_failed(report: &Report) -> bool {
+    report.counts.total == 0 && !report.failures.is_empty()
+}
+
+fn conclude(report: &Report) -> Status {
+    match report.conclusion() {
+        Conclusion::Passed => Status::Fine,
+        Conclusion::SomeOutside => Status::Outside,
+        Conclusion::SomeUnchecked => Status::Failed,
+        Conclusion::NothingChecked => {
+            terminal::error(
+                "found no boxes, so nothing was checked; give --allow-empty to let that pass",
+            );
+            Status::Failed
+        }
+    }
 }
 
 fn json_line(finding: Finding, lines: &mut Vec<u8>) {
@@ -137,44 +176,64 @@ fn text(report: &Report, top: usize) -> String {
     let style = if report.passes() { GOOD } else { BAD };
     let mut text = format!("{style}{}{style:#}\n", report.headline());
     text.extend(terminal::readings(report).map(|line| line + "\n"));
-    if counts.edges.0 != [0; 4] {
-        text += &format!("\n{STRONG}Failed edges{STRONG:#}\n");
-        let width = count_of(counts.outside, "").len();
-        for (edge, count) in Edge::ALL.into_iter().zip(counts.edges.0) {
-            text += &format!(
-                "  {:6}  {edge}  {:>width$}\n",
-                side(edge, report.y_down),
-                count_of(count, "")
-            );
-        }
-    }
-    let mut has_more = false;
-    let mut is_nameless = false;
-    let worst: Vec<_> = report.worst().map(|finding| (finding, 1)).collect();
-    let invalid = report.causes.iter().map(|(finding, count)| (finding, *count)).collect();
-    for (title, findings, count) in
-        [("Outside, straddlers first", worst, counts.outside), ("Invalid", invalid, counts.invalid)]
-    {
-        let shown = &findings[..findings.len().min(top)];
-        let covered: u64 = shown.iter().map(|(_, alike)| alike).sum();
-        if covered > 0 {
-            text += &format!(
-                "\n{STRONG}{title}{STRONG:#} ({} of {})\n",
-                count_of(covered, ""),
-                count_of(count, "")
-            );
-            text.extend(
-                shown.iter().map(|(first, alike)| {
-                    format!("  {}\n", terminal::describe_alike(first, *alike))
-                }),
-            );
-            has_more |= count > shown.len() as u64;
-            is_nameless |= shown.iter().all(|(finding, _)| finding.title().is_empty());
-        }
-    }
-    if has_more {
+    text += &failed_edges(report);
+    let worst = report.worst().take(top).map(|finding| (finding, 1));
+    let invalid = report.causes.iter().take(top).map(|(finding, count)| (finding, *count));
+    let sections = [
+        Section { title: "Outside, straddlers first", shown: worst.collect(), of: counts.outside },
+        Section { title: "Invalid", shown: invalid.collect(), of: counts.invalid },
+    ];
+    let sections: Vec<_> = sections.iter().filter(|section| !section.shown.is_empty()).collect();
+    text.extend(sections.iter().map(|section| section.text()));
+    if sections.iter().any(|section| section.of > section.shown.len() as u64) {
         text += "\nSee the rest with --top N, --all, --json or --html FILE.";
+        let is_nameless = sections.iter().any(|section| section.is_nameless());
         text += if is_nameless { " Name the records with --id FIELD.\n" } else { "\n" };
     }
     text
+}
+
+fn failed_edges(report: &Report) -> String {
+    let counts = &report.counts;
+    if counts.edges.0 == [0; 4] {
+        return String::new();
+    }
+    let mut text = format!("\n{STRONG}Failed edges{STRONG:#}\n");
+    let width = count_of(counts.outside, "").len();
+    for (edge, count) in Edge::ALL.into_iter().zip(counts.edges.0) {
+        text += &format!(
+            "  {:6}  {edge}  {:>width$}\n",
+            side(edge, report.y_down),
+            count_of(count, "")
+        );
+    }
+    text
+}
+
+/// A list of records in the text.
+struct Section<'a> {
+    title: &'static str,
+    /// Each record comes with the number of those that it stands for.
+    shown: Vec<(&'a Finding, u64)>,
+    /// How many records of this kind there are in all.
+    of: u64,
+}
+
+impl Section<'_> {
+    fn text(&self) -> String {
+        let covered = count_of(self.shown.iter().map(|(_, alike)| alike).sum(), "");
+        let mut text = format!(
+            "\n{STRONG}{}{STRONG:#} ({covered} of {})\n",
+            self.title,
+            count_of(self.of, "")
+        );
+        for (first, alike) in &self.shown {
+            text += &format!("  {}\n", terminal::describe_alike(first, *alike));
+        }
+        text
+    }
+
+    fn is_nameless(&self) -> bool {
+        self.shown.iter().all(|(finding, _)| finding.title().is_empty())
+    }
 }

@@ -124,3 +124,9 @@ pub fn with_progress<T>(
         work()
     })
 }
+
+/// Says the counts, and how the input was read.
+pub fn say_summary(report: &Report) {
+    say(report.headline());
+    readings(report).for_each(say);
+}

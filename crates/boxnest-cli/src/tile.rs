@@ -11,6 +11,7 @@ use crate::signals::tidy_up_on_signals;
 use crate::{Status, terminal};
 
 pub fn tile(arguments: &FindTile, quiet: bool) -> Result<Status> {
+    arguments.options.validate()?;
     let text = arguments.inner.to_string_lossy();
     let is_path = |path: &Path| text == "-" || path.exists() || !text.contains([',', ':', ' ']);
     match parse_box(Role::Inner, &text, arguments.options.rule.mercator) {
@@ -58,11 +59,9 @@ fn of_records(
     };
     let report = terminal::with_progress(paths, &options.watch, shows_progress, run)?;
     let status = name_invalid_records(&report);
-    [report.headline()]
-        .into_iter()
-        .chain(terminal::readings(&report))
-        .filter(|_| !quiet)
-        .for_each(terminal::say);
+    if !quiet {
+        terminal::say_summary(&report);
+    }
     terminal::remarks(&report, quiet);
     Ok(status)
 }

@@ -26,8 +26,9 @@ mod command;
 
 pub use check::{Answer, Groups, WidenedIndex, check};
 pub use command::{
-    JoinOptions, Listing, Show, TileOptions, filter, join, output_for_lines, scan, shares, tile,
+    JoinOptions, Listing, Show, TileOptions, filter, join, output_for_lines, scan, split, tile,
 };
+pub use decode::geometry::wkb::is_rectangle as wkb_is_rectangle;
 pub use decode::table::rows::find_columns;
 pub use format::names as format_names;
 pub use model::{
@@ -35,14 +36,15 @@ pub use model::{
     Problem, Result, Watch, failed_bits, limits, side,
 };
 pub use report::{
-    Cell, Counts, Detail, Finding, Overview, PhotoSummary, ReadAs, Report, Spread, table_columns,
+    Cell, Conclusion, Counts, Depth, Finding, Overview, PhotoSummary, ReadAs, Report, Spread,
+    table_columns,
 };
-pub use sink::{Filtered, Output, Pending, printable, write_row};
+pub use sink::{Filtered, Output, Pending, header_row, printable, write_row};
 pub use source::{discard_unfinished_outputs, thumbnail};
 pub use value::number::{Number, count_of};
 pub use value::{
     Against, FilterOptions, OUTPUT_HEADING, Options, RuleOptions, Tolerance, Value, four_of,
-    has_heights, parse_box, thread_count,
+    has_heights, parse_box, parse_delimiter, parse_encoding, parse_keep, parse_share, thread_count,
 };
 
 /// Gives the fuzzer the parsers of single values.
@@ -60,7 +62,7 @@ pub fn parse_as_every_value(bytes: &[u8]) {
     for read in [wkt::read, wkb::read] {
         let mut shape = Shape::new(true);
         let _ = read(bytes, &mut shape);
-        shape.push(0..0, model::Text::default(), &mut model::Records::default());
+        model::Records::default().push(shape.record(0..0));
     }
     if let Some((value, end)) = value::number::prefix(bytes, 0) {
         let want: f64 = str::from_utf8(&bytes[..end]).unwrap().parse().unwrap();

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 
 use boxnest::Edge;
 use boxnest_io::{
-    Detail, Error, Finding, Number, Options, Output, Pending, Report, Result, count_of, printable,
+    Depth, Error, Finding, Number, Options, Output, Pending, Report, Result, count_of, printable,
     side,
 };
 
@@ -22,8 +22,8 @@ const CHARACTERS: usize = 500;
 const STYLE: [&str; 2] = [include_str!("../theme.css"), include_str!("report.css")];
 
 /// What a run must keep for a text that lists `top` records, and perhaps for a page.
-pub fn detail(has_page: bool, top: usize) -> Detail {
-    Detail { worst: if has_page { top.max(PICTURES) } else { top }, spread: has_page }
+pub fn depth(has_page: bool, top: usize) -> Depth {
+    Depth { worst: if has_page { top.max(PICTURES) } else { top }, spread: has_page }
 }
 
 pub struct HtmlReport(Output);

@@ -4,17 +4,17 @@ use std::cell::Cell;
 
 use boxnest::batch::INVALID;
 
-use super::checker::{Checker, Checks};
+use super::checker::{Checker, Checks, Target};
 use super::decoded::Decoded;
 use crate::decode::lines;
-use crate::model::{Bounds, EMPTY, Outcome, Position, UNCOUNTED};
+use crate::model::{Bounds, EMPTY, NO_BOX, Outcome, Position, UNCOUNTED, is_outside};
 
 pub struct Batch<'a> {
     pub decoded: Decoded<'a>,
     pub checks: &'a Checks,
     pub checker: &'a Checker,
     /// The last offset whose line was asked for, and the line breaks before it.
-    pub counted: Cell<(usize, u64)>,
+    counted: Cell<(usize, u64)>,
 }
 
 impl<'a> std::ops::Deref for Batch<'a> {
@@ -25,7 +25,25 @@ impl<'a> std::ops::Deref for Batch<'a> {
     }
 }
 
-impl Batch<'_> {
+/// The outer that a record was checked in.
+#[derive(Clone, Copy)]
+pub struct Outer {
+    pub written: Bounds,
+    /// With the tolerance applied. This is what the verdict goes by.
+    pub widened: Bounds,
+}
+
+impl<'a> Batch<'a> {
+    pub fn new(decoded: Decoded<'a>, checks: &'a Checks, checker: &'a Checker) -> Self {
+        Self { decoded, checks, checker, counted: Cell::default() }
+    }
+
+    /// The indexes of the records that are outside.
+    pub fn outside(&self) -> impl Iterator<Item = usize> + Clone {
+        let bits = &self.checks.bits;
+        (0..bits.len()).filter(|&index| is_outside(bits[index]))
+    }
+
     /// `None` for a record that has no verdict.
     #[inline]
     pub fn position(&self, index: usize) -> Option<Position> {
@@ -49,17 +67,36 @@ impl Batch<'_> {
         }
     }
 
-    /// The record's outer as written, and with the tolerance.
     #[inline]
-    pub fn outer(&self, index: usize) -> [Bounds; 2] {
-        self.checker.outer(self.records, self.checks, index)
+    pub fn outer(&self, index: usize) -> Outer {
+        let (written, widened) = match &self.checker.target {
+            Target::Own => {
+                let frame = self.records.frames.of(index);
+                (*frame, *self.checks.widened.get(index).unwrap_or(frame))
+            }
+            Target::One { outer, widened } => (*outer, *widened),
+            Target::Any(outers, _) => match self.checks.chosen[index] {
+                Some(chosen) => (outers.list.boxes[chosen], outers.widened[chosen]),
+                None => (NO_BOX, NO_BOX),
+            },
+        };
+        Outer { written, widened }
     }
 
-    /// Fastest when asked in order.
+    /// The id of the record's outer, if that is one of many.
+    pub fn outer_id(&self, index: usize) -> Option<&str> {
+        let outers = self.checker.outers()?;
+        Some(&outers.list.ids[self.checks.chosen[index]?])
+    }
+
+    /// The line number of a byte of the chunk. It is fastest to ask for them in order.
     pub fn line_at(&self, offset: usize) -> u64 {
         let offset = offset.min(self.chunk.text.len());
-        let (from, before) = Some(self.counted.get()).filter(|c| c.0 <= offset).unwrap_or_default();
-        let breaks = before + lines::count(&self.chunk.text, from..offset);
+        let (from, breaks_before) = match self.counted.get() {
+            counted @ (last_offset, _) if last_offset <= offset => counted,
+            _ => (0, 0),
+        };
+        let breaks = breaks_before + lines::count(&self.chunk.text, from..offset);
         self.counted.set((offset, breaks));
         self.place.lines + breaks + 1
     }

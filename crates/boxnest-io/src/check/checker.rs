@@ -1,12 +1,15 @@
 //! Gives each record its outcome. It knows no format.
 
 use boxnest::Aabb;
-use boxnest::batch::{self, INVALID};
+use boxnest::batch::{self, INVALID, LengthMismatch};
 use boxnest::internal::are_apart;
 
 use super::decoded::Decoded;
 use super::outers::Outers;
-use crate::model::{Bounds, EMPTY, Mark, NO_BOX, Records, UNCOUNTED, UNEXPLAINED, failed_bits};
+use crate::model::{
+    Bounds, EMPTY, Error, Mark, NO_BOX, Records, Result, UNCOUNTED, UNEXPLAINED, failed_bits,
+    is_box,
+};
 use crate::value::Tolerance;
 
 #[derive(Default)]
@@ -32,62 +35,47 @@ pub enum Target {
 pub enum Search {
     /// The first outer that contains it.
     First,
-    /// That, or else its nearest miss.
+    /// The first outer that contains it, or else the one that it misses by least.
     FirstOrNearest,
 }
 
+/// The results of a chunk, by record.
 #[derive(Default)]
 pub struct Checks {
+    /// The failed edges, or why there is no verdict.
     pub bits: Vec<u8>,
-    /// The records' own outers, where a tolerance moves them.
-    widened: Vec<Bounds>,
-    /// Of many outers, each record's first that contains it, or else its nearest miss.
-    chosen: Vec<Option<usize>>,
-    /// And the group of outers that it was checked in.
-    pub groups: Vec<Option<u32>>,
-    /// False for all but records that are outside.
+    /// Whether the record is outside and shares no point with its outer, or with any of many.
     pub is_disjoint: Vec<bool>,
+    /// The records' own outers with the tolerance applied. It is empty if there is no tolerance.
+    pub(super) widened: Vec<Bounds>,
+    /// Among many outers: the first that contains the record, or else its nearest miss.
+    pub(super) chosen: Vec<Option<usize>>,
+    /// Among many outers: the group of them that the record was checked in.
+    pub groups: Vec<Option<u32>>,
 }
 
 impl Checker {
-    pub fn check(&self, decoded: &Decoded, checks: &mut Checks) {
+    pub fn check(&self, decoded: &Decoded, checks: &mut Checks) -> Result<()> {
         let records = decoded.records;
-        checks.is_disjoint.clear();
         checks.bits.clear();
         checks.bits.resize(records.len(), INVALID);
+        checks.is_disjoint.clear();
+        checks.is_disjoint.resize(records.len(), false);
         match &self.target {
-            Target::Own => {
-                check_own(self.tolerance, records, checks);
-                let frames =
-                    if checks.widened.is_empty() { &records.frames } else { &checks.widened };
-                checks.is_disjoint.extend(
-                    frames
-                        .iter()
-                        .zip(&records.inners)
-                        .map(|(&outer, &inner)| is_disjoint(outer, inner)),
-                );
-            }
-            Target::One { widened, .. } => {
-                match Aabb::try_from(*widened) {
-                    Ok(outer) => {
-                        _ = batch::failed_edges(&outer, &records.inners, &mut checks.bits);
-                    }
-                    Err(_) => check_each(std::iter::repeat(widened), records, &mut checks.bits),
-                }
-                checks
-                    .is_disjoint
-                    .extend(records.inners.iter().map(|&inner| is_disjoint(*widened, inner)));
-            }
+            Target::Own => check_own(self.tolerance, records, checks)?,
+            Target::One { widened, .. } => check_one(*widened, &records.inners, checks)?,
             Target::Any(outers, search) => check_any(outers, *search, decoded, checks),
         }
-        checks.is_disjoint.resize(records.len(), false);
-        for (mark, bits) in
-            [(Mark::Empty, EMPTY), (Mark::Uncounted, UNCOUNTED), (Mark::Outermost, UNCOUNTED)]
-        {
-            records
-                .marked(mark)
-                .for_each(|index| (checks.bits[index], checks.is_disjoint[index]) = (bits, false));
+        // A record that is both empty and left out is not counted, so the order matters.
+        let overruling =
+            [(Mark::Empty, EMPTY), (Mark::Uncounted, UNCOUNTED), (Mark::Outermost, UNCOUNTED)];
+        for (mark, bits) in overruling {
+            for index in records.marked(mark) {
+                checks.bits[index] = bits;
+                checks.is_disjoint[index] = false;
+            }
         }
+        Ok(())
     }
 
     pub fn is_own(&self) -> bool {
@@ -96,25 +84,6 @@ impl Checker {
 
     pub fn outers(&self) -> Option<&Outers> {
         if let Target::Any(outers, _) = &self.target { Some(outers) } else { None }
-    }
-
-    /// The outer that record `index` was checked in: as written, and with the tolerance.
-    #[inline]
-    pub fn outer(&self, records: &Records, checks: &Checks, index: usize) -> [Bounds; 2] {
-        match &self.target {
-            Target::Own => {
-                let frame = records.frames.get(index).unwrap_or(&NO_BOX);
-                [*frame, *checks.widened.get(index).unwrap_or(frame)]
-            }
-            Target::One { outer, widened } => [*outer, *widened],
-            Target::Any(outers, _) => checks.chosen[index]
-                .map_or([NO_BOX; 2], |chosen| [outers.list.boxes[chosen], outers.widened[chosen]]),
-        }
-    }
-
-    pub fn outer_id(&self, checks: &Checks, index: usize) -> Option<&str> {
-        let outers = self.outers()?;
-        Some(&outers.list.ids[checks.chosen[index]?])
     }
 
     /// One box around all that the records may lie in, if that is known beforehand.
@@ -130,30 +99,58 @@ impl Checker {
 /// An outer that a negative tolerance has inverted has no points. A missing box is not disjoint.
 #[inline(always)]
 fn is_disjoint(outer: Bounds, inner: Bounds) -> bool {
-    are_apart(outer, inner) | (((outer[0] > outer[2]) | (outer[1] > outer[3])) & !inner[0].is_nan())
+    let is_inverted = (outer[0] > outer[2]) | (outer[1] > outer[3]);
+    are_apart(outer, inner) | (is_inverted & is_box(inner))
 }
 
-fn check_own(tolerance: Tolerance, records: &Records, checks: &mut Checks) {
+fn uneven(mismatch: LengthMismatch) -> Error {
+    Error::new(format!("boxnest has a bug, so the file was not checked: {mismatch}"))
+}
+
+fn check_own(tolerance: Tolerance, records: &Records, checks: &mut Checks) -> Result<()> {
     checks.widened.clear();
-    if tolerance.is_zero() {
-        // Where the lengths differ, records have no frames and stay invalid.
-        let _ = batch::failed_edges(&records.frames, &records.inners, &mut checks.bits);
-        return;
+    if records.frames.is_empty() {
+        // No record has a frame, so none gets a verdict.
+        return Ok(());
     }
-    let mut last = [NO_BOX; 2];
-    checks.widened.extend(records.frames.iter().map(|&frame| {
-        if frame != last[0] {
-            last = [frame, if frame[0].is_nan() { frame } else { tolerance.widen(frame) }];
-        }
-        last[1]
-    }));
-    check_each(checks.widened.iter(), records, &mut checks.bits);
+    let inners = &records.inners[..];
+    let outers = if tolerance.is_zero() {
+        batch::failed_edges(&records.frames[..], inners, &mut checks.bits).map_err(uneven)?;
+        &records.frames[..]
+    } else {
+        widen_all(tolerance, &records.frames, &mut checks.widened);
+        check_each(checks.widened.iter().copied(), inners, &mut checks.bits);
+        &checks.widened[..]
+    };
+    for ((&outer, &inner), result) in outers.iter().zip(inners).zip(&mut checks.is_disjoint) {
+        *result = is_disjoint(outer, inner);
+    }
+    Ok(())
 }
 
-/// For outers that a negative tolerance may have inverted, which the kernel would call invalid.
-fn check_each<'a>(outers: impl Iterator<Item = &'a Bounds>, records: &Records, bits: &mut [u8]) {
-    for ((outer, inner), bits) in outers.zip(&records.inners).zip(bits) {
-        *bits = failed_bits(*outer, *inner);
+/// Neighbours mostly share a frame, which is then widened once.
+fn widen_all(tolerance: Tolerance, frames: &[Bounds], widened: &mut Vec<Bounds>) {
+    for same in frames.chunk_by(|a, b| a == b) {
+        let frame = if is_box(same[0]) { tolerance.widen(same[0]) } else { NO_BOX };
+        widened.extend(std::iter::repeat_n(frame, same.len()));
+    }
+}
+
+fn check_one(outer: Bounds, inners: &[Bounds], checks: &mut Checks) -> Result<()> {
+    match Aabb::try_from(outer) {
+        Ok(outer) => batch::failed_edges(&outer, inners, &mut checks.bits).map_err(uneven)?,
+        Err(_) => check_each(std::iter::repeat(outer), inners, &mut checks.bits),
+    }
+    for (&inner, result) in inners.iter().zip(&mut checks.is_disjoint) {
+        *result = is_disjoint(outer, inner);
+    }
+    Ok(())
+}
+
+/// This takes outers that a negative tolerance has inverted, which the kernel would call invalid.
+fn check_each(outers: impl Iterator<Item = Bounds>, inners: &[Bounds], bits: &mut [u8]) {
+    for ((outer, &inner), bits) in outers.zip(inners).zip(bits) {
+        *bits = failed_bits(outer, inner);
     }
 }
 
@@ -163,22 +160,22 @@ fn check_any(outers: &Outers, search: Search, decoded: &Decoded, checks: &mut Ch
     checks.groups.extend((0..inners.len()).map(|index| outers.group_of(decoded, index)));
     checks.chosen.clear();
     checks.chosen.resize(inners.len(), None);
-    checks.is_disjoint.resize(inners.len(), false);
     for (index, &bounds) in inners.iter().enumerate() {
         let Ok(inner) = Aabb::try_from(bounds) else { continue };
         let group = outers.groups.get(checks.groups[index]);
-        let first = group.first_containing(&inner);
-        let chosen = first
-            .or_else(|| (search == Search::FirstOrNearest).then(|| group.nearest_miss(bounds))?);
-        let outer = chosen.map(|outer| outers.widened[outer as usize]);
-        checks.chosen[index] = chosen.map(|outer| outer as usize);
-        checks.bits[index] = if first.is_some() {
-            0
-        } else {
-            outer.map_or(UNEXPLAINED, |outer| failed_bits(outer, bounds))
+        if let Some(first) = group.first_containing(&inner) {
+            checks.chosen[index] = Some(first as usize);
+            checks.bits[index] = 0;
+            continue;
+        }
+        let nearest = match search {
+            Search::First => None,
+            Search::FirstOrNearest => group.nearest_miss(bounds).map(|outer| outer as usize),
         };
-        checks.is_disjoint[index] = first.is_none()
-            && outer.is_none_or(|outer| is_disjoint(outer, bounds))
-            && !group.intersects(bounds);
+        let outer = nearest.map(|nearest| outers.widened[nearest]);
+        let touches_nearest = outer.is_some_and(|outer| !is_disjoint(outer, bounds));
+        checks.chosen[index] = nearest;
+        checks.bits[index] = outer.map_or(UNEXPLAINED, |outer| failed_bits(outer, bounds));
+        checks.is_disjoint[index] = !touches_nearest && !group.intersects(bounds);
     }
 }

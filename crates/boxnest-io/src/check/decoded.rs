@@ -1,11 +1,11 @@
 //! A chunk once it is decoded, and what its records are called.
 
 use crate::format::has_extension;
-use crate::model::{Chunk, FileInfo, Photo, Place, Records, Sighting, Span, Text};
+use crate::model::{Chunk, Decoder, FileInfo, Photo, Place, Records, Sighting, Text};
 use crate::source::IMAGE_EXTENSIONS;
 use crate::value::Against;
 use std::borrow::Cow;
-use std::ops::Range;
+
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -16,6 +16,7 @@ pub struct SourceFile {
     /// Its path below the folder that it was found in, where it is to be written again.
     pub relative: Option<PathBuf>,
     pub info: FileInfo,
+    pub decoder: Box<dyn Decoder>,
     pub y_down: bool,
     pub against: Against,
     /// How many of the wanted fields go into the results.
@@ -46,43 +47,42 @@ impl Decoded<'_> {
 
     /// The image that the record is on, with the file's name.
     pub fn image_name(&self, index: usize) -> String {
-        match self.records.details.get(index).and_then(|details| self.read(details.image)) {
+        match self.read(self.records.contexts.of(index).image) {
             Some(image) => format!("{image} in {}", self.source.name),
             None => self.source.name.to_string(),
         }
     }
 
     pub fn class_name(&self, index: usize) -> Option<&str> {
-        let names = self.source.info.class_names.as_ref()?;
-        let label = self.read(self.records.details.get(index)?.label)?;
-        names.get(label.strip_suffix(".0").unwrap_or(&label)).map(String::as_str)
+        let label = self.read(self.records.contexts.of(index).label)?;
+        self.source.decoder.class_name(&label)
     }
 
     pub fn photo(&self, index: usize) -> Option<&Arc<Photo>> {
-        if let Some(Sighting::Found(photo, _)) = self.records.sightings.get(index)? {
-            Some(photo)
-        } else {
-            None
+        match self.records.sightings.of(index)? {
+            Sighting::Found { photo, .. } => Some(photo),
+            Sighting::Lost(_) => None,
         }
     }
 
-    /// Counted from 1 in the file.
+    /// The number of the record's page, counted from 1 in the file.
     pub fn page(&self, index: usize) -> Option<u64> {
-        let in_chunk = self.records.details.get(index)?.page;
+        let in_chunk = self.records.contexts.of(index).page;
         (in_chunk > 0).then(|| self.place.pages + u64::from(in_chunk))
     }
 
-    /// The `nth` of the wanted fields. A record that has none of that name may have it by its place.
+    /// The `nth` of the wanted fields. If the record has none of that name, a few names stand for
+    /// what boxnest knows of it, such as its page.
     pub fn field(&self, index: usize, nth: usize) -> Option<Cow<'_, str>> {
         if let Some(text) = self.records.fields.get(index, nth) {
             return Some(self.read(text).unwrap_or_default());
         }
-        let details = self.records.details.get(index);
+        let context = self.records.contexts.of(index);
         match &self.records.fields.wanted[nth][..] {
             "page" => self.page(index).map(|page| page.to_string().into()),
-            "image" => self.read(details?.image),
-            "kind" => self.read(details?.kind),
-            "label" => self.read(details?.label),
+            "image" => self.read(context.image),
+            "kind" => self.read(context.kind),
+            "label" => self.read(context.label),
             "class_name" => self.class_name(index).map(Cow::from),
             "file" => Some(stem(&self.source.name).into()),
             _ => None,
@@ -97,21 +97,24 @@ impl Decoded<'_> {
 
     /// What the record is joined on: the last of the wanted fields. Blank is no key.
     pub fn key(&self, index: usize, is_file_name: bool) -> Option<Cow<'_, str>> {
-        let plain = |key: &str| -> Range<usize> {
-            // Data frames turn the key 7 into 7.0.
-            let whole = key
-                .strip_suffix(".0")
-                .filter(|digits| digits.bytes().all(|byte| byte.is_ascii_digit()));
-            let part = if is_file_name { stem(key) } else { whole.unwrap_or(key) };
-            let span = Span::within(key.as_bytes(), part.trim().as_bytes());
-            span.start()..span.end()
-        };
-        let key = match self.field(index, self.records.fields.wanted.len() - 1)? {
-            Cow::Borrowed(key) => Cow::from(&key[plain(key)]),
-            Cow::Owned(key) => key[plain(&key)].to_owned().into(),
+        let field = self.field(index, self.records.fields.wanted.len().checked_sub(1)?)?;
+        let key = match field {
+            Cow::Borrowed(field) => Cow::from(plain_key(field, is_file_name)),
+            Cow::Owned(field) => Cow::from(plain_key(&field, is_file_name).to_owned()),
         };
         (!key.is_empty()).then_some(key)
     }
+}
+
+/// The part of a field that counts when it is compared as a key.
+fn plain_key(field: &str, is_file_name: bool) -> &str {
+    if is_file_name {
+        return stem(field).trim();
+    }
+    // Data frames turn the key 7 into 7.0.
+    let whole =
+        field.strip_suffix(".0").filter(|digits| digits.bytes().all(|b| b.is_ascii_digit()));
+    whole.unwrap_or(field).trim()
 }
 
 /// A file's name, less its folders and any extension that is known to be one.

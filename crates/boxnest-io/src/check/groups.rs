@@ -12,7 +12,7 @@ const FEW: usize = 24;
 pub struct Groups {
     /// Group by group: each outer with the tolerance, and its number among all.
     members: Vec<(Bounds, u32)>,
-    /// Where each group starts, and where one more would.
+    /// Where each group starts in `members`. A last entry marks the end of the last group.
     starts: Vec<u32>,
     indexes: Vec<Option<Box<Indexed>>>,
 }
@@ -35,26 +35,31 @@ impl Groups {
         widened: &[Bounds],
         group_of: impl Fn(usize) -> Option<u32>,
     ) -> Result<Self, TooManyOuters> {
-        let mut order: Vec<_> =
+        let mut order: Vec<(u32, u32)> =
             (0..widened.len()).filter_map(|outer| Some((group_of(outer)?, outer as u32))).collect();
         order.sort_unstable();
         let members: Vec<_> =
             order.iter().map(|&(_, outer)| (widened[outer as usize], outer)).collect();
-        let mut starts = vec![0];
+        let mut starts = Vec::new();
         let mut indexes = Vec::new();
+        let mut start = 0;
         for group in order.chunk_by(|a, b| a.0 == b.0) {
-            let start = starts[starts.len() - 1];
-            starts.resize(group[0].0 as usize + 1, start);
-            starts.push(start + group.len() as u32);
-            indexes.resize_with(group[0].0 as usize, || None);
-            let own = members[start as usize..][..group.len()].iter().map(|member| member.0);
-            let index = (group.len() > FEW).then(|| WidenedIndex::new(own)).transpose()?;
-            indexes.push(index.map(|index| Box::new(Indexed { index, tree: OnceLock::new() })));
+            // A number that no outer has is an empty group, which starts where the next does.
+            let number = group[0].0 as usize;
+            starts.resize(number + 1, start as u32);
+            indexes.resize_with(number + 1, || None);
+            if group.len() > FEW {
+                let own = members[start..start + group.len()].iter().map(|member| member.0);
+                let index = WidenedIndex::new(own)?;
+                indexes[number] = Some(Box::new(Indexed { index, tree: OnceLock::new() }));
+            }
+            start += group.len();
         }
+        starts.push(start as u32);
         Ok(Self { members, starts, indexes })
     }
 
-    /// A group that there is not has no outers.
+    /// A group that does not exist has no outers.
     #[inline]
     pub fn get(&self, group: Option<u32>) -> Group<'_> {
         let Some(group) =
@@ -148,7 +153,7 @@ impl WidenedIndex {
         self.numbers.get(indexed).copied().unwrap_or(indexed)
     }
 
-    /// The same for many, which mostly needs no look-up and is then vectorised.
+    /// As [`Self::number`] for many. Mostly no outer is left out, and the loop is then vectorised.
     pub fn write_numbers(&self, indexed: &[u32], numbers: &mut [i64]) {
         let pairs = numbers.iter_mut().zip(indexed);
         if self.numbers.is_empty() {

@@ -3,19 +3,20 @@
 use super::decoded::Decoded;
 use super::groups::Groups;
 use crate::model::{Bounds, Crs, Error, Result, union};
-use crate::value::Tolerance;
+use crate::value::{KeyFields, Tolerance};
 use rustc_hash::FxHashMap;
 
-/// As they are written.
+/// The outers as their file has them, without the tolerance.
 #[derive(Default)]
 pub struct OuterList {
     pub boxes: Vec<Bounds>,
     pub ids: Vec<String>,
     pub crs: Option<Crs>,
-    /// The number of each key, and that of each outer's.
+    /// The number of the group that each key of `--on` stands for.
     pub keys: FxHashMap<Box<str>, u32>,
+    /// The group of each outer. An outer with a blank key is in none.
     pub groups: Vec<Option<u32>>,
-    /// Where there are no keys: what could be one, since the outers have several.
+    /// Without `--on`: a field that the user may have meant to give it, since the outers differ in it.
     pub unused_key: Option<&'static str>,
 }
 
@@ -24,6 +25,12 @@ pub struct OuterList {
 pub struct Keying {
     /// Whether the keys are names of files, whose folders and extensions do not count.
     pub is_file_name: bool,
+}
+
+impl Keying {
+    pub fn new(fields: KeyFields) -> Self {
+        Self { is_file_name: fields.inner == "file" || fields.outer == "file" }
+    }
 }
 
 pub struct Outers {

@@ -1,73 +1,65 @@
 //! Gives labels the frames of their images, in place of those that they declare.
 
-use boxnest::Role;
+use std::sync::Arc;
 
 use super::decoded::SourceFile;
-use crate::model::{Chunk, Code, Mark, NO_BOX, Problem, Records, Sighting};
-use crate::source::PhotoFolder;
+use crate::model::{Chunk, Photo, Records, Sighting, is_box};
+use crate::source::{Lookup, PhotoFolder};
 use crate::value::Against;
 
-/// The frames change only where they are the outers. A record whose image is lost is invalid in any case.
+/// Looks for the image of each record that has a box.
 pub fn look_at_images(
     folder: &PhotoFolder,
     source: &SourceFile,
     chunk: &Chunk,
     records: &mut Records,
 ) {
-    let is_framed = source.against == Against::Own;
-    let whole = source.info.domain.whole_image();
-    let is_reframed = is_framed && whole.is_none();
-    if is_reframed {
-        records.problems.retain(|(_, problem)| problem.role != Role::Outer);
-        records.marks.retain(|(_, mark)| *mark != Mark::BadFrame);
+    // A frame from 0 to 1 is right for any image, and one that is not the outer does not matter.
+    let replaces_frames =
+        source.against == Against::Own && source.info.domain.whole_image().is_none();
+    if replaces_frames {
+        records.forgive_frames();
     }
-    let mut last = None;
-    for index in 0..records.details.len() {
-        if records.inners[index][0].is_nan() {
-            records.sightings.push(None);
-            continue;
-        }
-        let name = records.read(records.details[index].image, chunk);
-        let (_, found) = match last.take() {
-            Some((known, found)) if Option::as_deref(&known) == name.as_deref() => {
-                last.insert((known, found))
-            }
-            _ => last.insert((
-                name.as_deref().map(String::from),
-                folder.find(name.as_deref(), &source.path),
-            )),
+    let mut sightings = Vec::new();
+    for (index, lookup) in find_images(folder, source, chunk, records) {
+        let sighting = match lookup {
+            Ok(photo) => compare_sizes(photo, index, replaces_frames, records),
+            Err(why) => Sighting::Lost(why),
         };
-        let sighting = match found {
-            Ok(photo) => {
-                let size = photo.size.map(f64::from);
-                let declared = match is_reframed {
-                    true => Some(std::mem::replace(
-                        &mut records.frames[index],
-                        [0.0, 0.0, size[0], size[1]],
-                    ))
-                    .map(|frame| [frame[2], frame[3]]),
-                    false => records
-                        .declared_sizes
-                        .binary_search_by_key(&index, |entry| entry.0)
-                        .ok()
-                        .map(|nth| records.declared_sizes[nth].1),
-                };
-                Sighting::Found(
-                    photo.clone(),
-                    declared.filter(|declared| *declared != size && !declared[0].is_nan()),
-                )
-            }
-            Err(why) => {
-                records.inners[index] = NO_BOX;
-                records.problems.extend(
-                    Problem::of_record(Code::Missing, Role::Outer, "image", &why)
-                        .into_iter()
-                        .map(|problem| (index, problem)),
-                );
-                Sighting::Lost(why[..].into())
-            }
-        };
-        records.sightings.push(Some(sighting));
+        sightings.push((index, sighting));
     }
-    records.problems.sort_by_key(|(record, _)| *record);
+    records.set_sightings(sightings);
+}
+
+/// Neighbours mostly share an image, which is then looked for once.
+fn find_images(
+    folder: &PhotoFolder,
+    source: &SourceFile,
+    chunk: &Chunk,
+    records: &Records,
+) -> Vec<(usize, Lookup)> {
+    let name_of = |index: usize| records.read(records.contexts[index].image, chunk);
+    let boxes: Vec<_> = (0..records.contexts.len()).filter(|&i| records.has_box(i)).collect();
+    let mut lookups = Vec::with_capacity(boxes.len());
+    for on_one_image in boxes.chunk_by(|&a, &b| name_of(a) == name_of(b)) {
+        let lookup = folder.find(name_of(on_one_image[0]).as_deref(), &source.path);
+        lookups.extend(on_one_image.iter().map(|&index| (index, lookup.clone())));
+    }
+    lookups
+}
+
+fn compare_sizes(
+    photo: Arc<Photo>,
+    index: usize,
+    replaces_frame: bool,
+    records: &mut Records,
+) -> Sighting {
+    let size = photo.size.map(f64::from);
+    let declared = if replaces_frame {
+        let old = records.replace_frame(index, [0.0, 0.0, size[0], size[1]]);
+        is_box(old).then_some([old[2], old[3]])
+    } else {
+        records.declared_sizes.of(index).copied().filter(|declared| !declared[0].is_nan())
+    };
+    Sighting::Found { photo, wrong_size: declared.filter(|declared| *declared != size) }
 }

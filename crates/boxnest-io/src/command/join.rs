@@ -4,10 +4,11 @@ use super::job::prepare;
 use super::lines::Lines;
 use crate::check::Search;
 use crate::model::{Error, Outcome, Result, message};
-use crate::report::{Detail, Report};
+use crate::report::{Depth, Report};
 use crate::sink::Output;
 use crate::value::{Needs, Options};
 use boxnest::Aabb;
+use std::ops::ControlFlow;
 use std::path::PathBuf;
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -24,7 +25,7 @@ pub fn join(
     how: JoinOptions,
     output: Output,
 ) -> Result<(Report, u64)> {
-    let job = prepare(options, Needs::default(), Search::First, Detail::default())?;
+    let job = prepare(options, Needs::default(), Search::First, Depth::default())?;
     let outers = job
         .checker
         .outers()
@@ -38,9 +39,9 @@ pub fn join(
                 (Some(Outcome::Contained), Ok(inner)) => {
                     outers.groups.get(batch.checks.groups[index]).containing(&inner, &mut found);
                     writer.begin(index);
-                    found
-                        .iter()
-                        .try_for_each(|&outer| writer.line(Some(&names[outer as usize])))?;
+                    for &outer in &found {
+                        writer.line(Some(&names[outer as usize]))?;
+                    }
                 }
                 (Some(Outcome::Outside), _) if how.unmatched => {
                     writer.begin(index);
@@ -49,6 +50,6 @@ pub fn join(
                 _ => {}
             }
         }
-        Ok(())
+        ControlFlow::Continue(())
     })
 }

@@ -1,48 +1,60 @@
 //! A line of CSV or JSON for each thing that is found for a record.
 
+use std::collections::BTreeMap;
+use std::ops::ControlFlow;
+use std::path::{Path, PathBuf};
+
 use super::fields::find_fields;
 use crate::check::Batch;
 use crate::format::has_extension;
 use crate::model::{Error, InFile, Result, message};
-use crate::report::{Cell, Report};
-use crate::run::{Event, Job, Spill};
-use crate::sink::{Output, write_cell, write_row};
+use crate::report::Report;
+use crate::run::{Job, Receiver, Spill};
+use crate::sink::{Output, header_row, write_cell};
 use crate::source::extension;
-use std::collections::BTreeMap;
-use std::path::{Path, PathBuf};
 
-/// The lines that a worker holds before it waits for its turn, however many there are.
+/// How many bytes of lines a worker gathers before it hands them on.
 const PIECE_BYTES: usize = 1 << 20;
 
-/// For lines of CSV or of JSON. A name that promises another format is refused.
+/// Opens the output for lines of CSV or of JSON. A name that promises another format is refused.
 pub fn output_for_lines(
     target: Option<&Path>,
     is_json: bool,
     inputs: &[PathBuf],
 ) -> Result<Output> {
-    let ending = target.map(extension).unwrap_or_default();
-    let (own, endings) = if is_json {
-        ("JSON Lines", ["jsonl", "json", "ndjson"])
-    } else {
-        ("CSV", ["csv", "tsv", "tab"])
+    let Some(path) = target else { return Output::create(None, inputs) };
+    let (own_format, own_endings) = match is_json {
+        true => ("JSON Lines", ["jsonl", "json", "ndjson", "txt"]),
+        false => ("CSV", ["csv", "tsv", "tab", "txt"]),
     };
-    let is_known = has_extension(&ending, None) || ["xlsx", "xls", "ods"].contains(&&ending[..]);
-    if let Some(target) =
-        target.filter(|_| is_known && ending != "txt" && !endings.contains(&&ending[..]))
-    {
+    let ending = extension(path);
+    let is_known = has_extension(&ending, None) || ["xlsx", "xls", "ods"].contains(&&*ending);
+    if is_known && !own_endings.contains(&&*ending) {
         let why = message!(
             "the lines would be {}, since boxnest writes CSV, or JSON Lines with `--json`; name a .{} file",
-            own,
-            endings[0]
+            own_format,
+            own_endings[0]
         );
-        return Err(Error::new(why)).in_file(target);
+        return Err(Error::new(why)).in_file(path);
     }
     Output::create(target, inputs)
 }
 
-/// Text, and how many of its lines name something.
-pub type Piece = (Vec<u8>, u64);
+#[derive(Default)]
+pub struct Piece {
+    text: Vec<u8>,
+    /// How many of the lines name something that was found.
+    found: u64,
+}
 
+impl Piece {
+    fn clear(&mut self) {
+        self.text.clear();
+        self.found = 0;
+    }
+}
+
+/// The layout of the lines: a record's name, what was found for it, and any further columns.
 pub struct Lines {
     /// What the second column is called.
     column: &'static str,
@@ -50,83 +62,47 @@ pub struct Lines {
     names_files: bool,
 }
 
-/// Writes the lines of one batch.
-pub struct LineWriter<'a, 'b> {
-    lines: &'a Lines,
-    batch: &'a Batch<'a>,
-    piece: &'a mut Piece,
-    spill: &'a mut Spill<'b, Piece>,
-    file: Vec<u8>,
-    /// What stands before and after the second column, for the record at hand.
-    start: Vec<u8>,
-    end: Vec<u8>,
-}
-
 impl Lines {
     pub fn new(column: &'static str, is_json: bool, paths: &[PathBuf]) -> Self {
-        Self {
-            column,
-            is_json,
-            names_files: paths.len() > 1 || paths.iter().any(|path| path.is_dir()),
-        }
+        let names_files = paths.len() > 1 || paths.iter().any(|path| path.is_dir());
+        Self { column, is_json, names_files }
     }
 
-    /// Returns the report, and how many lines name something.
+    /// Runs the job. Returns the report, and how many lines name something that was found.
     pub fn write(
         &self,
         job: &Job,
         paths: &[PathBuf],
-        mut output: Output,
-        render: impl Fn(&Batch, &mut LineWriter) -> Result<()> + Sync,
+        output: Output,
+        write_batch: impl Fn(&Batch, &mut LineWriter) -> ControlFlow<()> + Sync,
     ) -> Result<(Report, u64)> {
         find_fields(job, paths)?;
-        let mut header = Vec::new();
-        let mut total = 0;
-        let names = ["inner", self.column].into_iter().chain(self.names_files.then_some("file"));
-        if !self.is_json {
-            write_row(
-                names
-                    .chain(job.request.read.carry.iter().map(String::as_str))
-                    .map(|name| Cell::Text(name.into())),
-                &mut header,
-            );
-        }
         let render = |batch: &Batch, piece: &mut Piece, spill: &mut Spill<Piece>| {
-            let mut file = Vec::new();
-            if self.names_files {
-                file.extend_from_slice(if self.is_json { b",\"file\":" } else { b"," });
-                self.write_field(&batch.source.name, &mut file);
-            }
-            piece.0.clear();
-            piece.1 = 0;
-            render(
-                batch,
-                &mut LineWriter {
-                    lines: self,
-                    batch,
-                    piece,
-                    spill,
-                    file,
-                    start: Vec::new(),
-                    end: Vec::new(),
-                },
-            )
+            // It stops early only if the run has ended, and the driver knows why.
+            let _ = write_batch(batch, &mut LineWriter::new(self, batch, piece, spill));
+            Ok(())
         };
-        let report = job.run(paths, &render, &mut |event| match event {
-            Event::Piece((text, count)) => {
-                total += *count;
-                // The header waits, so that a run that fails at once prints nothing.
-                output.write_composed(&std::mem::take(&mut header))?;
-                output.write_composed(text)
-            }
-            Event::Failed(error) => Err(error.clone()),
-            _ => Ok(()),
-        })?;
-        output.write_composed(&header)?;
-        output.finish()?;
-        Ok((report, total))
+        let mut printer =
+            Printer { output, header: self.header(&job.request.read.carry), found: 0 };
+        let report = job.run(paths, &render, &mut printer)?;
+        printer.write_header()?;
+        printer.output.finish()?;
+        Ok((report, printer.found))
     }
 
+    fn header(&self, carried: &[String]) -> Vec<u8> {
+        if self.is_json {
+            return Vec::new();
+        }
+        let mut names = vec!["inner", self.column];
+        if self.names_files {
+            names.push("file");
+        }
+        names.extend(carried.iter().map(String::as_str));
+        header_row(names)
+    }
+
+    /// A value for the second column, quoted as it needs to be.
     pub fn field(&self, text: &str) -> Vec<u8> {
         let mut field = Vec::new();
         self.write_field(text, &mut field);
@@ -141,29 +117,66 @@ impl Lines {
             write_cell(text, line);
         }
     }
+
+    /// Writes what stands before the value of any column but the first.
+    fn begin_column(&self, name: &str, line: &mut Vec<u8>) {
+        line.push(b',');
+        if self.is_json {
+            line.push(b'"');
+            line.extend_from_slice(name.as_bytes());
+            line.extend_from_slice(b"\":");
+        }
+    }
 }
 
-impl LineWriter<'_, '_> {
-    /// The lines that follow are this record's.
+/// Writes the lines of one batch.
+pub struct LineWriter<'a, 'b> {
+    lines: &'a Lines,
+    batch: &'a Batch<'a>,
+    piece: &'a mut Piece,
+    spill: &'a mut Spill<'b, Piece>,
+    /// The column that names the file, if there is one.
+    file: Vec<u8>,
+    /// What stands before and after the second column, for the current record.
+    start: Vec<u8>,
+    end: Vec<u8>,
+}
+
+impl<'a, 'b> LineWriter<'a, 'b> {
+    fn new(
+        lines: &'a Lines,
+        batch: &'a Batch<'a>,
+        piece: &'a mut Piece,
+        spill: &'a mut Spill<'b, Piece>,
+    ) -> Self {
+        piece.clear();
+        let mut file = Vec::new();
+        if lines.names_files {
+            lines.begin_column("file", &mut file);
+            lines.write_field(&batch.source.name, &mut file);
+        }
+        Self { lines, batch, piece, spill, file, start: Vec::new(), end: Vec::new() }
+    }
+
+    /// Says that the lines which follow are this record's.
     pub fn begin(&mut self, index: usize) {
         let Self { lines, batch, start, end, .. } = self;
         start.clear();
-        end.clone_from(&self.file);
         if lines.is_json {
             start.extend_from_slice(b"{\"inner\":");
-            lines.write_field(&batch.name(index), start);
-            start.extend([",\"", lines.column, "\":"].iter().flat_map(|part| part.bytes()));
+        }
+        lines.write_field(&batch.name(index), start);
+        lines.begin_column(lines.column, start);
+
+        end.clone_from(&self.file);
+        if lines.is_json {
             if batch.source.carried > 0 {
-                end.extend_from_slice(b",\"fields\":");
-                let _ = serde_json::to_writer(
-                    &mut *end,
-                    &batch.carried(index).collect::<BTreeMap<_, _>>(),
-                );
+                lines.begin_column("fields", end);
+                let fields: BTreeMap<_, _> = batch.carried(index).collect();
+                let _ = serde_json::to_writer(&mut *end, &fields);
             }
             end.push(b'}');
         } else {
-            write_cell(&batch.name(index), start);
-            start.push(b',');
             for (_, value) in batch.carried(index) {
                 end.push(b',');
                 write_cell(&value, end);
@@ -172,19 +185,42 @@ impl LineWriter<'_, '_> {
         end.push(b'\n');
     }
 
-    /// `found` is a [`Lines::field`].
-    pub fn line(&mut self, found: Option<&[u8]>) -> Result<()> {
-        let (text, count) = &mut *self.piece;
+    /// Writes a line, and returns whether the run goes on. `found` comes from [`Lines::field`].
+    pub fn line(&mut self, found: Option<&[u8]>) -> ControlFlow<()> {
         let nothing: &[u8] = if self.lines.is_json { b"null" } else { b"" };
-        [&self.start[..], found.unwrap_or(nothing), &self.end]
-            .iter()
-            .for_each(|part| text.extend_from_slice(part));
-        *count += u64::from(found.is_some());
-        if text.len() > PIECE_BYTES {
+        self.piece.text.extend_from_slice(&self.start);
+        self.piece.text.extend_from_slice(found.unwrap_or(nothing));
+        self.piece.text.extend_from_slice(&self.end);
+        self.piece.found += u64::from(found.is_some());
+        if self.piece.text.len() > PIECE_BYTES {
             (self.spill)(self.piece, PIECE_BYTES)?;
-            self.piece.0.clear();
-            self.piece.1 = 0;
+            self.piece.clear();
         }
-        Ok(())
+        ControlFlow::Continue(())
+    }
+}
+
+struct Printer {
+    output: Output,
+    /// The header waits for the first piece, so that a run that fails at once prints nothing.
+    header: Vec<u8>,
+    found: u64,
+}
+
+impl Printer {
+    fn write_header(&mut self) -> Result<()> {
+        self.output.write_composed(&std::mem::take(&mut self.header))
+    }
+}
+
+impl Receiver<Piece> for Printer {
+    fn take(&mut self, piece: &mut Piece) -> Result<()> {
+        self.found += piece.found;
+        self.write_header()?;
+        self.output.write_composed(&piece.text)
+    }
+
+    fn fail(&mut self, error: &Error) -> Result<()> {
+        Err(error.clone())
     }
 }

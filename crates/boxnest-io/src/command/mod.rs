@@ -8,7 +8,7 @@ mod lines;
 mod links;
 mod outers;
 mod scan;
-pub mod shares;
+pub mod split;
 mod swapped;
 mod tile;
 

@@ -1,22 +1,36 @@
 //! Reads the file of `--outers`.
 
-use super::fields::find_fields;
-use crate::check::{Batch, Checker, Keying, OuterList};
-use crate::model::{Bounds, Error, InFile, Message, Result, message};
-use crate::report::{Detail, Finding, rounded};
-use crate::run::{Event, Job};
-use crate::value::{Against, Needs, Options, ReadOptions, Request, thread_count};
 use std::collections::BTreeSet;
 use std::path::Path;
 
-/// What outers are often grouped by.
+use super::fields::find_fields;
+use crate::check::{Batch, Checker, Keying, OuterList, SourceFile};
+use crate::model::{Bounds, Error, InFile, Message, Result, message};
+use crate::report::{Depth, Finding, rounded};
+use crate::run::{Job, Receiver};
+use crate::value::{Against, Needs, Options, ReadOptions, Request, thread_count};
+
+/// The fields that outers are often grouped by. Without `--on` they are read, for a hint.
 const USUAL_KEYS: [&str; 2] = ["page", "image"];
 
-pub fn read_outers(
-    path: &Path,
-    options: &Options,
-    key: Option<(&str, Keying)>,
-) -> Result<OuterList> {
+/// The values that have been seen of each of [`USUAL_KEYS`]. Two of each are enough.
+type UsualValues = [BTreeSet<String>; 2];
+
+pub fn read_outers(path: &Path, options: &Options, keying: Option<Keying>) -> Result<OuterList> {
+    let job = job_for_outers(options);
+    let paths = [path.into()];
+    if keying.is_some() {
+        find_fields(&job, &paths).in_file(path)?;
+    }
+    let mut all = AllOuters::default();
+    job.run(&paths, &|batch, piece, _| collect(batch, keying, piece), &mut all)?;
+    options.watch.restart();
+    let varying = all.usual.iter().position(|values| values.len() > 1);
+    all.list.unused_key = varying.map(|nth| USUAL_KEYS[nth]);
+    Ok(all.list)
+}
+
+fn job_for_outers(options: &Options) -> Job {
     let read = ReadOptions {
         id: options.outer.outer_id.clone(),
         layer: options.outer.outer_layer.clone(),
@@ -24,86 +38,66 @@ pub fn read_outers(
         encoding: options.read.encoding.filter(|encoding| encoding.is_ascii_compatible()),
         ..ReadOptions::default()
     };
-    let needs =
-        Needs { outers: true, rectangles: !options.outer.outer_envelopes, ..Needs::default() };
-    let watch = options.watch.clone();
-    let fields =
-        key.map_or(USUAL_KEYS.into(), |key| vec![key.0]).into_iter().map(String::from).collect();
-    let request =
-        Request { read, fields, against: Against::Given, needs, watch, ..Request::default() };
-    let threads = thread_count(options.threads);
-    let job = Job {
+    let fields = match options.outer.key_fields() {
+        Some(fields) => [fields.outer.to_owned()].into(),
+        None => USUAL_KEYS.map(String::from).into(),
+    };
+    let rectangles = !options.outer.outer_envelopes;
+    let request = Request {
+        read,
+        fields,
+        against: Against::Given,
+        needs: Needs { outers: true, rectangles, ..Needs::default() },
+        watch: options.watch.clone(),
+        ..Request::default()
+    };
+    Job {
         request,
         checker: Checker::default(),
         photos: None,
-        detail: Detail::default(),
-        threads,
+        depth: Depth::default(),
+        threads: thread_count(options.threads),
         allows_empty: true,
-    };
-    if key.is_some() {
-        find_fields(&job, &[path.into()]).in_file(path)?;
     }
-    let mut all = OuterList::default();
-    let mut usual = [(); 2].map(|()| BTreeSet::new());
-    job.run(
-        &[path.into()],
-        &|batch, piece, _| collect(batch, key.map(|key| key.1), piece),
-        &mut |event: Event<Piece>| {
-            match event {
-                Event::Begin(source) => {
-                    all.crs = all.crs.take().or_else(|| source.info.crs.clone())
-                }
-                Event::Piece(piece) => {
-                    all.boxes.append(&mut piece.boxes);
-                    all.ids.append(&mut piece.ids);
-                    for key in piece.keys.drain(..) {
-                        let next = all.keys.len() as u32;
-                        all.groups.push(key.map(|key| *all.keys.entry(key).or_insert(next)));
-                    }
-                    usual
-                        .iter_mut()
-                        .zip(&mut piece.usual)
-                        .filter(|(seen, _)| seen.len() < 2)
-                        .for_each(|(seen, more)| seen.append(more));
-                }
-                Event::Failed(error) => {
-                    let mut error = error.clone();
-                    error.message.for_outers(&["columns", "layer", "id"]);
-                    return Err(error);
-                }
-                Event::End(_) | Event::Companion(_) => {}
-            }
-            Ok(())
-        },
-    )?;
-    all.unused_key =
-        USUAL_KEYS.into_iter().zip(usual).find(|(_, seen)| seen.len() > 1).map(|key| key.0);
-    options.watch.restart();
-    Ok(all)
 }
 
+/// The outers of one batch.
 #[derive(Default)]
 struct Piece {
     boxes: Vec<Bounds>,
     ids: Vec<String>,
     keys: Vec<Option<Box<str>>>,
-    /// Up to two values of each of [`USUAL_KEYS`].
-    usual: [BTreeSet<String>; 2],
+    usual: UsualValues,
 }
 
 fn collect(batch: &Batch, keying: Option<Keying>, piece: &mut Piece) -> Result<()> {
+    refuse_unfit_outers(batch)?;
     let records = batch.records;
-    let refuse = |index: usize, why: Message| {
-        let line = Finding::of(batch, index).line.map(|line| format!("line {line}, "));
-        let place = format!("{}outer {}", line.unwrap_or_default(), batch.name(index));
-        Err(Error::new(why).within(place))
-    };
-    if let Some(&(index, _)) = records.problems.first() {
-        let texts: Vec<_> = records.problems_of(index).map(|problem| &problem.text[..]).collect();
-        return refuse(index, texts.join(". ").into());
+    // An empty outer contains nothing.
+    for index in (0..records.len()).filter(|&index| records.has_box(index)) {
+        piece.boxes.push(records.inners[index]);
+        piece.ids.push(batch.name(index).into_owned());
+        if let Some(keying) = keying {
+            piece.keys.push(batch.key(index, keying.is_file_name).map(Box::from));
+            continue;
+        }
+        for (nth, values) in piece.usual.iter_mut().enumerate() {
+            if values.len() < 2 {
+                values.extend(batch.field(index, nth).map(String::from));
+            }
+        }
     }
-    if let Some(&(index, distance)) = records.non_rectangles.first() {
-        let by = distance.map(|by| {
+    Ok(())
+}
+
+fn refuse_unfit_outers(batch: &Batch) -> Result<()> {
+    let records = batch.records;
+    if let Some(&(index, _)) = records.problems.first() {
+        let texts: Vec<_> = records.problems.all_of(index).map(|problem| &*problem.text).collect();
+        return Err(error_at_outer(batch, index, texts.join(". ").into()));
+    }
+    if let Some(&(index, shape)) = records.non_rectangles.first() {
+        let by = shape.strays_by.map(|by| {
             format!(" (its outline strays from its envelope's by up to {})", rounded(by))
         });
         let why = message!(
@@ -111,19 +105,50 @@ fn collect(batch: &Batch, keying: Option<Keying>, piece: &mut Piece) -> Result<(
              does not cover; give `--outer-envelopes` to use envelopes anyway",
             by.unwrap_or_default()
         );
-        return refuse(index, why);
-    }
-    // An empty outer contains nothing.
-    for index in (0..records.len()).filter(|&i| !records.inners[i][0].is_nan()) {
-        piece.boxes.push(records.inners[index]);
-        piece.ids.push(batch.name(index).into_owned());
-        if let Some(keying) = keying {
-            piece.keys.push(batch.key(index, keying.is_file_name).map(Box::from));
-            continue;
-        }
-        for (nth, seen) in piece.usual.iter_mut().enumerate().filter(|(_, seen)| seen.len() < 2) {
-            seen.extend(batch.field(index, nth).map(String::from));
-        }
+        return Err(error_at_outer(batch, index, why));
     }
     Ok(())
+}
+
+fn error_at_outer(batch: &Batch, index: usize, why: Message) -> Error {
+    let line = Finding::of(batch, index).line.map(|line| format!("line {line}, "));
+    Error::new(why).within(format!("{}outer {}", line.unwrap_or_default(), batch.name(index)))
+}
+
+#[derive(Default)]
+struct AllOuters {
+    list: OuterList,
+    usual: UsualValues,
+}
+
+impl Receiver<Piece> for AllOuters {
+    fn begin(&mut self, source: &SourceFile) -> Result<()> {
+        if self.list.crs.is_none() {
+            self.list.crs.clone_from(&source.info.crs);
+        }
+        Ok(())
+    }
+
+    fn take(&mut self, piece: &mut Piece) -> Result<()> {
+        let list = &mut self.list;
+        list.boxes.append(&mut piece.boxes);
+        list.ids.append(&mut piece.ids);
+        for key in piece.keys.drain(..) {
+            let next_group = list.keys.len() as u32;
+            let group = key.map(|key| *list.keys.entry(key).or_insert(next_group));
+            list.groups.push(group);
+        }
+        for (values, more) in self.usual.iter_mut().zip(&mut piece.usual) {
+            if values.len() < 2 {
+                values.append(more);
+            }
+        }
+        Ok(())
+    }
+
+    fn fail(&mut self, error: &Error) -> Result<()> {
+        let mut error = error.clone();
+        error.message.for_outers(&["columns", "layer", "id"]);
+        Err(error)
+    }
 }

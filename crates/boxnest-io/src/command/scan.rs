@@ -6,8 +6,8 @@ use super::fields::find_fields;
 use super::job::prepare;
 use crate::check::{Batch, Search};
 use crate::model::{Outcome, Result};
-use crate::report::{Detail, Finding, Report};
-use crate::run::{Event, Job, Spill};
+use crate::report::{Depth, Finding, Report};
+use crate::run::{Job, Receiver, Spill};
 use crate::source::Contents;
 use crate::value::{Needs, Options};
 
@@ -20,10 +20,21 @@ pub enum Show {
     All,
 }
 
+impl Show {
+    /// `None` is a record that is not counted.
+    fn includes(self, outcome: Option<Outcome>) -> bool {
+        match self {
+            Self::Nothing => false,
+            Self::Faults => matches!(outcome, Some(Outcome::Outside | Outcome::Invalid)),
+            Self::All => outcome.is_some(),
+        }
+    }
+}
+
 /// What a scan gives beside its counts.
 pub struct Listing<'a, T> {
     pub show: Show,
-    pub detail: Detail,
+    pub depth: Depth,
     /// Adds a record to a list. It runs on every thread.
     pub render: fn(Finding, &mut Vec<T>),
     /// Takes the lists, in input order.
@@ -32,7 +43,7 @@ pub struct Listing<'a, T> {
 
 /// A file that cannot be read is one of the report's failures, and the others are still checked.
 pub fn scan<T: Send>(paths: &[PathBuf], options: &Options, listing: Listing<T>) -> Result<Report> {
-    let job = prepare_scan(options, listing.detail)?;
+    let job = prepare_scan(options, listing.depth)?;
     find_fields(&job, paths)?;
     let mut report = scan_contents(&job, job.list(paths)?, listing)?;
     let faults = job.finish(&mut report);
@@ -40,31 +51,31 @@ pub fn scan<T: Send>(paths: &[PathBuf], options: &Options, listing: Listing<T>) 
     Ok(report)
 }
 
-pub fn prepare_scan(options: &Options, detail: Detail) -> Result<Job> {
-    prepare(options, Needs::default(), Search::FirstOrNearest, detail)
+pub fn prepare_scan(options: &Options, depth: Depth) -> Result<Job> {
+    prepare(options, Needs::default(), Search::FirstOrNearest, depth)
 }
 
 /// The report has yet to be finished.
 pub fn scan_contents<T: Send>(
     job: &Job,
     contents: Contents,
-    listing: Listing<T>,
+    mut listing: Listing<T>,
 ) -> Result<Report> {
-    let Listing { show, render, write, .. } = listing;
+    let Listing { show, render, .. } = listing;
     let list = |batch: &Batch, piece: &mut Vec<T>, _: &mut Spill<_>| {
         piece.clear();
         if show != Show::Nothing {
-            let is_shown = |&index: &usize| match batch.outcome(index) {
-                Some(Outcome::Outside | Outcome::Invalid) => true,
-                other => other.is_some() && show == Show::All,
-            };
-            let shown = (0..batch.records.len()).filter(is_shown);
-            shown.for_each(|index| render(Finding::of(batch, index), piece));
+            for index in (0..batch.records.len()).filter(|&i| show.includes(batch.outcome(i))) {
+                render(Finding::of(batch, index), piece);
+            }
         }
         Ok(())
     };
-    job.read(contents, &list, &mut |event| match event {
-        Event::Piece(piece) if !piece.is_empty() => write(piece),
-        _ => Ok(()),
-    })
+    job.read(contents, &list, &mut listing)
+}
+
+impl<T> Receiver<Vec<T>> for Listing<'_, T> {
+    fn take(&mut self, piece: &mut Vec<T>) -> Result<()> {
+        if piece.is_empty() { Ok(()) } else { (self.write)(piece) }
+    }
 }

@@ -1,66 +1,106 @@
 //! Finds the records that must not be clipped, since their image's width and height look swapped.
+//!
+//! That can be told only from all the records of an image, which may lie anywhere in its file. So
+//! the input is read once before it is filtered.
 
-use rustc_hash::FxHashSet;
-use std::path::PathBuf;
-use std::sync::Mutex;
+use std::path::{Path, PathBuf};
 
-use crate::check::Batch;
-use crate::model::{Domain, Result, failed_bits, is_outside, lock, swapped};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::check::{Batch, SourceFile};
+use crate::model::{Domain, Result, failed_bits, swapped};
 use crate::report::{Images, Swapped};
-use crate::run::{Event, Job, Spill};
+use crate::run::{Job, Receiver, Spill};
 use crate::value::{Against, Request};
 
-pub struct SwappedFrames<'a> {
-    job: &'a Job,
-    /// For the last file that was asked about: the keys of its images that look swapped.
-    known: Mutex<(PathBuf, FxHashSet<u64>)>,
+pub enum SwappedFrames {
+    /// Nothing is clipped to a declared size, or the user vouches for the sizes.
+    NotInDoubt,
+    /// For each file that has such images, their keys.
+    Known(FxHashMap<PathBuf, FxHashSet<u64>>),
+    /// A pipe cannot be read twice, so each batch is judged by its own records.
+    ByBatch,
 }
 
-impl<'a> SwappedFrames<'a> {
-    /// `None` if the frames are not in doubt.
-    pub fn new(job: &'a Job) -> Option<Self> {
+impl SwappedFrames {
+    /// The first pass over the input.
+    pub fn find(job: &Job, path: &Path) -> Result<Self> {
         let Request { needs, read, against, reads_images, .. } = &job.request;
-        (needs.clip && *against == Against::Own && !reads_images && !read.no_exif)
-            .then(|| Self { job, known: Mutex::default() })
+        if !needs.clip || *against != Against::Own || *reads_images || read.no_exif {
+            return Ok(Self::NotInDoubt);
+        }
+        if !path.is_file() && !path.is_dir() {
+            return Ok(Self::ByBatch);
+        }
+        let mut pass = FirstPass { is_one_file: path.is_file(), ..FirstPass::default() };
+        job.read(job.list(&[path.into()])?, &look, &mut pass)?;
+        job.request.watch.restart();
+        Ok(Self::Known(pass.found))
     }
 
-    /// An image's records may lie anywhere in its file, which is read ahead at the first sign. A pipe
-    /// cannot be, and is judged by the batch alone.
-    pub fn records(&self, batch: &Batch) -> Result<Vec<usize>> {
-        let records = batch.records;
-        let path = &batch.source.path;
-        let fits_swapped = |&index: &usize| {
-            is_outside(batch.checks.bits[index])
-                && failed_bits(swapped(batch.outer(index)[1]), records.inners[index]) == 0
-        };
-        let mut suspects = Vec::from_iter((0..records.details.len()).filter(fits_swapped));
-        if batch.source.info.domain != Domain::Pixels || suspects.is_empty() {
-            return Ok(Vec::new());
+    /// The indexes of the batch's records that stick out of such an image, in order.
+    pub fn records(&self, batch: &Batch) -> Vec<usize> {
+        match self {
+            Self::NotInDoubt => Vec::new(),
+            Self::Known(files) => match files.get(&batch.source.path) {
+                Some(keys) => outside_of(keys, batch),
+                None => Vec::new(),
+            },
+            Self::ByBatch => {
+                let mut images = Images::default();
+                images.add(Swapped::look(batch));
+                outside_of(&Swapped::keys(&images), batch)
+            }
         }
-        let mut keep_among = |keys: &FxHashSet<u64>| {
-            suspects.retain(|&index| keys.contains(&records.details[index].image_key))
-        };
-        let mut images = Images::default();
-        if (batch.place.bytes == 0 && batch.chunk.is_last) || !path.is_file() {
-            images.add(Swapped::look(batch));
-            keep_among(&Swapped::keys(&images));
-            return Ok(suspects);
+    }
+}
+
+/// The records that stick out of one of these images, and would fit it the other way round.
+fn outside_of(keys: &FxHashSet<u64>, batch: &Batch) -> Vec<usize> {
+    let records = batch.records;
+    let is_on_one = |&index: &usize| keys.contains(&records.contexts.of(index).image_key);
+    let fits_swapped = |&index: &usize| {
+        failed_bits(swapped(batch.outer(index).widened), records.inners[index]) == 0
+    };
+    batch.outside().filter(is_on_one).filter(fits_swapped).collect()
+}
+
+fn look(batch: &Batch, piece: &mut Images, _: &mut Spill<Images>) -> Result<()> {
+    *piece = Swapped::look(batch);
+    Ok(())
+}
+
+#[derive(Default)]
+struct FirstPass {
+    is_one_file: bool,
+    /// Whether the only file has turned out to have no sizes in pixels.
+    is_pointless: bool,
+    /// The images of the file that is being read.
+    images: Images,
+    found: FxHashMap<PathBuf, FxHashSet<u64>>,
+}
+
+impl Receiver<Images> for FirstPass {
+    fn begin(&mut self, source: &SourceFile) -> Result<()> {
+        self.is_pointless = self.is_one_file && source.info.domain != Domain::Pixels;
+        self.images = Images::default();
+        Ok(())
+    }
+
+    fn take(&mut self, piece: &mut Images) -> Result<()> {
+        self.images.add(std::mem::take(piece));
+        Ok(())
+    }
+
+    fn end(&mut self, source: &SourceFile) -> Result<()> {
+        let keys = Swapped::keys(&self.images);
+        if !keys.is_empty() {
+            self.found.insert(source.path.clone(), keys);
         }
-        let mut known = lock(&self.known);
-        if known.0 != *path {
-            let look = |batch: &Batch, piece: &mut Images, _: &mut Spill<_>| {
-                *piece = Swapped::look(batch);
-                Ok(())
-            };
-            self.job.read(self.job.list(std::slice::from_ref(path))?, &look, &mut |event| {
-                if let Event::Piece(piece) = event {
-                    images.add(std::mem::take(piece));
-                }
-                Ok(())
-            })?;
-            *known = (path.clone(), Swapped::keys(&images));
-        }
-        keep_among(&known.1);
-        Ok(suspects)
+        Ok(())
+    }
+
+    fn has_enough(&self) -> bool {
+        self.is_pointless
     }
 }

@@ -1,13 +1,14 @@
 //! Lists the deepest tile of each record.
 
 use boxnest::{Aabb, Tile};
+use std::ops::ControlFlow;
 use std::path::PathBuf;
 
 use super::job::prepare;
 use super::lines::Lines;
 use crate::check::Search;
 use crate::model::{Error, Outcome, Result, message};
-use crate::report::{Detail, Report};
+use crate::report::{Depth, Report};
 use crate::sink::Output;
 use crate::value::{Needs, Options, OuterOptions};
 
@@ -33,7 +34,7 @@ pub fn tile(
     }
     let mut options = options.clone();
     options.outer.outer = Some("tile:0/0/0".into());
-    let job = prepare(&options, Needs::default(), Search::First, Detail::default())?;
+    let job = prepare(&options, Needs::default(), Search::First, Depth::default())?;
     let find = if options.rule.mercator { Tile::containing_mercator } else { Tile::containing };
     let lines = Lines::new("tile", how.json, paths);
     let (mut report, _) = lines.write(&job, paths, output, |batch, writer| {
@@ -44,7 +45,7 @@ pub fn tile(
                 writer.line(tile.map(|tile| lines.field(&tile.to_string())).as_deref())?;
             }
         }
-        Ok(())
+        ControlFlow::Continue(())
     })?;
     report.read_as.iter_mut().for_each(|reading| reading.outer = "the web map".into());
     Ok(report)

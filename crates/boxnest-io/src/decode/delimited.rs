@@ -9,7 +9,7 @@ use memchr::{memchr, memchr2};
 
 use super::lines::{self, CutAt};
 use super::vector;
-use crate::model::{Chunk, Cutter, Part, Result, Span, limits};
+use crate::model::{Chunk, Content, Cutter, Result, Span, limits};
 use crate::source::{CHUNK_BYTES, Input};
 
 enum Quote {
@@ -55,7 +55,7 @@ impl<F: Fn(&[u8]) -> Option<usize> + Send> Cutter for RowCutter<F> {
     fn cut(&mut self, chunk: &mut Chunk) -> Result<bool> {
         let is_filled = self.cut_at.cut(chunk)?;
         // The search for a stray quote's partner may have passed millions of rows.
-        if chunk.part == Part::Records
+        if chunk.content == Content::Records
             && chunk.text.len() > 4 * CHUNK_BYTES
             && let Some(first) = Rows::new(&chunk.text, 0, self.delimiter).next(&mut Vec::new())
         {

@@ -2,8 +2,8 @@
 
 use crate::decode::markup::{Document, Element};
 use crate::model::{
-    Code, Details, Domain, FileInfo, Inner, Link, Mark, NO_BOX, Parsed, Records, Span, Text,
-    WrittenBox,
+    Code, Context, Domain, FileInfo, Frame, Link, Mark, NO_BOX, Offer, Parsed, Record, Records,
+    Span, Text,
 };
 use crate::value::{Against, DecimalMark, Request, Value, frame_of_size};
 use std::borrow::Cow;
@@ -19,48 +19,64 @@ impl Page {
         self.frame.as_ref().is_err_and(|problems| problems.iter().all(|p| p.code == Code::Missing))
     }
 
-    /// For elements that are on no page.
+    /// Stands in for the page of elements that are on none.
     pub fn missing() -> Self {
         let frame = frame_of_size(Default::default(), ["page width", "page height"]);
         Self { frame, id: Text::default(), image: Text::default() }
     }
 }
 
-/// An element that has a box.
+/// An element that has a box. [`Nesting`] gives its record a frame and a context.
 pub struct Item {
-    pub inner: Inner,
-    pub numbers: WrittenBox,
-    pub id: Text,
+    pub record: Record,
     pub kind: Text,
     pub label: Text,
 }
 
 /// What an element of a document is to its format.
-pub enum Found {
+#[allow(clippy::large_enum_variant, reason = "it is taken apart at once, and never stored")]
+pub enum Classified {
     Page(Page),
     Item(Item),
     Other,
 }
 
-/// The record that an element is, or lies within.
+/// Where an element lies.
+#[derive(Clone, Copy, Default)]
+pub struct Whereabouts {
+    /// The number of its page in the chunk, counted from 1. Zero means that it is on no page.
+    pub page: u32,
+    /// The nearest record around it.
+    pub parent: Option<u32>,
+}
+
+/// Gives the record that an element is, or lies within.
 pub type RecordOf<'a> = dyn Fn(Element) -> Option<u32> + 'a;
 
-/// What a run asks of each element.
+/// What a format of markup says of its elements.
+pub struct Rules<'a> {
+    /// Is given an element, and whether it is on a page.
+    pub classify: &'a dyn Fn(Element, bool) -> Classified,
+    /// Offers any fields of the record at an index that are not attributes or children of its element.
+    pub offer_fields: &'a dyn Fn(Element, usize, &mut Records),
+    /// Finds the text that refers to records.
+    pub links: fn(&Document, &[u8], &RecordOf) -> Vec<Link>,
+}
+
+/// Adds elements as records, each with the outer that the run asks for.
 pub struct Nesting {
     against: Against,
     only: Vec<String>,
     wants_frames: bool,
-    wants_numbers: bool,
     rewrites: bool,
 }
 
-pub fn info(inner: impl Into<Cow<'static, str>>, can_clip: bool) -> FileInfo {
+pub fn info(inner: impl Into<Cow<'static, str>>) -> FileInfo {
     FileInfo {
         inner: inner.into(),
         outer: "its page".into(),
         domain: Domain::Page,
-        has_frames: true,
-        can_clip,
+        offers: vec![Offer::OwnOuters, Offer::Nesting, Offer::Clipping],
         ..FileInfo::default()
     }
 }
@@ -76,106 +92,103 @@ impl Nesting {
             against: request.against,
             only: request.read.only.clone(),
             wants_frames: request.wants_frames(),
-            wants_numbers: request.wants_numbers(),
             rewrites: request.needs.rewrite,
         }
     }
 
+    /// Returns the index of the new record.
     pub fn push(
         &self,
-        span: Span,
-        item: Item,
-        parent: Option<u32>,
-        (number, page): (u32, &Page),
+        Item { mut record, kind, label }: Item,
+        place: Whereabouts,
+        page: &Page,
         text: &[u8],
         records: &mut Records,
-    ) {
-        records.push(span, item.id, item.inner);
-        records.written.extend(self.wants_numbers.then_some(item.numbers));
-        let parent_of = |&record: &u32| records.details[record as usize].parent;
-        let ancestors =
-            std::iter::successors(parent.filter(|_| self.against == Against::Parent), parent_of);
-        let ancestor = ancestors
-            .map(|record| record as usize)
-            .find(|&record| !records.inners[record][0].is_nan());
-        let mut outer_id = Text::default();
-        if let Some(ancestor) = ancestor {
-            outer_id = records.ids[ancestor];
-            records.frame(Ok(records.inners[ancestor]));
-        } else if self.against == Against::Parent
-            && page.has_no_size()
-            && !records.inners[records.len() - 1][0].is_nan()
-        {
-            // It has nothing around it, and serves as the outer of what is within.
-            records.frame(Ok(NO_BOX));
-            records.mark(Mark::Outermost);
-        } else if self.wants_frames {
-            outer_id = page.id;
-            let mut frame = page.frame.clone();
-            if let (Err(problems), Against::Own, true) =
-                (&mut frame, self.against, page.has_no_size())
-            {
-                problems.truncate(1);
-                problems[0].text += ", or check with --against parent or --outer BOX";
-            }
-            records.shared_frame(frame);
-        }
-        let kind = item.kind;
-        let label = item.label;
-        records.describe(Details {
+    ) -> usize {
+        let outer_id = self.give_frame(&mut record, place.parent, page, records);
+        record.context = Some(Context {
             image: page.image,
             kind,
             label,
             outer_id,
-            parent,
-            page: number,
-            ..Details::default()
+            parent: place.parent,
+            page: place.page,
+            ..Context::default()
         });
-        let kind = records.bytes(kind, text);
-        if !self.only.is_empty()
-            && !self.only.iter().any(|only| only.trim().as_bytes().eq_ignore_ascii_case(kind))
-        {
-            records.mark(Mark::Uncounted);
+        if !self.counts(records.bytes(kind, text)) {
+            record.mark = Some(Mark::Uncounted);
         }
+        records.push(record)
     }
 
-    /// Adds the elements of a document that `classify` finds a box in. It is told whether each is on a page.
-    pub fn push_all(
+    /// Whether `--only` lets this kind of element count.
+    fn counts(&self, kind: &[u8]) -> bool {
+        let is_named = |only: &String| only.trim().as_bytes().eq_ignore_ascii_case(kind);
+        self.only.is_empty() || self.only.iter().any(is_named)
+    }
+
+    /// Makes the record's parent or its page its frame, and returns the id of that.
+    fn give_frame(
         &self,
-        document: &Document,
-        text: &[u8],
-        records: &mut Records,
-        links: fn(&Document, &[u8], &RecordOf) -> Vec<Link>,
-        mut classify: impl FnMut(Element, bool, &mut Records) -> Found,
-    ) {
+        record: &mut Record,
+        parent: Option<u32>,
+        page: &Page,
+        records: &Records,
+    ) -> Text {
+        if self.against == Against::Parent {
+            if let Some(outer) = records.nearest_with_box(parent.map(|parent| parent as usize)) {
+                record.frame = Some(Frame::Own(Ok(records.inners[outer])));
+                return records.ids[outer];
+            }
+            if page.has_no_size() && matches!(record.inner, Ok(Some(_))) {
+                // It has nothing around it, and serves as the outer of what is within.
+                record.frame = Some(Frame::Own(Ok(NO_BOX)));
+                record.mark = Some(Mark::Outermost);
+                return Text::default();
+            }
+        }
+        if !self.wants_frames {
+            return Text::default();
+        }
+        let mut frame = page.frame.clone();
+        if let Err(problems) = &mut frame
+            && self.against == Against::Own
+            && page.has_no_size()
+        {
+            problems.truncate(1);
+            problems[0].text += ", or check with --against parent or --outer BOX";
+        }
+        record.frame = Some(Frame::Shared(frame));
+        page.id
+    }
+
+    /// Adds the elements of a document that have a box.
+    pub fn push_all(&self, document: &Document, text: &[u8], records: &mut Records, rules: Rules) {
         let mut pages = vec![Page::missing()];
-        // For each element: its page, and the record that it is or lies within.
-        let mut places: Vec<(u32, Option<u32>)> = Vec::with_capacity(document.elements().len());
+        // For each element, this says where its children lie.
+        let mut insides: Vec<Whereabouts> = Vec::with_capacity(document.elements().len());
         for element in document.elements() {
-            let (page, parent) = element.parent().map_or((0, None), |parent| places[parent.index]);
-            places.push(match classify(element, page > 0, records) {
-                Found::Page(page) => {
+            let place = element.parent().map(|parent| insides[parent.index]).unwrap_or_default();
+            insides.push(match (rules.classify)(element, place.page > 0) {
+                Classified::Page(page) => {
                     pages.push(page);
-                    records.pages += 1;
-                    (pages.len() as u32 - 1, None)
+                    records.common.pages += 1;
+                    Whereabouts { page: records.common.pages, parent: None }
                 }
-                Found::Item(item) => {
-                    self.push(
-                        element.span(),
-                        item,
-                        parent,
-                        (page, &pages[page as usize]),
-                        text,
-                        records,
-                    );
-                    element.offer_fields(records);
-                    (page, Some(records.len() as u32 - 1))
+                Classified::Item(item) => {
+                    let index = self.push(item, place, &pages[place.page as usize], text, records);
+                    if records.fields.are_wanted() {
+                        (rules.offer_fields)(element, index, records);
+                        element.offer_fields(index, records);
+                    }
+                    Whereabouts { parent: Some(index as u32), ..place }
                 }
-                Found::Other => (page, parent),
+                Classified::Other => place,
             });
         }
         if self.rewrites {
-            records.links = links(document, text, &|element| places[element.index].1);
+            records.common.links =
+                (rules.links)(document, text, &|element| insides[element.index].parent);
         }
     }
 }

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use memchr::{memchr_iter, memchr2, memrchr2};
 
-use crate::model::{Chunk, Cutter, Part, Result};
+use crate::model::{Chunk, Content, Cutter, Result};
 use crate::source::{BOM, Input};
 
 /// The line breaks in `range` of `text`.
@@ -61,7 +61,7 @@ impl<F: Fn(&[u8]) -> Option<usize> + Send> CutAt<F> {
 impl<F: Fn(&[u8]) -> Option<usize> + Send> Cutter for CutAt<F> {
     fn cut(&mut self, chunk: &mut Chunk) -> Result<bool> {
         if self.header_len > 0 {
-            self.input.give(std::mem::take(&mut self.header_len), Part::Scaffold, chunk);
+            self.input.give(std::mem::take(&mut self.header_len), Content::Header, chunk);
             return Ok(true);
         }
         self.input.cut(chunk, &self.last_boundary)

@@ -43,7 +43,7 @@ pub struct Element<'a> {
 pub struct Attribute<'a> {
     pub name: &'a str,
     pub value: Span,
-    /// With its name, its quotes and the space before it.
+    /// All of the attribute: the space before it, its name and its quoted value.
     pub whole: Span,
 }
 
@@ -224,7 +224,7 @@ impl<'a> Document<'a> {
     }
 }
 
-/// Without its prefix.
+/// Finds the name of a tag, without its prefix.
 fn tag_name(text: &str, tag: Range<usize>) -> Span {
     let inside = text.get(tag).unwrap_or_default().trim_start_matches(['<', '/']);
     let name = inside
@@ -243,7 +243,7 @@ impl<'a> Element<'a> {
         self.document.str(self.node().name)
     }
 
-    /// With its prefix.
+    /// The name with its prefix, such as `alto:String`.
     pub fn full_name(self) -> &'a str {
         self.document.str((self.node().start_tag.start() + 1..self.node().name.end()).into())
     }
@@ -312,14 +312,16 @@ impl<'a> Element<'a> {
         })
     }
 
-    /// Gives the last record this element's attributes, and those of its children that are only text.
-    pub fn offer_fields(self, records: &mut Records) {
-        if records.wants_fields() {
-            self.attributes()
-                .for_each(|it| records.offer(it.name.as_bytes(), text(Some(it.value))));
-            for child in self.children().filter(|child| child.children().next().is_none()) {
-                records.offer(child.name().as_bytes(), text(Some(child.content())));
-            }
+    /// Offers the fields of a record: this element's attributes, and its children that are only text.
+    pub fn offer_fields(self, record: usize, records: &mut Records) {
+        if !records.fields.are_wanted() {
+            return;
+        }
+        for attribute in self.attributes() {
+            records.fields.offer(record, attribute.name.as_bytes(), text(Some(attribute.value)));
+        }
+        for child in self.children().filter(|child| child.children().next().is_none()) {
+            records.fields.offer(record, child.name().as_bytes(), text(Some(child.content())));
         }
     }
 

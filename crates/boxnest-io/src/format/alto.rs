@@ -5,11 +5,12 @@ use boxnest::Role;
 use super::xml::{self, references};
 use crate::decode::geometry::parts::{Gathered, PartsWanted};
 use crate::decode::geometry::shape::Shape;
-use crate::decode::layout::{self, Found, Item, Nesting, Page, value};
+use crate::decode::layout::{self, Classified, Item, Nesting, Page, Rules, value};
 use crate::decode::markup::{self, Document, Element};
 use crate::format::interface::Format;
 use crate::model::{
-    BoxFormat, Chunk, Decoder, FigureKind, Inner, Reader, Records, Result, Unchecked, WrittenBox,
+    BoxFormat, Chunk, Decoder, FigureKind, Inner, Reader, Record, Records, Result, Span, Text,
+    Unchecked, WrittenBox,
 };
 use crate::source::Input;
 use crate::value::{Request, Value, frame_of_size, listed_numbers, refuse_rotation};
@@ -26,7 +27,6 @@ fn open(input: Input, request: &Request) -> Result<Reader> {
     let parts = PartsWanted::of(request);
     let info = layout::info(
         parts.describe("HPOS, VPOS, WIDTH, HEIGHT as origin and size", "shapes and baselines"),
-        true,
     );
     xml::open(input, info, Alto { nesting: Nesting::new(request), parts })
 }
@@ -36,95 +36,94 @@ struct Alto {
     parts: PartsWanted,
 }
 
+const BOX: [&str; 4] = ["HPOS", "VPOS", "WIDTH", "HEIGHT"];
+
 impl Decoder for Alto {
     fn decode(&self, chunk: &Chunk, records: &mut Records) -> Result<()> {
         let text = &chunk.text[..];
-        let document = Document::xml(&chunk.text)?;
-        let image = markup::text(
-            document.elements().find(|element| element.is("fileName")).map(Element::content),
-        );
-        // Before version 3, the positions of blocks were integers.
-        let is_late = |namespace: &[u8]| {
-            memchr::memmem::find(namespace, b"ns-v")
-                .is_some_and(|at| namespace.get(at + 4) > Some(&b'2'))
-        };
-        let is_whole = !document
-            .elements()
-            .take(1)
-            .flat_map(Element::attributes)
-            .any(|it| is_late(it.value.of(text)));
-        self.nesting.push_all(
-            &document,
+        let document = Document::xml(text)?;
+        let file_name = document.elements().find(|element| element.is("fileName"));
+        let sheet = Sheet {
             text,
-            records,
-            references::links,
-            |element, is_on_page, records| {
-                let [x, y, width, height, id, content, baseline] = element
-                    .values(["HPOS", "VPOS", "WIDTH", "HEIGHT", "ID", "CONTENT", "BASELINE"]);
-                let id = markup::text(id);
-                let format = BoxFormat::Xywh;
-                if element.is("Page") {
-                    let frame = frame_of_size(
-                        [width, height].map(|span| value(text, span)),
-                        ["page WIDTH", "page HEIGHT"],
-                    );
-                    return Found::Page(Page { frame, id, image });
-                }
-                let outline = element.child("Shape").and_then(|shape| shape.children().next());
-                let (inner, numbers) = match (x, y, width, height, outline) {
-                    // Within a shape, these attributes are those of an ellipse.
-                    _ if !is_on_page
-                        || element.parent().is_some_and(|parent| parent.is("Shape")) =>
-                    {
-                        return Found::Other;
-                    }
-                    (Some(x), Some(y), Some(width), Some(height), _) => {
-                        let spans = [x, y, width, height];
-                        let has_mask = outline.is_some() && !self.parts.are_read;
-                        records.leave_unchecked(Unchecked::Polygons, has_mask);
-                        let values = spans.map(|span| value(text, Some(span)));
-                        let inner = format.read_named(
-                            Role::Inner,
-                            &values,
-                            ["HPOS", "VPOS", "WIDTH", "HEIGHT"],
-                        );
-                        (
-                            inner.map(Some),
-                            WrittenBox {
-                                spans,
-                                format,
-                                has_mask,
-                                is_whole,
-                                ..WrittenBox::default()
-                            },
-                        )
-                    }
-                    (.., Some(_)) if self.parts.are_read => (Ok(None), WrittenBox::default()),
-                    (.., Some(outline)) => (envelope(outline, text), WrittenBox::default()),
-                    _ => return Found::Other,
-                };
-                // Before version 4.2 a baseline was one height, and no line.
-                let is_line =
-                    baseline.is_some_and(|span| listed_numbers(span.of(text)).count() > 2);
-                records.leave_unchecked(Unchecked::Baselines, is_line && !self.parts.are_read);
-                let inner = match self.parts.are_read {
-                    true => {
-                        gather(self.parts.gather(), element, outline, is_line, text)
-                            .around(inner, records)
-                            .0
-                    }
-                    false => inner,
-                };
-                Found::Item(Item {
-                    inner,
-                    numbers,
-                    id,
-                    kind: element.kind(),
-                    label: markup::text(content),
-                })
-            },
-        );
+            image: markup::text(file_name.map(Element::content)),
+            is_whole: !is_version_3_or_later(&document, text),
+            parts: self.parts,
+        };
+        let classify = |element: Element, is_on_page| sheet.classify(element, is_on_page);
+        let rules =
+            Rules { classify: &classify, offer_fields: &|_, _, _| {}, links: references::links };
+        self.nesting.push_all(&document, text, records, rules);
         Ok(())
+    }
+}
+
+/// The version is in the namespace, as in `ns-v4#`.
+fn is_version_3_or_later(document: &Document, text: &[u8]) -> bool {
+    let is_late = |namespace: &[u8]| {
+        let version = memchr::memmem::find(namespace, b"ns-v").and_then(|at| namespace.get(at + 4));
+        version > Some(&b'2')
+    };
+    let mut attributes = document.elements().take(1).flat_map(Element::attributes);
+    attributes.any(|attribute| is_late(attribute.value.of(text)))
+}
+
+/// What holds for all elements of a document.
+struct Sheet<'a> {
+    text: &'a [u8],
+    image: Text,
+    /// Before version 3, the positions of blocks were integers.
+    is_whole: bool,
+    parts: PartsWanted,
+}
+
+impl Sheet<'_> {
+    fn classify(&self, element: Element, is_on_page: bool) -> Classified {
+        let text = self.text;
+        let [x, y, width, height, id, content, baseline] =
+            element.values(["HPOS", "VPOS", "WIDTH", "HEIGHT", "ID", "CONTENT", "BASELINE"]);
+        let id = markup::text(id);
+        if element.is("Page") {
+            let size = [width, height].map(|span| value(text, span));
+            let frame = frame_of_size(size, ["page WIDTH", "page HEIGHT"]);
+            return Classified::Page(Page { frame, id, image: self.image });
+        }
+        // Within a shape, these attributes are those of an ellipse.
+        if !is_on_page || element.parent().is_some_and(|parent| parent.is("Shape")) {
+            return Classified::Other;
+        }
+        let outline = element.child("Shape").and_then(|shape| shape.children().next());
+        let mut record = match ([x, y, width, height], outline) {
+            ([Some(x), Some(y), Some(width), Some(height)], _) => {
+                self.read_box(element, [x, y, width, height], outline.is_some())
+            }
+            (_, Some(_)) if self.parts.are_read => Record::new(element.span(), Ok(None)),
+            (_, Some(outline)) => Record::new(element.span(), envelope(outline, text)),
+            (_, None) => return Classified::Other,
+        };
+        record.id = id;
+        // Before version 4.2 a baseline was one height, and no line.
+        let is_line = baseline.is_some_and(|span| listed_numbers(span.of(text)).count() > 2);
+        if self.parts.are_read {
+            gather(self.parts.gather(), element, outline, is_line, text).add_to(&mut record);
+        } else if is_line {
+            record.unchecked.insert(Unchecked::Baselines);
+        }
+        Classified::Item(Item { record, kind: element.kind(), label: markup::text(content) })
+    }
+
+    fn read_box(&self, element: Element, spans: [Span; 4], has_outline: bool) -> Record {
+        let format = BoxFormat::Xywh;
+        let values = spans.map(|span| value(self.text, Some(span)));
+        let inner = format.read_named(Role::Inner, &values, BOX);
+        let mut record = Record::new(element.span(), inner.map(Some));
+        let has_mask = has_outline && !self.parts.are_read;
+        if has_mask {
+            record.unchecked.insert(Unchecked::Polygons);
+        }
+        let is_whole = self.is_whole;
+        record.written =
+            Some(WrittenBox { spans, format, has_mask, is_whole, ..WrittenBox::default() });
+        record
     }
 }
 
@@ -149,7 +148,7 @@ fn gather(
     parts
 }
 
-/// Of a `Polygon`, an `Ellipse` or a `Circle`, whose position is its centre.
+/// The envelope of a `Polygon`, an `Ellipse` or a `Circle`. The position of the last two is their centre.
 fn envelope(outline: Element, text: &[u8]) -> Inner {
     if let [Some(points)] = outline.values(["POINTS"]) {
         return Shape::around(listed_numbers(points.of(text)));

@@ -7,7 +7,7 @@ use std::fmt::Display;
 use std::panic::{self, AssertUnwindSafe};
 use std::sync::Once;
 
-use crate::decode::table::plan::find;
+use crate::decode::table::columns::find;
 use crate::model::{Error, Result, message};
 use crate::value::Request;
 

@@ -10,8 +10,8 @@ use crate::decode::layout::value;
 use crate::decode::markup::{self, Document, Element};
 use crate::decode::table::rows::key_of;
 use crate::model::{
-    BoxFormat, Chunk, Code, Decoder, Details, Error, FigureKind, FileInfo, Inner, Link, Mark,
-    Parsed, Problem, Reader, Records, Result, Span, WrittenBox, message,
+    BoxFormat, Chunk, Code, Context, Decoder, Error, FigureKind, FileInfo, Frame, Inner, Link,
+    Mark, Parsed, Problem, Reader, Record, Records, Result, Span, WrittenBox, message,
 };
 use crate::source::Input;
 use crate::value::{Request, around_ellipse, frame_of_size, listed_numbers, refuse_rotation};
@@ -20,6 +20,15 @@ pub const FORMAT: Format =
     Format { name: "cvat", extensions: &["xml"], claims, open, ..Format::DEFAULT };
 
 const SIZE: [&str; 2] = ["width", "height"];
+const CORNERS: [&str; 4] = ["xtl", "ytl", "xbr", "ybr"];
+const MASK: [&str; 4] = ["left", "top", "width", "height"];
+const ELLIPSE: [&str; 4] = ["cx", "cy", "rx", "ry"];
+const CUBOID: [[&str; 4]; 4] = [
+    ["xtl1", "ytl1", "xbl1", "ybl1"],
+    ["xtr1", "ytr1", "xbr1", "ybr1"],
+    ["xtl2", "ytl2", "xbl2", "ybl2"],
+    ["xtr2", "ytr2", "xbr2", "ybr2"],
+];
 
 /// Files of Pascal VOC are sometimes gathered under the same root.
 fn claims(probe: &Probe) -> bool {
@@ -91,28 +100,13 @@ impl Cvat {
         let [id, track_label] =
             owner.values(["id", "label"]).map(|span| span.filter(|_| owner.is("track")));
         // A track goes with the last of its shapes.
-        let group = owner.is("track").then_some(records.links.len() as u32);
-        records.links.extend(group.map(|_| Link { span: owner.span(), ..Link::default() }));
+        let group = owner.is("track").then_some(records.common.links.len() as u32);
+        records.common.links.extend(group.map(|_| Link { span: owner.span(), ..Link::default() }));
         for shape in owner.children().filter(|child| !child.is("tag") && !child.is("attribute")) {
             let [label, number] = shape.values(["label", "frame"]);
-            let mut written = WrittenBox::default();
-            let ends_track = is_out_of_sight(shape, text);
-            let inner =
-                if ends_track { Ok(None) } else { self.inner(shape, text, &mut written, records) };
-            records.links.extend(group.map(|_| Link {
-                targets: vec![records.inners.len() as u32],
-                group,
-                ..Link::default()
-            }));
-            records.push(shape.span(), markup::text(id), inner);
-            if ends_track {
-                records.mark(Mark::Needed);
-            }
-            if self.wants_frames {
-                records.shared_frame(frame.clone());
-            }
-            records.written.push(written);
-            shape.offer_fields(records);
+            let mut record = self.read_shape(shape, text);
+            record.id = markup::text(id);
+            record.frame = self.wants_frames.then(|| Frame::Shared(frame.clone()));
             // As CVAT names the frames that it exports.
             let frame_name = number
                 .map(|number| format!("frame_{:0>6}", String::from_utf8_lossy(number.of(text))));
@@ -120,82 +114,70 @@ impl Cvat {
                 frame_name.map_or(markup::text(name), |name| records.store(name.as_bytes()));
             let image_key = key_of(records.bytes(image, text));
             let label = markup::text(label.or(track_label));
-            records.describe(Details {
-                image,
-                image_key,
-                label,
-                kind: shape.kind(),
-                ..Details::default()
-            });
+            let kind = shape.kind();
+            record.context = Some(Context { image, image_key, label, kind, ..Context::default() });
+            let index = records.push(record);
+            shape.offer_fields(index, records);
+            if group.is_some() {
+                records.common.links.push(Link {
+                    targets: vec![index as u32],
+                    group,
+                    ..Link::default()
+                });
+            }
         }
     }
 
-    fn inner(
-        &self,
-        shape: Element,
-        text: &[u8],
-        written: &mut WrittenBox,
-        records: &mut Records,
-    ) -> Inner {
-        let values = |names: [&str; 4]| shape.values(names).map(|span| value(text, span));
-        let [points, rotation] = shape.values(["points", "rotation"]);
+    fn read_shape(&self, shape: Element, text: &[u8]) -> Record {
+        let mut record = Record::new(shape.span(), Ok(None));
+        if is_out_of_sight(shape, text) {
+            // It is the mark that ends a track.
+            record.mark = Some(Mark::Needed);
+            return record;
+        }
         let kind = match shape.name() {
             "polygon" => FigureKind::Polygon,
             "polyline" => FigureKind::Line,
             "points" => FigureKind::Points,
-            other => {
-                refuse_rotation(&value(text, rotation))?;
-                const CORNERS: [&str; 4] = ["xtl", "ytl", "xbr", "ybr"];
-                const MASK: [&str; 4] = ["left", "top", "width", "height"];
-                const ELLIPSE: [&str; 4] = ["cx", "cy", "rx", "ry"];
-                return match other {
-                    "box" => {
-                        written.spans = shape.values(CORNERS).map(Option::unwrap_or_default);
-                        BoxFormat::Xyxy.read_named(Role::Inner, &values(CORNERS), CORNERS).map(Some)
-                    }
-                    "ellipse" => around_ellipse(values(ELLIPSE), ELLIPSE).map(Some),
-                    "mask" => {
-                        BoxFormat::Xywh.read_named(Role::Inner, &values(MASK), MASK).map(Some)
-                    }
-                    "cuboid" => Shape::around(
-                        [
-                            ["xtl1", "ytl1", "xbl1", "ybl1"],
-                            ["xtr1", "ytr1", "xbr1", "ybr1"],
-                            ["xtl2", "ytl2", "xbl2", "ybl2"],
-                            ["xtr2", "ytr2", "xbr2", "ybr2"],
-                        ]
-                        .into_iter()
-                        .flat_map(values),
-                    ),
-                    "skeleton" => {
-                        let joints =
-                            shape.children().filter(|joint| !is_out_of_sight(*joint, text));
-                        Shape::around(
-                            joints
-                                .filter_map(|joint| joint.values(["points"])[0])
-                                .flat_map(|list| listed_numbers(list.of(text))),
-                        )
-                    }
-                    _ => Err(Problem::of_record(
-                        Code::Missing,
-                        Role::Inner,
-                        "record",
-                        format!("<{other}> is no shape that boxnest knows; export it as a polygon"),
-                    )),
-                };
+            name => {
+                record.inner = envelope_of_rigid(shape, text);
+                if name == "box" {
+                    let spans = shape.values(CORNERS).map(Option::unwrap_or_default);
+                    record.written = Some(WrittenBox { spans, ..WrittenBox::default() });
+                }
+                return record;
             }
         };
-        let points = points.ok_or_else(|| {
-            Problem::of_record(
-                Code::Missing,
-                Role::Inner,
-                "points",
-                "the shape has no points; add them",
-            )
-        })?;
+        let [Some(points)] = shape.values(["points"]) else {
+            record.inner = Err(Problem::no_points());
+            return record;
+        };
         let mut parts = self.parts.gather();
         parts.add_listed(kind, Span::default(), points, text);
-        parts.around(Ok(None), records).0
+        parts.add_to(&mut record);
+        record
+    }
+}
+
+/// The box around any shape that is not a plain list of points.
+fn envelope_of_rigid(shape: Element, text: &[u8]) -> Inner {
+    let values = |names: [&str; 4]| shape.values(names).map(|span| value(text, span));
+    let [rotation] = shape.values(["rotation"]);
+    refuse_rotation(&value(text, rotation))?;
+    match shape.name() {
+        "box" => BoxFormat::Xyxy.read_named(Role::Inner, &values(CORNERS), CORNERS).map(Some),
+        "ellipse" => around_ellipse(values(ELLIPSE), ELLIPSE).map(Some),
+        "mask" => BoxFormat::Xywh.read_named(Role::Inner, &values(MASK), MASK).map(Some),
+        "cuboid" => Shape::around(CUBOID.into_iter().flat_map(values)),
+        "skeleton" => {
+            let joints = shape.children().filter(|joint| !is_out_of_sight(*joint, text));
+            let points = joints.filter_map(|joint| joint.values(["points"])[0]);
+            Shape::around(points.flat_map(|list| listed_numbers(list.of(text))))
+        }
+        other => {
+            let why = format!("<{other}> is no shape that boxnest knows; export it as a polygon");
+            Err(Problem::of_record(Code::Missing, Role::Inner, "record", why))
+        }
     }
 }
 

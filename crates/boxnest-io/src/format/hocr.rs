@@ -5,12 +5,12 @@ use memchr::{memmem, memrchr};
 
 use super::xml::{self, references};
 use crate::decode::geometry::shape::Shape;
-use crate::decode::layout::{self, Found, Item, Nesting, Page, value};
+use crate::decode::layout::{self, Classified, Item, Nesting, Page, Rules, value};
 use crate::decode::lines::CutAt;
 use crate::decode::markup::{self, Document, Element};
 use crate::format::interface::{Format, Probe};
 use crate::model::{
-    BoxFormat, Chunk, Decoder, Error, Escape, Parsed, Reader, Records, Result, Span, Text,
+    BoxFormat, Chunk, Decoder, Error, Escape, Parsed, Reader, Record, Records, Result, Span, Text,
     Unchecked, WrittenBox,
 };
 use crate::source::Input;
@@ -39,7 +39,7 @@ fn open(mut input: Input, request: &Request) -> Result<Reader> {
     Ok(Reader {
         cutter: Box::new(CutAt::new(input, last_page)),
         decoder: Box::new(hocr),
-        info: layout::info("bbox as corners", true),
+        info: layout::info("bbox as corners"),
     })
 }
 
@@ -70,67 +70,15 @@ impl Decoder for Hocr {
     fn decode(&self, chunk: &Chunk, records: &mut Records) -> Result<()> {
         let text = &chunk.text[..];
         let document = Document::html(&chunk.text, chunk.is_last)?;
-        self.nesting.push_all(
-            &document,
-            text,
-            records,
-            references::links,
-            |element, _, records| {
-                let [class, title, id] = element.values(["class", "title", "id"]);
-                let mut classes = class.unwrap_or_default().of(text).split(u8::is_ascii_whitespace);
-                let Some(kind) =
-                    classes.find(|class| class.starts_with(b"ocr_") || class.starts_with(b"ocrx_"))
-                else {
-                    return Found::Other;
-                };
-                let title = title.unwrap_or_default().of(text);
-                let id = markup::text(id);
-                match (kind, property(title, b"bbox")) {
-                    (b"ocr_page", bbox) => {
-                        let frame = bbox.map_or(Page::missing().frame, |bbox| {
-                            read_box(Role::Outer, bbox, text).0
-                        });
-                        let image = property(title, b"image")
-                            .map(|name| Span::within(text, unquoted(name)));
-                        Found::Page(Page { frame, id, image: markup::text(image) })
-                    }
-                    // A document holds pages, and is on none.
-                    (b"ocr_document", _) => Found::Other,
-                    (_, bbox) => {
-                        let poly = property(title, b"poly");
-
-                        records
-                            .leave_unchecked(Unchecked::Polygons, bbox.is_some() && poly.is_some());
-                        records.leave_unchecked(
-                            Unchecked::Nested,
-                            property(title, b"x_bboxes").is_some(),
-                        );
-                        let (inner, spans) = match (bbox, poly) {
-                            (Some(bbox), _) => {
-                                let (inner, spans) = read_box(Role::Inner, bbox, text);
-                                (inner.map(Some), spans)
-                            }
-                            (None, Some(poly)) => {
-                                (Shape::around(listed_numbers(poly)), Default::default())
-                            }
-                            (None, None) => return Found::Other,
-                        };
-                        if records.wants_fields() {
-                            for (name, value) in properties(title) {
-                                records.fields.offer(
-                                    records.inners.len(),
-                                    name,
-                                    markup::text(Some(Span::within(text, value))),
-                                );
-                            }
-                        }
-                        let numbers = WrittenBox { spans, is_whole: true, ..WrittenBox::default() };
-                        let kind = Text::new(Span::within(text, kind), Escape::Plain);
-                        Found::Item(Item { inner, numbers, id, kind, label: own_text(element) })
-                    }
-                }
-            },
-        );
+        let classify = |element: Element, _| classify(element, text);
+        let offer_title = |element: Element, index, records: &mut Records| {
+            for (name, value) in properties(title_of(element, text)) {
+                records.fields.offer(index, name, markup::text(Some(Span::within(text, value))));
+            }
+        };
+        let rules =
+            Rules { classify: &classify, offer_fields: &offer_title, links: references::links };
+        self.nesting.push_all(&document, text, records, rules);
         if chunk.is_last && self.is_document && !ends_as_document(text) {
             let why =
                 "the file ends before its </body> or </html>: it is cut short; get a whole copy";
@@ -138,6 +86,63 @@ impl Decoder for Hocr {
         }
         Ok(())
     }
+}
+
+fn title_of<'a>(element: Element, text: &'a [u8]) -> &'a [u8] {
+    element.values(["title"])[0].unwrap_or_default().of(text)
+}
+
+fn classify(element: Element, text: &[u8]) -> Classified {
+    let [class, title, id] = element.values(["class", "title", "id"]);
+    let mut classes = class.unwrap_or_default().of(text).split(u8::is_ascii_whitespace);
+    let is_ocr = |class: &&[u8]| class.starts_with(b"ocr_") || class.starts_with(b"ocrx_");
+    let title = title.unwrap_or_default().of(text);
+    let id = markup::text(id);
+    match classes.find(is_ocr) {
+        // A document holds pages, and is on none.
+        None | Some(b"ocr_document") => Classified::Other,
+        Some(b"ocr_page") => Classified::Page(read_page(title, id, text)),
+        Some(kind) => {
+            let Some(record) = read_element(element, title, text) else { return Classified::Other };
+            let kind = Text::new(Span::within(text, kind), Escape::Plain);
+            Classified::Item(Item {
+                record: Record { id, ..record },
+                kind,
+                label: own_text(element),
+            })
+        }
+    }
+}
+
+fn read_page(title: &[u8], id: Text, text: &[u8]) -> Page {
+    let frame = match property(title, b"bbox") {
+        Some(bbox) => read_box(Role::Outer, bbox, text).0,
+        None => Page::missing().frame,
+    };
+    let image = property(title, b"image").map(|name| Span::within(text, unquoted(name)));
+    Page { frame, id, image: markup::text(image) }
+}
+
+/// `None` if the title gives the element no place.
+fn read_element(element: Element, title: &[u8], text: &[u8]) -> Option<Record> {
+    let poly = property(title, b"poly");
+    let mut written = WrittenBox { is_whole: true, ..WrittenBox::default() };
+    let mut record = Record::new(element.span(), Ok(None));
+    if let Some(bbox) = property(title, b"bbox") {
+        let (inner, spans) = read_box(Role::Inner, bbox, text);
+        record.inner = inner.map(Some);
+        written.spans = spans;
+        if poly.is_some() {
+            record.unchecked.insert(Unchecked::Polygons);
+        }
+    } else {
+        record.inner = Shape::around(listed_numbers(poly?));
+    }
+    if property(title, b"x_bboxes").is_some() {
+        record.unchecked.insert(Unchecked::Nested);
+    }
+    record.written = Some(written);
+    Some(record)
 }
 
 fn property<'a>(title: &'a [u8], name: &[u8]) -> Option<&'a [u8]> {

@@ -7,6 +7,7 @@ use crate::model::{Error, Reader, Result};
 use crate::source::{Entry, Input, Purpose, without_bom};
 use crate::value::Request;
 use std::path::Path;
+
 pub struct Format {
     pub name: &'static str,
     /// The files in a folder that may be of this format.
@@ -20,13 +21,15 @@ pub struct Format {
     pub purpose: fn(&Entry) -> Option<Purpose>,
     /// The text of such a file once its data set has moved from one folder to another, if that changes it.
     pub relocate: fn(&Entry, &Path, &Path) -> Result<Option<String>>,
+    /// Where trainers look for images within this folder, if it is laid out as this format's data sets are.
+    pub folder_for_images: fn(&Path) -> Option<&'static Path>,
 }
 
 /// What a format is told from.
 pub struct Probe<'a> {
     pub extension: &'a str,
     pub head: &'a [u8],
-    /// Those of the first object, if the file is JSON.
+    /// The members of the first object, if the file is JSON.
     pub members: Vec<(Vec<u8>, Cursor<'a>)>,
     /// The name of the first element, if the file is markup.
     pub root: Option<String>,
@@ -67,6 +70,7 @@ impl Format {
         open: |_, _| Err(Error::new("this format cannot be read")),
         purpose: |_| None,
         relocate: |_, _, _| Ok(None),
+        folder_for_images: |_| None,
         is_aside: |_, _| false,
     };
 }

@@ -7,12 +7,13 @@ use super::interface::{Format, Probe};
 use crate::decode::geometry::parts::PartsWanted;
 use crate::decode::geometry::shape::Shape;
 use crate::decode::json::cursor::{Cursor, Step};
+use crate::decode::json::editor;
 use crate::decode::json::records::{Layout, first_members, offer_members};
 use crate::decode::json::walker::Named;
 use crate::decode::table::rows::key_of;
 use crate::model::{
-    BoxFormat, Chunk, Decoder, Details, Domain, FigureKind, FileInfo, Link, Reader, Records,
-    Result, Span, Text, Unchecked, WrittenBox,
+    BoxFormat, Chunk, Context, Decoder, Domain, FigureKind, FileInfo, Frame, Link, Reader, Record,
+    Records, Result, Span, Text, Unchecked, WrittenBox,
 };
 use crate::source::{Input, is_image};
 use crate::value::{Request, Value, around_ellipse, refuse_rotation};
@@ -37,7 +38,7 @@ fn open(input: Input, request: &Request) -> Result<Reader> {
     let info = FileInfo {
         outer: "0,0,100,100".into(),
         domain: Domain::Percent,
-        has_lists: true,
+        rewriting: editor::rewriting(),
         ..FileInfo::of_labels("each region, in percent")
     };
     let is_array = Cursor::at_start(&input.window).peek() == b'[';
@@ -78,17 +79,17 @@ impl Tasks {
         let [data] = json.clone().fields(["data"])?;
         let image =
             data.and_then(image_in).map(|name| records.store(name.as_bytes())).unwrap_or_default();
-        let details = Details {
+        let context = Context {
             image,
             image_key: key_of(records.bytes(image, json.text)),
-            ..Details::default()
+            ..Context::default()
         };
         let mut sources = Vec::from_iter(json.fields(SOURCES)?.into_iter().flatten());
         sources.sort_by_key(|source| source.at);
         for source in sources {
             for (mut annotation, _) in items(Some(source))? {
                 let [results] = annotation.fields(["result"])?;
-                self.results(items(results)?, details, records)?;
+                self.results(items(results)?, context, records)?;
             }
         }
         Ok(())
@@ -97,7 +98,7 @@ impl Tasks {
     fn results(
         &self,
         results: Vec<(Cursor, Span)>,
-        details: Details,
+        context: Context,
         records: &mut Records,
     ) -> Step<()> {
         let mut regions = HashMap::new();
@@ -117,20 +118,26 @@ impl Tasks {
                 relations.push((span, [text(from)?, text(to)?].map(|end| end.span.of(json.text))));
             }
             let Some(value) = value else { continue };
-            let first = records.len();
-            let details = Details { label: label_in(value.clone()), ..details };
+
+            let context = Context { label: label_in(value.clone()), ..context };
             let [sequence, mask] = value.clone().fields(["sequence", "rle"])?;
-            records.leave_unchecked(Unchecked::Masks, mask.is_some());
+            if mask.is_some() {
+                records.common.unchecked.insert(Unchecked::Masks);
+            }
             // In a video, a region has a box for each key frame.
             let is_video = sequence.is_some();
             for (value, span) in if is_video { items(sequence)? } else { vec![(value, span)] } {
-                self.region(value, span, id, details, records)?;
-            }
-            if !is_video && records.len() > first {
-                regions.insert(id.span.of(json.text), first as u32);
-                records.declared_sizes.extend(
-                    size[0].number().zip(size[1].number()).map(|size| (first, size.into())),
-                );
+                let start = value.at;
+                let Some(mut record) = self.region(value, span)? else { continue };
+                record.id = id;
+                record.context = Some(context);
+                if !is_video {
+                    record.declared_size = size[0].number().zip(size[1].number()).map(Into::into);
+                    regions.insert(id.span.of(json.text), records.len() as u32);
+                }
+                let index = records.push(record);
+                offer_members(json.text, (start..start).into(), index, records);
+                offer_members(json.text, span, index, records);
             }
         }
         // A relation goes with either of its ends.
@@ -139,27 +146,19 @@ impl Tasks {
             targets: ends.iter().filter_map(|end| regions.get(end).copied()).collect(),
             ..Link::default()
         };
-        records.links.extend(relations.into_iter().map(link));
+        records.common.links.extend(relations.into_iter().map(link));
         Ok(())
     }
 
     /// Results that are no regions, such as choices, give no record.
-    fn region(
-        &self,
-        mut json: Cursor,
-        span: Span,
-        id: Text,
-        details: Details,
-        records: &mut Records,
-    ) -> Step<()> {
+    fn region(&self, mut json: Cursor, span: Span) -> Step<Option<Record>> {
         const NAMES: [&str; 8] =
             ["x", "y", "width", "height", "radiusX", "radiusY", "rotation", "points"];
-        let start = json.at;
         let [x, y, width, height, across, down, rotation, points] = json.fields(NAMES)?;
         let is_ellipse = across.is_some();
         let is_rectangle = height.is_some();
         if x.is_none() && y.is_none() && points.is_none() && !is_rectangle {
-            return Ok(());
+            return Ok(None);
         }
         let x = number(x)?;
         let y = number(y)?;
@@ -189,14 +188,11 @@ impl Tasks {
             // A keypoint's width is that of its marker.
             Shape::around([x.0, y.0].into_iter())
         };
-        let (inner, _) = parts.around(upright.and(own), records);
-        records.push(span, id, inner);
-        records.frame(Ok([0.0, 0.0, 100.0, 100.0]));
-        records.written.push(written);
-        offer_members(json.text, (start..json.at).into(), records);
-        offer_members(json.text, span, records);
-        records.describe(details);
-        Ok(())
+        let mut record = Record::new(span, upright.and(own));
+        parts.add_to(&mut record);
+        record.frame = Some(Frame::Own(Ok([0.0, 0.0, 100.0, 100.0])));
+        record.written = Some(written);
+        Ok(Some(record))
     }
 }
 

@@ -1,15 +1,17 @@
 //! LabelMe: the shapes of one image.
 
 use boxnest::Role;
+use boxnest::internal::add;
 
 use super::interface::{Format, Probe};
 use crate::decode::geometry::parts::PartsWanted;
 use crate::decode::geometry::shape::Shape;
 use crate::decode::json::cursor::{Cursor, Step, unquoted};
+use crate::decode::json::editor;
 use crate::decode::json::records::{Layout, first_members, offer_members};
 use crate::model::{
-    BoxFormat, Chunk, Code, Decoder, Details, Error, FigureKind, FileInfo, Inner, Problem, Reader,
-    Records, Result, Span, Text, WrittenBox,
+    BoxFormat, Chunk, Code, Context, Decoder, Error, FigureKind, FileInfo, Frame, Inner, Problem,
+    Reader, Record, Records, Result, Span, Text, WrittenBox,
 };
 use crate::source::Input;
 use crate::value::{Request, Value, frame_of_size, listed_words, rotated};
@@ -32,7 +34,10 @@ fn claims(probe: &Probe) -> bool {
 }
 
 fn open(input: Input, request: &Request) -> Result<Reader> {
-    let info = FileInfo { has_lists: true, ..FileInfo::of_labels("the envelope of each shape") };
+    let info = FileInfo {
+        rewriting: editor::rewriting(),
+        ..FileInfo::of_labels("the envelope of each shape")
+    };
     let decoder =
         Box::new(LabelMe { wants_frames: request.wants_frames(), parts: PartsWanted::of(request) });
     Ok(Reader { cutter: Layout::documents(input), decoder, info })
@@ -106,23 +111,13 @@ impl Decoder for LabelMe {
             let Document { shapes, image, size } =
                 read.map_err(|syntax| syntax.into_error(text.len()))?;
             let frame = frame_of_size(size, SIZE);
-            for shape in shapes
-                .ok_or_else(|| Error::new("has no list of shapes, as a file of LabelMe would"))?
-            {
-                let mut numbers = WrittenBox::default();
-                let inner = self.inner(&shape, text, &mut numbers, records);
-                records.push(shape.span, Text::default(), inner);
-                if self.wants_frames {
-                    records.shared_frame(frame.clone());
-                }
-                records.written.push(numbers);
-                offer_members(text, shape.span, records);
-                records.describe(Details {
-                    image,
-                    image_key: item.start() as u64,
-                    label: shape.label,
-                    ..Details::default()
-                });
+            let no_shapes = || Error::new("has no list of shapes, as a file of LabelMe would");
+            let context = Context { image, image_key: item.start() as u64, ..Context::default() };
+            for shape in shapes.ok_or_else(no_shapes)? {
+                let mut record = self.read_shape(&shape, text);
+                record.frame = self.wants_frames.then(|| Frame::Shared(frame.clone()));
+                record.context = Some(Context { label: shape.label, ..context });
+                offer_members(text, shape.span, records.push(record), records);
             }
         }
         Ok(())
@@ -130,64 +125,58 @@ impl Decoder for LabelMe {
 }
 
 impl LabelMe {
-    fn inner(
-        &self,
-        shape: &Drawn,
-        text: &[u8],
-        written: &mut WrittenBox,
-        records: &mut Records,
-    ) -> Inner {
-        let words: Vec<_> = listed_words(shape.points.of(text))
-            .map(|word| (Value::of_text(unquoted(word)), Span::within(text, unquoted(word))))
-            .collect();
-        let values = || words.iter().map(|word| word.0.clone());
+    fn read_shape(&self, shape: &Drawn, text: &[u8]) -> Record {
         if shape.points.is_empty() {
-            return Err(Problem::of_record(
-                Code::Missing,
-                Role::Inner,
-                "points",
-                "the shape has no points; add them",
-            ));
+            return Record::new(shape.span, Err(Problem::no_points()));
         }
-        let envelope = Shape::around(values())?;
-        let kind = match (
-            shape.kind,
-            &values().filter_map(|value| value.number()).collect::<Vec<_>>()[..],
-        ) {
+        let words = listed_words(shape.points.of(text)).map(unquoted);
+        let words: Vec<_> =
+            words.map(|word| (Value::of_text(word), Span::within(text, word))).collect();
+        let mut record =
+            Record::new(shape.span, Shape::around(words.iter().map(|word| word.0.clone())));
+        if record.inner.is_err() {
+            return record;
+        }
+        let numbers: Vec<_> = words.iter().filter_map(|word| word.0.number()).collect();
+        match (shape.kind, &numbers[..]) {
             // Its corners are in the order that they were dragged.
             (b"rectangle", &[x, y, other_x, other_y]) => {
-                let x = 2 * usize::from(x > other_x);
-                let y = 1 + 2 * usize::from(y > other_y);
-                written.spans = [x, y, x ^ 2, y ^ 2].map(|nth| words[nth].1);
-                return Ok(envelope);
+                let [min_x, max_x] = if x > other_x { [2, 0] } else { [0, 2] };
+                let [min_y, max_y] = if y > other_y { [3, 1] } else { [1, 3] };
+                let spans = [min_x, min_y, max_x, max_y].map(|nth| words[nth].1);
+                record.written = Some(WrittenBox { spans, ..WrittenBox::default() });
             }
-            (b"circle", &[x, y, rim_x, rim_y]) => {
-                let diameter = 2.0
-                    * boxnest::internal::add(rim_x, -x).hypot(boxnest::internal::add(rim_y, -y));
-                return BoxFormat::Cxcywh
-                    .read(Role::Inner, &[x, y, diameter, diameter].map(Value::Number))
-                    .map(Some);
-            }
-            (b"circle", _) => {
-                return Err(Problem::of_record(
-                    Code::Missing,
-                    Role::Inner,
-                    "points",
-                    "a circle is its centre and a point on its rim; give just those",
-                ));
-            }
-            (b"mask", _) => return Ok(envelope),
+            (b"circle", _) => record.inner = around_circle(&numbers),
+            (b"mask", _) => {}
             (b"rotation" | b"oriented_rectangle", &[x, y, next_x, next_y, ..])
                 if x != next_x && y != next_y =>
             {
-                return Err(rotated());
+                record.inner = Err(rotated());
             }
-            (b"point" | b"points", _) => FigureKind::Points,
-            (b"line" | b"linestrip", _) => FigureKind::Line,
-            _ => FigureKind::Polygon,
-        };
-        let mut parts = self.parts.gather();
-        parts.add(kind, Span::default(), words.iter().cloned());
-        parts.around(Ok(None), records).0
+            (kind, _) => {
+                let mut parts = self.parts.gather();
+                parts.add(figure_kind(kind), Span::default(), words.into_iter());
+                record.inner = Ok(None);
+                parts.add_to(&mut record);
+            }
+        }
+        record
     }
+}
+
+fn figure_kind(shape_type: &[u8]) -> FigureKind {
+    match shape_type {
+        b"point" | b"points" => FigureKind::Points,
+        b"line" | b"linestrip" => FigureKind::Line,
+        _ => FigureKind::Polygon,
+    }
+}
+
+fn around_circle(numbers: &[f64]) -> Inner {
+    let &[x, y, rim_x, rim_y] = numbers else {
+        let why = "a circle is its centre and a point on its rim; give just those";
+        return Err(Problem::of_record(Code::Missing, Role::Inner, "points", why));
+    };
+    let diameter = 2.0 * add(rim_x, -x).hypot(add(rim_y, -y));
+    BoxFormat::Cxcywh.read(Role::Inner, &[x, y, diameter, diameter].map(Value::Number)).map(Some)
 }

@@ -22,6 +22,7 @@ mod interface;
 mod json;
 mod label_studio;
 mod labelme;
+mod offers;
 mod page;
 mod tesseract;
 mod voc;
@@ -29,9 +30,9 @@ mod xml;
 mod yolo;
 
 use crate::format::interface::{Format, Probe};
-use crate::model::{Chunk, Domain, Error, ErrorKind, FileInfo, Reader, Records, Result, message};
+use crate::model::{Chunk, Error, ErrorKind, Reader, Records, Result, is_box, message};
 use crate::source::{Entry, Input, Purpose, extension, lower_case_name};
-use crate::value::{Against, Request};
+use crate::value::Request;
 use std::path::Path;
 
 /// A file is read as the first of these that claims it.
@@ -94,6 +95,11 @@ pub fn relocate(entry: &Entry, from: &Path, to: &Path) -> Result<Option<String>>
     FORMATS.iter().find_map(|format| (format.relocate)(entry, from, to).transpose()).transpose()
 }
 
+/// Where the images go within a new folder of these labels. By default they lie beside them.
+pub fn folder_for_images(labels: &Path) -> &'static Path {
+    FORMATS.iter().find_map(|format| (format.folder_for_images)(labels)).unwrap_or(Path::new(""))
+}
+
 fn choose(probe: &Probe, is_binary: bool) -> Option<&'static Format> {
     let mut formats = FORMATS.iter().filter(|format| format.is_binary == is_binary);
     formats.find(|format| match &probe.request.read.format {
@@ -135,7 +141,7 @@ pub fn starts_lines(entry: &Entry, head: &[u8], request: &Request) -> bool {
     let mut records = Records::default();
     while reader.info.is_lines && reader.cutter.cut(&mut chunk).is_ok_and(|is_filled| is_filled) {
         if reader.decoder.decode(&chunk, &mut records).is_ok()
-            && records.inners.iter().any(|inner| !inner[0].is_nan())
+            && records.inners.iter().any(|&inner| is_box(inner))
         {
             return true;
         }
@@ -151,8 +157,7 @@ fn open_any(entry: &Entry, input: Input, request: &Request) -> Result<Reader> {
         None => open_text(entry, input, request)?,
     };
     reader.info.format = format.name;
-    reader.info.is_binary = format.is_binary;
-    refuse_unfit_options(&reader.info, request)?;
+    offers::refuse_unfit_options(&reader.info, request)?;
     Ok(reader)
 }
 
@@ -184,36 +189,6 @@ fn open_text(entry: &Entry, input: Input, request: &Request) -> Result<(&'static
     })?;
     reader.info.encoding = encoding;
     Ok((format, reader))
-}
-
-fn refuse_unfit_options(info: &FileInfo, request: &Request) -> Result<()> {
-    let is_layout = info.domain == Domain::Page;
-    let why = match request.against {
-        Against::Parent if !is_layout => {
-            message!("`--against parent` is for hOCR, ALTO, PAGE and Tesseract files")
-        }
-        Against::StoredBbox
-            if !(info.has_parts || info.has_frames && info.domain == Domain::Plane) =>
-        {
-            message!(
-                "`--against bbox` is for GeoJSON, GeoParquet with a covering column, COCO and `--format yolo-pose`"
-            )
-        }
-        _ if request.reads_images && !(info.domain.is_on_images() || info.pages_are_images) => {
-            message!(
-                "`--images DIR` is for labels on images, tables with a column of their names, and PAGE"
-            )
-        }
-        Against::Own if !info.has_frames => message!(
-            "its records ({}) have no outer of their own; give one with `--outer BOX` or `--outers FILE`",
-            info.inner
-        ),
-        _ if !request.read.only.is_empty() && !is_layout => {
-            message!("`--only` is for hOCR, ALTO, PAGE and Tesseract files")
-        }
-        _ => return Ok(()),
-    };
-    Err(Error::new(why).within(format_args!("read as {}", info.format)))
 }
 
 #[cfg(test)]

@@ -3,12 +3,12 @@
 use super::xml::{self, references};
 use crate::decode::geometry::parts::PartsWanted;
 use crate::decode::geometry::shape::Shape;
-use crate::decode::layout::{self, Found, Item, Nesting, Page, value};
+use crate::decode::layout::{self, Classified, Item, Nesting, Page, Rules, value};
 use crate::decode::markup::{self, Document, Element};
 use crate::format::interface::Format;
 use crate::model::{
-    Bounds, Chunk, Decoder, Error, FigureKind, FileInfo, Reader, Records, Result, Span, Unchecked,
-    WrittenBox, has_area,
+    Bounds, Chunk, Corner, Decoder, Error, FigureKind, Offer, Reader, Record, Records, Result,
+    Span, Unchecked, WrittenBox, has_area, message,
 };
 use crate::source::Input;
 use crate::value::{Request, Value, frame_of_size, listed_words};
@@ -23,14 +23,22 @@ pub const FORMAT: Format = Format {
 
 fn open(input: Input, request: &Request) -> Result<Reader> {
     let parts = PartsWanted::of(request);
-    let info = layout::info(parts.describe("the envelope of Coords", "baselines"), parts.are_read);
+    if request.needs.clip && !parts.are_read {
+        let why = message!(
+            "`--clip` cannot cut this page file's polygons unless you also give `--parts`"
+        );
+        return Err(Error::new(why));
+    }
+    let mut info = layout::info(parts.describe("the envelope of Coords", "baselines"));
+    info.offers.retain(|&offer| offer != Offer::Clipping || parts.are_read);
+    info.offers.push(Offer::Images);
     let decoder = PageXml {
         nesting: Nesting::new(request),
         parts,
         grows: request.needs.grow,
         clips: request.needs.clip,
     };
-    xml::open(input, FileInfo { pages_are_images: true, ..info }, decoder)
+    xml::open(input, info, decoder)
 }
 
 struct PageXml {
@@ -48,56 +56,53 @@ impl Decoder for PageXml {
             let why = "outlines of Point elements cannot be cut; convert the file to PAGE of 2013 or later";
             return Err(Error::new(why).at(point.span().start()));
         }
-        self.nesting.push_all(
-            &document,
-            text,
-            records,
-            references::links,
-            |element, is_on_page, records| {
-                let id = || markup::text(element.values(["id"])[0]);
-                if element.is("Page") {
-                    let [width, height, image] =
-                        element.values(["imageWidth", "imageHeight", "imageFilename"]);
-                    let frame = frame_of_size(
-                        [width, height].map(|span| value(text, span)),
-                        ["imageWidth", "imageHeight"],
-                    );
-                    return Found::Page(Page { frame, id: id(), image: markup::text(image) });
-                }
-                let Some(coords) = element.child("Coords").filter(|_| is_on_page) else {
-                    return Found::Other;
-                };
-                let baseline = element.child("Baseline");
-                records.leave_unchecked(
-                    Unchecked::Baselines,
-                    baseline.is_some() && !self.parts.are_read,
-                );
-                let label = element.child("TextEquiv").and_then(|reading| reading.child("Unicode"));
-                let label = markup::text(label.map(Element::content));
-                let mut parts = self.parts.gather();
-                let lines =
-                    baseline.filter(|_| self.parts.are_read).map(|line| (FigureKind::Line, line));
-                for (kind, figure) in [(FigureKind::Polygon, coords)].into_iter().chain(lines) {
-                    parts.add(
-                        kind,
-                        figure.span(),
-                        coordinates(figure, text).map(|span| (value(text, Some(span)), span)),
-                    );
-                }
-                let (inner, _) = parts.around(Ok(None), records);
-                if let (true, Ok(Some(bounds))) = (self.grows, &inner) {
-                    note_corners(coords, *bounds, text, records);
-                }
-                Found::Item(Item {
-                    inner,
-                    numbers: WrittenBox { is_whole: true, ..WrittenBox::default() },
-                    id: id(),
-                    kind: element.kind(),
-                    label,
-                })
-            },
-        );
+        let classify = |element: Element, is_on_page| self.classify(element, is_on_page, text);
+        let rules =
+            Rules { classify: &classify, offer_fields: &|_, _, _| {}, links: references::links };
+        self.nesting.push_all(&document, text, records, rules);
         Ok(())
+    }
+}
+
+impl PageXml {
+    fn classify(&self, element: Element, is_on_page: bool, text: &[u8]) -> Classified {
+        let id = || markup::text(element.values(["id"])[0]);
+        if element.is("Page") {
+            let [width, height, image] =
+                element.values(["imageWidth", "imageHeight", "imageFilename"]);
+            let size = [width, height].map(|span| value(text, span));
+            let frame = frame_of_size(size, ["imageWidth", "imageHeight"]);
+            return Classified::Page(Page { frame, id: id(), image: markup::text(image) });
+        }
+        let Some(coords) = element.child("Coords").filter(|_| is_on_page) else {
+            return Classified::Other;
+        };
+        let record = Record { id: id(), ..self.read_region(element, coords, text) };
+        let label = element.child("TextEquiv").and_then(|reading| reading.child("Unicode"));
+        let label = markup::text(label.map(Element::content));
+        Classified::Item(Item { record, kind: element.kind(), label })
+    }
+
+    fn read_region(&self, element: Element, coords: Element, text: &[u8]) -> Record {
+        let mut record = Record::new(element.span(), Ok(None));
+        record.written = Some(WrittenBox { is_whole: true, ..WrittenBox::default() });
+        let numbers = |of| coordinates(of, text).map(|span| (value(text, Some(span)), span));
+        let mut parts = self.parts.gather();
+        parts.add(FigureKind::Polygon, coords.span(), numbers(coords));
+        match element.child("Baseline") {
+            Some(line) if self.parts.are_read => {
+                parts.add(FigureKind::Line, line.span(), numbers(line));
+            }
+            Some(_) => record.unchecked.insert(Unchecked::Baselines),
+            None => {}
+        }
+        parts.add_to(&mut record);
+        if let Ok(Some(bounds)) = record.inner
+            && self.grows
+        {
+            record.corners = corners(coords, bounds, text);
+        }
+        record
     }
 }
 
@@ -114,17 +119,19 @@ fn coordinates(coords: Element, text: &[u8]) -> impl Iterator<Item = Span> {
         .chain(elements.map(Option::unwrap_or_default))
 }
 
-/// If the outline of the next record is a rectangle, says which bound each of its numbers is.
-fn note_corners(coords: Element, bounds: Bounds, text: &[u8], records: &mut Records) {
-    let numbers = || coordinates(coords, text).map(|span| value(text, Some(span)));
+/// If an outline is a rectangle, says which bound each of its numbers is.
+fn corners(coords: Element, bounds: Bounds, text: &[u8]) -> Vec<Corner> {
+    let number = |span| value(text, Some(span));
     let mut shape = Shape::new(true);
     shape.cover();
-    shape.coordinates(numbers());
-    if has_area(&bounds) && shape.is_rectangle() {
-        for (nth, (span, number)) in coordinates(coords, text).zip(numbers()).enumerate() {
-            let bound =
-                [nth % 2, nth % 2 + 2].into_iter().find(|&i| number == Value::Number(bounds[i]));
-            records.corners.extend(bound.map(|bound| (records.inners.len(), bound, span)));
-        }
+    shape.coordinates(coordinates(coords, text).map(number));
+    if !has_area(&bounds) || !shape.is_rectangle() {
+        return Vec::new();
     }
+    let corner = |(nth, span): (usize, Span)| {
+        let axis = nth % 2;
+        let is_it = |&bound: &usize| number(span) == Value::Number(bounds[bound]);
+        [axis, axis + 2].into_iter().find(is_it).map(|bound| Corner { bound, span })
+    };
+    coordinates(coords, text).enumerate().filter_map(corner).collect()
 }

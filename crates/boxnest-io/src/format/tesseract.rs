@@ -6,12 +6,12 @@ use boxnest::Role;
 use rustc_hash::FxHashMap;
 
 use crate::decode::delimited::content;
-use crate::decode::layout::{self, Item, Nesting, Page};
+use crate::decode::layout::{self, Item, Nesting, Page, Whereabouts};
 use crate::decode::lines::{self, CutAt};
 use crate::format::interface::{Format, Probe};
 use crate::model::{
-    BoxFormat, Chunk, Code, Decoder, Error, Escape, Part, Problem, Reader, Records, Result, Span,
-    Text, WrittenBox, limits,
+    BoxFormat, Chunk, Code, Content, Decoder, Error, Escape, Parsed, Problem, Reader, Record,
+    Records, Result, Span, Text, WrittenBox, limits,
 };
 use crate::source::Input;
 use crate::value::{DecimalMark, Request, Value, number};
@@ -124,7 +124,6 @@ fn find_header(text: &[u8]) -> Option<(usize, Columns)> {
             < 10
     };
     // Every label file of a folder is asked, and most have no letters at all.
-
     memchr::memchr2(b'v', b'V', text)?;
     lines::each(text).take(20).take_while(is_title).filter(may_be_header).find_map(|line| {
         let columns = |&delimiter| Columns::of_header(text, line.clone().into(), delimiter);
@@ -143,7 +142,7 @@ fn open(input: Input, request: &Request) -> Result<Reader> {
     Ok(Reader {
         cutter: Box::new(cutter.after_header(header_len)),
         decoder: Box::new(Tsv { nesting: Nesting::new(request), columns }),
-        info: layout::info("left, top, width, height as origin and size", true),
+        info: layout::info("left, top, width, height as origin and size"),
     })
 }
 
@@ -152,91 +151,130 @@ struct Tsv {
     columns: Columns,
 }
 
+/// The columns of a row's box, among [`HEADER`].
+const BOX: [usize; 4] = [6, 7, 8, 9];
+
+/// One row, with its cells in the order of [`HEADER`].
+struct Row<'a> {
+    text: &'a [u8],
+    line: Span,
+    cells: [Span; 12],
+}
+
+impl Row<'_> {
+    fn whole_number(&self, column: usize) -> u32 {
+        pixels(self.cells[column].of(self.text)).number().map_or(u32::MAX, |n| n as u32)
+    }
+
+    /// A page is at level 1, and a word at level 5.
+    fn level(&self) -> usize {
+        self.whole_number(0) as usize
+    }
+
+    /// The numbers of its page, block, paragraph and line.
+    fn numbers(&self) -> [u32; 4] {
+        [1, 2, 3, 4].map(|column| self.whole_number(column))
+    }
+
+    fn read_box(&self, role: Role) -> Parsed {
+        let values = BOX.map(|column| pixels(self.cells[column].of(self.text)));
+        BoxFormat::Xywh.read_named(role, &values, BOX.map(|column| HEADER[column]))
+    }
+
+    fn item(&self, records: &mut Records) -> Item {
+        let kind = KINDS.get(self.level().wrapping_sub(2));
+        let inner = match kind {
+            Some(_) => self.read_box(Role::Inner).map(Some),
+            None => {
+                let why = "level is not 1 to 5; correct the row";
+                Err(Problem::of_record(Code::NotANumber, Role::Inner, "record", why))
+            }
+        };
+        let mut record = Record::new(self.line, inner);
+        record.written = Some(WrittenBox {
+            spans: BOX.map(|column| self.cells[column]),
+            format: BoxFormat::Xywh,
+            is_whole: true,
+            ..WrittenBox::default()
+        });
+        let kind = records.store(kind.unwrap_or(&"").as_bytes());
+        Item { record, kind, label: Text::new(self.cells[11], Escape::Plain) }
+    }
+}
+
+/// The blocks, paragraphs and lines of a page so far. Each is known by its own number and by those
+/// of the elements around it.
+#[derive(Default)]
+struct Parents(FxHashMap<[u32; 4], u32>);
+
+impl Parents {
+    fn key(numbers: [u32; 4], level: usize) -> [u32; 4] {
+        std::array::from_fn(|nth| if nth < level { numbers[nth] } else { u32::MAX - 1 })
+    }
+
+    /// Returns the nearest record around a row, and notes the row as the record at `index`.
+    fn place(&mut self, row: &Row, index: usize) -> Option<u32> {
+        let level = row.level();
+        let numbers = row.numbers();
+        let mut levels_above = (2..level.min(5)).rev();
+        let parent = levels_above.find_map(|above| self.0.get(&Self::key(numbers, above)).copied());
+        if (2..5).contains(&level) {
+            self.0.insert(Self::key(numbers, level), index as u32);
+        }
+        parent
+    }
+}
+
 impl Decoder for Tsv {
     fn decode(&self, chunk: &Chunk, records: &mut Records) -> Result<()> {
+        if chunk.content == Content::Header {
+            return Ok(());
+        }
         let text = &chunk.text[..];
-        let format = BoxFormat::Xywh;
-        let no_page = Page::missing();
+        let no_page = (0, Page::missing());
+        // Each page by its number in the file, with its number in the chunk.
         let mut pages = FxHashMap::default();
-        // The record that has each number of page, block, paragraph and line.
-        let mut numbered = FxHashMap::<[u32; 4], u32>::default();
-        for line in lines::each(text).filter(|_| chunk.part != Part::Scaffold).map(Span::from) {
-            let cells = self.columns.cells(text, line);
-            // Files that were joined end to end repeat their header.
-            let header = (number::whole(cells[0].of(text)).is_none())
-                .then(|| Columns::of_header(text, line, self.columns.delimiter))
-                .flatten();
-            if header.is_some_and(|other| other.places[..10] != self.columns.places[..10]) {
-                let why = "this is a second header, with other columns than the first; split the file here";
-                return Err(Error::new(why).at(line.start()));
-            }
-            if header.is_some() || line.of(text).iter().all(|byte| b"\t,;| \"\r\n".contains(byte)) {
+        let mut parents = Parents::default();
+        for line in lines::each(text).map(Span::from) {
+            let row = Row { text, line, cells: self.columns.cells(text, line) };
+            if self.is_header_or_blank(&row)? {
                 continue;
             }
             if records.len() + pages.len() >= limits::ELEMENTS {
                 return Err(Error::too_many_elements().at(line.start()));
             }
-            let whole = |column: usize| {
-                pixels(cells[column].of(text)).number().map_or(u32::MAX, |n| n as u32)
-            };
-            let level = whole(0) as usize;
-            let place = [1, 2, 3, 4].map(whole);
-            let key = |level: usize| {
-                std::array::from_fn(|nth| if nth < level { place[nth] } else { u32::MAX - 1 })
-            };
-            let spans = [6, 7, 8, 9].map(|column| cells[column]);
-            let read = |role| {
-                format.read_named(
-                    role,
-                    &spans.map(|span| pixels(span.of(text))),
-                    [6, 7, 8, 9].map(|c| HEADER[c]),
-                )
-            };
-            if level == 1 {
-                let id = records.store(format!("page {}", place[0]).as_bytes());
-                records.pages += 1;
-                pages.insert(
-                    place[0],
-                    (records.pages, Page { frame: read(Role::Outer), id, image: Text::default() }),
-                );
-                numbered = FxHashMap::default();
+            let page_number = row.whole_number(1);
+            if row.level() == 1 {
+                let id = records.store(format!("page {page_number}").as_bytes());
+                let page = Page { frame: row.read_box(Role::Outer), id, image: Text::default() };
+                records.common.pages += 1;
+                pages.insert(page_number, (records.common.pages, page));
+                parents = Parents::default();
                 continue;
             }
-            let kind = KINDS.get(level.wrapping_sub(2));
-            let no_level = || {
-                Problem::of_record(
-                    Code::NotANumber,
-                    Role::Inner,
-                    "record",
-                    "level is not 1 to 5; correct the row",
-                )
-            };
-            let item = Item {
-                inner: kind.ok_or_else(no_level).and_then(|_| read(Role::Inner)).map(Some),
-                numbers: WrittenBox { spans, format, is_whole: true, ..WrittenBox::default() },
-                id: Text::default(),
-                kind: records.store(kind.unwrap_or(&"").as_bytes()),
-                label: Text::new(cells[11], Escape::Plain),
-            };
-            let parent =
-                (2..level.min(5)).rev().find_map(|above| numbered.get(&key(above)).copied());
-            if (2..5).contains(&level) {
-                numbered.insert(key(level), records.len() as u32);
-            }
-            self.nesting.push(
-                line,
-                item,
-                parent,
-                pages.get(&place[0]).map_or((0, &no_page), |(number, page)| (*number, page)),
-                text,
-                records,
-            );
-            if records.wants_fields() {
-                HEADER.iter().zip(cells).for_each(|(name, cell)| {
-                    records.offer(name.as_bytes(), Text::new(cell, Escape::Plain))
-                });
+            let (number, page) = pages.get(&page_number).unwrap_or(&no_page);
+            let place = Whereabouts { page: *number, parent: parents.place(&row, records.len()) };
+            let index = self.nesting.push(row.item(records), place, page, text, records);
+            if records.fields.are_wanted() {
+                for (name, cell) in HEADER.iter().zip(row.cells) {
+                    records.fields.offer(index, name.as_bytes(), Text::new(cell, Escape::Plain));
+                }
             }
         }
         Ok(())
+    }
+}
+
+impl Tsv {
+    /// Files that were joined end to end repeat their header. One with other columns is an error.
+    fn is_header_or_blank(&self, &Row { text, line, cells }: &Row) -> Result<bool> {
+        if number::whole(cells[0].of(text)).is_some() {
+            return Ok(false);
+        }
+        match Columns::of_header(text, line, self.columns.delimiter) {
+            Some(other) if other.places[..10] == self.columns.places[..10] => Ok(true),
+            Some(_) => Err(Error::second_header().at(line.start())),
+            None => Ok(line.of(text).iter().all(|byte| b"\t,;| \"\r\n".contains(byte))),
+        }
     }
 }

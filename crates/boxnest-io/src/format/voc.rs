@@ -7,8 +7,8 @@ use crate::decode::layout::value;
 use crate::decode::markup::{self, Document, Element};
 use crate::format::interface::Format;
 use crate::model::{
-    BoxFormat, Chunk, Decoder, Details, Error, FileInfo, Reader, Records, Result, Text, Unchecked,
-    WrittenBox, message,
+    BoxFormat, Chunk, Context, Decoder, Error, FileInfo, Frame, Reader, Record, Records, Result,
+    Span, Unchecked, WrittenBox, message,
 };
 use crate::source::{Entry, Input, Purpose};
 use crate::value::{Request, frame_of_size};
@@ -43,7 +43,6 @@ impl Decoder for Voc {
     fn decode(&self, chunk: &Chunk, records: &mut Records) -> Result<()> {
         let text = &chunk.text[..];
         let document = Document::xml(&chunk.text)?;
-        let field = |parent: Option<Element>, name| Some(parent?.child(name)?.content());
         let mut roots = document.elements().filter(|element| element.is("annotation")).peekable();
         if roots.peek().is_none() {
             return Err(Error::new(message!(
@@ -51,47 +50,49 @@ impl Decoder for Voc {
             )));
         }
         for root in roots {
-            let size = root.child("size");
-            let image = markup::text(field(Some(root), "filename"));
-            let frame = frame_of_size(SIZE.map(|name| value(text, field(size, name))), SIZE);
-            for object in root.descendants().filter(|child| child.is("object")) {
-                if object.ancestors().any(|around| around.is("object")) {
-                    continue;
-                }
-                records.leave_unchecked(
-                    Unchecked::Nested,
-                    object.descendants().filter(|it| it.is("bndbox")).count() > 1,
-                );
-                let bndbox = object.child("bndbox");
-                let spans = CORNERS.map(|name| field(bndbox, name));
-                let inner = BoxFormat::Xyxy.read_named(
-                    Role::Inner,
-                    &spans.map(|span| value(text, span)),
-                    CORNERS,
-                );
-                records.push(object.span(), Text::default(), inner.map(Some));
-                if self.wants_frames {
-                    records.shared_frame(frame.clone());
-                }
-                let spans = spans.map(Option::unwrap_or_default);
-                let has_mask = object.child("polygon").is_some();
-                records.leave_unchecked(Unchecked::Polygons, has_mask);
-                records.written.push(WrittenBox {
-                    spans,
-                    has_mask,
-                    is_whole: true,
-                    ..WrittenBox::default()
-                });
-                object.offer_fields(records);
-                let label = markup::text(field(Some(object), "name"));
-                records.describe(Details {
-                    image,
-                    image_key: root.index as u64,
-                    label,
-                    ..Details::default()
-                });
-            }
+            self.push_objects(root, text, records);
         }
         Ok(())
     }
+}
+
+impl Voc {
+    fn push_objects(&self, root: Element, text: &[u8], records: &mut Records) {
+        let size = SIZE.map(|name| value(text, field(root.child("size"), name)));
+        let frame = frame_of_size(size, SIZE);
+        let image = markup::text(field(Some(root), "filename"));
+        let is_object = |element: &Element| element.is("object");
+        let objects = root.descendants().filter(is_object);
+        for object in objects.filter(|object| !object.ancestors().any(|it| is_object(&it))) {
+            let mut record = read_object(object, text);
+            record.frame = self.wants_frames.then(|| Frame::Shared(frame.clone()));
+            let label = markup::text(field(Some(object), "name"));
+            let image_key = root.index as u64;
+            record.context = Some(Context { image, image_key, label, ..Context::default() });
+            object.offer_fields(records.push(record), records);
+        }
+    }
+}
+
+/// Where the text of a child element is written.
+fn field(parent: Option<Element>, name: &str) -> Option<Span> {
+    Some(parent?.child(name)?.content())
+}
+
+fn read_object(object: Element, text: &[u8]) -> Record {
+    let bndbox = object.child("bndbox");
+    let spans = CORNERS.map(|name| field(bndbox, name));
+    let values = spans.map(|span| value(text, span));
+    let inner = BoxFormat::Xyxy.read_named(Role::Inner, &values, CORNERS);
+    let mut record = Record::new(object.span(), inner.map(Some));
+    if object.descendants().filter(|it| it.is("bndbox")).count() > 1 {
+        record.unchecked.insert(Unchecked::Nested);
+    }
+    let has_mask = object.child("polygon").is_some();
+    if has_mask {
+        record.unchecked.insert(Unchecked::Polygons);
+    }
+    let spans = spans.map(Option::unwrap_or_default);
+    record.written = Some(WrittenBox { spans, has_mask, is_whole: true, ..WrittenBox::default() });
+    record
 }

@@ -12,12 +12,18 @@ pub const FIELDS: [&str; 4] = ["min_x", "min_y", "max_x", "max_y"];
 /// Stands in for a box that is missing or invalid. The kernel gives it no verdict.
 pub const NO_BOX: Bounds = [f64::NAN; 4];
 
+/// Whether these are real bounds, and not [`NO_BOX`].
+#[inline]
+pub fn is_box(bounds: Bounds) -> bool {
+    !bounds[0].is_nan()
+}
+
 #[inline]
 pub fn has_area(bounds: &Bounds) -> bool {
     (bounds[0] < bounds[2]) & (bounds[1] < bounds[3])
 }
 
-/// With x and y changed over.
+/// The same box with x and y changed over.
 pub fn swapped([min_x, min_y, max_x, max_y]: Bounds) -> Bounds {
     [min_y, min_x, max_y, max_x]
 }
@@ -26,6 +32,22 @@ pub fn union(a: Bounds, b: Bounds) -> Bounds {
     [a[0].min(b[0]), a[1].min(b[1]), a[2].max(b[2]), a[3].max(b[3])]
 }
 
+/// The greatest box of whole numbers that lies within this one.
+pub fn rounded_inward([min_x, min_y, max_x, max_y]: Bounds) -> Bounds {
+    [min_x.ceil(), min_y.ceil(), max_x.floor(), max_y.floor()]
+}
+
+/// The least box of whole numbers that holds this one.
+pub fn rounded_outward([min_x, min_y, max_x, max_y]: Bounds) -> Bounds {
+    [min_x.floor(), min_y.floor(), max_x.ceil(), max_y.ceil()]
+}
+
+/// The box around both, either of which may be absent.
+pub fn union_of_any(a: Option<Bounds>, b: Option<Bounds>) -> Option<Bounds> {
+    a.into_iter().chain(b).reduce(union)
+}
+
+/// How far the inner sticks out at its worst edge. This is negative if it has room on every side.
 #[inline]
 pub fn greatest_overshoot(outer: &Bounds, inner: &Bounds) -> f64 {
     (outer[0] - inner[0]).max(outer[1] - inner[1]).max(inner[2] - outer[2]).max(inner[3] - outer[3])

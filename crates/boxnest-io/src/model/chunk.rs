@@ -2,21 +2,22 @@
 
 use super::span::Span;
 use std::ops::Range;
+/// What a chunk holds.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Part {
+pub enum Content {
     #[default]
     Records,
-    /// A header.
-    Scaffold,
+    /// The names of a table's columns, and any titles above them.
+    Header,
 }
 
 /// Those of a chunk's items that are in one JSON list.
 #[derive(Clone, Debug, Default)]
 pub struct List {
     pub items: Range<usize>,
-    /// The format's word for what kind of list it is.
+    /// A number by which the format tells its kinds of list apart.
     pub tag: usize,
-    /// The way to it, as `--key` takes it.
+    /// The path from the document to the list, as `--key` takes it.
     pub key: String,
     /// The object that it is a member of, if all of that is in the chunk.
     pub owner: Option<Span>,
@@ -38,14 +39,14 @@ pub enum Note {
 #[derive(Debug, Default)]
 pub struct Chunk {
     pub text: Vec<u8>,
-    pub part: Part,
+    pub content: Content,
     /// The pieces of `text`, where the cutter had to find them anyway.
     pub items: Vec<Span>,
     pub lists: Vec<List>,
     pub notes: Vec<Note>,
     /// The records' numbers in the file, where others were skipped.
     pub numbers: Vec<u64>,
-    /// The cutter's word to its decoder, such as the number of a row group.
+    /// A number that the cutter passes to its decoder, such as that of a row group.
     pub tag: usize,
     /// Whether the file ends here.
     pub is_last: bool,
@@ -58,7 +59,9 @@ impl Chunk {
         self.lists.clear();
         self.notes.clear();
         self.numbers.clear();
-        (self.part, self.tag, self.is_last) = Default::default();
+        self.content = Content::Records;
+        self.tag = 0;
+        self.is_last = false;
     }
 }
 

@@ -17,7 +17,7 @@ pub enum ErrorKind {
     Unrecognised,
     /// The file is known to hold something else, such as captions. In a folder it is passed over.
     NotLabels,
-    /// The same, but a filtered data set needs it.
+    /// The file holds no labels, but a filtered data set needs a copy of it.
     Companion,
     Io(#[serde(with = "io_kind")] io::ErrorKind),
     Cancelled,
@@ -29,7 +29,7 @@ pub struct Error {
     /// The file, or the place in it. It may be empty.
     place: String,
     pub message: Message,
-    /// Where in the chunk at hand, until the driver turns that into a line.
+    /// The byte of the current chunk at which the fault lies. The driver turns it into a line number.
     pub offset: Option<usize>,
 }
 
@@ -56,6 +56,10 @@ impl Error {
             "a record is larger than the limit of {limit} MiB; look for a quote or bracket that \
              never closes, or split the file"
         ))
+    }
+
+    pub fn second_header() -> Self {
+        Self::new("this is a second header, with other columns than the first; split the file here")
     }
 
     pub fn too_deep() -> Self {

@@ -4,13 +4,14 @@ use super::span::Text;
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-/// The names that are kept for the error that lists them.
+/// How many names are kept for the error that lists them, and how many records they are taken from.
 const MOST_NAMES: usize = 60;
+const SAMPLED_RECORDS: usize = 100;
 
 #[derive(Debug, Default)]
 pub struct Fields {
     pub wanted: Arc<[String]>,
-    /// Record by record, one for each that is wanted. It may end early.
+    /// Each record in turn has a place here for each wanted field. The last records may have none.
     values: Vec<Option<Text>>,
     /// The names that the chunk's records have.
     pub names: BTreeSet<String>,
@@ -21,7 +22,12 @@ impl Fields {
         self.values.truncate(records * self.wanted.len());
     }
 
-    /// Says that a record has a field. The first of a name counts.
+    /// Whether the run wants any, so that it is worth offering them.
+    pub fn are_wanted(&self) -> bool {
+        !self.wanted.is_empty()
+    }
+
+    /// Says that a record has a field. If it has two of one name, the first counts.
     pub fn offer(&mut self, record: usize, name: &[u8], value: Text) {
         for nth in 0..self.wanted.len() {
             if self.wanted[nth].as_bytes().eq_ignore_ascii_case(name) {
@@ -29,7 +35,7 @@ impl Fields {
             }
         }
         if let Ok(name) = str::from_utf8(name)
-            && record < 100
+            && record < SAMPLED_RECORDS
             && self.names.len() < MOST_NAMES
             && !self.names.contains(name)
         {

@@ -24,19 +24,20 @@ pub(crate) use message;
 
 impl Message {
     pub fn from_template(template: &str, values: &[&dyn Display]) -> Self {
-        let mut values = values.iter().map(ToString::to_string);
-        let phrases = template.split('`').enumerate().map(|(nth, phrase)| {
-            let pieces = phrase.split("{}").map(str::to_owned);
-            let text =
-                pieces.reduce(|text, piece| text + &values.next().unwrap_or_default() + &piece);
-            let text = text.unwrap_or_default();
-            let (name, value) = text.split_once(' ').unwrap_or((&text, ""));
-            match name.strip_prefix("--").filter(|_| nth % 2 == 1) {
-                Some(name) => Phrase::Flag { name: name.into(), value: value.into() },
-                None => Phrase::Text(text),
-            }
-        });
-        Self(phrases.collect())
+        let mut values = values.iter();
+        let mut phrases = Vec::new();
+        for (nth, piece) in template.split('`').enumerate() {
+            let text = fill_in(piece, &mut values);
+            let is_in_backticks = nth % 2 == 1;
+            phrases.push(match text.strip_prefix("--") {
+                Some(flag) if is_in_backticks => {
+                    let (name, value) = flag.split_once(' ').unwrap_or((flag, ""));
+                    Phrase::Flag { name: name.into(), value: value.into() }
+                }
+                _ => Phrase::Text(text),
+            });
+        }
+        Self(phrases)
     }
 
     /// Makes the advice about a file of outers, which has its own forms of these options.
@@ -65,6 +66,17 @@ impl Message {
         };
         self.0.iter().map(spell).collect()
     }
+}
+
+/// Puts the next of the values in place of each `{}`.
+fn fill_in(template: &str, values: &mut std::slice::Iter<&dyn Display>) -> String {
+    let mut pieces = template.split("{}");
+    let mut text = pieces.next().unwrap_or_default().to_owned();
+    for piece in pieces {
+        text.extend(values.next().map(ToString::to_string));
+        text += piece;
+    }
+    text
 }
 
 impl<T: Into<String>> From<T> for Message {

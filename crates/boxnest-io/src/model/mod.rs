@@ -2,6 +2,7 @@
 
 mod bounds;
 mod chunk;
+mod column;
 mod crs;
 mod error;
 mod fields;
@@ -13,6 +14,8 @@ mod photo;
 mod problem;
 mod reader;
 mod record;
+mod records;
+mod rewriting;
 mod span;
 mod unchecked;
 mod watch;
@@ -20,5 +23,5 @@ mod watch;
 pub(crate) use self::message::message;
 pub use self::{
     bounds::*, chunk::*, crs::*, error::*, message::Message, outcome::*, parts::*, photo::*,
-    problem::*, reader::*, record::*, span::*, unchecked::*, watch::*,
+    problem::*, reader::*, record::*, records::*, rewriting::*, span::*, unchecked::*, watch::*,
 };

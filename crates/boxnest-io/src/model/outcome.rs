@@ -1,6 +1,6 @@
 //! What becomes of a record, and the byte that holds it.
 
-use super::bounds::Bounds;
+use super::bounds::{Bounds, is_box};
 use boxnest::Edge;
 use boxnest::batch::INVALID;
 use serde::{Deserialize, Serialize};
@@ -29,21 +29,30 @@ impl Outcome {
     }
 }
 
-/// Beside the failed edges' bits and [`INVALID`], a record may have one of these.
+// A record's byte is 0 if it is contained, the bits of its failed edges if it is outside,
+// [`INVALID`], or one of the next three.
+
+/// The record has no geometry.
 pub const EMPTY: u8 = 64;
 
+/// The record is in no count, and gets no verdict.
 pub const UNCOUNTED: u8 = 32;
 
-/// Outside, where nobody asked by which edges.
+/// The record is outside, and the run does not need to know at which edges.
 pub const UNEXPLAINED: u8 = 16;
 
 pub fn is_outside(bits: u8) -> bool {
     (1..UNCOUNTED).contains(&bits)
 }
 
-/// The boxes are valid, [`NO_BOX`] or, for the outer, inverted.
+/// Whether the record is contained or outside.
+pub fn has_verdict(bits: u8) -> bool {
+    bits < UNCOUNTED
+}
+
+/// The byte of one pair. Either box may be missing, and a negative tolerance may have inverted the outer.
 pub fn failed_bits(outer: Bounds, inner: Bounds) -> u8 {
-    let has_both = !(outer[0].is_nan() || inner[0].is_nan());
+    let has_both = is_box(outer) && is_box(inner);
     if has_both { boxnest::internal::failed_bits(outer, inner) } else { INVALID }
 }
 

@@ -5,30 +5,38 @@ use super::span::Span;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum FigureKind {
+    /// If a cut leaves several pieces, they are joined into one ring.
     Polygon,
-    /// One of a list of polygons in JSON, which may become several.
-    ListedPolygon,
+    /// One of a list of polygons. If a cut leaves several pieces, each becomes an item of the list,
+    /// with this text between the last number of one and the first of the next.
+    ListedPolygon {
+        between: &'static str,
+    },
     Line,
     /// Points that are not joined.
     Points,
-    /// Each of this many numbers, two or three. They keep their places in the list.
-    Keypoints(usize),
+    /// Keypoints, which keep their places in their list. Each is written as two numbers or three.
+    Keypoints {
+        stride: usize,
+    },
     /// A shape with these bounds, which would not be one of its kind once cut.
     Rigid(Bounds),
 }
 
-#[derive(Clone, Copy, Debug)]
+/// One polygon, line or list of points.
+#[derive(Clone, Debug)]
 pub struct Figure {
     pub kind: FigureKind,
-    /// From its first number to its last.
-    pub numbers: Span,
-    /// What goes if nothing is left of it.
+    pub numbers: Vec<f64>,
+    /// Where each of the numbers is written.
+    pub spans: Vec<Span>,
+    /// The bytes that go if nothing is left of the figure.
     pub whole: Span,
 }
 
+/// All the figures of one record.
 #[derive(Debug)]
 pub struct Parts {
-    pub record: usize,
     /// The box that is written beside them, if there is one.
     pub own: Option<Bounds>,
     pub figures: Vec<Figure>,

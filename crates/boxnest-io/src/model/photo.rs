@@ -3,11 +3,15 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use boxnest::Role;
+
+use super::problem::{Code, Problem};
+
 /// An image file whose header has been read.
 #[derive(Debug)]
 pub struct Photo {
     pub path: PathBuf,
-    /// In pixels, as it is shown.
+    /// The width and height in pixels, once the image has been turned as it is shown.
     pub size: [u32; 2],
     /// The EXIF orientation that it is shown in, from 1 to 8.
     pub orientation: u8,
@@ -16,8 +20,19 @@ pub struct Photo {
 /// What became of the search for a record's image.
 #[derive(Clone, Debug)]
 pub enum Sighting {
-    /// With the size that the labels give it, if that is another.
-    Found(Arc<Photo>, Option<[f64; 2]>),
-    /// It is missing or unreadable, for this reason, which names it.
+    Found {
+        photo: Arc<Photo>,
+        /// The size that the labels give the image, if that is not its real one.
+        wrong_size: Option<[f64; 2]>,
+    },
+    /// The image is missing or unreadable. The sentence says why, and names it.
     Lost(Arc<str>),
+}
+
+impl Sighting {
+    /// Why the record is invalid, if this makes it so.
+    pub fn problems(&self) -> Option<Vec<Problem>> {
+        let Self::Lost(why) = self else { return None };
+        Some(Problem::of_record(Code::Missing, Role::Outer, "image", why))
+    }
 }

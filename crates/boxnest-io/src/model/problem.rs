@@ -31,7 +31,8 @@ pub enum Cause {
     Box,
     /// A box whose west is east of its east, as if it wrapped around the globe.
     Antimeridian,
-    /// A box whose corners are inverted, but whose last two numbers would do as a size.
+    /// A box whose corners are inverted, but whose last two numbers would do as a size. Only a box
+    /// that was taken for corners because nothing said otherwise has this cause.
     MayBeSize,
 }
 
@@ -59,6 +60,16 @@ impl Problem {
     /// The only problem of a box.
     pub fn of_box(code: Code, role: Role, field: &'static str, text: impl ToString) -> Vec<Self> {
         vec![Self { code, role, field, cause: Cause::Box, text: text.to_string() }]
+    }
+
+    /// The problem of a record that has no stored bbox to be checked in.
+    pub fn no_stored_bbox() -> Vec<Self> {
+        Self::of_record(Code::Missing, Role::Outer, "bbox", "the record stores no bbox; add one")
+    }
+
+    /// The problem of a drawn shape that has no list of points.
+    pub fn no_points() -> Vec<Self> {
+        Self::of_record(Code::Missing, Role::Inner, "points", "the shape has no points; add them")
     }
 
     /// Several problems as one line.

@@ -1,15 +1,15 @@
 //! The one interface of a format: how its files are cut, decoded and written again.
 
+use std::borrow::Cow;
+
+use encoding_rs::Encoding;
+
 use super::bounds::Bounds;
 use super::chunk::Chunk;
 use super::crs::Crs;
 use super::error::Result;
-use super::record::Records;
-use encoding_rs::Encoding;
-use std::borrow::Cow;
-use std::collections::BTreeMap;
-use std::path::Path;
-use std::sync::Arc;
+use super::records::Records;
+use super::rewriting::Rewriting;
 
 /// An open file.
 pub struct Reader {
@@ -28,6 +28,16 @@ pub trait Cutter: Send {
 pub trait Decoder: Send + Sync {
     /// An error ends the file. The records that were pushed before it still count.
     fn decode(&self, chunk: &Chunk, records: &mut Records) -> Result<()>;
+
+    /// The name of a class that the file's labels give by number.
+    fn class_name(&self, _label: &str) -> Option<&str> {
+        None
+    }
+
+    /// Whether people keep such files in spreadsheets, and so may end them with a row of totals.
+    fn is_spreadsheet(&self) -> bool {
+        false
+    }
 }
 
 /// What the boxes of a file are about, which decides the words and hints in its report.
@@ -59,47 +69,42 @@ impl Domain {
     }
 }
 
+/// Something that a run can ask for, and that only some files can give.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Offer {
+    /// Each record has an outer of its own.
+    OwnOuters,
+    /// Records have kinds and lie within each other, for `--against parent` and `--only`.
+    Nesting,
+    /// Each record stores a box around its geometry or its parts, for `--against bbox`.
+    StoredBboxes,
+    /// The records lie on image files, for `--images DIR`.
+    Images,
+    /// The records are boxes or figures as written, and not envelopes, so `--clip` can cut them.
+    Clipping,
+}
+
 /// What holds for a whole file.
 #[derive(Default)]
 pub struct FileInfo {
     /// Its name in `--format`.
     pub format: &'static str,
-    /// What the records' boxes are taken from, for people.
+    /// Says for people what the records' boxes are taken from.
     pub inner: Cow<'static, str>,
-    /// The same for their outers.
+    /// Says for people what the records are checked in.
     pub outer: Cow<'static, str>,
     pub domain: Domain,
-    /// Whether records have outers of their own.
-    pub has_frames: bool,
-    /// Whether records are boxes or figures as written, and not envelopes, so that they can be clipped.
-    pub can_clip: bool,
-    /// Whether records have parts that can be checked against their own box.
-    pub has_parts: bool,
-    /// Whether each page is an image file, and is measured in its pixels.
-    pub pages_are_images: bool,
-    /// The name of each class that labels give by number.
-    pub class_names: Option<Arc<BTreeMap<String, String>>>,
-    /// Whether four numbers in a cell are taken for corners only because nothing says otherwise.
-    pub assumes_corners: bool,
-    /// Whether commas stand between the records, as in JSON's lists.
-    pub has_lists: bool,
-    pub decimal_comma: bool,
-    /// Whether a number with a decimal comma must be quoted.
-    pub comma_delimited: bool,
-    /// What `filter` writes where the file's only record is dropped, and it has no list.
-    pub when_emptied: &'static str,
+    pub offers: Vec<Offer>,
     pub crs: Option<Crs>,
     /// The names of its columns, if all records have the same.
     pub columns: Vec<String>,
-    /// What `filter` writes its text back in, where that is not UTF-8.
-    pub encoding: Option<&'static Encoding>,
-    /// The records that its index lets go unread, if that was asked for and it has one.
+    /// How many records its index lets go unread, if that was asked for and it has an index.
     pub skipped: Option<u64>,
-    /// Whether each record is whole once its lines are, whatever follows.
+    /// Whether each record is whole once its lines are, so that a stream can be answered as it comes.
     pub is_lines: bool,
-    pub is_binary: bool,
-    /// For `filter` on a binary format. Text is spliced.
-    pub rewriter: Option<Box<dyn Rewriter>>,
+    /// The encoding that `filter` writes its text back in, if that is not UTF-8.
+    pub encoding: Option<&'static Encoding>,
+    pub rewriting: Rewriting,
 }
 
 impl FileInfo {
@@ -109,33 +114,16 @@ impl FileInfo {
             inner: inner.into(),
             outer: "its image".into(),
             domain: Domain::Pixels,
-            has_frames: true,
-            can_clip: true,
+            offers: vec![Offer::OwnOuters, Offer::Images, Offer::Clipping],
             ..Self::default()
         }
     }
-}
 
-/// Writes some of a binary file's records as a file of the same format.
-pub trait Rewriter: Send + Sync {
-    /// `target` is in an empty folder, which also takes any sidecar files.
-    fn write(&self, selection: &Selection, target: &Path) -> Result<()>;
-
-    /// The extensions of the files that may lie beside one of this format, and belong to it.
-    fn sidecars(&self) -> &'static [&'static str] {
-        &[]
+    pub fn offers(&self, offer: Offer) -> bool {
+        self.offers.contains(&offer)
     }
 
-    /// Whether the main file is of no use without some of them.
-    fn needs_sidecars(&self) -> bool {
-        false
+    pub fn is_binary(&self) -> bool {
+        matches!(self.rewriting, Rewriting::Binary(_))
     }
-}
-
-#[derive(Default)]
-pub struct Selection {
-    /// Whether to write each record that was read.
-    pub rows: Vec<bool>,
-    /// The envelope of the valid boxes among them.
-    pub extent: Option<Bounds>,
 }

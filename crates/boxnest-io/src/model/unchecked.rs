@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-/// In the order that reports name them.
+/// The kinds are listed in the order that reports name them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Unchecked {
@@ -17,7 +17,30 @@ pub enum Unchecked {
 }
 
 impl Unchecked {
+    const ALL: [Self; 6] =
+        [Self::Z, Self::Nested, Self::Polygons, Self::Masks, Self::Keypoints, Self::Baselines];
+
     pub fn name(self) -> &'static str {
         ["z", "nested", "polygons", "masks", "keypoints", "baselines"][self as usize]
+    }
+}
+
+/// Some kinds of [`Unchecked`], as one bit each.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct UncheckedSet(u8);
+
+impl UncheckedSet {
+    #[inline]
+    pub fn insert(&mut self, what: Unchecked) {
+        self.0 |= 1 << what as u8;
+    }
+
+    #[inline]
+    pub fn extend(&mut self, more: Self) {
+        self.0 |= more.0;
+    }
+
+    pub fn iter(self) -> impl Iterator<Item = Unchecked> {
+        Unchecked::ALL.into_iter().filter(move |&what| self.0 & (1 << what as u8) != 0)
     }
 }

@@ -8,9 +8,9 @@ use serde::{Deserialize, Serialize};
 
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub struct FieldSearch {
-    /// Their places among the wanted.
+    /// The places among the wanted fields of those that some record has.
     pub found: BTreeSet<usize>,
-    /// Some of those that there are, while one is missing.
+    /// Some of the names that the records do have, for the error if a wanted one is missing.
     names: BTreeSet<String>,
     has_records: bool,
 }

@@ -5,13 +5,11 @@ use std::sync::Arc;
 
 use boxnest::internal::unchecked_verdict;
 use boxnest::{Edge, Relation, Verdict};
-use serde::ser::{Serialize, SerializeMap, Serializer};
 
 use crate::check::Batch;
-use crate::model::{Bounds, Domain, Outcome, Photo, Problem, side};
+use crate::model::{Bounds, Domain, Outcome, Photo, Problem, is_box, side};
 use crate::value::Number;
 use std::borrow::Cow;
-use std::collections::BTreeMap;
 
 #[derive(Clone, Debug, Default)]
 pub struct Finding {
@@ -22,7 +20,7 @@ pub struct Finding {
     pub id: Option<String>,
     pub outcome: Outcome,
     pub inner: Option<Bounds>,
-    /// With the tolerance.
+    /// The outer, with the tolerance applied.
     pub outer: Option<Bounds>,
     pub errors: Vec<Problem>,
     pub outer_id: Option<String>,
@@ -30,7 +28,7 @@ pub struct Finding {
     pub kind: Option<String>,
     pub label: Option<String>,
     pub class_name: Option<String>,
-    /// For people: the element that it lies within, if it is outside.
+    /// If the record is outside, this names the element that it lies within, for people.
     pub parent: Option<String>,
     /// Its image, and the bounds of that in the record's units.
     pub photo: Option<(Arc<Photo>, Bounds)>,
@@ -43,43 +41,34 @@ pub struct Finding {
 
 impl Finding {
     pub fn of(batch: &Batch, index: usize) -> Self {
-        let details = batch.records.details.get(index).copied().unwrap_or_default();
+        let records = batch.records;
+        let context = records.contexts.of(index);
         let read = |text| batch.read(text).map(Cow::into_owned);
-        let known = |bounds: Bounds| (!bounds[0].is_nan()).then_some(bounds);
-        let outer_id = batch.checker.outer_id(batch.checks, index).map(str::to_owned);
+        let known = |bounds: Bounds| is_box(bounds).then_some(bounds);
         let outcome = batch.outcome(index).unwrap_or(Outcome::Empty);
+        let info = &batch.source.info;
+        let photo = batch.photo(index);
+        let photo_name = || Some(photo?.path.file_name()?.to_string_lossy().into_owned());
         Self {
             file: batch.source.name.clone(),
             record: batch.number(index),
-            line: (!batch.source.info.is_binary).then(|| batch.line(index)),
-            id: read(batch.records.ids[index]),
+            line: (!info.is_binary()).then(|| batch.line(index)),
+            id: read(records.ids[index]),
             outcome,
-            inner: known(batch.records.inners[index]),
-            outer: known(batch.outer(index)[1]),
-            errors: batch.records.problems_of(index).cloned().collect(),
-            outer_id: outer_id.or_else(|| read(details.outer_id)),
-            image: read(details.image)
-                .or_else(|| Some(batch.photo(index)?.path.file_name()?.to_string_lossy().into())),
-            kind: read(details.kind),
-            label: read(details.label),
-            parent: details.parent.filter(|_| outcome == Outcome::Outside).map(|parent| {
-                let parent = batch.records.outer_record(index).unwrap_or(parent as usize);
-                let name = read(batch.records.ids[parent])
-                    .unwrap_or_else(|| format!("(record {})", batch.number(parent)));
-                format!("{} {name}", read(batch.records.details[parent].kind).unwrap_or_default())
-            }),
+            inner: known(records.inners[index]),
+            outer: known(batch.outer(index).widened),
+            errors: records.problems.all_of(index).cloned().collect(),
+            outer_id: batch.outer_id(index).map(String::from).or_else(|| read(context.outer_id)),
+            image: read(context.image).or_else(photo_name),
+            kind: read(context.kind),
+            label: read(context.label),
+            parent: if outcome == Outcome::Outside { parent_title(batch, index) } else { None },
             class_name: batch.class_name(index).map(String::from),
-            photo: batch.photo(index).map(|photo| {
-                let [width, height] = photo.size.map(f64::from);
-                (
-                    photo.clone(),
-                    batch.source.info.domain.whole_image().unwrap_or([0.0, 0.0, width, height]),
-                )
-            }),
+            photo: photo.map(|photo| (photo.clone(), bounds_of_photo(photo, info.domain))),
             page: batch.page(index),
             fields: batch.carried(index).map(|(name, value)| (name.into(), value.into())).collect(),
             y_down: batch.source.y_down,
-            in_pixels: batch.source.info.domain == Domain::Pixels,
+            in_pixels: info.domain == Domain::Pixels,
         }
     }
 
@@ -133,94 +122,64 @@ impl Finding {
 
     /// The failed edges in words, or the errors.
     pub fn explanation(&self) -> String {
-        let unit = if self.in_pixels { " px" } else { "" };
-        let edges = self.overshoots().map(|(edge, by)| {
-            let axis = edge.index() % 2;
-            let scale = self
-                .photo
-                .as_ref()
-                .map(|(photo, bounds)| f64::from(photo.size[axis]) / bounds[axis + 2]);
-            let pixels = scale
-                .filter(|&scale| scale != 1.0)
-                .map(|scale| format!(" ({} px)", rounded(by * scale)));
-            format!(
-                "{} ({edge}) by {}{unit}{}",
-                side(edge, self.y_down),
-                rounded(by),
-                pixels.unwrap_or_default()
-            )
-        });
-        let mut edges = edges.collect::<Vec<_>>().join(", ");
-        match self.relation().filter(|_| !edges.is_empty()) {
-            Some((Relation::Disjoint, _)) => edges += "; disjoint",
-            // Rounded down, so that only a contained box would have all.
-            Some((_, share)) => {
-                edges += &format!("; {}% inside", (share * 100.0 + 1e-9).min(99.0) as u8)
-            }
-            None => {}
-        }
-        match (self.outcome, &self.outer_id) {
-            (Outcome::Invalid, _) => Problem::join(&self.errors),
-            (Outcome::Outside, _) if edges.is_empty() => "has no outer to lie in".to_owned(),
-            (Outcome::Outside, Some(outer)) => format!("leaves {outer}: {edges}"),
-            (Outcome::Outside, None) => edges,
-            (outcome, _) => outcome.name().to_owned(),
+        match self.outcome {
+            Outcome::Invalid => Problem::join(&self.errors),
+            Outcome::Outside => self.explain_outside(),
+            Outcome::Contained | Outcome::Empty => self.outcome.name().to_owned(),
         }
     }
+
+    fn explain_outside(&self) -> String {
+        let edges: Vec<_> =
+            self.overshoots().map(|(edge, by)| self.explain_edge(edge, by)).collect();
+        let (Some((relation, share)), false) = (self.relation(), edges.is_empty()) else {
+            return "has no outer to lie in".to_owned();
+        };
+        let edges = edges.join(", ");
+        let how_much = match relation {
+            Relation::Disjoint => "disjoint".to_owned(),
+            // The share is rounded down, so that only a contained box would have all.
+            _ => format!("{}% inside", (share * 100.0 + 1e-9).min(99.0) as u8),
+        };
+        match &self.outer_id {
+            Some(outer) => format!("leaves {outer}: {edges}; {how_much}"),
+            None => format!("{edges}; {how_much}"),
+        }
+    }
+
+    fn explain_edge(&self, edge: Edge, by: f64) -> String {
+        let mut text = format!("{} ({edge}) by {}", side(edge, self.y_down), rounded(by));
+        if self.in_pixels {
+            text += " px";
+        } else if let Some((photo, bounds)) = &self.photo {
+            let axis = edge.index() % 2;
+            let pixels_in_unit = f64::from(photo.size[axis]) / bounds[axis + 2];
+            if pixels_in_unit != 1.0 {
+                text += &format!(" ({} px)", rounded(by * pixels_in_unit));
+            }
+        }
+        text
+    }
+}
+
+/// The kind and the name of the element that a record lies within.
+fn parent_title(batch: &Batch, index: usize) -> Option<String> {
+    let records = batch.records;
+    let parent = records.outer_record(index).or(records.parent(index))?;
+    let kind = batch.read(records.contexts[parent].kind).unwrap_or_default();
+    Some(match batch.read(records.ids[parent]) {
+        Some(id) => format!("{kind} {id}"),
+        None => format!("{kind} (record {})", batch.number(parent)),
+    })
+}
+
+/// The whole image, in the units of its labels.
+fn bounds_of_photo(photo: &Photo, domain: Domain) -> Bounds {
+    let [width, height] = photo.size.map(f64::from);
+    domain.whole_image().unwrap_or([0.0, 0.0, width, height])
 }
 
 /// Six significant digits, which is as many as a person compares.
 pub fn rounded(value: f64) -> Number {
     Number(format!("{value:.5e}").parse().unwrap_or(value))
-}
-
-struct Overshoots<'a>(&'a [(Edge, f64)]);
-
-impl Serialize for Overshoots<'_> {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.collect_map(self.0.iter().map(|&(edge, by)| (edge, Number(by))))
-    }
-}
-
-impl Serialize for Finding {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let mut map = serializer.serialize_map(None)?;
-        map.serialize_entry("type", "record")?;
-        map.serialize_entry("file", &*self.file)?;
-        map.serialize_entry("record", &self.record)?;
-        map.serialize_entry("line", &self.line)?;
-        map.serialize_entry("id", &self.id)?;
-        map.serialize_entry("outcome", self.outcome.name())?;
-        map.serialize_entry("inner", &self.inner.map(|bounds| bounds.map(Number)))?;
-        map.serialize_entry("outer", &self.outer.map(|bounds| bounds.map(Number)))?;
-        if self.outcome == Outcome::Invalid {
-            map.serialize_entry("errors", &self.errors)?;
-        } else {
-            let overshoots: Vec<_> = self.overshoots().collect();
-            let failed: Vec<_> = overshoots.iter().map(|(edge, _)| edge).collect();
-            map.serialize_entry("failed", &failed)?;
-            map.serialize_entry("overshoot", &Overshoots(&overshoots))?;
-        }
-        if let Some((relation, share)) = self.relation() {
-            map.serialize_entry("relation", &relation)?;
-            map.serialize_entry("inside_share", &Number(share))?;
-        }
-        if let Some(page) = self.page {
-            map.serialize_entry("page", &page)?;
-        }
-        if !self.fields.is_empty() {
-            map.serialize_entry(
-                "fields",
-                &self.fields.iter().map(|(name, value)| (name, value)).collect::<BTreeMap<_, _>>(),
-            )?;
-        }
-        let details = [&self.outer_id, &self.image, &self.kind, &self.label, &self.class_name];
-        for (key, value) in ["outer_id", "image", "kind", "label", "class_name"].iter().zip(details)
-        {
-            if let Some(value) = value {
-                map.serialize_entry(key, value)?;
-            }
-        }
-        map.end()
-    }
 }

@@ -1,7 +1,7 @@
 //! Facts about the images of one file, whose records may lie anywhere in it.
 
-use crate::check::Batch;
-use crate::model::{Domain, Message, UNCOUNTED, failed_bits, message, swapped};
+use crate::check::{Batch, Outer};
+use crate::model::{Domain, Message, failed_bits, has_verdict, message, swapped};
 use crate::value::{Against, count_of};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -24,18 +24,18 @@ impl Swapped {
     pub fn look(batch: &Batch) -> Images {
         let mut images = Images::default();
         if batch.source.info.domain == Domain::Pixels && batch.source.against == Against::Own {
-            let labels = batch.records.details.iter().zip(&batch.records.inners).enumerate();
-            for (index, (details, &inner)) in
-                labels.filter(|label| batch.checks.bits[label.0] < UNCOUNTED)
+            let labels = batch.records.contexts.iter().zip(batch.records.inners.iter()).enumerate();
+            for (index, (context, &inner)) in
+                labels.filter(|&(index, _)| has_verdict(batch.checks.bits[index]))
             {
-                let [frame, widened] = batch.outer(index);
+                let Outer { written: frame, widened } = batch.outer(index);
                 if failed_bits(swapped(widened), inner) != 0 {
-                    images.note(details.image_key, MISFITS_SWAPPED);
+                    images.note(context.image_key, MISFITS_SWAPPED);
                 } else if inner[2] > 1.05 * frame[2] || inner[3] > 1.05 * frame[3] {
-                    images.note(details.image_key, FAR_OUT);
+                    images.note(context.image_key, FAR_OUT);
                     images
                         .names
-                        .entry(details.image_key)
+                        .entry(context.image_key)
                         .or_insert_with(|| batch.image_name(index));
                 }
             }

@@ -8,11 +8,12 @@ mod images;
 mod overview;
 mod photos;
 mod read_as;
+mod result_fields;
 mod summary;
-mod table;
+
 mod tally;
 
 pub use self::{
     counts::*, field_search::*, finding::*, images::*, overview::*, photos::*, read_as::*,
-    summary::*, table::*, tally::*,
+    result_fields::*, summary::*, tally::*,
 };

@@ -4,18 +4,18 @@ use boxnest::internal::clamp;
 use std::collections::BTreeMap;
 
 use crate::check::{Batch, Target};
-use crate::model::{Bounds, is_outside};
+use crate::model::Bounds;
 
 #[derive(Clone, Debug, Default)]
 pub struct Overview {
-    /// With the tolerance. `None` unless all records have the same.
+    /// The outer, with the tolerance applied. It is `None` unless all records have the same.
     pub outer: Option<Bounds>,
     /// The records in each column and row, by whether they are disjoint.
     pub cells: BTreeMap<(bool, [u8; 2]), u64>,
 }
 
 impl Overview {
-    /// Along each axis. The outer has the middle half of them, and all else is squeezed into the rest.
+    /// The number of cells along each axis. The outer has the middle half of them, and all else is squeezed into the rest.
     pub const CELLS: u8 = 48;
 
     pub(super) fn of(batch: &Batch) -> Self {
@@ -23,26 +23,12 @@ impl Overview {
             return Self::default();
         };
         let mut cells = BTreeMap::new();
-        for (index, &inner) in batch
-            .records
-            .inners
-            .iter()
-            .enumerate()
-            .filter(|(index, _)| is_outside(batch.checks.bits[*index]))
-        {
+        for index in batch.outside() {
+            let inner = batch.records.inners[index];
             // A straddler is shown by its part inside, which lies at the edge that it crosses.
             let is_disjoint = batch.checks.is_disjoint[index];
             let shown = if is_disjoint { inner } else { clamp(outer, inner) };
-            let cell = [0, 1].map(|axis| {
-                let min = outer[axis] / 2.0;
-                let max = outer[axis + 2] / 2.0;
-                let along = (shown[axis].midpoint(shown[axis + 2]) / 2.0 - min)
-                    / (max - min).abs().max(f64::MIN_POSITIVE);
-                let beyond = along - along.clamp(0.0, 1.0);
-                let squeezed = along.clamp(0.0, 1.0)
-                    + beyond.signum() * (0.5 - 0.5 / (1.0 + 2.0 * beyond.abs()));
-                (((squeezed + 0.5) / 2.0 * f64::from(Self::CELLS)) as u8).min(Self::CELLS - 1)
-            });
+            let cell = [0, 1].map(|axis| cell_along(axis, outer, shown));
             *cells.entry((is_disjoint, cell)).or_default() += 1;
         }
         Self { outer: Some(outer), cells }
@@ -55,4 +41,19 @@ impl Overview {
             .into_iter()
             .for_each(|(cell, count)| *self.cells.entry(cell).or_default() += count);
     }
+}
+
+/// The column or the row of the grid that the centre of a box falls in.
+fn cell_along(axis: usize, outer: Bounds, shown: Bounds) -> u8 {
+    // Everything is halved, so that no difference overflows.
+    let min = outer[axis] / 2.0;
+    let size = (outer[axis + 2] / 2.0 - min).abs().max(f64::MIN_POSITIVE);
+    let centre = shown[axis].midpoint(shown[axis + 2]) / 2.0;
+    // The outer runs from 0 to 1, and any distance beyond it is squeezed into less than a half.
+    let along = (centre - min) / size;
+    let within = along.clamp(0.0, 1.0);
+    let beyond = along - within;
+    let squeezed = within + beyond.signum() * (0.5 - 0.5 / (1.0 + 2.0 * beyond.abs()));
+    let cell = (squeezed + 0.5) / 2.0 * f64::from(Overview::CELLS);
+    (cell as u8).min(Overview::CELLS - 1)
 }

@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use crate::model::{Message, Records, Sighting, message};
 use crate::value::{Number, count_of};
 
-/// Sets, since an image's labels may lie anywhere.
+/// An image's labels may lie anywhere in the input, so each is counted by the hash of its path.
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Photos {
     read: FxHashSet<u64>,
@@ -43,14 +43,16 @@ struct WrongSize<'a> {
 impl Photos {
     pub fn of(records: &Records) -> Self {
         let mut photos = Self::default();
-        for sighting in records.sightings.iter().flatten() {
+        for (_, sighting) in records.sightings.iter() {
             match sighting {
                 Sighting::Lost(why) => _ = photos.missing.insert(FxBuildHasher.hash_one(why)),
-                Sighting::Found(photo, declared) => {
+                Sighting::Found { photo, wrong_size } => {
                     photos.read.insert(FxBuildHasher.hash_one(photo.path.as_os_str()));
-                    photos.wrong.extend(declared.map(|declared| {
-                        (photo.path.display().to_string(), (declared, photo.size))
-                    }));
+                    if let Some(declared) = wrong_size {
+                        photos
+                            .wrong
+                            .insert(photo.path.display().to_string(), (*declared, photo.size));
+                    }
                 }
             }
         }

@@ -21,7 +21,17 @@ use crate::source::{Entry, Purpose, extension};
 use crate::value::count_of;
 use rustc_hash::FxHashMap;
 
-/// Its serialised form is for merging the shares of a scan, and leaves the records out.
+/// What a whole run comes to.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Conclusion {
+    Passed,
+    SomeOutside,
+    /// A record is invalid, or a file could not be read. This goes before anything that is outside.
+    SomeUnchecked,
+    NothingChecked,
+}
+
+/// Its serialised form is for merging the tasks of a split scan, and leaves the records out.
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Report {
     pub counts: Counts,
@@ -36,7 +46,7 @@ pub struct Report {
     #[serde(skip)]
     pub causes: Vec<(Finding, u64)>,
     pub read_as: Vec<ReadAs>,
-    /// Where images were read.
+    /// This is set if images were read.
     pub photos: Option<Photos>,
     pub hints: Vec<Message>,
     /// Files that were read, in whole or in part.
@@ -48,7 +58,7 @@ pub struct Report {
     /// One for each file that could not be read to its end.
     pub failures: Vec<Error>,
     pub y_down: bool,
-    /// From the worst.
+    /// The records that stick out furthest. Once the report is finished, the worst is first.
     #[serde(skip)]
     worst: Vec<(Rank, Finding)>,
     worst_wanted: usize,
@@ -58,7 +68,7 @@ pub struct Report {
     /// The kinds of the records that `--only` left out.
     other_kinds: BTreeSet<String>,
     allows_empty: bool,
-    /// Of the file being read.
+    /// What is left unchecked in the file that is being read.
     #[serde(skip)]
     unchecked: BTreeSet<Unchecked>,
     /// The images of the file being read.
@@ -83,17 +93,22 @@ impl Report {
         self.worst.iter().map(|(_, finding)| finding)
     }
 
-    /// Whether any record got a verdict.
-    pub fn has_verdicts(&self) -> bool {
-        self.counts.contained + self.counts.outside > 0
+    /// The one rule for whether a scan passes.
+    pub fn conclusion(&self) -> Conclusion {
+        let Counts { contained, outside, invalid, .. } = self.counts;
+        if invalid > 0 || !self.failures.is_empty() {
+            Conclusion::SomeUnchecked
+        } else if outside > 0 {
+            Conclusion::SomeOutside
+        } else if contained > 0 || self.allows_empty {
+            Conclusion::Passed
+        } else {
+            Conclusion::NothingChecked
+        }
     }
 
-    /// Whether something was checked, and nothing is outside, invalid or unreadable.
     pub fn passes(&self) -> bool {
-        let counts = &self.counts;
-        (counts.contained > 0 || self.allows_empty)
-            && counts.outside + counts.invalid == 0
-            && self.failures.is_empty()
+        self.conclusion() == Conclusion::Passed
     }
 
     /// Each reason why files could not be read, with the first that has it and their number.
@@ -126,7 +141,26 @@ impl Report {
             text += &format!(" in {}", count_of(self.files, "file"));
         }
         text += if contained == 1 || total == 1 { " lies inside" } else { " lie inside" };
-        let kinds = match self.counts {
+        let mut others = Vec::new();
+        for (count, outcome) in
+            [(outside, &*self.words_for_outside()), (invalid, "invalid"), (empty, "empty")]
+        {
+            if count > 0 {
+                others.push(format!("{} {outcome}", count_of(count, "")));
+            }
+        }
+        if !others.is_empty() {
+            text += &format!("; {}", others.join(", "));
+        }
+        if !self.failures.is_empty() {
+            text +=
+                &format!("; {} could not be read", count_of(self.failures.len() as u64, "file"));
+        }
+        text + "."
+    }
+
+    fn words_for_outside(&self) -> String {
+        match self.counts {
             Counts { disjoint: 0, .. } => "outside (straddling)".to_owned(),
             Counts { straddling: 0, .. } => "outside (disjoint)".to_owned(),
             Counts { straddling, disjoint, .. } => format!(
@@ -134,17 +168,7 @@ impl Report {
                 count_of(straddling, ""),
                 count_of(disjoint, "")
             ),
-        };
-        let others = [(outside, &kinds[..]), (invalid, "invalid"), (empty, "empty")];
-        for (nth, (count, outcome)) in others.into_iter().filter(|other| other.0 > 0).enumerate() {
-            text +=
-                &format!("{} {} {outcome}", if nth == 0 { ";" } else { "," }, count_of(count, ""));
         }
-        if !self.failures.is_empty() {
-            text +=
-                &format!("; {} could not be read", count_of(self.failures.len() as u64, "file"));
-        }
-        text + "."
     }
 
     pub fn add(&mut self, tally: Tally, threshold: &WorstThreshold) {
@@ -168,14 +192,16 @@ impl Report {
                 None => {}
             }
         }
-        self.unchecked.extend(tally.unchecked);
+        self.unchecked.extend(tally.unchecked.iter());
         self.other_kinds.extend(
             tally.other_kinds.into_iter().take(MOST_KINDS.saturating_sub(self.other_kinds.len())),
         );
         self.worst.extend(tally.worst);
         if self.worst.len() / 2 > self.worst_wanted {
             self.rank_worst();
-            self.worst.last().inspect(|(least, _)| threshold.raise(*least));
+            if let Some((least, _)) = self.worst.last() {
+                threshold.raise(*least);
+            }
         }
     }
 

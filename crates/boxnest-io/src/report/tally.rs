@@ -12,7 +12,7 @@ use super::images::{Images, Swapped};
 use super::overview::Overview;
 use super::photos::Photos;
 use crate::check::Batch;
-use crate::model::{Mark, Unchecked, greatest_overshoot, is_outside};
+use crate::model::{Mark, UncheckedSet, greatest_overshoot};
 use rustc_hash::FxHashMap;
 use std::collections::BTreeSet;
 
@@ -20,12 +20,12 @@ use std::collections::BTreeSet;
 pub const INVALID_KEPT: usize = 10;
 pub const MOST_KINDS: usize = 40;
 
-/// What a report keeps beyond its counts.
+/// How much a report keeps beyond its counts.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Detail {
-    /// How many of the worst records.
+pub struct Depth {
+    /// How many of the worst records it keeps.
     pub worst: usize,
-    /// Whether the spread of overshoots, and the overview.
+    /// Whether it keeps the spread of overshoots, and the overview.
     pub spread: bool,
 }
 
@@ -56,7 +56,7 @@ pub struct Tally {
     pub(super) invalid: Vec<Finding>,
     /// Each reason why records are invalid, with the first that has it and their number.
     pub(super) causes: Vec<(Finding, u64)>,
-    pub(super) unchecked: Vec<Unchecked>,
+    pub(super) unchecked: UncheckedSet,
     /// The kinds of the records that `--only` left out.
     pub(super) other_kinds: BTreeSet<String>,
     pub(super) evidence: Evidence,
@@ -66,57 +66,71 @@ pub struct Tally {
 }
 
 impl Tally {
-    pub fn of(batch: &Batch, detail: Detail, threshold: &WorstThreshold) -> Self {
-        let bits = &batch.checks.bits;
-        let mut tally = Self { counts: Counts::of(batch.checks), ..Self::default() };
-        let wanted = detail.worst;
-        if tally.counts.invalid > 0 {
-            let invalid = (0..bits.len()).filter(|&index| bits[index] == INVALID);
-            tally.invalid =
-                invalid.take(wanted.max(INVALID_KEPT)).map(|i| Finding::of(batch, i)).collect();
-        }
-        if tally.counts.invalid > 0 {
+    pub fn of(batch: &Batch, depth: Depth, threshold: &WorstThreshold) -> Self {
+        let counts = Counts::of(batch.checks);
+        let mut tally = Self {
+            counts,
+            unchecked: batch.records.common.unchecked,
+            other_kinds: kinds_left_out(batch),
+            evidence: Evidence::of(batch, &counts),
+            fields: FieldSearch::of(batch),
+            images: Swapped::look(batch),
+            photos: Photos::of(batch.records),
+            ..Self::default()
+        };
+        if counts.invalid > 0 {
+            tally.invalid = first_invalid(batch, depth.worst.max(INVALID_KEPT));
             tally.causes = causes(batch);
         }
-        let left_out = batch
-            .records
-            .marked(Mark::Uncounted)
-            .filter_map(|i| batch.read(batch.records.details.get(i)?.kind));
-        for kind in left_out {
-            if tally.other_kinds.len() < MOST_KINDS && !tally.other_kinds.contains(&*kind) {
-                tally.other_kinds.insert(kind.into());
-            }
+        if counts.outside > 0 && depth.worst > 0 {
+            tally.worst = worst(batch, depth.worst, threshold.0.load(Ordering::Relaxed));
         }
-        tally.fields = FieldSearch::of(batch);
-        tally.photos = Photos::of(batch.records);
-        tally.unchecked.clone_from(&batch.records.unchecked);
-        if tally.counts.outside > 0 && wanted > 0 {
-            let overshoot = |i| greatest_overshoot(&batch.outer(i)[1], &batch.records.inners[i]);
-            let outside = (0..bits.len()).filter(|&index| is_outside(bits[index]));
-            if detail.spread {
-                tally.overview = Overview::of(batch);
-                tally.spread = Spread::of(outside.clone().map(overshoot).filter(|by| *by > 0.0));
-            }
-            let threshold = threshold.0.load(Ordering::Relaxed);
-            let ranked = outside
-                .map(|index| (rank(batch.checks.is_disjoint[index], overshoot(index)), index));
-            let mut worst: Vec<_> = ranked.filter(|&(rank, _)| rank > threshold).collect();
-            if worst.len() > wanted {
-                worst.select_nth_unstable_by_key(wanted, |&(rank, index)| {
-                    (std::cmp::Reverse(rank), index)
-                });
-                worst.truncate(wanted);
-                worst.sort_unstable_by_key(|&(_, index)| index);
-            }
-            tally.worst =
-                worst.into_iter().map(|(by, index)| (by, Finding::of(batch, index))).collect();
+        if counts.outside > 0 && depth.spread {
+            tally.overview = Overview::of(batch);
+            let overshoots = batch.outside().map(|index| overshoot(batch, index));
+            tally.spread = Spread::of(overshoots.filter(|by| *by > 0.0));
         }
-        tally.evidence = Evidence::of(batch, &tally.counts);
-        tally.images = Swapped::look(batch);
         tally
     }
 }
 
+fn overshoot(batch: &Batch, index: usize) -> f64 {
+    greatest_overshoot(&batch.outer(index).widened, &batch.records.inners[index])
+}
+
+/// Up to `wanted` of the records that rank above the threshold, in the order of the file.
+fn worst(batch: &Batch, wanted: usize, threshold: Rank) -> Vec<(Rank, Finding)> {
+    let rank_of = |index: usize| rank(batch.checks.is_disjoint[index], overshoot(batch, index));
+    let ranked = batch.outside().map(|index| (rank_of(index), index));
+    let mut worst: Vec<_> = ranked.filter(|&(rank, _)| rank > threshold).collect();
+    if worst.len() > wanted {
+        worst.select_nth_unstable_by_key(wanted, |&(rank, index)| (std::cmp::Reverse(rank), index));
+        worst.truncate(wanted);
+        worst.sort_unstable_by_key(|&(_, index)| index);
+    }
+    worst.into_iter().map(|(rank, index)| (rank, Finding::of(batch, index))).collect()
+}
+
+fn first_invalid(batch: &Batch, wanted: usize) -> Vec<Finding> {
+    let bits = &batch.checks.bits;
+    let invalid = (0..bits.len()).filter(|&index| bits[index] == INVALID);
+    invalid.take(wanted).map(|index| Finding::of(batch, index)).collect()
+}
+
+fn kinds_left_out(batch: &Batch) -> BTreeSet<String> {
+    let mut kinds = BTreeSet::new();
+    for index in batch.records.marked(Mark::Uncounted) {
+        if let Some(kind) = batch.read(batch.records.contexts.of(index).kind)
+            && kinds.len() < MOST_KINDS
+            && !kinds.contains(&*kind)
+        {
+            kinds.insert(kind.into());
+        }
+    }
+    kinds
+}
+
+/// Each reason why records are invalid, with the first that has it and their number.
 fn causes(batch: &Batch) -> Vec<(Finding, u64)> {
     let mut causes = Vec::new();
     let mut places = FxHashMap::default();

@@ -1,6 +1,10 @@
-//! The driver, which owns threads and order.
+//! Takes a job through its files. This folder owns all threads, and the order of the output.
 
+mod collector;
 mod driver;
+mod job;
+mod outlet;
+mod steps;
 mod turnstile;
 
-pub use self::driver::*;
+pub use self::{collector::Receiver, job::*};

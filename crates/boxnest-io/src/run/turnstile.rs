@@ -1,7 +1,10 @@
 //! Lets workers through one at a time, in the order of their tickets.
 
+use std::panic::{self, AssertUnwindSafe};
+use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
+use std::thread;
+
 use crate::model::lock;
-use std::sync::{Condvar, Mutex, PoisonError};
 
 pub struct Turnstile<T> {
     state: Mutex<State<T>>,
@@ -9,62 +12,84 @@ pub struct Turnstile<T> {
 }
 
 struct State<T> {
-    /// The ticket whose turn it is. `None` once closed.
+    /// The ticket whose turn it is. `None` once the turnstile is closed.
     turn: Option<usize>,
+    /// How many workers are asleep. Waking them is a system call, which is spared if there are none.
+    sleepers: usize,
     value: T,
 }
 
 impl<T> Turnstile<T> {
     pub fn new(value: T) -> Self {
-        Self { state: Mutex::new(State { turn: Some(0), value }), moved: Condvar::new() }
+        let state = State { turn: Some(0), sleepers: 0, value };
+        Self { state: Mutex::new(state), moved: Condvar::new() }
     }
 
-    /// Waits for the ticket's turn and runs `action`. `None` if the turnstile closes first.
+    /// Waits for the ticket's turn, runs `action`, and gives the turn to the next ticket. Returns
+    /// `None` if the turnstile closes first.
     pub fn pass<R>(&self, ticket: usize, action: impl FnOnce(&mut T) -> R) -> Option<R> {
-        self.in_turn(ticket, |state| {
-            state.turn = Some(ticket + 1);
-            action(&mut state.value)
-        })
-        .inspect(|_| self.moved.notify_all())
+        let mut state = self.wait_for(ticket)?;
+        let result = action(&mut state.value);
+        self.move_on(state, Some(ticket + 1));
+        Some(result)
     }
 
-    /// The same, but it stays the ticket's turn.
+    /// As [`Self::pass`], but it stays the ticket's turn.
     pub fn visit<R>(&self, ticket: usize, action: impl FnOnce(&mut T) -> R) -> Option<R> {
-        self.in_turn(ticket, |state| action(&mut state.value))
-    }
-
-    fn in_turn<R>(&self, ticket: usize, action: impl FnOnce(&mut State<T>) -> R) -> Option<R> {
-        let waiting = |state: &mut State<T>| state.turn.is_some_and(|turn| turn != ticket);
-        let state = self.moved.wait_while(lock(&self.state), waiting);
-        let mut state = state.unwrap_or_else(PoisonError::into_inner);
-        state.turn.map(|_| action(&mut state))
+        let mut state = self.wait_for(ticket)?;
+        Some(action(&mut state.value))
     }
 
     pub fn close(&self) {
-        lock(&self.state).turn = None;
-        self.moved.notify_all();
+        self.move_on(lock(&self.state), None);
+    }
+
+    pub fn into_inner(self) -> T {
+        self.state.into_inner().unwrap_or_else(PoisonError::into_inner).value
+    }
+
+    fn wait_for(&self, ticket: usize) -> Option<MutexGuard<'_, State<T>>> {
+        let mut state = lock(&self.state);
+        while state.turn? != ticket {
+            state.sleepers += 1;
+            state = self.moved.wait(state).unwrap_or_else(PoisonError::into_inner);
+            state.sleepers -= 1;
+        }
+        Some(state)
+    }
+
+    fn move_on(&self, mut state: MutexGuard<State<T>>, turn: Option<usize>) {
+        state.turn = turn;
+        let has_sleepers = state.sleepers > 0;
+        drop(state);
+        if has_sleepers {
+            self.moved.notify_all();
+        }
     }
 }
 
-/// Runs `work` on this many threads. If one fails or panics, `stop` must wake the others.
-pub fn on_workers<E: Send>(
+/// Runs `work` on this thread with `memory`, and on `threads - 1` others with memory of their own.
+/// If one panics, `wake_others` must send away those that wait for it.
+pub fn on_workers<M: Default>(
     threads: usize,
-    work: impl Fn() -> Result<(), E> + Sync,
-    stop: impl Fn() + Sync,
-) -> Result<(), E> {
-    let worker = || {
-        let result = std::panic::catch_unwind(std::panic::AssertUnwindSafe(&work));
-        if !matches!(result, Ok(Ok(()))) {
-            stop();
+    memory: &mut M,
+    work: impl Fn(&mut M) + Sync,
+    wake_others: impl Fn() + Sync,
+) {
+    if threads == 1 {
+        return work(memory);
+    }
+    let worker = |memory: &mut M| {
+        if let Err(cause) = panic::catch_unwind(AssertUnwindSafe(|| work(memory))) {
+            wake_others();
+            panic::resume_unwind(cause);
         }
-        result
     };
-    std::thread::scope(|scope| {
-        // A thread that the system refuses leaves its share to the others.
-        let spawn = |_| std::thread::Builder::new().spawn_scoped(scope, worker).ok();
-        let others: Vec<_> = (1..threads).filter_map(spawn).collect();
-        let mut results = std::iter::once(worker()).chain(others.into_iter().map(|t| t.join()?));
-        results
-            .try_for_each(|result| result.unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
-    })
+    thread::scope(|scope| {
+        for _ in 1..threads {
+            // A thread that the system refuses leaves its share to the others.
+            let _ = thread::Builder::new().spawn_scoped(scope, || worker(&mut M::default()));
+        }
+        worker(memory);
+    });
 }

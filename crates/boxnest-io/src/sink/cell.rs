@@ -11,9 +11,15 @@ pub fn write_cell(text: &str, line: &mut Vec<u8>) {
         || (text.trim_start().starts_with(['=', '+', '-', '@']) && !is_number());
     // Some spreadsheets split on semicolons and tabs too.
     let is_quoted = text.bytes().any(|byte| b",\"\r\n;\t".contains(&byte));
-    line.extend(is_quoted.then_some(b'"').into_iter().chain(is_formula.then_some(b'\'')));
     if is_quoted {
-        line.extend(text.replace('"', "\"\"").bytes().chain([b'"']));
+        line.push(b'"');
+    }
+    if is_formula {
+        line.push(b'\'');
+    }
+    if is_quoted {
+        line.extend_from_slice(text.replace('"', "\"\"").as_bytes());
+        line.push(b'"');
     } else {
         line.extend_from_slice(text.as_bytes());
     }
@@ -25,14 +31,21 @@ pub fn write_row<'a>(cells: impl Iterator<Item = Cell<'a>>, line: &mut Vec<u8>) 
         // Writing to memory cannot fail.
         match cell {
             Cell::Text(text) => write_cell(&text, line),
-            Cell::Ordinal(Some(number)) => drop(write!(line, "{number}")),
+            Cell::Ordinal(Some(number)) => _ = write!(line, "{number}"),
             Cell::Number(Some(number)) if number.is_finite() => {
-                drop(write!(line, "{}", Number(number)))
+                _ = write!(line, "{}", Number(number))
             }
-            _ => {}
+            Cell::Ordinal(None) | Cell::Number(_) => {}
         }
         line.push(b',');
     }
     line.pop();
     line.push(b'\n');
+}
+
+/// The header of a table.
+pub fn header_row<'a>(names: impl IntoIterator<Item = &'a str>) -> Vec<u8> {
+    let mut line = Vec::new();
+    write_row(names.into_iter().map(|name| Cell::Text(name.into())), &mut line);
+    line
 }

@@ -3,12 +3,13 @@
 use boxnest::internal::{add, clamp};
 
 use super::figures::cut_parts;
-use super::splice::Edit;
+use super::splice::spell;
 use crate::check::Batch;
 use crate::model::{
-    Bounds, Parts, Span, UNCOUNTED, WrittenBox, failed_bits, has_area, is_outside, union,
+    Bounds, Edit, Parts, WrittenBox, failed_bits, has_area, has_verdict, is_outside,
+    rounded_inward, union_of_any,
 };
-use crate::value::{Against, Number, number};
+use crate::value::{Against, number};
 
 #[derive(Default)]
 pub struct Clipped {
@@ -17,97 +18,115 @@ pub struct Clipped {
     pub with_masks: u64,
 }
 
-/// Keeps each outside record that it `may_cut`, if that has area in its outer.
-pub fn clip(
-    batch: &Batch,
-    against: Against,
-    may_cut: impl Fn(usize) -> bool,
-    keep: &mut [bool],
-) -> Clipped {
+/// Cuts each record that sticks out and that `may_cut` allows. It is kept if it has area in its outer.
+pub fn clip(batch: &Batch, may_cut: impl Fn(usize) -> bool, keep: &mut [bool]) -> Clipped {
     let records = batch.records;
     let mut clipped = Clipped::default();
-    let mut boxes = records.inners.clone();
+    let mut boxes = records.inners.to_vec();
     let mut is_gone = vec![false; keep.len()];
-    let parent_of = |index: usize| records.details.get(index)?.parent.map(|parent| parent as usize);
-    for (index, &bits) in batch.checks.bits.iter().enumerate() {
-        let inner = boxes[index];
-        let [mut outer, _] = batch.outer(index);
-        let mut sticks_out = is_outside(bits);
-        if against == Against::Parent && bits < UNCOUNTED {
-            // A parent that was cut may no longer hold a child that it held.
-            if let Some(parent) = records.outer_record(index) {
-                outer = boxes[parent];
-                sticks_out = failed_bits(batch.checker.tolerance.widen(outer), inner) != 0;
-            }
-        }
-        let is_within_dropped = parent_of(index).is_some_and(|parent| is_gone[parent]);
-        if sticks_out && !is_within_dropped && may_cut(index) {
-            let numbers = records.written.get(index).filter(|numbers| !numbers.spans[0].is_empty());
+    for index in 0..records.len() {
+        let is_within_dropped = records.parent(index).is_some_and(|parent| is_gone[parent]);
+        if let Some(outer) = outer_that_it_leaves(batch, index, &boxes)
+            && !is_within_dropped
+            && may_cut(index)
+        {
             let frame = batch.checker.tolerance.clip_target(outer);
-            let cut = match records.parts_of(index) {
-                Some(parts) => cut_with_parts(batch, parts, frame, &mut clipped.edits),
-                None => numbers
-                    .and_then(|numbers| cut(batch, numbers, frame, inner, &mut clipped.edits)),
-            };
-            keep[index] = cut.is_some();
-            boxes[index] = cut.unwrap_or(inner);
-            let has_changed = boxes[index] != inner;
-            clipped.count += u64::from(has_changed);
-            clipped.with_masks += u64::from(has_changed && numbers.is_some_and(|n| n.has_mask));
+            let left = cut_record(batch, index, frame, &mut clipped.edits);
+            keep[index] = left.is_some();
+            if let Some(left) = left.filter(|&left| left != boxes[index]) {
+                boxes[index] = left;
+                clipped.count += 1;
+                clipped.with_masks += u64::from(records.written.of(index).has_mask);
+            }
         }
         is_gone[index] = is_within_dropped || !keep[index];
     }
     clipped
 }
 
-/// Returns the box around all that is left.
+/// The record's outer, if it sticks out of that. `boxes` has the earlier records as they were cut.
+fn outer_that_it_leaves(batch: &Batch, index: usize, boxes: &[Bounds]) -> Option<Bounds> {
+    let bits = batch.checks.bits[index];
+    // A parent that was cut may no longer hold a child that it held.
+    if batch.source.against == Against::Parent
+        && has_verdict(bits)
+        && let Some(parent) = batch.records.outer_record(index)
+    {
+        let widened = batch.checker.tolerance.widen(boxes[parent]);
+        return (failed_bits(widened, boxes[index]) != 0).then_some(boxes[parent]);
+    }
+    is_outside(bits).then(|| batch.outer(index).written)
+}
+
+/// Returns the box around all that is left of the record.
+fn cut_record(batch: &Batch, index: usize, frame: Bounds, edits: &mut Vec<Edit>) -> Option<Bounds> {
+    let written = batch.records.written.of(index);
+    match batch.records.parts.of(index) {
+        Some(parts) => cut_with_parts(batch, index, parts, frame, edits),
+        None if written.spans[0].is_empty() => None,
+        None => cut_box(batch, index, written, frame, batch.records.inners[index], edits),
+    }
+}
+
 fn cut_with_parts(
     batch: &Batch,
+    index: usize,
     parts: &Parts,
     mut frame: Bounds,
     edits: &mut Vec<Edit>,
 ) -> Option<Bounds> {
-    let mut numbers = batch.records.written.get(parts.record).copied().unwrap_or_default();
-    let mut left = cut_parts(batch, parts, frame, numbers.is_whole)?;
-    if let Some((before, after, area)) = left.polygons {
-        let stored = std::mem::take(&mut numbers.area);
-        left.edits.extend(
-            (!stored.is_empty()).then(|| (stored, print(batch, stored, without_noise(area)))),
-        );
-        // A box that was drawn around the polygons, to a pixel or a hundredth, still is.
-        let fits = |own: Bounds| {
-            (0..4)
-                .all(|i| (own[i] - before[i]).abs() <= 1_f64.max((own[i | 2] - own[i & 1]) / 100.0))
-        };
-        frame = if parts.own.is_some_and(fits) { after } else { frame };
+    let mut written = *batch.records.written.of(index);
+    let mut left = cut_parts(batch, index, parts, frame)?;
+    if let Some(polygons) = left.polygons {
+        // The stored area is that of the polygons, so the box must leave it alone.
+        let stored = std::mem::take(&mut written.area);
+        if !stored.is_empty() {
+            left.edits.push((stored, spell(batch, index, stored, without_noise(polygons.area))));
+        }
+        // A box that was drawn around the polygons is made to fit what is left of them.
+        if parts.own.is_some_and(|own| is_drawn_around(own, polygons.before)) {
+            frame = polygons.after;
+        }
     }
     let own = match parts.own {
-        Some(own) => Some(cut(batch, &numbers, frame, own, edits)?),
+        Some(own) => Some(cut_box(batch, index, &written, frame, own, edits)?),
         None => None,
     };
     edits.append(&mut left.edits);
-    own.into_iter().chain(left.extent).reduce(union)
+    union_of_any(own, left.extent)
 }
 
-/// Returns the box that the edited numbers spell.
-fn cut(
+/// Whether a box is this envelope, to within a pixel or a hundredth of its size.
+fn is_drawn_around(own: Bounds, envelope: Bounds) -> bool {
+    (0..4).all(|bound| {
+        let axis = bound % 2;
+        let slack = f64::max(1.0, (own[axis + 2] - own[axis]) / 100.0);
+        (own[bound] - envelope[bound]).abs() <= slack
+    })
+}
+
+/// Returns the box that the edited numbers spell, or `None` if that would have no area.
+fn cut_box(
     batch: &Batch,
-    numbers: &WrittenBox,
+    index: usize,
+    written: &WrittenBox,
     mut outer: Bounds,
     inner: Bounds,
     edits: &mut Vec<Edit>,
 ) -> Option<Bounds> {
-    if numbers.is_whole && inner.iter().all(|bound| bound.fract() == 0.0) {
-        outer = [outer[0].ceil(), outer[1].ceil(), outer[2].floor(), outer[3].floor()];
+    if written.is_whole && inner.iter().all(|bound| bound.fract() == 0.0) {
+        outer = rounded_inward(outer);
     }
-    let (new, result) = numbers.format.rewrite(inner, clamp(outer, inner));
+    let (changes, result) = written.format.rewrite(inner, clamp(outer, inner));
     if !has_area(&result) || !has_area(&outer) {
         return None;
     }
-    let changes = numbers.spans.into_iter().zip(new).filter_map(|(span, new)| Some((span, new?)));
-    let area =
-        own_area(numbers.area.of(&batch.chunk.text), inner, result).map(|new| (numbers.area, new));
-    edits.extend(changes.chain(area).map(|(span, value)| (span, print(batch, span, value))));
+    let area = own_area(written.area.of(&batch.chunk.text), inner, result);
+    for (span, change) in written.spans.into_iter().zip(changes).chain([(written.area, area)]) {
+        if let Some(value) = change {
+            edits.push((span, spell(batch, index, span, value)));
+        }
+    }
     Some(result)
 }
 
@@ -122,15 +141,4 @@ fn own_area(stored: &[u8], before: Bounds, after: Bounds) -> Option<f64> {
 /// Fifteen digits drop the noise of a product.
 fn without_noise(area: f64) -> f64 {
     format!("{area:.14e}").parse().unwrap_or(area)
-}
-
-pub fn print(batch: &Batch, span: Span, value: f64) -> String {
-    let text = Number(value).to_string();
-    let info = &batch.source.info;
-    if !(info.decimal_comma && text.contains('.')) {
-        return text;
-    }
-    let is_quoted = batch.chunk.text[..span.start()].trim_ascii_end().ends_with(b"\"");
-    let quote = if info.comma_delimited && !is_quoted { "\"" } else { "" };
-    format!("{quote}{}{quote}", text.replace('.', ","))
 }

@@ -1,174 +1,195 @@
 //! Cuts the parts of a record, and writes them again as the file spells them.
 
-use boxnest::internal::clamp;
 use std::collections::HashMap;
 
+use boxnest::internal::clamp;
+
 use super::polygon::{self, Point, envelope};
-use super::splice::Edit;
+use super::splice::spell;
 use crate::check::Batch;
-use crate::model::{Bounds, Figure, FigureKind, Parts, Span, failed_bits, is_labelled, union};
-use crate::value::DecimalMark;
-use crate::value::number::Number;
+use crate::model::{
+    Bounds, Edit, Figure, FigureKind, Parts, Span, failed_bits, is_labelled, rounded_inward,
+    union_of_any,
+};
 
 /// What is left of a record's parts.
-#[derive(Default)]
 pub struct CutParts {
     pub edits: Vec<Edit>,
     pub extent: Option<Bounds>,
-    /// Where a polygon was cut: the envelope of all before, the same after, and their area.
-    pub polygons: Option<(Bounds, Bounds, f64)>,
+    /// This is set if any polygon was cut.
+    pub polygons: Option<CutPolygons>,
 }
 
-/// A figure's numbers, and how each is written.
-struct Written<'a> {
-    text: &'a [u8],
-    words: Vec<Span>,
-    numbers: Vec<f64>,
-    decimal_comma: bool,
+/// All the polygons of a record together.
+#[derive(Clone, Copy)]
+pub struct CutPolygons {
+    /// Their envelope before the cut, and after it.
+    pub before: Bounds,
+    pub after: Bounds,
+    /// Their area after the cut.
+    pub area: f64,
 }
 
-impl<'a> Written<'a> {
-    fn of(batch: &'a Batch, figure: &Figure) -> Option<Self> {
-        let text = &batch.chunk.text[..];
-        let decimal_comma = batch.source.info.decimal_comma;
-        let is_gap = |byte: &u8| {
-            byte.is_ascii_whitespace()
-                || b";()[]\"".contains(byte)
-                || (*byte == b',' && !decimal_comma)
-        };
-        let words = figure.numbers.of(text).split(is_gap).filter(|word| !word.is_empty());
-        let numbers = words
-            .clone()
-            .map(|word| DecimalMark::Either.read(word).number())
-            .collect::<Option<_>>()?;
-        Some(Self {
-            text,
-            words: words.map(|word| Span::within(text, word)).collect(),
-            numbers,
-            decimal_comma,
-        })
-    }
-
-    /// With the file's own marks between the numbers, and its own digits for the points that stay.
-    fn spell(&self, points: &[Point]) -> String {
-        let piece = |span: Span| String::from_utf8_lossy(span.of(self.text));
-        let gap = |nth: usize| {
-            self.words
-                .get(nth + 1)
-                .map(|next| piece((self.words[nth].end()..next.start()).into()))
-                .unwrap_or_default()
-        };
-        let digits: HashMap<_, _> =
-            self.numbers.iter().map(|number| number.to_bits()).zip(&self.words).collect();
-        let mark = if self.decimal_comma { "," } else { "." };
-        let number = |value: f64| {
-            digits.get(&value.to_bits()).map_or_else(
-                || Number(value).to_string().replace('.', mark),
-                |&&word| piece(word).into(),
-            )
-        };
-        points.iter().map(|point| point.map(number).join(&gap(0))).collect::<Vec<_>>().join(&gap(1))
-    }
-}
-
-/// `None` if nothing is left of the thing itself. `is_whole` is whether new numbers must be whole.
-pub fn cut_parts(batch: &Batch, parts: &Parts, frame: Bounds, is_whole: bool) -> Option<CutParts> {
-    let mut cut = CutParts::default();
-    let mut before = None;
-    let mut after = None;
-    let mut area = 0.0;
-    let mut has_cut = false;
-    let grow = |all: &mut Option<Bounds>, more: Option<Bounds>| {
-        *all = all.iter().copied().chain(more).reduce(union)
-    };
-    let is_inside = |&[x, y]: &Point| failed_bits(frame, [x, y, x, y]) == 0;
+/// Returns `None` if nothing is left of the thing itself.
+pub fn cut_parts(batch: &Batch, index: usize, parts: &Parts, frame: Bounds) -> Option<CutParts> {
+    let mut knife = Knife { batch, index, frame, left: Left::default() };
     for figure in &parts.figures {
-        if let FigureKind::Rigid(bounds) = figure.kind {
-            if failed_bits(frame, bounds) == 0 {
-                grow(&mut cut.extent, Some(bounds))
-            } else {
-                cut.edits.push((figure.whole, String::new()))
-            }
-            continue;
+        match figure.kind {
+            FigureKind::Rigid(bounds) => knife.keep_or_drop(figure, bounds),
+            FigureKind::Keypoints { stride } => knife.cut_keypoints(figure, stride, parts.count),
+            FigureKind::Polygon | FigureKind::ListedPolygon { .. } => knife.cut_polygon(figure),
+            FigureKind::Line | FigureKind::Points => _ = knife.cut_path(figure),
         }
-        let written = Written::of(batch, figure)?;
-        if let FigureKind::Keypoints(stride) = figure.kind {
-            let labelled = written
-                .numbers
-                .chunks_exact(stride)
-                .zip(written.words.chunks_exact(stride))
-                .filter(|(numbers, _)| is_labelled(numbers));
-            let (kept, lost): (Vec<_>, Vec<_>) = labelled
-                .map(|(numbers, words)| ([numbers[0], numbers[1]], words))
-                .partition(|(point, _)| is_inside(point));
-            cut.edits
-                .extend(lost.iter().flat_map(|(_, words)| *words).map(|&word| (word, "0".into())));
-            cut.edits.extend(
-                (!lost.is_empty() && !parts.count.is_empty())
-                    .then(|| (parts.count, kept.len().to_string())),
-            );
-            grow(&mut cut.extent, envelope(kept.iter().map(|(point, _)| point)));
-            continue;
-        }
-        let points = written.numbers.as_chunks().0;
-        let is_polygon = matches!(figure.kind, FigureKind::Polygon | FigureKind::ListedPolygon);
-        let is_cut = !points.iter().all(is_inside);
-        let pieces = if is_cut {
-            pieces_of(figure.kind, points, frame, is_whole)
-        } else {
-            vec![points.into()]
-        };
-        grow(&mut cut.extent, envelope(pieces.iter().flatten()));
-        if is_polygon {
-            grow(&mut before, envelope(points));
-            grow(&mut after, envelope(pieces.iter().flatten()));
-            area = area + pieces.iter().map(|piece| polygon::area(piece)).sum::<f64>();
-            has_cut = has_cut | is_cut;
-        }
-        cut.edits.extend(is_cut.then(|| match figure.kind {
-            _ if pieces.is_empty() => (figure.whole, String::new()),
-            FigureKind::ListedPolygon => (
-                figure.numbers,
-                pieces.iter().map(|piece| written.spell(piece)).collect::<Vec<_>>().join("], ["),
-            ),
-            _ => (figure.numbers, written.spell(&polygon::as_one_ring(&pieces))),
-        }));
     }
-    if has_cut {
-        cut.polygons = Some((before?, after?, area));
+    let left = knife.left;
+    let mut polygons = None;
+    if left.has_cut_polygon {
+        let before = left.polygons_before?;
+        polygons = Some(CutPolygons { before, after: left.polygons_after?, area: left.area });
     }
-    parts.own.or(cut.extent).map(|_| cut)
+    let is_anything_left = parts.own.is_some() || left.extent.is_some();
+    is_anything_left.then_some(CutParts { edits: left.edits, extent: left.extent, polygons })
 }
 
-fn pieces_of(kind: FigureKind, points: &[Point], frame: Bounds, is_whole: bool) -> Vec<Vec<Point>> {
-    let is_whole = is_whole && points.as_flattened().iter().all(|number| number.fract() == 0.0);
-    let frame = if is_whole {
-        [frame[0].ceil(), frame[1].ceil(), frame[2].floor(), frame[3].floor()]
-    } else {
-        frame
-    };
+/// Cuts the figures of one record.
+struct Knife<'a> {
+    batch: &'a Batch<'a>,
+    index: usize,
+    frame: Bounds,
+    left: Left,
+}
+
+/// What is left of the figures so far.
+#[derive(Default)]
+struct Left {
+    edits: Vec<Edit>,
+    extent: Option<Bounds>,
+    polygons_before: Option<Bounds>,
+    polygons_after: Option<Bounds>,
+    area: f64,
+    has_cut_polygon: bool,
+}
+
+impl Knife<'_> {
+    fn holds(&self, &[x, y]: &Point) -> bool {
+        failed_bits(self.frame, [x, y, x, y]) == 0
+    }
+
+    fn note_left(&mut self, bounds: Option<Bounds>) {
+        self.left.extent = union_of_any(self.left.extent, bounds);
+    }
+
+    fn keep_or_drop(&mut self, figure: &Figure, bounds: Bounds) {
+        if failed_bits(self.frame, bounds) == 0 {
+            self.note_left(Some(bounds));
+        } else {
+            self.left.edits.push((figure.whole, String::new()));
+        }
+    }
+
+    /// A keypoint that is outside becomes unlabelled. `count` is where the labelled ones are counted.
+    fn cut_keypoints(&mut self, figure: &Figure, stride: usize, count: Span) {
+        let keypoints = figure.numbers.chunks_exact(stride).zip(figure.spans.chunks_exact(stride));
+        let mut kept = Vec::new();
+        let mut has_lost = false;
+        for (numbers, spans) in keypoints.filter(|(numbers, _)| is_labelled(numbers)) {
+            let point = [numbers[0], numbers[1]];
+            if self.holds(&point) {
+                kept.push(point);
+            } else {
+                has_lost = true;
+                self.left.edits.extend(spans.iter().map(|&span| (span, "0".into())));
+            }
+        }
+        if has_lost && !count.is_empty() {
+            self.left.edits.push((count, kept.len().to_string()));
+        }
+        self.note_left(envelope(&kept));
+    }
+
+    fn cut_polygon(&mut self, figure: &Figure) {
+        let points = figure.numbers.as_chunks().0;
+        self.left.has_cut_polygon |= !points.iter().all(|point| self.holds(point));
+        let pieces = self.cut_path(figure);
+        let left = &mut self.left;
+        left.polygons_before = union_of_any(left.polygons_before, envelope(points));
+        left.polygons_after = union_of_any(left.polygons_after, envelope(pieces.iter().flatten()));
+        left.area += pieces.iter().map(|piece| polygon::area(piece)).sum::<f64>();
+    }
+
+    /// Cuts a polygon, a line or a set of points, and returns the pieces that are left.
+    fn cut_path(&mut self, figure: &Figure) -> Vec<Vec<Point>> {
+        let points = figure.numbers.as_chunks().0;
+        if points.iter().all(|point| self.holds(point)) {
+            self.note_left(envelope(points));
+            return vec![points.into()];
+        }
+        let wants_whole = self.batch.records.written.of(self.index).is_whole;
+        let pieces = pieces_of(figure.kind, points, self.frame, wants_whole);
+        self.note_left(envelope(pieces.iter().flatten()));
+        let edit = self.rewrite(figure, &pieces);
+        self.left.edits.push(edit);
+        pieces
+    }
+
+    fn rewrite(&self, figure: &Figure, pieces: &[Vec<Point>]) -> Edit {
+        let (Some(first), Some(last), false) =
+            (figure.spans.first(), figure.spans.last(), pieces.is_empty())
+        else {
+            return (figure.whole, String::new());
+        };
+        let text = match figure.kind {
+            FigureKind::ListedPolygon { between } => {
+                self.spell_pieces(figure, pieces).join(between)
+            }
+            _ => self.spell_pieces(figure, &[polygon::as_one_ring(pieces)]).concat(),
+        };
+        ((first.start()..last.end()).into(), text)
+    }
+
+    /// Uses the figure's own marks between the numbers, and its own digits for the points that stay.
+    fn spell_pieces(&self, figure: &Figure, pieces: &[Vec<Point>]) -> Vec<String> {
+        let text_of = |span: Span| String::from_utf8_lossy(span.of(&self.batch.chunk.text));
+        let gap_after = |nth: usize| match figure.spans.get(nth..nth + 2) {
+            Some([this, next]) => text_of((this.end()..next.start()).into()),
+            _ => "".into(),
+        };
+        let within_point = gap_after(0);
+        let between_points = gap_after(1);
+        let bits = figure.numbers.iter().map(|number| number.to_bits());
+        let old_numbers: HashMap<_, _> = bits.zip(&figure.spans).collect();
+        let spell_number = |value: f64| match old_numbers.get(&value.to_bits()) {
+            Some(&&span) => text_of(span).into_owned(),
+            None => spell(self.batch, self.index, figure.spans[0], value),
+        };
+        let spell_point = |point: &Point| point.map(spell_number).join(&within_point);
+        let spell_piece = |piece: &Vec<Point>| {
+            piece.iter().map(spell_point).collect::<Vec<_>>().join(&between_points)
+        };
+        pieces.iter().map(spell_piece).collect()
+    }
+}
+
+/// `wants_whole` says that a figure of whole numbers must stay one.
+fn pieces_of(
+    kind: FigureKind,
+    points: &[Point],
+    frame: Bounds,
+    wants_whole: bool,
+) -> Vec<Vec<Point>> {
+    let is_whole = wants_whole && points.as_flattened().iter().all(|number| number.fract() == 0.0);
+    let frame = if is_whole { rounded_inward(frame) } else { frame };
+    let is_inside = |&[x, y]: &Point| failed_bits(frame, [x, y, x, y]) == 0;
     let mut pieces = match kind {
         FigureKind::Line => vec![polygon::cut_line(points, frame)],
-        FigureKind::Points => vec![
-            points
-                .iter()
-                .copied()
-                .filter(|&[x, y]| failed_bits(frame, [x, y, x, y]) == 0)
-                .collect(),
-        ],
+        FigureKind::Points => vec![points.iter().copied().filter(is_inside).collect()],
         _ => polygon::cut_ring(points, frame),
     };
     // New points get fifteen digits on the frame's scale, so that a size between two is exact.
     let magnitude = frame.iter().fold(1.0, |most, bound| bound.abs().max(most));
     let places = if is_whole { 0 } else { (14.0 - f64::log10(magnitude).floor()) as usize };
     for piece in &mut pieces {
-        for point in
-            piece.iter_mut().filter(|point| (0..4).any(|side| point[side % 2] == frame[side]))
-        {
-            let [x, y] = point.map(|number| format!("{number:.places$}").parse().unwrap_or(number));
-            [point[0], point[1], _, _] = clamp(frame, [x, y, x, y]);
-        }
-        piece.dedup();
+        round_new_points(piece, frame, places);
     }
     pieces.retain(|piece| match kind {
         FigureKind::Line => piece.len() > 1,
@@ -176,4 +197,15 @@ fn pieces_of(kind: FigureKind, points: &[Point], frame: Bounds, is_whole: bool) 
         _ => polygon::area(piece) > 0.0,
     });
     pieces
+}
+
+/// The points that a cut made are those on the border of the frame.
+fn round_new_points(piece: &mut Vec<Point>, frame: Bounds, places: usize) {
+    let is_on_border = |point: &Point| (0..4).any(|side| point[side % 2] == frame[side]);
+    for point in piece.iter_mut().filter(|point| is_on_border(point)) {
+        let [x, y] = point.map(|number| format!("{number:.places$}").parse().unwrap_or(number));
+        let [x, y, _, _] = clamp(frame, [x, y, x, y]);
+        *point = [x, y];
+    }
+    piece.dedup();
 }

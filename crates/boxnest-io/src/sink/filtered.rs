@@ -5,16 +5,17 @@ use serde::Serialize;
 /// What became of the records.
 #[derive(Clone, Debug, Default, Serialize)]
 pub struct Filtered {
-    /// As they were.
+    /// The records that were kept as they were.
     pub kept: u64,
     pub clipped: u64,
     pub dropped: u64,
-    /// Left unread on the word of an index, and in no other count.
+    /// The records that were left unread on the word of an index. They are in no other count.
     pub skipped: u64,
     /// Of the dropped, those that went only because another element did.
     pub dropped_within: u64,
     /// Of the clipped, those with a mask or keypoints, which were not cut.
     pub clipped_with_masks: u64,
+    /// The images that had labels, and now have none.
     pub emptied_images: u64,
     /// Of the kept, those that stick out of an image whose width and height look swapped.
     pub unclipped: u64,
@@ -29,10 +30,12 @@ pub struct Filtered {
     pub lost_kind: Option<String>,
     /// Of the kept, those whose box or stored bbox was enlarged.
     pub grown: u64,
-    /// The outers that should have been and were not, which is the next two together.
+    /// The outers that should have grown and did not. This is the sum of the next two.
     pub not_grown: u64,
+    /// Parents that could not grow, since they are not rectangles.
     #[serde(skip)]
     pub not_rectangles: u64,
+    /// Elements that stick out of their page, which never grows.
     #[serde(skip)]
     pub off_page: u64,
 }

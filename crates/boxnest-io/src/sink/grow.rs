@@ -1,72 +1,91 @@
 //! Enlarges outers to hold their inners, rewriting only the numbers that change.
 
-use super::clip::print;
 use super::filtered::Filtered;
-use super::splice::Edit;
+use super::splice::spell;
 use crate::check::Batch;
-use crate::model::{Bounds, UNCOUNTED, failed_bits, is_outside, union};
+use crate::model::{
+    Bounds, Corner, Edit, failed_bits, has_verdict, is_box, rounded_outward, union,
+};
 use crate::value::Against;
 
 /// Returns the numbers to rewrite.
-pub fn grow(batch: &Batch, against: Against, filtered: &mut Filtered) -> Vec<Edit> {
-    let records = batch.records;
-    let bits = &batch.checks.bits;
-    // For each record: the box that may grow, as it is written and as it becomes.
-    let old = if against == Against::Parent { &records.inners } else { &records.frames };
-    let (mut new, mut edits) = (old.clone(), Vec::new());
-    let holds = |outer: Bounds, inner: Bounds| {
-        failed_bits(batch.checker.tolerance.widen(outer), inner) == 0
-    };
-    // What is within an element comes after it, so this goes from the innermost outward.
-    for index in (0..records.len()).rev() {
-        if against != Against::Parent && is_outside(bits[index]) {
-            new[index] = union(old[index], records.inners[index]);
-        }
-        if new[index] != old[index] && !old[index][0].is_nan() {
-            let grown = rewrite(batch, index, old[index], new[index], &mut edits);
-            *(if grown.is_some() { &mut filtered.grown } else { &mut filtered.not_rectangles }) +=
-                1;
-            new[index] = grown.unwrap_or(old[index]);
-        }
-        if against == Against::Parent
-            && !old[index][0].is_nan()
-            && (bits[index] < UNCOUNTED || new[index] != old[index])
-        {
-            let inner = new[index];
-            let frame = records.frames[index];
-            match records.outer_record(index) {
-                Some(parent) if !holds(old[parent], inner) => {
-                    new[parent] = union(new[parent], inner)
-                }
-                None if !frame[0].is_nan() => filtered.off_page += u64::from(!holds(frame, inner)),
-                _ => {}
-            }
-        }
+pub fn grow(batch: &Batch, filtered: &mut Filtered) -> Vec<Edit> {
+    let mut grower = Grower { batch, filtered, edits: Vec::new() };
+    if batch.source.against == Against::Parent {
+        grower.grow_parents();
+    } else {
+        grower.grow_stored_bboxes();
     }
+    let Grower { filtered, edits, .. } = grower;
     filtered.not_grown = filtered.not_rectangles + filtered.off_page;
     edits
 }
 
-/// Returns the box that the edited numbers give, unless it is written in no way that can grow.
-fn rewrite(
-    batch: &Batch,
-    index: usize,
-    old: Bounds,
-    mut new: Bounds,
-    edits: &mut Vec<Edit>,
-) -> Option<Bounds> {
-    let written = batch.records.written.get(index)?;
-    let corners = &batch.records.corners;
-    if written.is_whole && old.iter().all(|bound| bound.fract() == 0.0) {
-        new = [new[0].floor(), new[1].floor(), new[2].ceil(), new[3].ceil()];
+struct Grower<'a> {
+    batch: &'a Batch<'a>,
+    filtered: &'a mut Filtered,
+    edits: Vec<Edit>,
+}
+
+impl Grower<'_> {
+    fn grow_stored_bboxes(&mut self) {
+        let batch = self.batch;
+        for index in batch.outside() {
+            let stored = *batch.records.frames.of(index);
+            self.enlarge(index, stored, union(stored, batch.records.inners[index]));
+        }
     }
-    let corners = corners[corners.partition_point(|corner| corner.0 < index)..]
-        .iter()
-        .take_while(|corner| corner.0 == index);
-    let spans = written.spans.into_iter().enumerate().filter(|(_, span)| !span.is_empty());
-    let mut places = spans.chain(corners.map(|&(_, bound, span)| (bound, span))).peekable();
-    places.peek()?;
-    let (changes, result) = written.format.rewrite(old, new);
-    edits.extend(places.filter_map(|(nth, span)| Some((span, print(batch, span, changes[nth]?)))));
-    Some(result)
+
+    fn grow_parents(&mut self) {
+        let batch = self.batch;
+        let records = batch.records;
+        let holds = |outer: Bounds, inner: Bounds| {
+            failed_bits(batch.checker.tolerance.widen(outer), inner) == 0
+        };
+        // The box that each record must have to hold its children.
+        let mut needed = records.inners.to_vec();
+        // What is within an element comes after it, so this goes from the innermost outward.
+        for index in (0..records.len()).rev().filter(|&index| records.has_box(index)) {
+            let old = records.inners[index];
+            let new = self.enlarge(index, old, needed[index]);
+            if new == old && !has_verdict(batch.checks.bits[index]) {
+                continue;
+            }
+            let page = *records.frames.of(index);
+            match records.outer_record(index) {
+                Some(parent) if !holds(records.inners[parent], new) => {
+                    needed[parent] = union(needed[parent], new);
+                }
+                None if is_box(page) && !holds(page, new) => self.filtered.off_page += 1,
+                _ => {}
+            }
+        }
+    }
+
+    /// Makes a box of the record cover `wanted`, and returns what it has become.
+    fn enlarge(&mut self, index: usize, old: Bounds, mut wanted: Bounds) -> Bounds {
+        if wanted == old {
+            return old;
+        }
+        let records = self.batch.records;
+        let written = records.written.of(index);
+        let own = (0..4).map(|bound| Corner { bound, span: written.spans[bound] });
+        let all = own.chain(records.corners.all_of(index).copied());
+        let numbers: Vec<_> = all.filter(|number| !number.span.is_empty()).collect();
+        if numbers.is_empty() {
+            self.filtered.not_rectangles += 1;
+            return old;
+        }
+        if written.is_whole && old.iter().all(|bound| bound.fract() == 0.0) {
+            wanted = rounded_outward(wanted);
+        }
+        let (changes, new) = written.format.rewrite(old, wanted);
+        for Corner { bound, span } in numbers {
+            if let Some(value) = changes[bound] {
+                self.edits.push((span, spell(self.batch, index, span, value)));
+            }
+        }
+        self.filtered.grown += 1;
+        new
+    }
 }

@@ -6,15 +6,15 @@ mod destination;
 mod figures;
 mod filtered;
 mod grow;
+mod nested;
 mod output;
 mod polygon;
+mod portion;
 mod recount;
 mod sorter;
 mod splice;
 mod staged;
-mod twins;
+mod text_file;
 
-pub use self::staged::resolved;
-pub use self::{
-    cell::*, destination::*, filtered::*, output::*, sorter::*, staged::Pending, twins::*,
-};
+pub use self::staged::{Pending, resolved};
+pub use self::{cell::*, destination::*, filtered::*, output::*, sorter::*};

@@ -5,6 +5,7 @@ use std::io::{self, IsTerminal, Write};
 use std::path::{Path, PathBuf};
 
 use flate2::write::GzEncoder;
+use same_file::Handle;
 
 use super::staged::{Pending, Staged, resolved};
 use crate::model::{Error, InFile, Result};
@@ -17,28 +18,30 @@ pub fn is_same_file(a: &Path, b: &Path) -> bool {
 
 /// Refuses a target that is one of `inputs`. `None` is standard output, and `-` standard input.
 pub fn protect(target: Option<&Path>, inputs: &[PathBuf]) -> Result<()> {
-    let handle = |path: Option<&Path>, standard: fn() -> io::Result<same_file::Handle>| {
-        let handle = match path {
-            Some(path) => path.is_file().then(|| same_file::Handle::from_path(path))?.ok()?,
-            None => standard().ok()?,
-        };
-        handle.as_file().metadata().ok()?.is_file().then_some(handle)
-    };
-    let written = handle(target, same_file::Handle::stdout);
-    let is_written = |input: &&PathBuf| {
-        let is_inside = target.is_some_and(|target| {
-            written.is_some() && input.is_dir() && resolved(target).starts_with(resolved(input))
-        });
-        let read =
-            || handle(Some(input.as_path()).filter(|p| !is_stdin(p)), same_file::Handle::stdin);
-        is_inside || (written.is_some() && written == read())
-    };
-    match inputs.iter().find(is_written) {
-        Some(input) => {
-            Err(Error::new("the output would overwrite input; name another file")).in_file(input)
+    // What is not yet a file, or is a pipe, has nothing to lose.
+    let Some(written) = regular_file(target, Handle::stdout) else { return Ok(()) };
+    for input in inputs {
+        let is_in_input =
+            |target: &Path| input.is_dir() && resolved(target).starts_with(resolved(input));
+        let path = if is_stdin(input) { None } else { Some(input.as_path()) };
+        let read = regular_file(path, Handle::stdin);
+        if target.is_some_and(is_in_input) || read.as_ref() == Some(&written) {
+            let why = "the output would overwrite input; name another file";
+            return Err(Error::new(why)).in_file(input);
         }
-        None => Ok(()),
     }
+    Ok(())
+}
+
+/// The file at `path`, or else behind a standard stream, if that is a regular file.
+fn regular_file(path: Option<&Path>, standard: fn() -> io::Result<Handle>) -> Option<Handle> {
+    let handle = match path {
+        // Opening a named pipe would wait for its other end.
+        Some(path) if !path.is_file() => return None,
+        Some(path) => Handle::from_path(path).ok()?,
+        None => standard().ok()?,
+    };
+    handle.as_file().metadata().ok()?.is_file().then_some(handle)
 }
 
 enum Stream {

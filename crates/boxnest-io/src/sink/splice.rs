@@ -1,123 +1,159 @@
 //! Copies a chunk's own bytes, less the records that go and with the numbers that change.
 
-use crate::check::Batch;
-use crate::model::{Chunk, Link, Note, Span};
+use std::cmp::Reverse;
 
-/// Bytes to replace, and what with.
-pub type Edit = (Span, String);
+use crate::check::Batch;
+use crate::model::{Edit, Link, ListMarks, Note, NumberPlace, Rewriting, Span};
+use crate::value::Number;
+
+#[derive(Default)]
+pub struct Spliced {
+    pub text: Vec<u8>,
+    /// Each with its place in `text`.
+    pub pauses: Vec<(usize, Pause)>,
+}
 
 /// A place in spliced text where something is left to do once the batches are in order.
 pub enum Pause {
+    /// The count of the document's records belongs here.
     Count,
-    /// The end of a document, after this many of the batch's records were written.
-    End(usize),
+    /// A document ends here, after this many of the batch's records were written.
+    End { written: usize },
 }
 
-/// Returns the pauses, each with its place in the output.
+impl Spliced {
+    pub fn remove_byte(&mut self, at: usize) {
+        self.text.remove(at);
+        for (place, _) in &mut self.pauses {
+            if *place > at {
+                *place -= 1;
+            }
+        }
+    }
+}
+
 pub fn splice(
     batch: &Batch,
     keep: &[bool],
     mut edits: Vec<Edit>,
-    output: &mut Vec<u8>,
-) -> Vec<(usize, Pause)> {
-    let Chunk { text, notes, .. } = batch.chunk;
+    marks: Option<ListMarks>,
+    spliced: &mut Spliced,
+) {
     let records = batch.records;
-    let has_lists = batch.source.info.has_lists;
     let dropped = records.spans.iter().zip(keep).filter(|(_, keep)| !**keep).map(|(span, _)| *span);
-    let mut pauses = Vec::new();
-    if edits.is_empty() && records.links.is_empty() && notes.is_empty() {
-        apply(text, dropped.map(|span| (span, "")), has_lists, output, |_, _| {});
-        return pauses;
+    let noted: Vec<Span> = batch.chunk.notes.iter().filter_map(place_of_pause).collect();
+    spliced.text.reserve(batch.chunk.text.len());
+    let mut copier =
+        Copier { text: &batch.chunk.text, copied: 0, marks, output: &mut spliced.text };
+
+    // Mostly records are only dropped, and their spans are in order already.
+    if edits.is_empty() && records.common.links.is_empty() && noted.is_empty() {
+        for span in dropped {
+            copier.replace(span, "");
+        }
+        return copier.finish();
     }
-    let noted = notes.iter().filter_map(|note| match *note {
+
+    let broken = broken_links(&records.common.links, keep);
+    edits.extend(broken.iter().map(|link| (link.span, link.stand_in.clone())));
+    edits.extend(dropped.chain(noted.iter().copied()).map(|span| (span, String::new())));
+    // Of the edits that start at one place, an insertion comes first, and then the widest.
+    edits.sort_by_key(|(span, _)| (span.start(), !span.is_empty(), Reverse(span.end())));
+
+    let mut noted = noted.into_iter().peekable();
+    let mut passed = records.spans.iter().zip(keep).peekable();
+    let mut written = 0;
+    for (span, new) in &edits {
+        if !copier.replace(*span, new) || noted.next_if_eq(span).is_none() {
+            continue;
+        }
+        while let Some((_, &is_kept)) = passed.next_if(|(record, _)| record.end() <= span.start()) {
+            written += usize::from(is_kept);
+        }
+        let pause = if span.is_empty() { Pause::End { written } } else { Pause::Count };
+        spliced.pauses.push((copier.output.len(), pause));
+    }
+    copier.finish();
+}
+
+fn place_of_pause(note: &Note) -> Option<Span> {
+    match *note {
         Note::Count(span) => Some(span),
         Note::End(end) => Some((end..end).into()),
         Note::Twin(..) => None,
-    });
-    edits.extend(broken_links(&records.links, keep).map(|link| (link.span, link.stand_in.clone())));
-    edits.extend(dropped.chain(noted.clone()).map(|span| (span, String::new())));
-    edits.sort_unstable_by_key(|(span, _)| {
-        (span.start(), !span.is_empty(), std::cmp::Reverse(span.end()))
-    });
-    let mut noted = noted.peekable();
-    let mut passed = records.spans.iter().zip(keep).peekable();
-    let mut written = 0;
-    apply(
-        text,
-        edits.iter().map(|(span, new)| (*span, new.as_str())),
-        has_lists,
-        output,
-        |span, at| {
-            if noted.next_if_eq(&span).is_some() {
-                while let Some((_, &is_kept)) =
-                    passed.next_if(|(record, _)| record.end() <= span.start())
-                {
-                    written += usize::from(is_kept);
-                }
-                pauses.push((at, if span.is_empty() { Pause::End(written) } else { Pause::Count }));
-            }
-        },
-    );
-    pauses
-}
-
-/// The edits are in order. One that lies within an earlier one has gone with it.
-#[inline(always)]
-fn apply<'a>(
-    text: &[u8],
-    edits: impl Iterator<Item = (Span, &'a str)>,
-    has_lists: bool,
-    output: &mut Vec<u8>,
-    mut after_edit: impl FnMut(Span, usize),
-) {
-    output.reserve(text.len());
-    let mut copied = 0;
-    let copy = |mut part: &[u8], output: &mut Vec<u8>| {
-        // A record that has become its list's first loses the comma before it.
-        if has_lists
-            && let Some(comma) = leading_comma(part)
-            && output.trim_ascii_end().ends_with(b"[")
-        {
-            output.extend_from_slice(&part[..comma]);
-            part = &part[comma + 1..];
-        }
-        output.extend_from_slice(part);
-    };
-    for (span, new) in edits {
-        if span.start() > copied {
-            copy(&text[copied..span.start()], output);
-        }
-        if span.start() >= copied {
-            if !new.is_empty() {
-                output.extend_from_slice(new.as_bytes());
-            }
-            copied = span.end();
-            after_edit(span, output.len());
-        }
     }
-    copy(&text[copied..], output);
 }
 
-pub fn leading_comma(text: &[u8]) -> Option<usize> {
-    text.iter().position(|byte| !byte.is_ascii_whitespace()).filter(|&first| text[first] == b',')
+/// Copies text from front to back, and replaces pieces of it on the way.
+struct Copier<'a> {
+    text: &'a [u8],
+    /// How far the text has been copied or replaced.
+    copied: usize,
+    marks: Option<ListMarks>,
+    output: &'a mut Vec<u8>,
+}
+
+impl Copier<'_> {
+    /// Returns false, and does nothing, if the span lies within one that was replaced before.
+    #[inline(always)]
+    fn replace(&mut self, span: Span, new: &str) -> bool {
+        if span.start() < self.copied {
+            return false;
+        }
+        if span.start() > self.copied {
+            self.copy_up_to(span.start());
+        }
+        self.output.extend_from_slice(new.as_bytes());
+        self.copied = span.end();
+        true
+    }
+
+    fn finish(mut self) {
+        self.copy_up_to(self.text.len());
+    }
+
+    #[inline(always)]
+    fn copy_up_to(&mut self, end: usize) {
+        let mut piece = &self.text[self.copied..end];
+        if let Some(stray) = self.marks.and_then(|marks| marks.stray_separator(self.output, piece))
+        {
+            self.output.extend_from_slice(&piece[..stray]);
+            piece = &piece[stray + 1..];
+        }
+        self.output.extend_from_slice(piece);
+    }
+}
+
+/// What has become of the members of a group of links.
+#[derive(Clone, Copy, Default)]
+struct Members {
+    some_went: bool,
+    some_stayed: bool,
 }
 
 /// The references to records that go, and the groups that those leave empty.
-pub fn broken_links<'a>(
-    links: &'a [Link],
-    keep: &[bool],
-) -> impl Iterator<Item = &'a Link> + use<'a> {
-    // For each link, whether it lost a member and whether it kept one. Members follow their group.
-    let mut members = vec![(false, false); links.len()];
+pub fn broken_links<'a>(links: &'a [Link], keep: &[bool]) -> Vec<&'a Link> {
+    let mut members = vec![Members::default(); links.len()];
     let mut broken = Vec::new();
+    // Members follow their group, so going backward settles them first.
     for (index, link) in links.iter().enumerate().rev() {
-        let is_emptied = members[index] == (true, false);
+        let is_emptied = members[index].some_went && !members[index].some_stayed;
         let goes = is_emptied || link.targets.iter().any(|&target| !keep[target as usize]);
         if let Some(group) = link.group {
-            let (lost, kept) = &mut members[group as usize];
-            *(if goes { lost } else { kept }) = true;
+            members[group as usize].some_went |= goes;
+            members[group as usize].some_stayed |= !goes;
         }
-        broken.extend(goes.then_some(link));
+        if goes {
+            broken.push(link);
+        }
     }
-    broken.into_iter()
+    broken
+}
+
+/// A new number, spelt as the format wants it in place of `old`, in the record at `index`.
+pub fn spell(batch: &Batch, index: usize, old: Span, value: f64) -> String {
+    let digits = Number(value).to_string();
+    let Rewriting::Text(editor) = &batch.source.info.rewriting else { return digits };
+    let record = batch.records.spans[index];
+    editor.spell(digits, NumberPlace { text: &batch.chunk.text, record, number: old })
 }

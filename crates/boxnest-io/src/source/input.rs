@@ -13,7 +13,7 @@ use flate2::bufread::MultiGzDecoder;
 use super::folder::lower_case_name;
 use super::pipe::{Deadline, Pipe, standard_input};
 use super::temporary::TemporaryFolder;
-use crate::model::{Chunk, Error, ErrorKind, Part, Result, Watch, limits, message};
+use crate::model::{Chunk, Content, Error, ErrorKind, Result, Watch, limits, message};
 use encoding_rs::Encoding;
 use std::borrow::Cow;
 
@@ -215,7 +215,7 @@ impl Input {
     }
 
     /// Moves the first `len` bytes of the window into an empty chunk.
-    pub fn give(&mut self, len: usize, part: Part, chunk: &mut Chunk) {
+    pub fn give(&mut self, len: usize, content: Content, chunk: &mut Chunk) {
         let rest = self.window.len() - len;
         if rest <= len {
             chunk.text.extend_from_slice(&self.window[len..]);
@@ -224,7 +224,7 @@ impl Input {
         } else {
             chunk.text.extend(self.window.drain(..len));
         }
-        chunk.part = part;
+        chunk.content = content;
         chunk.is_last = self.ended && rest == 0;
     }
 
@@ -258,7 +258,7 @@ impl Input {
                 _ => {}
             }
         };
-        self.give(len, Part::Records, chunk);
+        self.give(len, Content::Records, chunk);
         Ok(len > 0)
     }
 

@@ -10,14 +10,14 @@ use super::folder::{IMAGE_EXTENSIONS, Purpose, list_files, lower_case_name};
 use super::photo::read_header;
 use crate::model::{InFile, Photo, Result, Watch};
 
-/// An error is a sentence that names the image.
-type Found = Result<Arc<Photo>, String>;
+/// An image, or else a sentence that names it and says why it cannot be had.
+pub type Lookup = Result<Arc<Photo>, Arc<str>>;
 
 pub struct PhotoFolder {
     root: PathBuf,
     exif: bool,
     /// Each is read once, when a label first asks for it.
-    files: Vec<(PathBuf, OnceLock<Found>)>,
+    files: Vec<(PathBuf, OnceLock<Lookup>)>,
     /// By [`key`].
     places: FxHashMap<String, Vec<usize>>,
 }
@@ -59,7 +59,7 @@ impl PhotoFolder {
     }
 
     /// `given` is the image as the file of labels names it; with none, it has that file's own name.
-    pub fn find(&self, given: Option<&str>, labels: &Path) -> Found {
+    pub fn find(&self, given: Option<&str>, labels: &Path) -> Lookup {
         let own = labels.file_stem().unwrap_or_default().to_string_lossy();
         let given = given.unwrap_or(&own).replace('\\', "/");
         let name = given.rsplit('/').next().unwrap_or_default();
@@ -71,11 +71,13 @@ impl PhotoFolder {
             [] => Err(format!(
                 "the image {name} is not under {}; add it, or name the folder that has it",
                 self.root.display()
-            )),
+            )
+            .into()),
             [only] => {
                 let (path, photo) = &self.files[only];
                 let unreadable = |why| {
                     format!("the image {} cannot be read ({why}); get a whole copy", path.display())
+                        .into()
                 };
                 photo
                     .get_or_init(|| read_header(path, self.exif).map(Arc::new).map_err(unreadable))
@@ -85,7 +87,8 @@ impl PhotoFolder {
                 "the image {name} could be {} or {}; name a folder that has only one",
                 self.files[first].0.display(),
                 self.files[second].0.display()
-            )),
+            )
+            .into()),
         }
     }
 

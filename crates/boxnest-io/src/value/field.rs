@@ -1,11 +1,10 @@
-//! From four values as they were written to a valid box, or to everything that is wrong with them;
-//! and from a new box back to the numbers that change.
+//! From four values as they were written to a valid box, or to everything that is wrong with them.
 
 use super::number::{self, Number};
 use crate::model::{
     Bounds, BoxFormat, Cause, Code, FIELDS, Parsed, Problem, crosses_antimeridian, excerpt, limits,
 };
-use boxnest::internal::{add, add_half};
+
 use boxnest::{Edge, Reason, Role};
 
 /// What stood where a number should.
@@ -99,11 +98,8 @@ impl BoxFormat {
                 }
                 _ => return None,
             };
-            let cause = match (code, self) {
-                (Code::Inverted, _) if self.wraps(i, n) => Cause::Antimeridian,
-                (Code::Inverted, Self::Xyxy) if n[2].min(n[3]) >= 0.0 => Cause::MayBeSize,
-                _ => Cause::Box,
-            };
+            let wraps = code == Code::Inverted && self.wraps(i, n);
+            let cause = if wraps { Cause::Antimeridian } else { Cause::Box };
             Some(Problem { code, role, field: FIELDS[i], text, cause })
         };
         Edge::ALL.into_iter().filter_map(problem).collect()
@@ -150,46 +146,6 @@ pub fn frame_of_size(size: [Value; 2], names: [&str; 2]) -> Parsed {
     let [width, height] = size;
     let values = [Value::Number(0.0), Value::Number(0.0), width, height];
     BoxFormat::Xywh.read_named(Role::Outer, &values, ["x", "y", names[0], names[1]])
-}
-
-impl BoxFormat {
-    /// The numbers that must change for `old` to become `new`, and the box that they then give.
-    pub fn rewrite(self, old: Bounds, new: Bounds) -> ([Option<f64>; 4], Bounds) {
-        let mut changes = [None; 4];
-        let mut result = old;
-        for (min, max) in [(0, 2), (1, 3)] {
-            let keeps_min = new[min] == old[min];
-            let keeps_max = new[max] == old[max];
-            if !(keeps_min && keeps_max) {
-                let numbers;
-                (numbers, [result[min], result[max]]) =
-                    self.write_axis(new[min], new[max], new[min] < old[min] || new[max] > old[max]);
-                changes[min] = (!keeps_min || self == Self::Cxcywh).then_some(numbers[0]);
-                changes[max] = (!keeps_max || self != Self::Xyxy).then_some(numbers[1]);
-            }
-        }
-        (changes, result)
-    }
-
-    /// The two numbers for one axis, and the bounds that they give, which lie within `min..=max` or, for a box that
-    /// `grows`, cover that.
-    fn write_axis(self, min: f64, max: f64, grows: bool) -> ([f64; 2], [f64; 2]) {
-        let size = add(max, -min);
-        let step = min.abs().max(max.abs()) * if grows { -f64::EPSILON } else { f64::EPSILON };
-        // Rounding can leave a derived bound one step out. A slightly other size brings it back.
-        let found = (0..8).find_map(|steps| {
-            let nudged = size - f64::from(steps) * step;
-            let [a, b] = match self {
-                Self::Xyxy => [min, max],
-                Self::Xywh => [min, nudged],
-                Self::Cxcywh => [add_half(min, size), nudged],
-            };
-            let [low, _, high, _] = self.to_box([a, 0.0, b, 0.0]).ok()?.to_array();
-            (if grows { low <= min && max <= high } else { min <= low && high <= max })
-                .then_some(([a, b], [low, high]))
-        });
-        found.unwrap_or(([min, 0.0], [min; 2]))
-    }
 }
 
 /// The numbers of `1,2 3,4`, `1 2 3 4` or `1,2;3,4`.

@@ -3,17 +3,21 @@
 mod decimal_mark;
 mod digits;
 mod field;
+mod new_numbers;
 pub mod number;
+mod option_values;
 mod options;
 mod request;
 mod tolerance;
 mod typed_box;
+mod validation;
 
 pub use self::{
     decimal_mark::*,
     digits::*,
     field::*,
     number::{Number, count_of},
+    option_values::*,
     options::*,
     request::*,
     tolerance::*,

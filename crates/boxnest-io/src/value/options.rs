@@ -1,12 +1,12 @@
-//! What the user asks for. Each option is declared here once: the command line parses these
-//! structs, and Python gives its keywords to the same parser.
+//! What the user asks for. The command line parses these structs, and Python fills them from its
+//! keywords. Which options go together is said in `validation.rs`.
 
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::str::FromStr;
 use std::sync::Arc;
 
-use super::number;
+use super::option_values::{parse_delimiter, parse_encoding, parse_keep, parse_share};
 use super::tolerance::Tolerance;
 use crate::model::{BoxFormat, Position, Watch};
 use clap::Args;
@@ -36,6 +36,10 @@ pub struct Options {
     pub rule: RuleOptions,
     #[command(flatten)]
     pub read: ReadOptions,
+    /// Whether an option that another makes pointless is ignored, and not refused. Python sets this,
+    /// so that its callers can pass all their keywords along.
+    #[arg(skip)]
+    pub ignores_pointless: bool,
     #[arg(skip)]
     pub watch: Arc<Watch>,
 }
@@ -60,25 +64,25 @@ pub struct RuleOptions {
 #[command(next_help_heading = OUTER)]
 pub struct OuterOptions {
     /// One box for all records
-    #[arg(long, value_name = "BOX", allow_hyphen_values = true, conflicts_with_all = ["outers", "against"])]
+    #[arg(long, value_name = "BOX", allow_hyphen_values = true)]
     pub outer: Option<String>,
     /// Any of the boxes in a file
-    #[arg(long, value_name = "FILE", conflicts_with = "against")]
+    #[arg(long, value_name = "FILE")]
     pub outers: Option<PathBuf>,
     /// page or parent, for layout files; bbox, for a geometry or parts in the record's stored bbox
     #[arg(long, value_name = "WHAT")]
     pub against: Option<Against>,
     /// The field that names each of --outers
-    #[arg(long, value_name = "FIELD", requires = "outers")]
+    #[arg(long, value_name = "FIELD")]
     pub outer_id: Option<String>,
     /// The layer of --outers
-    #[arg(long, value_name = "NAME", requires = "outers")]
+    #[arg(long, value_name = "NAME")]
     pub outer_layer: Option<String>,
     /// Count only the outers with the record's own page, image, file or field; INNER=OUTER if the names differ
-    #[arg(long, value_name = "KEY", requires = "outers")]
+    #[arg(long, value_name = "KEY")]
     pub on: Option<String>,
     /// Let outers that are not rectangles stand as their envelopes
-    #[arg(long, requires = "outers")]
+    #[arg(long)]
     pub outer_envelopes: bool,
 }
 
@@ -87,7 +91,7 @@ pub struct OuterOptions {
 #[command(next_help_heading = READING)]
 pub struct ReadOptions {
     /// The columns that hold the outer: in each row, or in the file of --outers
-    #[arg(long, value_name = "A,B,C,D", value_delimiter = ',', conflicts_with = "outer", help_heading = OUTER)]
+    #[arg(long, value_name = "A,B,C,D", value_delimiter = ',', help_heading = OUTER)]
     pub outer_columns: Option<Vec<String>>,
     /// A folder of images, to take their sizes from; or the data set's file that has them, for a list of results
     #[arg(long, value_name = "DIR|FILE", help_heading = OUTER)]
@@ -110,7 +114,7 @@ pub struct ReadOptions {
     #[arg(long, value_name = "NAME", help_heading = TABLES)]
     pub box_format: Option<BoxFormat>,
     /// The column that holds a geometry
-    #[arg(long, value_name = "COLUMN", conflicts_with = "columns", help_heading = TABLES)]
+    #[arg(long, value_name = "COLUMN", help_heading = TABLES)]
     pub geometry: Option<String>,
     /// The field that names each record
     #[arg(long, value_name = "FIELD")]
@@ -199,6 +203,21 @@ impl FromStr for Against {
     }
 }
 
+/// The fields that `--on` compares.
+#[derive(Clone, Copy)]
+pub struct KeyFields<'a> {
+    pub inner: &'a str,
+    pub outer: &'a str,
+}
+
+impl OuterOptions {
+    pub fn key_fields(&self) -> Option<KeyFields<'_>> {
+        let on = self.on.as_deref()?;
+        let (inner, outer) = on.split_once('=').unwrap_or((on, on));
+        Some(KeyFields { inner: inner.trim(), outer: outer.trim() })
+    }
+}
+
 impl Options {
     /// `paths`, and after them the other files that a run reads.
     pub fn inputs(&self, paths: &[PathBuf]) -> Vec<PathBuf> {
@@ -214,44 +233,4 @@ impl Options {
 /// The threads to use: as many as asked for, within reason, or one for each processor.
 pub fn thread_count(asked: Option<NonZeroUsize>) -> usize {
     asked.or_else(|| std::thread::available_parallelism().ok()).map_or(1, |n| n.get().min(256))
-}
-
-/// Takes the labels of the web, and the numbers of Windows' code pages.
-pub fn parse_encoding(label: &str) -> Result<&'static Encoding, String> {
-    let plain = label.trim().to_ascii_lowercase().replace("latin-", "latin");
-    let by_label = |label: &str| Encoding::for_label_no_replacement(label.as_bytes());
-    let number =
-        plain.trim_start_matches("ansi ").trim_start_matches("oem ").trim_start_matches("cp");
-    let by_number = || codepage::to_encoding_no_replacement(number.parse().ok()?);
-    let by_standard = || by_label(&format!("iso{}", number.replace(['-', '_'], "")));
-    by_label(&plain).or_else(by_number).or_else(by_standard).ok_or_else(|| {
-        format!("\"{label}\" is not an encoding; use one such as utf-8, utf-16le or windows-1252")
-    })
-}
-
-fn parse_keep(word: &str) -> Result<Position, String> {
-    match &word.trim().to_ascii_lowercase()[..] {
-        "contained" => Ok(Position::Contained),
-        "straddling" => Ok(Position::Straddling),
-        "disjoint" => Ok(Position::Disjoint),
-        _ => Err(format!("cannot keep \"{word}\"; use any of contained, straddling and disjoint")),
-    }
-}
-
-fn parse_share(text: &str) -> Result<f64, String> {
-    let (digits, whole) =
-        text.trim().strip_suffix('%').map_or((text, 1.0), |digits| (digits, 100.0));
-    let share = number::whole(digits.trim().as_bytes()).map(|part| part / whole);
-    share.filter(|share| (0.0..=1.0).contains(share)).ok_or_else(|| {
-        format!("\"{text}\" is not a share from 0 to 1; write one such as 0.25 or 25%")
-    })
-}
-
-fn parse_delimiter(text: &str) -> Result<u8, String> {
-    match text.as_bytes() {
-        b"\\t" | b"tab" => Ok(b'\t'),
-        b"space" => Ok(b' '),
-        &[byte] if !b"\"\r\n".contains(&byte) => Ok(byte),
-        _ => Err(format!("\"{text}\" is not a delimiter; give one character, or \"tab\"")),
-    }
 }

@@ -6,14 +6,15 @@ use std::fmt;
 use super::shape::Shape;
 use crate::decode::json::cursor::{Cursor, Step};
 use crate::model::{
-    Code, Figure, FigureKind, Inner, Parsed, Parts, Problem, Records, Span, is_labelled, union,
+    Code, Figure, FigureKind, Frame, Inner, NO_BOX, Parsed, Parts, Problem, Record, Span,
+    is_labelled, union_of_any,
 };
 use crate::value::{Against, Request, Value, listed_words};
 
 /// What a run wants done with the parts of records.
 #[derive(Clone, Copy)]
 pub struct PartsWanted {
-    /// Whether parts beside a box are read at all.
+    /// Whether the parts beside a box are read at all.
     pub are_read: bool,
     /// Whether they are checked in that box.
     audits: bool,
@@ -26,7 +27,7 @@ impl PartsWanted {
         Self { are_read: request.read.parts || audits, audits, cuts: request.needs.clip }
     }
 
-    /// What the records' boxes are, for people.
+    /// Says for people what the records' boxes are.
     pub fn describe(self, own: &str, parts: &str) -> String {
         match self {
             Self { audits: true, .. } => format!("the envelope of the {parts}"),
@@ -49,13 +50,15 @@ impl PartsWanted {
 pub struct Gathered {
     wanted: PartsWanted,
     shape: Shape,
+    /// These are kept only if the run cuts them.
     figures: Vec<Figure>,
     /// Where the count of labelled keypoints is written.
     pub count: Span,
 }
 
 impl Gathered {
-    /// Adds a figure from each of its numbers, and where that is written.
+    /// Adds a figure from each of its numbers, and where that is written. `whole` is what goes if
+    /// nothing is left of it.
     #[inline(always)]
     pub fn add(
         &mut self,
@@ -63,22 +66,25 @@ impl Gathered {
         whole: Span,
         values: impl Iterator<Item = (Value, Span)>,
     ) {
-        let stride = if let FigureKind::Keypoints(stride) = kind { stride } else { 2 };
+        let keypoint_stride =
+            if let FigureKind::Keypoints { stride } = kind { Some(stride) } else { None };
+        let stride = keypoint_stride.unwrap_or(2);
+        let mut figure = Figure { kind, numbers: Vec::new(), spans: Vec::new(), whole };
         let mut point = [0.0; 3];
         let mut len = 0;
-        let mut start = None;
-        let mut end = 0;
         for (value, span) in values {
-            point[len] = match value {
-                Value::Number(number) => number,
-                other => return self.shape.coordinates([other].into_iter()),
+            let Value::Number(number) = value else {
+                return self.shape.coordinates([value].into_iter());
             };
-            len = len + 1;
-            end = span.end();
-            start.get_or_insert(span.start());
+            if self.wanted.cuts {
+                figure.numbers.push(number);
+                figure.spans.push(span);
+            }
+            point[len] = number;
+            len += 1;
             if len == stride {
                 len = 0;
-                if kind != FigureKind::Keypoints(stride) || is_labelled(&point[..stride]) {
+                if keypoint_stride.is_none() || is_labelled(&point[..stride]) {
                     self.shape.vertex(point[0], point[1]);
                 }
             }
@@ -86,35 +92,29 @@ impl Gathered {
         if len > 0 {
             self.shape.reject(Code::Missing, "has a point without all of its numbers; add them");
         }
-        self.figures.extend(start.filter(|_| self.wanted.cuts).map(|start| Figure {
-            kind,
-            numbers: (start..end).into(),
-            whole,
-        }));
+        if !figure.numbers.is_empty() {
+            self.figures.push(figure);
+        }
     }
 
-    /// The same from a list in text, such as `1,2 3,4`.
+    /// Adds a figure from a list in text, such as `1,2 3,4`.
     pub fn add_listed(&mut self, kind: FigureKind, whole: Span, list: Span, text: &[u8]) {
-        self.add(
-            kind,
-            whole,
-            listed_words(list.of(text))
-                .map(|word| (Value::of_text(word), Span::within(text, word))),
-        );
+        let words = listed_words(list.of(text));
+        self.add(kind, whole, words.map(|word| (Value::of_text(word), Span::within(text, word))));
     }
 
-    /// The same from a flat array of JSON, which goes from `start` on if nothing is left of it.
+    /// Adds a figure from a flat array of JSON. If nothing is left of it, it goes from `start` on.
     #[inline]
     pub fn add_array(&mut self, kind: FigureKind, start: usize, json: &mut Cursor) -> Step<()> {
         json.expect(b'[', "an array")?;
         let mut has_more = json.peek() != b']';
         let mut fault = None;
-        let figures = self.figures.len();
+        let earlier_figures = self.figures.len();
         let values = std::iter::from_fn(
             #[inline(always)]
             || {
-                let value =
-                    has_more.then(|| json.value())?.map_err(|syntax| fault = Some(syntax)).ok()?;
+                let read = has_more.then(|| json.value())?;
+                let value = read.map_err(|syntax| fault = Some(syntax)).ok()?;
                 has_more = json.eat(b',');
                 Some(value)
             },
@@ -127,26 +127,23 @@ impl Gathered {
             has_more = json.eat(b',');
         }
         json.expect(b']', "a comma or ]")?;
-        self.figures[figures..]
-            .iter_mut()
-            .for_each(|figure| figure.whole = (start..json.at).into());
+        if let Some(figure) = self.figures.get_mut(earlier_figures) {
+            figure.whole = (start..json.at).into();
+        }
         Ok(())
     }
 
     /// Adds a shape that can only stay or go.
     pub fn add_rigid(&mut self, whole: Span, envelope: Inner) {
-        match envelope {
-            Ok(Some(bounds @ [min_x, min_y, max_x, max_y])) => {
-                self.shape.vertex(min_x, min_y);
-                self.shape.vertex(max_x, max_y);
-                self.figures.extend(self.wanted.cuts.then_some(Figure {
-                    kind: FigureKind::Rigid(bounds),
-                    numbers: whole,
-                    whole,
-                }));
-            }
-            Ok(None) => {}
-            Err(problems) => self.reject(Problem::join(&problems)),
+        let bounds = match envelope {
+            Ok(Some(bounds)) => bounds,
+            Ok(None) => return,
+            Err(problems) => return self.reject(Problem::join(&problems)),
+        };
+        self.shape.vertices(bounds.as_chunks().0);
+        if self.wanted.cuts {
+            let kind = FigureKind::Rigid(bounds);
+            self.figures.push(Figure { kind, numbers: Vec::new(), spans: Vec::new(), whole });
         }
     }
 
@@ -154,35 +151,33 @@ impl Gathered {
         self.shape.reject(Code::NotANumber, format_args!("cannot be read: {why}"));
     }
 
-    /// For the record that is pushed next: its box with its parts. In an audit, its parts and then its frame.
-    pub fn around(self, own: Inner, records: &mut Records) -> (Inner, Option<Parsed>) {
+    /// Widens the record's box to take in these parts. In an audit, the parts become its box
+    /// instead, and the box that it had becomes its frame.
+    pub fn add_to(self, record: &mut Record) {
+        let own = std::mem::replace(&mut record.inner, Ok(None));
         if !self.figures.is_empty() {
             let own = own.as_ref().ok().copied().flatten();
-            records.parts.push(Parts {
-                record: records.len(),
-                own,
-                figures: self.figures,
-                count: self.count,
-            });
+            record.parts = Some(Parts { own, figures: self.figures, count: self.count });
         }
         let parts = self.shape.envelope();
         if !self.wanted.audits {
-            return (own.and_then(|own| Ok(own.into_iter().chain(parts?).reduce(union))), None);
+            record.inner = own.and_then(|own| Ok(union_of_any(own, parts?)));
+            return;
         }
-        let as_outer = |problems: Vec<Problem>| {
-            problems.into_iter().map(|problem| Problem { role: Role::Outer, ..problem }).collect()
-        };
-        let no_box = || {
-            Problem::of_record(
-                Code::Missing,
-                Role::Outer,
-                "bbox",
-                "the record stores no bbox; add one",
-            )
-        };
-        let frame = own.map_err(as_outer).and_then(|own| own.ok_or_else(no_box));
+        let mut frame = as_stored_bbox(own);
         // With no parts, nothing is asked of the box.
-        let frame = if parts == Ok(None) { frame.or(Ok(crate::model::NO_BOX)) } else { frame };
-        (parts, Some(frame))
+        if parts == Ok(None) {
+            frame = frame.or(Ok(NO_BOX));
+        }
+        record.inner = parts;
+        record.frame = Some(Frame::Own(frame));
+    }
+}
+
+fn as_stored_bbox(own: Inner) -> Parsed {
+    let of_outer = |problem| Problem { role: Role::Outer, ..problem };
+    match own {
+        Ok(own) => own.ok_or_else(Problem::no_stored_bbox),
+        Err(problems) => Err(problems.into_iter().map(of_outer).collect()),
     }
 }

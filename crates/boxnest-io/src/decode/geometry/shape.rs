@@ -3,15 +3,17 @@
 use boxnest::Role;
 use boxnest::internal::add;
 
-use crate::model::{Bounds, Code, Error, Inner, Problem, Records, Span, Text, Unchecked, has_area};
+use crate::model::{
+    Bounds, Code, Error, Inner, NotRectangle, Problem, Record, Span, Unchecked, has_area,
+};
 use crate::value::Value;
 
 /// The envelope of one geometry, as it is read.
 pub struct Shape {
     bounds: Bounds,
-    /// Zero, until a coordinate is not finite.
+    /// This stays zero while all coordinates are finite, and becomes NaN at the first that is not.
     poison: f64,
-    /// Kept only to tell whether an outer is a rectangle.
+    /// The vertices are kept only where it matters whether the geometry is a rectangle.
     outline: Option<Outline>,
     fault: Option<(Code, String)>,
     pub has_z: bool,
@@ -20,7 +22,7 @@ pub struct Shape {
 #[derive(Default)]
 struct Outline {
     vertices: Vec<[f64; 2]>,
-    /// Rings, lines and lone points.
+    /// How many rings, lines and lone points there are.
     parts: usize,
     part_is_new: bool,
     is_area: bool,
@@ -61,7 +63,7 @@ impl Shape {
         }
     }
 
-    /// As [`Self::vertex`] for each, but in registers.
+    /// Adds many vertices. Working on a copy of the bounds lets the compiler keep them in registers.
     #[inline(always)]
     pub fn vertices(&mut self, vertices: &[[f64; 2]]) {
         let mut bare = Self { bounds: self.bounds, poison: self.poison, ..Self::new(false) };
@@ -141,21 +143,23 @@ impl Shape {
         }
     }
 
-    /// For a shape that keeps its outline.
+    /// Whether the geometry fills its envelope. Only a shape that keeps its outline can tell.
     pub fn is_rectangle(&self) -> bool {
         self.outline.as_ref().is_some_and(|outline| outline.fills(self.bounds))
     }
 
-    /// Adds the record that this is the geometry of.
-    #[inline]
-    pub fn push(&self, span: impl Into<Span>, id: Text, records: &mut Records) {
-        records.push(span, id, self.envelope());
-        records.leave_unchecked(Unchecked::Z, self.has_z);
-        if let Some(outline) = self.outline.as_ref().filter(|outline| !outline.fills(self.bounds)) {
-            records
-                .non_rectangles
-                .push((records.len() - 1, outline.distance_from_border(self.bounds)));
+    /// A record that has this geometry.
+    #[inline(always)]
+    pub fn record(&self, span: impl Into<Span>) -> Record {
+        let mut record = Record::new(span, self.envelope());
+        if self.has_z {
+            record.unchecked.insert(Unchecked::Z);
         }
+        if let Some(outline) = self.outline.as_ref().filter(|outline| !outline.fills(self.bounds)) {
+            let strays_by = outline.distance_from_border(self.bounds);
+            record.not_rectangle = Some(NotRectangle { strays_by });
+        }
+        record
     }
 }
 

@@ -120,7 +120,10 @@ impl<'a> Cursor<'a> {
             }
             match self.text.get(at).ok_or(Syntax::Ended)? {
                 b'"' => break,
-                b'\\' => (at, has_escapes) = (at + 2, true),
+                b'\\' => {
+                    has_escapes = true;
+                    at += 2;
+                }
                 _ => at += 1,
             }
         }

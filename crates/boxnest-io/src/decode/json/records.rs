@@ -196,16 +196,32 @@ fn separated(text: &[u8]) -> impl Iterator<Item = Span> {
     records.filter(|span| !Cursor::new(span.of(text), 0).is_at_end())
 }
 
-/// Gives the last record the fields of the object at `span`, and then those of the objects in it.
-pub fn offer_members(text: &[u8], span: Span, records: &mut Records) {
-    let mut objects =
-        Vec::from_iter(records.wants_fields().then(|| Cursor::new(text, span.start())));
-    for nth in 0..8 {
-        let Some(mut json) = objects.get(nth).cloned() else { return };
-        json.eat(b',');
-        let _as_far_as_it_goes = json.members(|json, name| {
-            objects.extend((nth == 0 && json.peek() == b'{').then(|| json.clone()));
-            json.text().map(|value| records.offer(name, value))
-        });
+/// Offers the fields of a record: the members of the object at `span`, and then those of the first
+/// few objects in it.
+pub fn offer_members(text: &[u8], span: Span, record: usize, records: &mut Records) {
+    if !records.fields.are_wanted() {
+        return;
     }
+    let mut object = Cursor::new(text, span.start());
+    object.eat(b',');
+    for inner in offer_own_members(object, record, records).into_iter().take(7) {
+        offer_own_members(inner, record, records);
+    }
+}
+
+/// Returns the members that are objects themselves.
+fn offer_own_members<'a>(
+    mut object: Cursor<'a>,
+    record: usize,
+    records: &mut Records,
+) -> Vec<Cursor<'a>> {
+    let mut objects = Vec::new();
+    let _as_far_as_it_goes = object.members(|json, name| {
+        if json.peek() == b'{' {
+            objects.push(json.clone());
+        }
+        records.fields.offer(record, name, json.text()?);
+        Ok(())
+    });
+    objects
 }

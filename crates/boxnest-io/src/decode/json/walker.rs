@@ -3,7 +3,7 @@
 use std::fmt::Write;
 
 use super::cursor::{Cursor, Step, Syntax};
-use crate::model::{Chunk, Cutter, Error, List, Note, Part, Result, Span, limits, message};
+use crate::model::{Chunk, Content, Cutter, Error, List, Note, Result, Span, limits, message};
 use crate::source::{CHUNK_BYTES, Input};
 
 /// An object with more lists than this is a map of names to lists, and none runs beside another.
@@ -182,7 +182,7 @@ impl Cutter for Walker {
             let error = match stop {
                 Stop::Refused(error) => error.at(len),
                 Stop::Syntax(_) if len > 0 => {
-                    self.input.give(len, Part::Records, chunk);
+                    self.input.give(len, Content::Records, chunk);
                     return Ok(true);
                 }
                 Stop::Syntax(Syntax::Ended) if !self.input.ended => {
@@ -193,12 +193,12 @@ impl Cutter for Walker {
                     && Cursor::at_start(&self.input.window).is_at_end() =>
                 {
                     self.walk.lists.as_mut().map(|lists| lists.end_file()).transpose()?;
-                    self.input.give(whole, Part::Records, chunk);
+                    self.input.give(whole, Content::Records, chunk);
                     return Ok(whole > 0);
                 }
                 Stop::Syntax(syntax) => syntax.into_error(whole),
             };
-            self.input.give(whole, Part::Records, chunk);
+            self.input.give(whole, Content::Records, chunk);
             return Err(error);
         }
     }

@@ -1,7 +1,7 @@
 //! What some programs mean by their columns, where the names alone would be read another way.
 
 use super::names;
-use super::plan::{BoxColumns, Frame, Plan};
+use super::plan::{BoxColumns, FrameColumns, Plan};
 use super::rows::Row;
 use crate::model::{Bounds, BoxFormat, Domain};
 use crate::value::{Against, Request};
@@ -24,7 +24,7 @@ struct Signs<'a> {
 }
 
 struct Convention {
-    /// For `read_as`.
+    /// How `read_as` names it.
     words: &'static str,
     is_shown: fn(&Signs) -> bool,
     follow: fn(&mut Plan),
@@ -38,8 +38,11 @@ const CONVENTIONS: &[Convention] = &[
             signs.habits.top_is_greater && !signs.request.y_down && signs.plan.has_top_and_bottom()
         },
         follow: |plan| {
-            let outer =
-                if let Some(Frame::Box(outer)) = &mut plan.frame { Some(outer) } else { None };
+            let outer = if let Some(FrameColumns::Box(outer)) = &mut plan.frame {
+                Some(outer)
+            } else {
+                None
+            };
             for place in outer.into_iter().chain([&mut plan.inner]) {
                 if let (true, BoxColumns::Columns(columns, _)) =
                     (is_top_and_bottom(&plan.names, *place), place)
@@ -53,9 +56,12 @@ const CONVENTIONS: &[Convention] = &[
         words: "Open Images",
         is_shown: |Signs { plan, .. }| {
             let is_in_order = matches!(plan.inner, BoxColumns::Columns([a, b, c, d], BoxFormat::Xyxy) if [c, b, d] == [a + 1, a + 2, a + 3]);
-            is_in_order && plan.has("imageid") && !matches!(plan.frame, Some(Frame::Box(_)))
+            is_in_order && plan.has("imageid") && !matches!(plan.frame, Some(FrameColumns::Box(_)))
         },
-        follow: |plan| (plan.frame, plan.domain) = (Some(Frame::Unit), Domain::Normalised),
+        follow: |plan| {
+            plan.frame = Some(FrameColumns::Unit);
+            plan.domain = Domain::Normalised;
+        },
     },
     Convention {
         words: "width and height are the box's own, as in pdfplumber",
@@ -66,7 +72,8 @@ const CONVENTIONS: &[Convention] = &[
         words: "width and height are the image's, as in TensorFlow",
         is_shown: |Signs { plan, .. }| plan.loose_size.is_some() && plan.frame.is_none(),
         follow: |plan| {
-            (plan.frame, plan.domain) = (plan.loose_size.map(Frame::Size), Domain::Pixels)
+            plan.frame = plan.loose_size.map(FrameColumns::Size);
+            plan.domain = Domain::Pixels;
         },
     },
     Convention {
@@ -123,7 +130,8 @@ fn is_top_and_bottom(names: &[String], place: BoxColumns) -> bool {
 
 impl Plan {
     fn tops_and_bottoms(&self) -> impl Iterator<Item = BoxColumns> {
-        let outer = if let Some(Frame::Box(outer)) = self.frame { Some(outer) } else { None };
+        let outer =
+            if let Some(FrameColumns::Box(outer)) = self.frame { Some(outer) } else { None };
         outer.into_iter().chain([self.inner]).filter(|&place| is_top_and_bottom(&self.names, place))
     }
 

@@ -1,9 +1,9 @@
 //! Finds the box, its outer and its id among the names of a table's columns.
 
-use std::collections::BTreeMap;
-
+use super::columns::{find, listed, wanted_columns};
 use super::names::{self, Rank};
-use crate::model::{BoxFormat, Domain, Error, Result, excerpt, message};
+use super::readings::{Families, Reading, keep_best};
+use crate::model::{BoxFormat, Domain, Error, Result, message};
 use crate::value::Request;
 
 /// Where a row holds a box.
@@ -17,11 +17,11 @@ pub enum BoxColumns {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Frame {
+pub enum FrameColumns {
     Box(BoxColumns),
     /// An image's width and height.
     Size([usize; 2]),
-    /// From 0 to 1.
+    /// The square from 0 to 1, which needs no columns.
     Unit,
 }
 
@@ -29,9 +29,10 @@ pub enum Frame {
 pub struct Plan {
     pub names: Vec<String>,
     pub inner: BoxColumns,
-    /// `None` also where the run does not use it.
-    pub frame: Option<Frame>,
+    /// The row's own outer. This is `None` if it has none, or if the run does not use it.
+    pub frame: Option<FrameColumns>,
     pub id: Option<usize>,
+    /// The place of each field among those that the run wants, and its column.
     pub fields: Vec<(usize, usize)>,
     pub image: Option<usize>,
     pub label: Option<usize>,
@@ -42,25 +43,15 @@ pub struct Plan {
     pub loose_size: Option<[usize; 2]>,
     /// Where a cell has each of the four numbers.
     pub order: [usize; 4],
-    /// The conventions that it follows, for people.
+    /// Whether four numbers in a cell are read as corners only because nothing says otherwise.
+    pub assumes_corners: bool,
+    /// The conventions that it follows, in words for people.
     pub conventions: Vec<&'static str>,
     /// Whether the box is no more than a list of points.
     pub is_outline: bool,
 }
 
-/// One way that some columns hold a box.
-#[derive(Clone)]
-struct Reading {
-    family: String,
-    rank: Rank,
-    format: BoxFormat,
-    columns: Vec<usize>,
-}
-
-/// The columns of each family, by spelling.
-type Families = BTreeMap<String, BTreeMap<String, Vec<usize>>>;
-
-impl Frame {
+impl FrameColumns {
     pub fn columns(&self) -> &[usize] {
         match self {
             Self::Box(outer) => outer.columns(),
@@ -113,109 +104,37 @@ impl From<PlanError> for Error {
 
 impl Plan {
     pub fn new(names: Vec<String>, request: &Request) -> Result<Self, PlanError> {
-        let mut families = Families::new();
-        for (column, name) in names.iter().enumerate() {
-            for (family, spelling) in names::splits(name) {
-                families.entry(family).or_default().entry(spelling).or_default().push(column);
-            }
-        }
-        let (outers, inners): (Vec<_>, Vec<_>) = readings(&families)
-            .into_iter()
-            // The start of a geometry in WKT is no name.
-            .filter(|r| r.rank != Rank::Outline || !names[r.columns[0]].contains('('))
-            .partition(|r| names::OUTER_FAMILIES.contains(&&r.family[..]));
-        let own_outer = request.read.outer_columns.as_ref().filter(|_| request.wants_frames());
-        let own_outer =
-            own_outer.map(|given| named(&names, given, "--outer-columns", BoxFormat::Xyxy));
-
-        let mut is_outline = false;
-        let inner = if let Some(given) = &request.read.columns {
-            named(&names, given, "--columns", request.read.box_format.unwrap_or_default())?
-        } else if let Some(given) = &request.read.geometry {
-            BoxColumns::Geometry(find(&names, given, "--geometry")?)
-        } else {
-            let taken =
-                own_outer.iter().flatten().flat_map(BoxColumns::columns).collect::<Vec<_>>();
-            // Where the columns are all the outer's, they are the file's boxes.
-            let mut inners =
-                if inners.is_empty() && !request.wants_frames() { outers.clone() } else { inners };
-            inners.retain(|reading| !reading.columns.iter().any(|column| taken.contains(&column)));
-            is_outline = inners.iter().all(|reading| reading.rank == Rank::Outline);
-            choose(&names, inners, "--columns", request.read.box_format)?
-                .ok_or_else(|| no_box(&names))?
+        let planner = Planner::new(&names, request);
+        let (inner, is_outline) = planner.inner()?;
+        let others = OtherColumns { families: &planner.families, inner };
+        let image = others.first("", names::IMAGE_NAMES);
+        let image_size = others.image_size().map(FrameColumns::Size);
+        let frame = planner.outer(inner)?.map(FrameColumns::Box).or(image_size);
+        let domain = match frame {
+            Some(FrameColumns::Size(_)) => Domain::Pixels,
+            None if request.reads_images && image.is_some() => Domain::Pixels,
+            _ => Domain::Plane,
         };
-
-        let column_named = |family: &str, spellings: &[&str]| {
-            let mut columns =
-                spellings.iter().filter_map(|&s| families.get(family)?.get(s)).flatten();
-            columns.find(|column| !inner.columns().contains(column)).copied()
-        };
-        let size = |family| {
-            Some([column_named(family, names::WIDTH)?, column_named(family, names::HEIGHT)?])
-        };
-        let is_corners =
-            matches!(inner, BoxColumns::Columns(_, BoxFormat::Xyxy) | BoxColumns::Packed(..));
-        let loose_size = size("").filter(|_| is_corners && inner.is_box());
-        let size = names::IMAGE_FAMILIES.iter().find_map(|family| size(family)).or_else(|| {
-            Some([column_named("", &["imagewidth"])?, column_named("", &["imageheight"])?])
-        });
-        let own_families = families
-            .iter()
-            .filter(|(_, columns)| columns.values().flatten().any(|&c| c == inner.columns()[0]));
-        let heights = own_families.filter(|_| matches!(inner, BoxColumns::Columns(..))).find_map(
-            |(family, _)| {
-                let ends = if inner.is_box() { names::HEIGHTS } else { &[["z", "z"]] };
-                ends.iter().find_map(|[min, max]| {
-                    Some([column_named(family, &[min])?, column_named(family, &[max])?])
-                })
-            },
-        );
-
-        let outer = match own_outer {
-            Some(outer) => Some(outer?),
-            None if request.wants_frames() => choose(
-                &names,
-                outers,
-                "--outer-columns",
-                request.read.box_format.filter(|_| matches!(inner, BoxColumns::Packed(..))),
-            )?,
-            None => None,
-        };
-        let (frame, domain) =
-            match (outer.filter(|outer| !matches!(outer, BoxColumns::Geometry(_))), size) {
-                (Some(outer), _) => (Some(Frame::Box(outer)), Domain::Plane),
-
-                (None, Some(size)) => (Some(Frame::Size(size)), Domain::Pixels),
-                (None, None)
-                    if request.reads_images && column_named("", names::IMAGE_NAMES).is_some() =>
-                {
-                    (None, Domain::Pixels)
-                }
-                (None, None) => (None, Domain::Plane),
-            };
         let id = match &request.read.id {
             Some(given) => Some(find(&names, given, "--id")?),
-            None => column_named("", &["id"]),
+            None => others.first("", &["id"]),
         };
-        let image = column_named("", names::IMAGE_NAMES);
-        let label = column_named("", names::LABELS);
-        let order = [0, 1, 2, 3];
-        let conventions = Vec::new();
-        let fields = wanted_columns(&names, request);
         Ok(Self {
-            fields,
-            names,
             inner,
             frame,
             id,
             image,
-            label,
             domain,
-            heights,
-            loose_size,
-            order,
-            conventions,
             is_outline,
+            fields: wanted_columns(&names, request),
+            label: others.first("", names::LABELS),
+            heights: others.heights(),
+            loose_size: others.loose_size(),
+            order: [0, 1, 2, 3],
+            assumes_corners: matches!(inner, BoxColumns::Packed(_, BoxFormat::Xyxy))
+                && request.read.box_format.is_none(),
+            conventions: Vec::new(),
+            names,
         })
     }
 
@@ -241,86 +160,135 @@ impl Plan {
 
     /// Every column that holds a bound.
     pub fn box_columns(&self) -> impl Iterator<Item = usize> {
-        self.inner.columns().iter().chain(self.frame.iter().flat_map(Frame::columns)).copied()
+        self.inner
+            .columns()
+            .iter()
+            .chain(self.frame.iter().flat_map(FrameColumns::columns))
+            .copied()
     }
 }
 
-fn readings(families: &Families) -> Vec<Reading> {
-    let mut readings = Vec::<Reading>::new();
-    for (family, columns) in families {
-        let first = readings.len();
-        for pattern in names::PATTERNS {
-            let all = |spellings: &[&str]| {
-                spellings
-                    .iter()
-                    .find_map(|&spelling| columns.get(spelling))
-                    .cloned()
-                    .unwrap_or_default()
-            };
-            let candidates: Vec<_> =
-                pattern.columns.iter().map(|spellings| all(spellings)).collect();
-            // A name that occurs twice gives two readings.
-            for pick in [<[usize]>::first, <[usize]>::last] {
-                let picked: Option<Vec<_>> =
-                    candidates.iter().map(|all| pick(all).copied()).collect();
-                let Some(columns) = picked else { continue };
-                let rank = pattern.rank;
-                let format = pattern.format;
-                let is_covered = |earlier: &Reading| {
-                    let is_twin = (earlier.rank, earlier.format) == (rank, format)
-                        && candidates.iter().any(|all| all.len() > 1);
-                    earlier.columns == columns
-                        || (!is_twin && earlier.columns.contains(&columns[0]))
-                };
-                if !readings[first..].iter().any(is_covered) {
-                    readings.push(Reading { family: family.clone(), rank, format, columns });
-                }
+/// Chooses the columns of the box and of its outer.
+struct Planner<'a> {
+    names: &'a [String],
+    request: &'a Request,
+    families: Families,
+    inners: Vec<Reading>,
+    outers: Vec<Reading>,
+}
+
+impl<'a> Planner<'a> {
+    fn new(names: &'a [String], request: &'a Request) -> Self {
+        let families = Families::of(names);
+        let mut readings = families.readings();
+        // In a file with no header, `POLYGON ((1 2` is the start of a geometry, and no name.
+        readings.retain(|it| it.rank != Rank::Outline || !names[it.columns[0]].contains('('));
+        let (outers, inners) = readings.into_iter().partition(Reading::is_outer);
+        Self { names, request, families, inners, outers }
+    }
+
+    /// The columns of the box, and whether they are no more than a list of points.
+    fn inner(&self) -> Result<(BoxColumns, bool), PlanError> {
+        let read = &self.request.read;
+        if let Some(given) = &read.columns {
+            let format = read.box_format.unwrap_or_default();
+            return Ok((named(self.names, given, "--columns", format)?, false));
+        }
+        if let Some(given) = &read.geometry {
+            return Ok((BoxColumns::Geometry(find(self.names, given, "--geometry")?), false));
+        }
+        // Where the only boxes are named as outers and none is needed, they are the file's boxes.
+        let takes_outers = self.inners.is_empty() && !self.request.wants_frames();
+        let mut readings = if takes_outers { self.outers.clone() } else { self.inners.clone() };
+        if let Ok(Some(outer)) = self.named_outer() {
+            readings.retain(|it| !it.columns.iter().any(|column| outer.columns().contains(column)));
+        }
+        let is_outline = readings.iter().all(|reading| reading.rank == Rank::Outline);
+        let inner = self.choose(readings, "--columns", read.box_format)?;
+        Ok((inner.ok_or_else(|| no_box(self.names))?, is_outline))
+    }
+
+    fn named_outer(&self) -> Result<Option<BoxColumns>> {
+        let given = self.request.read.outer_columns.as_ref();
+        let given = given.filter(|_| self.request.wants_frames());
+        given.map(|given| named(self.names, given, "--outer-columns", BoxFormat::Xyxy)).transpose()
+    }
+
+    /// The columns of each row's own outer, if the run needs one.
+    fn outer(&self, inner: BoxColumns) -> Result<Option<BoxColumns>, PlanError> {
+        if let Some(outer) = self.named_outer()? {
+            return Ok(Some(outer));
+        }
+        if !self.request.wants_frames() {
+            return Ok(None);
+        }
+        // Two cells of four numbers each are taken to be in the same format.
+        let is_packed = matches!(inner, BoxColumns::Packed(..));
+        let format = self.request.read.box_format.filter(|_| is_packed);
+        let outer = self.choose(self.outers.clone(), "--outer-columns", format)?;
+        Ok(outer.filter(|outer| !matches!(outer, BoxColumns::Geometry(_))))
+    }
+
+    /// The one best reading, if there is any. `flag` is how the user would choose.
+    fn choose(
+        &self,
+        mut readings: Vec<Reading>,
+        flag: &'static str,
+        format: Option<BoxFormat>,
+    ) -> Result<Option<BoxColumns>, PlanError> {
+        keep_best(&mut readings, format);
+        let list = |reading: &Reading| {
+            reading.columns.iter().map(|&c| &self.names[c][..]).collect::<Vec<_>>().join(",")
+        };
+        match &readings[..] {
+            [] => Ok(None),
+            [only] if matches!(only.rank, Rank::Geometry | Rank::Outline) => {
+                Ok(Some(BoxColumns::Geometry(only.columns[0])))
+            }
+            [only] => Ok(box_columns(&only.columns, format.unwrap_or(only.format))),
+            [first, second, ..] => {
+                let flag = if first.rank == Rank::Geometry { "--geometry" } else { flag };
+                Err(PlanError::Ambiguous(format!("{} and {}", list(first), list(second)), flag))
             }
         }
     }
-    // `min_x, min_y` is no point of a family `min`, and `bbox_x` no packed box of a family `x`.
-    readings.retain(|reading| match reading.rank {
-        Rank::Bounds => true,
-        Rank::Packed => {
-            ["", "inner"].iter().chain(names::OUTER_FAMILIES).any(|f| *f == reading.family)
-        }
-        Rank::Geometry => ["", "the", "wkt", "wkb", "geom", "geometry", "bbox", "inner"]
-            .contains(&&reading.family[..]),
-        Rank::Outline => reading.family.is_empty(),
-        Rank::Point => ["", "point", "decimal", "stop", "inner", "location", "position"]
-            .contains(&&reading.family[..]),
-    });
-    readings
 }
 
-/// The one best reading, if there is any.
-fn choose(
-    names: &[String],
-    mut readings: Vec<Reading>,
-    flag: &'static str,
-    format: Option<BoxFormat>,
-) -> Result<Option<BoxColumns>, PlanError> {
-    let order = |reading: &Reading| (reading.family != "inner", reading.rank);
-    let best = readings.iter().map(order).min();
-    readings.retain(|reading| Some(order(reading)) == best);
-    readings.sort_by(|a, b| a.columns.cmp(&b.columns));
-    readings.dedup_by(|a, b| a.columns == b.columns);
-    if readings.len() > 1 && readings.iter().any(|reading| Some(reading.format) == format) {
-        readings.retain(|reading| Some(reading.format) == format);
+/// Finds what else the columns say, once those of the box are known.
+struct OtherColumns<'a> {
+    families: &'a Families,
+    inner: BoxColumns,
+}
+
+impl OtherColumns<'_> {
+    fn first(&self, family: &str, spellings: &[&str]) -> Option<usize> {
+        let mut columns = self.families.columns(family, spellings);
+        columns.find(|column| !self.inner.columns().contains(column))
     }
-    let list = |reading: &Reading| {
-        reading.columns.iter().map(|&c| &names[c][..]).collect::<Vec<_>>().join(",")
-    };
-    match &readings[..] {
-        [] => Ok(None),
-        [only] if matches!(only.rank, Rank::Geometry | Rank::Outline) => {
-            Ok(Some(BoxColumns::Geometry(only.columns[0])))
-        }
-        [only] => Ok(box_columns(&only.columns, format.unwrap_or(only.format))),
-        [first, second, ..] => {
-            let flag = if first.rank == Rank::Geometry { "--geometry" } else { flag };
-            Err(PlanError::Ambiguous(format!("{} and {}", list(first), list(second)), flag))
-        }
+
+    fn pair(&self, family: &str, first: &[&str], second: &[&str]) -> Option<[usize; 2]> {
+        Some([self.first(family, first)?, self.first(family, second)?])
+    }
+
+    fn image_size(&self) -> Option<[usize; 2]> {
+        let mut families = names::IMAGE_FAMILIES.iter();
+        let size = families.find_map(|family| self.pair(family, names::WIDTH, names::HEIGHT));
+        size.or_else(|| self.pair("", &["imagewidth"], &["imageheight"]))
+    }
+
+    fn loose_size(&self) -> Option<[usize; 2]> {
+        let is_corners =
+            matches!(self.inner, BoxColumns::Columns(_, BoxFormat::Xyxy) | BoxColumns::Packed(..));
+        self.pair("", names::WIDTH, names::HEIGHT).filter(|_| is_corners && self.inner.is_box())
+    }
+
+    /// The ends on a third axis, in the same family as the box.
+    fn heights(&self) -> Option<[usize; 2]> {
+        let BoxColumns::Columns([first, ..], _) = self.inner else { return None };
+        let ends = if self.inner.is_box() { names::HEIGHTS } else { &[["z", "z"]] };
+        let in_family =
+            |family| ends.iter().find_map(|[min, max]| self.pair(family, &[min], &[max]));
+        self.families.having(first).find_map(in_family)
     }
 }
 
@@ -343,46 +311,9 @@ fn named(names: &[String], given: &[String], flag: &str, format: BoxFormat) -> R
     })
 }
 
-/// For each of the run's fields that is among these columns: its place among the fields, and its column.
-pub fn wanted_columns(names: &[String], request: &Request) -> Vec<(usize, usize)> {
-    request
-        .fields
-        .iter()
-        .enumerate()
-        .filter_map(|(nth, field)| Some((nth, find(names, field, "").ok()?)))
-        .collect()
-}
-
-/// The column with this name, in any case, or else with this number.
-pub fn find(names: &[String], given: &str, flag: &str) -> Result<usize> {
-    let given = given.trim();
-    let by = |is_it: &dyn Fn(&String) -> bool| names.iter().position(is_it);
-    by(&|name| name == given)
-        .or_else(|| by(&|name| name.to_lowercase() == given.to_lowercase()))
-        .or_else(|| {
-            by(&|name| name.strip_suffix(given).is_some_and(|parent| parent.ends_with('.')))
-        })
-        .or_else(|| {
-            given.parse::<usize>().ok()?.checked_sub(1).filter(|&column| column < names.len())
-        })
-        .ok_or_else(|| {
-            Error::unrecognised(message!(
-                "`{}` names \"{}\", which is not among {}",
-                flag,
-                given,
-                listed(names)
-            ))
-        })
-}
-
 fn no_box(names: &[String]) -> Error {
     Error::unrecognised(message!(
         "found no box among {}; name its columns with `--columns A,B,C,D`, by name or by number",
         listed(names)
     ))
-}
-
-fn listed(names: &[String]) -> String {
-    let first: Vec<_> = names.iter().take(12).map(|name| excerpt(name.as_bytes())).collect();
-    format!("the columns {}{}", first.join(", "), if names.len() > 12 { ", …" } else { "" })
 }

@@ -5,12 +5,12 @@ use std::hash::BuildHasher;
 use boxnest::Role;
 use rustc_hash::FxBuildHasher;
 
-use super::plan::{BoxColumns, Frame, Plan, PlanError};
+use super::plan::{BoxColumns, FrameColumns, Plan, PlanError};
 
 use crate::decode::geometry::shape::Shape;
 use crate::model::{
-    Bounds, BoxFormat, Code, Details, Domain, Error, FileInfo, Inner, Parsed, Problem, Records,
-    Result, Span, Text, Unchecked, WrittenBox,
+    Bounds, BoxFormat, Cause, Code, Context, Domain, Error, FileInfo, Frame, Offer, Parsed,
+    Problem, Record, Records, Result, Span, Text, Unchecked, WrittenBox,
 };
 use crate::value::{Against, ReadOptions, Request, Value, check_heights, four_of, frame_of_size};
 
@@ -22,7 +22,7 @@ pub trait Row {
     /// What the cell holds, and where in the chunk.
     fn value(&self, column: usize) -> (Value, Span);
 
-    /// The same for each of several numbers in one cell.
+    /// Each of several numbers in one cell, and where it is in the chunk.
     fn values(&self, column: usize) -> Vec<(Value, Span)>;
 
     /// Whether the cell is a list of more than two points.
@@ -32,7 +32,7 @@ pub trait Row {
 
     fn text(&self, column: usize, records: &mut Records) -> Text;
 
-    /// Equal for equal cells.
+    /// A number that is the same for all cells with the same content.
     fn key(&self, column: usize) -> u64;
 }
 
@@ -53,7 +53,7 @@ pub fn find_columns(
     let own = if role == Role::Outer { plan(Against::Own).ok() } else { None };
     let place = match own.map_or_else(|| plan(Against::Given), Ok) {
         Ok(plan) if plan.is_outline => return Ok(None),
-        Ok(Plan { frame: Some(Frame::Box(place)), .. } | Plan { inner: place, .. }) => place,
+        Ok(Plan { frame: Some(FrameColumns::Box(place)), .. } | Plan { inner: place, .. }) => place,
         Err(PlanError::Other(_)) => return Ok(None),
         Err(PlanError::Ambiguous(both, _)) => {
             return Err(Error::new(format!("two readings fit, {both}; select the columns to use")));
@@ -91,21 +91,25 @@ impl Plan {
             inner += &format!(" ({})", self.conventions.join("; "));
         }
         let outer = match self.frame {
-            Some(Frame::Box(outer)) => self.describe_box(outer),
-            Some(Frame::Size([width, height])) => {
+            Some(FrameColumns::Box(outer)) => self.describe_box(outer),
+            Some(FrameColumns::Size([width, height])) => {
                 format!("its image, {} by {}", self.names[width], self.names[height])
             }
-            Some(Frame::Unit) | None => "0,0,1,1".to_owned(),
+            Some(FrameColumns::Unit) | None => "0,0,1,1".to_owned(),
         };
+        let has_frames = self.frame.is_some() || request.reads_images;
+        let offers = [
+            (Offer::OwnOuters, has_frames),
+            (Offer::StoredBboxes, has_frames && self.domain == Domain::Plane),
+            (Offer::Images, self.domain.is_on_images()),
+            (Offer::Clipping, self.inner.is_box()),
+        ];
         FileInfo {
             inner: inner.into(),
             outer: outer.into(),
             domain: self.domain,
             columns: self.names.clone(),
-            has_frames: self.frame.is_some() || request.reads_images,
-            can_clip: self.inner.is_box(),
-            assumes_corners: matches!(self.inner, BoxColumns::Packed(_, BoxFormat::Xyxy))
-                && request.read.box_format.is_none(),
+            offers: offers.into_iter().filter_map(|(offer, has)| has.then_some(offer)).collect(),
             ..FileInfo::default()
         }
     }
@@ -122,6 +126,7 @@ impl Plan {
         wanted.numbers || self.domain != Domain::Plane
     }
 
+    /// Adds a row as a record.
     #[inline(always)]
     pub fn push(
         &self,
@@ -130,8 +135,35 @@ impl Plan {
         wanted: Wanted,
         records: &mut Records,
     ) -> Result<()> {
-        let id = self.id.map_or(Text::default(), |column| row.text(column, records));
-        let mut numbers = WrittenBox::default();
+        let mut record = self.read_inner(row, span, wanted)?;
+        record.id = self.text(self.id, row, records);
+        if self.domain != Domain::Plane {
+            record.context = Some(Context {
+                image: self.text(self.image, row, records),
+                image_key: self.image.map_or(0, |column| row.key(column)),
+                label: self.text(self.label, row, records),
+                ..Context::default()
+            });
+        }
+        if wanted.frames {
+            record.frame = Some(self.read_frame(row, &mut record));
+        }
+        let index = records.push(record);
+        for &(nth, column) in &self.fields {
+            let value = row.text(column, records);
+            records.fields.set(index, nth, value);
+        }
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn text(&self, column: Option<usize>, row: &impl Row, records: &mut Records) -> Text {
+        column.map_or(Text::default(), |column| row.text(column, records))
+    }
+
+    /// Begins the row's record, with its box.
+    #[inline(always)]
+    fn read_inner(&self, row: &impl Row, span: Span, wanted: Wanted) -> Result<Record> {
         let geometry = match self.inner {
             BoxColumns::Geometry(column) => Some(column),
             BoxColumns::Packed(column, _) => row.has_points(column).then_some(column),
@@ -140,120 +172,125 @@ impl Plan {
         if let Some(column) = geometry {
             let mut shape = Shape::new(wanted.rectangles);
             row.geometry(column, &mut shape).map_err(|error| error.at(span.start()))?;
-            shape.push(span, id, records);
-        } else if let Some(bounds) =
-            plain_box(self.inner, row).filter(|_| !wanted.numbers && self.heights.is_none())
+            return Ok(shape.record(span));
+        }
+        if !wanted.numbers
+            && self.heights.is_none()
+            && let Some(bounds) = plain_box(self.inner, row)
         {
-            records.push_box(span, id, bounds);
-        } else {
-            let inner = self.any_box(self.inner, Role::Inner, row, &mut numbers, records);
-            let heights = self.check_heights(row, records);
-            records.push(span, id, inner.and_then(|inner| heights.map(|()| inner)));
+            return Ok(Record::new(span, Ok(Some(bounds))));
         }
-        for &(nth, column) in &self.fields {
-            let value = row.text(column, records);
-            records.set_field(nth, value);
-        }
-        if self.is_described(wanted) {
-            self.describe(row, wanted, numbers, records);
-        }
-        Ok(())
+        let mut record = self.read_box(self.inner, Role::Inner, row, span);
+        record.written.take_if(|_| !wanted.numbers);
+        self.check_heights(row, &mut record);
+        Ok(record)
     }
 
-    /// Adds a row that could not be read.
-    pub fn push_broken(span: Span, problems: Vec<Problem>, wanted: Wanted, records: &mut Records) {
-        records.push_broken(span, problems, wanted.frames, wanted.numbers);
-    }
-
-    fn describe(&self, row: &impl Row, wanted: Wanted, numbers: WrittenBox, records: &mut Records) {
-        if wanted.numbers {
-            records.written.push(numbers);
-        }
-        if self.domain != Domain::Plane {
-            let mut text =
-                |column: Option<usize>| column.map_or(Text::default(), |c| row.text(c, records));
-            let image = text(self.image);
-            let label = text(self.label);
-            let image_key = self.image.map_or(0, |column| row.key(column));
-            records.describe(Details { image, image_key, label, ..Details::default() });
-        }
+    fn read_frame(&self, row: &impl Row, record: &mut Record) -> Frame {
         match self.frame {
-            Some(Frame::Box(outer)) => {
-                let outer = self.outer(outer, row, records);
-                records.frame(outer);
-            }
-            Some(Frame::Size(columns)) => {
+            Some(FrameColumns::Box(place)) => Frame::Own(self.read_outer(place, row, record)),
+            Some(FrameColumns::Size(columns)) => {
                 let size = columns.map(|column| row.value(column).0);
-                records.shared_frame(frame_of_size(
-                    size,
-                    columns.map(|column| &self.names[column][..]),
-                ));
+                Frame::Shared(frame_of_size(size, self.names_of(columns)))
             }
-            Some(Frame::Unit) => records.frame(Ok([0.0, 0.0, 1.0, 1.0])),
-            None if wanted.frames => records.frame(Err(no_outer())),
-            None => {}
+            Some(FrameColumns::Unit) => Frame::Own(Ok([0.0, 0.0, 1.0, 1.0])),
+            None => Frame::Own(Err(no_outer())),
         }
     }
 
-    fn check_heights(&self, row: &impl Row, records: &mut Records) -> Result<(), Vec<Problem>> {
-        let Some(columns) = self.heights else { return Ok(()) };
+    fn read_outer(&self, place: BoxColumns, row: &impl Row, record: &mut Record) -> Parsed {
+        if let Some(bounds) = plain_box(place, row) {
+            return Ok(bounds);
+        }
+        let outer = self.read_box(place, Role::Outer, row, record.span);
+        record.unchecked.extend(outer.unchecked);
+        outer.inner?.ok_or_else(no_outer)
+    }
+
+    fn names_of<const N: usize>(&self, columns: [usize; N]) -> [&str; N] {
+        columns.map(|column| &self.names[column][..])
+    }
+
+    fn check_heights(&self, row: &impl Row, record: &mut Record) {
+        let Some(columns) = self.heights else { return };
         let ends = columns.map(|column| row.value(column).0);
         if ends == [Value::Missing, Value::Missing] {
-            return Ok(());
+            return;
         }
-        records.leave_unchecked(Unchecked::Z, true);
-        check_heights(Role::Inner, ends, columns.map(|column| &self.names[column][..]))
+        record.unchecked.insert(Unchecked::Z);
+        if let Err(problems) = check_heights(Role::Inner, ends, self.names_of(columns))
+            && record.inner.is_ok()
+        {
+            record.inner = Err(problems);
+        }
     }
 
-    fn outer(&self, place: BoxColumns, row: &impl Row, records: &mut Records) -> Parsed {
-        let outer = plain_box(place, row).map(|bounds| Ok(Some(bounds)));
-        outer
-            .unwrap_or_else(|| {
-                self.any_box(place, Role::Outer, row, &mut WrittenBox::default(), records)
-            })?
-            .ok_or_else(no_outer)
-    }
-
+    /// Reads a box however its numbers are spelt, as a record that has nothing else yet.
     #[inline(never)]
-    fn any_box(
-        &self,
-        place: BoxColumns,
-        role: Role,
-        row: &impl Row,
-        numbers: &mut WrittenBox,
-        records: &mut Records,
-    ) -> Inner {
-        let (cells, format, names) = match place {
-            BoxColumns::Columns(columns, format) => (
-                columns.map(|column| row.value(column)),
-                format,
-                columns.map(|column| &self.names[column][..]),
-            ),
-            BoxColumns::Packed(column, format) => {
-                let values = row.values(column);
-                records.leave_unchecked(Unchecked::Z, values.len() == 6);
-                let mut cells = four_of(role, values, format, |cell| cell.0)?;
-                if role == Role::Inner {
-                    cells = self.order.map(|nth| std::mem::take(&mut cells[nth]));
-                }
-                (cells, format, format.names())
+    fn read_box(&self, place: BoxColumns, role: Role, row: &impl Row, span: Span) -> Record {
+        let mut record = Record::new(span, Ok(None));
+        match place {
+            BoxColumns::Columns(columns, format) => {
+                let cells = columns.map(|column| row.value(column));
+                give_box(&mut record, role, cells, format, self.names_of(columns));
             }
-            BoxColumns::Geometry(_) => return Ok(None),
-        };
-        *numbers = WrittenBox {
-            spans: cells.each_ref().map(|cell| cell.1),
-            format,
-            ..WrittenBox::default()
-        };
-        let values = cells.map(|cell| cell.0);
-        if values.iter().all(|value| *value == Value::Missing) {
-            return Ok(None);
+            BoxColumns::Packed(column, format) => {
+                self.read_packed(&mut record, role, row.values(column), format);
+            }
+            BoxColumns::Geometry(_) => {}
         }
-        format.read_named(role, &values, names).map(Some).map_err(|mut problems| {
-            // A point's column is both its min and its max.
-            problems.dedup_by(|a, b| a.text == b.text);
-            problems
-        })
+        record
+    }
+
+    fn read_packed(
+        &self,
+        record: &mut Record,
+        role: Role,
+        values: Vec<(Value, Span)>,
+        format: BoxFormat,
+    ) {
+        if values.len() == 6 {
+            record.unchecked.insert(Unchecked::Z);
+        }
+        let mut cells = match four_of(role, values, format, |cell| cell.0) {
+            Ok(cells) => cells,
+            Err(problems) => return record.inner = Err(problems),
+        };
+        if role == Role::Inner {
+            cells = self.order.map(|nth| std::mem::take(&mut cells[nth]));
+        }
+        let may_be_size = cells[2..].iter().all(|cell| cell.0.number().is_some_and(|n| n >= 0.0));
+        give_box(record, role, cells, format, format.names());
+        if let Err(problems) = &mut record.inner
+            && self.assumes_corners
+            && may_be_size
+        {
+            let is_inverted =
+                |it: &&mut Problem| it.code == Code::Inverted && it.cause == Cause::Box;
+            for problem in problems.iter_mut().filter(is_inverted) {
+                problem.cause = Cause::MayBeSize;
+            }
+        }
+    }
+}
+
+/// Gives a record the box that four cells spell. If all are blank, it stays empty.
+fn give_box(
+    record: &mut Record,
+    role: Role,
+    cells: [(Value, Span); 4],
+    format: BoxFormat,
+    names: [&str; 4],
+) {
+    let spans = cells.each_ref().map(|cell| cell.1);
+    record.written = Some(WrittenBox { spans, format, ..WrittenBox::default() });
+    let values = cells.map(|cell| cell.0);
+    if values.iter().any(|value| *value != Value::Missing) {
+        record.inner = format.read_named(role, &values, names).map(Some);
+    }
+    if let Err(problems) = &mut record.inner {
+        // A point's column is both its min and its max.
+        problems.dedup_by(|a, b| a.text == b.text);
     }
 }
 

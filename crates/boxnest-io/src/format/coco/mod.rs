@@ -6,13 +6,15 @@ use boxnest::Role;
 
 use crate::decode::geometry::parts::{Gathered, PartsWanted};
 use crate::decode::json::cursor::{Cursor, Step, unquoted};
+use crate::decode::json::editor;
 use crate::decode::json::records::{Layout, first_members, offer_members};
 use crate::decode::json::walker::Named;
 use crate::decode::table::rows::key_of;
 use crate::format::interface::{Format, Probe};
 use crate::model::{
-    BoxFormat, Chunk, Code, Decoder, Details, Error, ErrorKind, FigureKind, FileInfo, InFile,
-    Inner, Problem, Reader, Records, Result, Span, Text, Unchecked, WrittenBox, excerpt, message,
+    BoxFormat, Chunk, Code, Context, Decoder, Error, ErrorKind, FigureKind, FileInfo, Frame,
+    InFile, Inner, Offer, Problem, Reader, Record, Records, Result, Span, Text, Unchecked,
+    WrittenBox, excerpt, message,
 };
 use crate::source::{Input, Stored};
 use crate::value::{Against, Request, Value, four_of};
@@ -96,17 +98,10 @@ fn open(mut input: Input, request: &Request) -> Result<Reader> {
         parts,
         _stored: stored,
     });
-    Ok(Reader {
-        cutter,
-        decoder,
-        info: FileInfo {
-            has_lists: true,
-            has_parts: true,
-            ..FileInfo::of_labels(
-                parts.describe(&format!("bbox as {}", format.meaning()), "polygons and keypoints"),
-            )
-        },
-    })
+    let inner = parts.describe(&format!("bbox as {}", format.meaning()), "polygons and keypoints");
+    let mut info = FileInfo { rewriting: editor::rewriting(), ..FileInfo::of_labels(inner) };
+    info.offers.push(Offer::StoredBboxes);
+    Ok(Reader { cutter, decoder, info })
 }
 
 struct Annotations {
@@ -127,10 +122,10 @@ struct Annotation {
     bbox: Option<Inner>,
     has_z: bool,
     numbers: WrittenBox,
-    /// What it holds beside its box.
+    /// The polygons or mask that it has beside its box, if those are not read.
     outline: Option<Unchecked>,
     has_keypoints: bool,
-    /// Where they are read.
+    /// Its polygons and keypoints, if the run reads them.
     parts: Option<Box<Gathered>>,
 }
 
@@ -154,7 +149,7 @@ impl Decoder for Annotations {
         for ((span, annotation), image) in annotations.into_iter().zip(images) {
             match annotation {
                 Ok(annotation) => self.push(span, annotation, image, text, records),
-                Err(problems) => records.push_broken(span, problems, self.wants_frames, true),
+                Err(problems) => drop(records.push(Record::new(span, Err(problems)))),
             }
         }
         read
@@ -215,46 +210,27 @@ impl Annotations {
         text: &[u8],
         records: &mut Records,
     ) {
-        let Annotation {
-            id,
-            image_id,
-            category_id,
-            bbox,
-            has_z,
-            numbers,
-            outline,
-            has_keypoints,
-            parts,
-        } = annotation;
-        outline.inspect(|&outline| records.leave_unchecked(outline, true));
-        records.leave_unchecked(Unchecked::Keypoints, has_keypoints);
-        records.leave_unchecked(Unchecked::Z, has_z);
-        let has_mask = outline.is_some() || has_keypoints;
-        let numbers = WrittenBox { format: self.format, has_mask, ..numbers };
-        let why = "the annotation has no bbox; add it";
-        let own = bbox
-            .unwrap_or_else(|| Err(Problem::of_record(Code::Missing, Role::Inner, "bbox", why)));
-        let (inner, own_frame) = match parts {
-            Some(parts) => parts.around(own, records),
-            None => (own, None),
-        };
-        records.push(span, id, inner);
-        records.written.push(numbers);
-        offer_members(text, span, records);
-
-        match (own_frame, &image) {
-            _ if !self.wants_frames => {}
-            (Some(frame), _) => records.frame(frame),
-            (None, Some(image)) => records.shared_frame(image.frame.clone()),
-            (None, None) => records.frame(Err(unknown_image(image_id.span.of(text)))),
-        }
+        let image_id = annotation.image_id.span.of(text);
         let mut name = |known: Option<&[u8]>, id| {
             known.filter(|name| !name.is_empty()).map_or(id, |name| records.store(name))
         };
-        let label = name(self.catalogue.category(category_id.span.of(text)), category_id);
-        let image = name(image.map(|image| image.name), image_id);
-        let image_key = key_of(image_id.span.of(text));
-        records.describe(Details { image, image_key, label, ..Details::default() });
+        let category = self.catalogue.category(annotation.category_id.span.of(text));
+        let context = Context {
+            label: name(category, annotation.category_id),
+            image: name(image.as_ref().map(|image| image.name), annotation.image_id),
+            image_key: key_of(image_id),
+            ..Context::default()
+        };
+        let mut record = annotation.into_record(span, self.format);
+        record.context = Some(context);
+        // An audit has already made the annotation's own bbox its frame.
+        if self.wants_frames && record.frame.is_none() {
+            record.frame = Some(match image {
+                Some(image) => Frame::Shared(image.frame.clone()),
+                None => Frame::Own(Err(unknown_image(image_id))),
+            });
+        }
+        offer_members(text, span, records.push(record), records);
     }
 
     fn inner(&self, bbox: Vec<(Value, Span)>, numbers: &mut WrittenBox) -> Inner {
@@ -267,17 +243,44 @@ impl Annotations {
     }
 }
 
+impl Annotation {
+    #[inline(always)]
+    fn into_record(self, span: Span, format: BoxFormat) -> Record {
+        let why = "the annotation has no bbox; add it";
+        let no_bbox = || Err(Problem::of_record(Code::Missing, Role::Inner, "bbox", why));
+        let mut record = Record::new(span, self.bbox.unwrap_or_else(no_bbox));
+        record.id = self.id;
+        if let Some(outline) = self.outline {
+            record.unchecked.insert(outline);
+        }
+        if self.has_keypoints {
+            record.unchecked.insert(Unchecked::Keypoints);
+        }
+        if self.has_z {
+            record.unchecked.insert(Unchecked::Z);
+        }
+        let has_mask = self.outline.is_some() || self.has_keypoints;
+        record.written = Some(WrittenBox { format, has_mask, ..self.numbers });
+        if let Some(parts) = self.parts {
+            parts.add_to(&mut record);
+        }
+        record
+    }
+}
+
 /// Returns whether the member is one about parts, and so has been read.
 #[inline(never)]
 fn read_part(json: &mut Cursor, key: &[u8], parts: &mut Gathered) -> Step<bool> {
     let mut inside = json.clone();
     match (key, inside.eat(b'[').then(|| inside.peek())) {
         (b"num_keypoints", _) => parts.count = json.text()?.span,
-        (b"keypoints", Some(_)) => parts.add_array(FigureKind::Keypoints(3), json.at, json)?,
+        (b"keypoints", Some(_)) => {
+            parts.add_array(FigureKind::Keypoints { stride: 3 }, json.at, json)?
+        }
         (b"segmentation", Some(b'[')) => {
             let mut start = inside.at;
             json.elements(|json| {
-                parts.add_array(FigureKind::ListedPolygon, start, json)?;
+                parts.add_array(FigureKind::ListedPolygon { between: "], [" }, start, json)?;
                 start = json.at;
                 Ok(())
             })?;

@@ -173,7 +173,10 @@ fn by_number(
     let mut rows = Rows::new(text, start, delimiter);
     let mut cells = Vec::new();
     let mut above = Vec::new();
-    let boxes_only = request.with(|read| (read.id, read.outer_columns) = (None, None));
+    let boxes_only = request.with(|read| {
+        read.id = None;
+        read.outer_columns = None;
+    });
     for _ in 0..=TITLE_ROWS {
         let row = rows.next(&mut cells).filter(|_| cells.len() <= limits::COLUMNS)?;
         let contents = contents(text, &cells);

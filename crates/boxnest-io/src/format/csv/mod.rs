@@ -2,6 +2,7 @@
 
 mod header;
 mod plain;
+mod spelling;
 
 use boxnest::Role;
 
@@ -13,17 +14,18 @@ use crate::decode::geometry::{points, wkt};
 use crate::decode::json::cursor::Cursor;
 use crate::decode::lines::{self, CutAt};
 use crate::decode::markup::root_name;
-use crate::decode::table::plan::{BoxColumns, Plan};
+use crate::decode::table::plan::Plan;
 use crate::decode::table::rows::{Row, Wanted, key_of};
 use crate::format::interface::{Format, Probe};
 use crate::model::{
-    Chunk, Code, Decoder, Error, Escape, FileInfo, Part, Problem, Reader, Records, Result, Span,
-    Text, excerpt,
+    Chunk, Code, Content, Decoder, Error, Escape, FileInfo, Offer, Problem, Reader, Record,
+    Records, Result, Rewriting, Span, Text, excerpt,
 };
 use crate::source::{Input, Purpose};
 use crate::value::{DecimalMark, Request, Value, count_of, number, values_in};
 use header::{Header, Stray};
 use plain::{Buffers, PlainRows};
+use spelling::Spelling;
 
 pub const FORMAT: Format = Format {
     name: "csv",
@@ -63,8 +65,7 @@ fn open(mut input: Input, request: &Request) -> Result<Reader> {
         let info = FileInfo {
             inner: "no rows".into(),
             outer: "nothing".into(),
-            has_frames: true,
-            can_clip: true,
+            offers: vec![Offer::OwnOuters, Offer::StoredBboxes, Offer::Clipping],
             ..FileInfo::default()
         };
         let cutter = Box::new(CutAt::new(input, lines::last_boundary));
@@ -78,26 +79,15 @@ fn open(mut input: Input, request: &Request) -> Result<Reader> {
         .take(SAMPLE_ROWS)
         .collect();
 
-    let is_numeric = |column: &usize| !matches!(plan.inner, BoxColumns::Packed(c, _) | BoxColumns::Geometry(c) if c == *column);
-    let numbers = sample
-        .iter()
-        .flat_map(|row| plan.box_columns().filter(is_numeric).filter_map(|c| row.get(c)));
-    let shown = numbers.filter_map(|&cell| DecimalMark::shown_by(content(text, cell).of(text)));
-    let commas_less_points: i64 =
-        shown.map(|mark| if mark == DecimalMark::Comma { 1 } else { -1 }).sum();
-    let mark = match commas_less_points {
-        _ if request.read.decimal_comma => DecimalMark::Comma,
-        1.. => DecimalMark::Comma,
-        ..0 => DecimalMark::Point,
-        0 if delimiter == b';' => DecimalMark::Either,
-        0 => DecimalMark::Unknown,
+    let mark = match request.read.decimal_comma {
+        true => DecimalMark::Comma,
+        false => spelling::decimal_mark(text, &sample, &plan, delimiter),
     };
     let sample: Vec<_> = sample.iter().map(|cells| Cells { text, cells, mark }).collect();
     plan.follow_conventions(plan.habits(&sample), "", request);
 
     let info = FileInfo {
-        decimal_comma: mark == DecimalMark::Comma,
-        comma_delimited: delimiter == b',',
+        rewriting: Rewriting::Text(Box::new(Spelling { mark, delimiter })),
         is_lines: true,
         ..plan.info(request)
     };
@@ -129,8 +119,12 @@ struct Table {
 }
 
 impl Decoder for Table {
+    fn is_spreadsheet(&self) -> bool {
+        true
+    }
+
     fn decode(&self, chunk: &Chunk, records: &mut Records) -> Result<()> {
-        if chunk.part == Part::Scaffold {
+        if chunk.content == Content::Header {
             return Ok(());
         }
         let text = &chunk.text[..];
@@ -165,8 +159,7 @@ impl Decoder for Table {
                     Stray::SameHeader => records.truncate(count),
                     Stray::OtherHeader => {
                         records.truncate(count);
-                        let why = "this is a second header, with other columns than the first; split the file here";
-                        return Err(Error::new(why).at(span.start()));
+                        return Err(Error::second_header().at(span.start()));
                     }
                 }
             }
@@ -208,7 +201,7 @@ impl Table {
             return true;
         };
         let problems = Problem::of_record(Code::NotANumber, Role::Inner, "record", why);
-        Plan::push_broken(row.span.clone().into(), problems, self.wanted, records);
+        records.push(Record::new(row.span.clone(), Err(problems)));
         false
     }
 }

@@ -5,7 +5,7 @@ use boxnest::Aabb;
 use fearless_simd::{Level, dispatch, prelude::*, u8x64};
 
 use crate::decode::vector::QuotedCells;
-use crate::model::{Bounds, BoxFormat, Escape, Records, Span, Text};
+use crate::model::{Bounds, BoxFormat, Records, Span};
 use crate::value::Digits;
 
 /// Columns are numbered in a byte, so that no index into a row's cells needs a check.
@@ -26,8 +26,14 @@ pub struct Buffers {
 
 impl Default for Buffers {
     fn default() -> Self {
-        let (rows, ids, cells, digits, boxes) = Default::default();
-        Self { starts: [0; _], rows, ids, cells, digits, boxes }
+        Self {
+            starts: [0; _],
+            rows: Default::default(),
+            ids: Default::default(),
+            cells: Default::default(),
+            digits: Digits::default(),
+            boxes: Default::default(),
+        }
     }
 }
 
@@ -85,13 +91,12 @@ impl PlainRows {
                 rows[len] = (at..end).into();
                 ids[len] = self.id.map_or(Span::default(), |column| cell(starts, column));
                 cells[len] = [cell(starts, a), cell(starts, b), cell(starts, c), cell(starts, d)];
-                len = len + 1;
+                len += 1;
                 at = end;
             }
             let read = digits.read(simd, (text, self.point), &cells[..len], boxes);
             let valid = self.make_bounds(&mut boxes[..read]);
-            let ids = ids[..valid].iter().map(|&id| Text::new(id, Escape::Cell));
-            records.push_boxes(&rows[..valid], ids, &boxes[..valid]);
+            records.push_boxes(&boxes[..valid], &rows[..valid], &ids[..valid]);
             if valid < most {
                 return rows[valid..len].first().map_or(at, |row| row.start());
             }

@@ -9,10 +9,11 @@ use flatgeobuf::{ColumnType, GeometryType, Header, size_prefixed_root_as_header}
 
 use super::binary::{ENVELOPES, damaged, guarded, id_column};
 use crate::decode::geometry::shape::Shape;
-use crate::decode::table::plan::wanted_columns;
+use crate::decode::table::columns::wanted_columns;
 use crate::format::interface::Format;
 use crate::model::{
-    Chunk, Crs, Cutter, Decoder, Error, FileInfo, Part, Reader, Records, Result, Text, limits,
+    Chunk, Content, Crs, Cutter, Decoder, Error, FileInfo, Reader, Record, Records, Result,
+    Rewriting, Text, limits,
 };
 use crate::source::{CHUNK_BYTES, Input};
 use crate::value::Request;
@@ -62,7 +63,13 @@ fn open(mut input: Input, request: &Request) -> Result<Reader> {
             crs.name(),
         ),
     });
-    let mut info = FileInfo { inner: ENVELOPES.into(), columns: names, crs, ..FileInfo::default() };
+    let mut info = FileInfo {
+        inner: ENVELOPES.into(),
+        columns: names,
+        crs,
+        rewriting: Rewriting::Binary(None),
+        ..FileInfo::default()
+    };
     let Some(file) = file else {
         return Ok(Reader { cutter: Box::new(Features::new(input, &head)?), decoder, info });
     };
@@ -72,7 +79,11 @@ fn open(mut input: Input, request: &Request) -> Result<Reader> {
         picks.as_ref().map(|picks| header.features_count().saturating_sub(picks.len() as u64));
     let file = write::FgbFile { file, head, picks };
     let cutter = file.features(input)?;
-    Ok(Reader { cutter, decoder, info: FileInfo { rewriter: Some(Box::new(file)), ..info } })
+    Ok(Reader {
+        cutter,
+        decoder,
+        info: FileInfo { rewriting: Rewriting::Binary(Some(Box::new(file))), ..info },
+    })
 }
 
 struct Head {
@@ -155,7 +166,7 @@ impl Cutter for Features {
         if len == 0 && (!input.window.is_empty() || ![0, self.seen].contains(&self.promised)) {
             return Err(damaged(format!("it ends after {} features", self.seen)));
         }
-        input.give(len, Part::Records, chunk);
+        input.give(len, Content::Records, chunk);
         Ok(len > 0)
     }
 }
@@ -175,11 +186,11 @@ impl Decoder for Fgb {
             let properties = feature::read(span.of(&chunk.text), self.kind, &mut shape);
             let id = self.id.and_then(|id| feature::property(properties, &self.types, id));
             let id = id.map_or(Text::default(), |id| records.store(&id));
-            shape.push(span, id, records);
+            let index = records.push(Record { id, ..shape.record(span) });
             for &(nth, column) in &self.fields {
                 let value = records
                     .store(&feature::property(properties, &self.types, column).unwrap_or_default());
-                records.set_field(nth, value);
+                records.fields.set(index, nth, value);
             }
         }
         Ok(())

@@ -7,12 +7,13 @@ use geometry::{Members, depth_of};
 
 use crate::decode::geometry::shape::Shape;
 use crate::decode::json::cursor::{Cursor, Step};
+use crate::decode::json::editor::JsonEditor;
 use crate::decode::json::records::{Layout, first_members, offer_members};
 use crate::decode::json::walker::Named;
 use crate::format::interface::{Format, Probe};
 use crate::model::{
-    BoxFormat, Chunk, Code, Crs, Decoder, Error, ErrorKind, FileInfo, Parsed, Problem, Reader,
-    Records, Result, Span, Text, WrittenBox,
+    BoxFormat, Chunk, Code, Crs, Decoder, Error, ErrorKind, FileInfo, Frame, Offer, Parsed,
+    Problem, Reader, Record, Records, Result, Rewriting, Span, Text, WrittenBox,
 };
 use crate::source::Input;
 use crate::value::{Against, Request, four_of};
@@ -83,11 +84,11 @@ fn open(mut input: Input, request: &Request) -> Result<Reader> {
     let audits = request.against == Against::StoredBbox;
     let info = FileInfo {
         inner: "the envelope of each geometry".into(),
-        has_lists: true,
+
         is_lines: layout.is_lines(),
-        has_frames: audits,
+        offers: if audits { vec![Offer::OwnOuters, Offer::StoredBboxes] } else { Vec::new() },
         crs,
-        when_emptied,
+        rewriting: Rewriting::Text(Box::new(JsonEditor { when_emptied })),
         ..FileInfo::default()
     };
     // Those of OGC's API, and of STAC's before it followed that.
@@ -130,24 +131,8 @@ impl Decoder for Features {
             |json| self.read(json),
             |span, feature| {
                 match feature {
-                    Ok(Feature { shape, id, id_property, bbox, properties }) => {
-                        let prefers_property = id.span.is_empty()
-                            || (self.id.is_some() && !id_property.span.is_empty());
-                        shape.push(span, if prefers_property { id_property } else { id }, records);
-                        if self.audits {
-                            let (frame, written) = stored_bbox(bbox);
-                            records.frame(frame);
-                            records.written.extend(self.grows.then_some(written));
-                        }
-                        if records.wants_fields() {
-                            // A property goes before a member of the same name, such as `type`.
-                            properties.inspect(|&properties| {
-                                offer_members(&chunk.text, properties, records)
-                            });
-                            offer_members(&chunk.text, span, records);
-                        }
-                    }
-                    Err(problems) => records.push_broken(span, problems, self.audits, self.grows),
+                    Ok(feature) => self.push(feature, span, &chunk.text, records),
+                    Err(problems) => drop(records.push(Record::new(span, Err(problems)))),
                 }
                 Ok(())
             },
@@ -156,6 +141,25 @@ impl Decoder for Features {
 }
 
 impl Features {
+    #[inline(always)]
+    fn push(&self, feature: Feature, span: Span, text: &[u8], records: &mut Records) {
+        let mut record = feature.shape.record(span);
+        let has_named_property = self.id.is_some() && !feature.id_property.span.is_empty();
+        let prefers_property = feature.id.span.is_empty() || has_named_property;
+        record.id = if prefers_property { feature.id_property } else { feature.id };
+        if self.audits {
+            let (frame, written) = stored_bbox(feature.bbox);
+            record.frame = Some(Frame::Own(frame));
+            record.written = self.grows.then_some(written);
+        }
+        let index = records.push(record);
+        // A property goes before a member of the same name, such as `type`.
+        if let Some(properties) = feature.properties {
+            offer_members(text, properties, index, records);
+        }
+        offer_members(text, span, index, records);
+    }
+
     #[inline]
     fn read<'a>(&self, json: &mut Cursor<'a>) -> Step<Feature<'a>> {
         let mut feature = Feature {
@@ -210,12 +214,9 @@ impl Features {
 }
 
 fn stored_bbox(bbox: Option<Cursor>) -> (Parsed, WrittenBox) {
-    let no_bbox = || {
-        Problem::of_record(Code::Missing, Role::Outer, "bbox", "the record stores no bbox; add one")
-    };
     let values = bbox.and_then(|mut json| json.values().ok()).filter(|values| !values.is_empty());
     let cells = values
-        .ok_or_else(no_bbox)
+        .ok_or_else(Problem::no_stored_bbox)
         .and_then(|values| four_of(Role::Outer, values, BoxFormat::Xyxy, |cell| cell.0));
     let spans = cells.as_ref().map(|cells| cells.each_ref().map(|cell| cell.1)).unwrap_or_default();
     let frame =

@@ -13,11 +13,11 @@ use rusqlite::{Connection, ErrorCode, OpenFlags};
 use super::binary::{ENVELOPES, damaged, id_column};
 use crate::decode::geometry::shape::Shape;
 use crate::decode::geometry::wkb;
-use crate::decode::table::plan::wanted_columns;
+use crate::decode::table::columns::wanted_columns;
 use crate::format::interface::Format;
 use crate::model::{
-    Bounds, Chunk, Code, Crs, Cutter, Decoder, Error, Escape, FileInfo, Reader, Records, Result,
-    Span, Text, Watch, excerpt, limits, lock, message,
+    Bounds, Chunk, Code, Crs, Cutter, Decoder, Error, Escape, FileInfo, Reader, Record, Records,
+    Result, Rewriting, Span, Text, Watch, excerpt, limits, lock, message,
 };
 use crate::source::{CHUNK_BYTES, Input};
 use crate::value::Request;
@@ -210,7 +210,7 @@ fn open(input: Input, request: &Request) -> Result<Reader> {
         crs,
         columns: names,
         skipped,
-        rewriter: Some(Box::new(write::GeoPackage { file, layer, keys })),
+        rewriting: Rewriting::Binary(Some(Box::new(write::GeoPackage { file, layer, keys }))),
         ..FileInfo::default()
     };
     Ok(Reader {
@@ -303,15 +303,11 @@ impl Decoder for Blobs {
     fn decode(&self, chunk: &Chunk, records: &mut Records) -> Result<()> {
         for cells in chunk.items.chunks_exact(2 + self.places.len()) {
             let text = |cell: Span| Text::new(cell, Escape::Plain);
-            trace(cells[0].of(&chunk.text), self.rectangles)?.push(
-                cells[0],
-                text(cells[1]),
-                records,
-            );
-            self.places
-                .iter()
-                .zip(&cells[2..])
-                .for_each(|(&nth, &cell)| records.set_field(nth, text(cell)));
+            let shape = trace(cells[0].of(&chunk.text), self.rectangles)?;
+            let index = records.push(Record { id: text(cells[1]), ..shape.record(cells[0]) });
+            for (&nth, &cell) in self.places.iter().zip(&cells[2..]) {
+                records.fields.set(index, nth, text(cell));
+            }
         }
         Ok(())
     }

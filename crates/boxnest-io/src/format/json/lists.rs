@@ -26,7 +26,10 @@ pub struct Finder {
 
 impl Finder {
     pub fn new(request: &Request) -> Self {
-        let request = request.with(|read| (read.id, read.outer_columns) = (None, None));
+        let request = request.with(|read| {
+            read.id = None;
+            read.outer_columns = None;
+        });
         Self { request, fields: Fields::default(), shapes: FxHashMap::default() }
     }
 
@@ -200,7 +203,7 @@ impl Lists for Keyed {
 }
 
 /// A file's array, or every list of boxes in its object. Boxes anywhere else are an error.
-pub struct Found {
+pub struct EveryList {
     finder: Finder,
     /// The names that have been lists of boxes, and so still are when they are empty or unsound.
     names: Vec<String>,
@@ -208,13 +211,13 @@ pub struct Found {
     needs_owners: bool,
 }
 
-impl Found {
+impl EveryList {
     pub fn new(request: &Request, needs_owners: bool) -> Self {
         Self { finder: Finder::new(request), names: Vec::new(), has_list: false, needs_owners }
     }
 }
 
-impl Lists for Found {
+impl Lists for EveryList {
     fn has_twins(&self) -> bool {
         true
     }

@@ -2,6 +2,7 @@
 
 mod fields;
 mod lists;
+mod twins;
 
 use std::cell::RefCell;
 
@@ -13,14 +14,14 @@ use crate::decode::table::plan::Plan;
 use crate::decode::table::rows::Wanted;
 use crate::format::interface::{Format, Probe};
 use crate::model::{
-    Chunk, Code, Decoder, Error, FileInfo, List, Problem, Reader, Records, Result, Span, Unchecked,
-    limits,
+    Chunk, Code, Decoder, Error, FileInfo, List, Offer, Problem, Reader, Record, Records, Result,
+    Rewriting, Span, Unchecked, limits,
 };
 use crate::source::{Input, Purpose};
 use crate::value::Request;
 use boxnest::Role;
 use fields::{Fields, Object};
-use lists::{Finder, Found, Keyed, keys_to, lie_deeper};
+use lists::{EveryList, Finder, Keyed, keys_to, lie_deeper};
 
 pub const FORMAT: Format = Format {
     name: "json",
@@ -87,18 +88,17 @@ fn open(mut input: Input, request: &Request) -> Result<Reader> {
     let unknown = || FileInfo {
         inner: "each record's own fields".into(),
         outer: "its outer".into(),
-        has_frames: true,
-        can_clip: true,
+        offers: vec![Offer::OwnOuters, Offer::StoredBboxes, Offer::Clipping],
         ..FileInfo::default()
     };
     let info = FileInfo {
-        has_lists: true,
+        rewriting: Rewriting::Text(Box::new(twins::TwinGuard::default())),
         is_lines: layout.is_lines(),
         ..sample.as_ref().map_or_else(unknown, |it| it.plan.info(request))
     };
     let (habits, needs_owners) = sample.map(|it| (it.habits, it.has_image)).unwrap_or_default();
     let cutter = match keys.is_empty() {
-        true => layout.cutter(input, Found::new(request, needs_owners)),
+        true => layout.cutter(input, EveryList::new(request, needs_owners)),
         false => layout.cutter(input, Keyed::new(keys, all_keys, needs_owners)),
     };
     Ok(Reader {
@@ -211,7 +211,7 @@ impl Decoder for Objects {
                             records,
                         )?;
                     }
-                    Err(problems) => Plan::push_broken(span, problems, wanted, records),
+                    Err(problems) => drop(records.push(Record::new(span, Err(problems)))),
                 }
                 Ok(())
             })?;
@@ -259,7 +259,7 @@ impl Objects {
     ) {
         for (column, value) in fields.values.iter().enumerate() {
             let [b'[' | b'{', inside @ ..] = value.of(text) else { continue };
-            if records.nested_key.is_some()
+            if records.common.nested_key.is_some()
                 || plan.box_columns().any(|own| own == column)
                 || memchr::memchr2(b'[', b'{', inside).is_none()
             {
@@ -269,9 +269,11 @@ impl Objects {
                 Vec::from_iter((!list.key.is_empty()).then(|| Key::Name(list.key.clone())));
             way.extend((self.layout == Layout::Lists).then_some(Key::Item(0)));
             way.push(Key::Name(plan.names[column].clone()));
-            records.nested_key =
+            records.common.nested_key =
                 keys_to(finder.search(&way, Cursor::new(text, value.start()))).into_iter().next();
-            records.leave_unchecked(Unchecked::Nested, records.nested_key.is_some());
+            if records.common.nested_key.is_some() {
+                records.common.unchecked.insert(Unchecked::Nested);
+            }
         }
     }
 }

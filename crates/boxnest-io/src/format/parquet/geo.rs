@@ -8,7 +8,7 @@ use serde_json::Value as Json;
 
 use super::column::Column;
 use crate::decode::geometry::shape::Shape;
-use crate::decode::table::plan::{BoxColumns, Frame};
+use crate::decode::table::plan::{BoxColumns, FrameColumns};
 use crate::format::binary::damaged;
 use crate::model::{BoxFormat, Code, Crs, Error, Result};
 use crate::value::Request;
@@ -20,7 +20,7 @@ pub struct Geo {
     pub column: usize,
     pub native: Option<Native>,
     pub crs: Option<Crs>,
-    pub covering: Option<Frame>,
+    pub covering: Option<FrameColumns>,
 }
 
 /// A GeoArrow encoding: nested lists of x and y.
@@ -115,13 +115,13 @@ impl Geo {
             find(&path.unwrap_or(vec!["bbox", bound]).join("."))
         };
         let covering = || {
-            Some(Frame::Box(BoxColumns::Columns(
+            Some(FrameColumns::Box(BoxColumns::Columns(
                 [bound("xmin")?, bound("ymin")?, bound("xmax")?, bound("ymax")?],
                 BoxFormat::Xyxy,
             )))
         };
         // STAC's own writers have stored it as a list.
-        let listed = || Some(Frame::Box(BoxColumns::Packed(find("bbox")?, BoxFormat::Xyxy)));
+        let listed = || Some(FrameColumns::Box(BoxColumns::Packed(find("bbox")?, BoxFormat::Xyxy)));
         Ok(Some(Self {
             name: Some(name.to_owned()),
             column,

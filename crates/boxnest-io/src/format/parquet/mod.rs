@@ -22,11 +22,12 @@ use super::binary::{damaged, guarded};
 use crate::decode::geometry::shape::Shape;
 use crate::decode::geometry::{points, wkb, wkt};
 use crate::decode::table::conventions::Habits;
-use crate::decode::table::plan::{Frame, Plan};
+use crate::decode::table::plan::{FrameColumns, Plan};
 use crate::decode::table::rows::{Row, Wanted, key_of};
 use crate::format::interface::Format;
 use crate::model::{
-    Chunk, Code, Cutter, Decoder, Error, FileInfo, Reader, Records, Result, Span, Text, Watch,
+    Chunk, Code, Cutter, Decoder, Error, FileInfo, Reader, Records, Result, Rewriting, Span, Text,
+    Watch,
 };
 use crate::source::{Input, Stored};
 use crate::value::{Against, Request, Value, split_numbers};
@@ -108,7 +109,7 @@ fn open(input: Input, request: &Request) -> Result<Reader> {
         .box_columns()
         .chain(sizes)
         .chain(plan.fields.iter().map(|field| field.1))
-        .chain(stored.iter().flat_map(Frame::columns).copied())
+        .chain(stored.iter().flat_map(FrameColumns::columns).copied())
         .chain(
             [plan.id, plan.image, plan.label, native.map(|native| native.y)].into_iter().flatten(),
         );
@@ -129,8 +130,12 @@ fn open(input: Input, request: &Request) -> Result<Reader> {
         rows_before: 0,
         has_gaps: skipped.is_some(),
     });
-    let info =
-        FileInfo { crs, skipped, rewriter: Some(Box::new(source)), ..table.plan.info(request) };
+    let info = FileInfo {
+        crs,
+        skipped,
+        rewriting: Rewriting::Binary(Some(Box::new(source))),
+        ..table.plan.info(request)
+    };
     Ok(Reader { cutter, decoder: Box::new(table), info })
 }
 

@@ -10,7 +10,7 @@ use std::sync::Arc;
 
 use super::column::{self, BATCH, Column};
 use super::geo::Geo;
-use crate::decode::table::plan::{BoxColumns, Frame};
+use crate::decode::table::plan::{BoxColumns, FrameColumns};
 use crate::model::{Bounds, Result};
 
 /// For each row group, the runs of rows to read.
@@ -32,7 +32,7 @@ pub fn pick(
     window: Bounds,
 ) -> Result<Option<Picks>> {
     let covering = match geo.covering {
-        Some(Frame::Box(BoxColumns::Columns(columns, _))) => Some(columns),
+        Some(FrameColumns::Box(BoxColumns::Columns(columns, _))) => Some(columns),
         _ => None,
     };
     let file = Arc::new(File::open(path)?);

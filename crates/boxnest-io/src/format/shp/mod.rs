@@ -11,10 +11,11 @@ use shapefile::{Point, PointM, PointZ, ReadableShape, Shape as Esri};
 
 use super::binary::{ENVELOPES, guarded, id_column};
 use crate::decode::geometry::shape::Shape;
-use crate::decode::table::plan::wanted_columns;
+use crate::decode::table::columns::wanted_columns;
 use crate::format::interface::Format;
 use crate::model::{
-    Chunk, Code, Crs, Cutter, Decoder, Error, FileInfo, Reader, Records, Result, Span, Text, Watch,
+    Chunk, Code, Crs, Cutter, Decoder, Error, FileInfo, Reader, Record, Records, Result, Rewriting,
+    Span, Text, Watch,
 };
 use crate::source::{CHUNK_BYTES, Input};
 use crate::value::{Request, parse_encoding};
@@ -56,7 +57,7 @@ fn open(input: Input, request: &Request) -> Result<Reader> {
         columns: names.clone(),
         crs: text_of("prj").and_then(|wkt| Crs::parse(&wkt)),
 
-        rewriter: Some(Box::new(write::Shapefile { file, name })),
+        rewriting: Rewriting::Binary(Some(Box::new(write::Shapefile { file, name }))),
         ..FileInfo::default()
     };
     let decoder = Box::new(Shapes {
@@ -101,10 +102,11 @@ impl Decoder for Shapes {
                 Some(esri) => trace(&esri, &mut shape),
                 None => shape.reject(Code::NotANumber, "is a damaged shape; export it again"),
             }
-            shape.push(span, self.text(self.id.unwrap_or_default().of(row), records), records);
+            let id = self.text(self.id.unwrap_or_default().of(row), records);
+            let index = records.push(Record { id, ..shape.record(span) });
             for &(nth, cell) in &self.fields {
                 let value = self.text(cell.of(row), records);
-                records.set_field(nth, value);
+                records.fields.set(index, nth, value);
             }
         }
         Ok(())

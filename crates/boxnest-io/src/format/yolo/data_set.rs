@@ -78,3 +78,8 @@ fn relocate_setting(
     });
     Some(key.to_owned() + &new_values.collect::<String>()).filter(|new| new != line)
 }
+
+/// Trainers find a label's image by putting `images` for `labels` in its path.
+pub fn folder_for_images(data_set: &Path) -> Option<&'static Path> {
+    data_set.join("labels").is_dir().then_some(Path::new("images"))
+}

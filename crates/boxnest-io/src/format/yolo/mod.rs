@@ -2,6 +2,7 @@
 
 mod data_set;
 mod description;
+mod spelling;
 
 use boxnest::Role;
 
@@ -9,12 +10,13 @@ use crate::decode::geometry::parts::{Gathered, PartsWanted};
 use crate::decode::lines::{self, CutAt};
 use crate::format::interface::{Format, Probe};
 use crate::model::{
-    BoxFormat, Chunk, Code, Decoder, Details, Domain, Error, ErrorKind, Escape, FigureKind,
-    FileInfo, Message, Problem, Reader, Records, Result, Span, Text, Unchecked, WrittenBox, limits,
-    message,
+    BoxFormat, Chunk, Code, Context, Decoder, Domain, Error, ErrorKind, Escape, FigureKind,
+    FileInfo, Frame, Inner, Message, Offer, Problem, Reader, Record, Records, Result, Rewriting,
+    Span, Text, Unchecked, WrittenBox, limits, message,
 };
 use crate::source::{IMAGE_EXTENSIONS, Input, Purpose, is_stdin};
 use crate::value::{DecimalMark, Request, Value, number};
+use description::Description;
 
 pub const BOXES: Format = Format {
     name: "yolo",
@@ -23,6 +25,7 @@ pub const BOXES: Format = Format {
     open: |input, request| open(input, request, Kind::Boxes),
     purpose: data_set::purpose,
     relocate: data_set::relocate,
+    folder_for_images: data_set::folder_for_images,
     is_aside,
     ..Format::DEFAULT
 };
@@ -122,11 +125,6 @@ fn open(input: Input, request: &Request, kind: Kind) -> Result<Reader> {
             "is a list of images; name the folder of labels",
         ));
     }
-    // Where numbers are cut, a first line of whole ones must not hide the commas of the rest.
-    let lines = if request.needs.clip { usize::MAX } else { 1 };
-    let mut numbers = label_lines(&input.window).take(lines).flat_map(words);
-    let decimal_comma = numbers.any(|word| word.contains(&b','));
-    drop(numbers);
     let folder = input.path.parent().filter(|_| !is_stdin(&input.path));
     let description = folder
         .map(|folder| request.folders.get(folder, || description::find(folder)))
@@ -144,8 +142,12 @@ fn open(input: Input, request: &Request, kind: Kind) -> Result<Reader> {
         most_words: if request.read.format.is_some() { 7 } else { 6 },
         rewrites: request.needs.rewrite,
         parts,
-        keypoints: description.keypoints,
+        description,
     });
+    let mut offers = vec![Offer::OwnOuters, Offer::Images, Offer::Clipping];
+    if kind == Kind::Poses {
+        offers.push(Offer::StoredBboxes);
+    }
     let info = FileInfo {
         inner: match kind {
             Kind::Polygons => "the envelope of each polygon".into(),
@@ -155,11 +157,8 @@ fn open(input: Input, request: &Request, kind: Kind) -> Result<Reader> {
         outer: "0,0,1,1".into(),
         domain: Domain::Normalised,
         is_lines: true,
-        has_frames: true,
-        can_clip: true,
-        has_parts: kind == Kind::Poses,
-        class_names: description.class_names,
-        decimal_comma,
+        offers,
+        rewriting: Rewriting::Text(Box::new(spelling::Spelling)),
         ..FileInfo::default()
     };
     Ok(Reader { cutter: Box::new(CutAt::new(input, lines::last_boundary)), decoder, info })
@@ -168,11 +167,11 @@ fn open(input: Input, request: &Request, kind: Kind) -> Result<Reader> {
 struct Labels {
     kind: Kind,
     format: BoxFormat,
-    /// In the line of a plain box.
+    /// How many words the line of a plain box may have.
     most_words: usize,
     rewrites: bool,
     parts: PartsWanted,
-    keypoints: Option<[usize; 2]>,
+    description: Description,
 }
 
 impl Decoder for Labels {
@@ -192,64 +191,79 @@ impl Decoder for Labels {
                 .at(span.start()));
             }
             let Some((class, rest)) = cells.split_first() else { continue };
-            let spans = [0, 1, 2, 3].map(|nth| Span::within(text, rest.get(nth).unwrap_or(class)));
-            let inner = match self.kind {
-                Kind::Polygons if rest.len() >= 6 => Ok(None),
-                Kind::Boxes if cells.len() > self.most_words => {
-                    // Among boxes it is one bad record. But it may be a sound polygon, which must not be dropped.
-                    let is_box = |line| words(line).count() <= self.most_words;
-                    if self.rewrites
-                        || !*has_boxes.get_or_insert_with(|| label_lines(text).any(is_box))
-                    {
-                        return Err(Error::new(too_long(self.most_words > 6)).at(span.start()));
-                    }
-                    Err(Problem::of_record(
-                        Code::NotANumber,
-                        Role::Inner,
-                        "record",
-                        too_long(self.most_words > 6),
-                    ))
-                }
-                _ => {
-                    let read = |nth: usize| {
-                        rest.get(nth).map_or(Value::Missing, |word: &&[u8]| {
-                            number::in_cell(text, spans[nth], b'.')
-                                .map_or_else(|| value(word), Value::Number)
-                        })
-                    };
-                    self.format.read(Role::Inner, &[0, 1, 2, 3].map(read)).map(Some)
-                }
+            let mut record = if self.kind == Kind::Boxes && cells.len() > self.most_words {
+                let is_box = |line| words(line).count() <= self.most_words;
+                let is_among_boxes =
+                    *has_boxes.get_or_insert_with(|| label_lines(text).any(is_box));
+                Record::new(
+                    span,
+                    self.refuse_long_line(is_among_boxes).map_err(|it| it.at(span.start()))?,
+                )
+            } else {
+                self.read_numbers(span, rest, text)
             };
-            let (inner, own_frame) = match self.parts_of(rest, text) {
-                Some(parts) => parts.around(inner, records),
-                None => (inner, None),
-            };
-            records.push(span, Text::default(), inner);
-            records.frame(own_frame.unwrap_or(Ok([0.0, 0.0, 1.0, 1.0])));
-            let has_mask = self.kind == Kind::Poses && rest.len() > 5 && !self.parts.are_read;
-            records.leave_unchecked(Unchecked::Keypoints, has_mask);
-            records.written.push(WrittenBox {
-                spans,
-                format: self.format,
-                has_mask,
-                ..WrittenBox::default()
-            });
-            let label = Text::new(Span::within(text, class), Escape::Plain);
-            if records.wants_fields() {
-                records.offer(b"class", label);
-                let confidence = rest.get(4).filter(|_| self.kind == Kind::Boxes);
-                confidence.inspect(|word| {
-                    records.offer(b"confidence", Text::new(Span::within(text, word), Escape::Plain))
-                });
+            // An audit has already made the line's own box its frame.
+            record.frame.get_or_insert(Frame::Own(Ok([0.0, 0.0, 1.0, 1.0])));
+            let word = |word| Text::new(Span::within(text, word), Escape::Plain);
+            record.context = Some(Context { label: word(class), ..Context::default() });
+            let index = records.push(record);
+            if records.fields.are_wanted() {
+                records.fields.offer(index, b"class", word(class));
+                if let (Kind::Boxes, Some(confidence)) = (self.kind, rest.get(4)) {
+                    records.fields.offer(index, b"confidence", word(confidence));
+                }
             }
-            records.describe(Details { label, ..Details::default() });
         }
         Ok(())
     }
+
+    fn class_name(&self, label: &str) -> Option<&str> {
+        // Programs that save all of a line as floats write the class `3` as `3.0`.
+        let class = label.strip_suffix(".0").unwrap_or(label);
+        self.description.class_names.as_ref()?.get(class).map(String::as_str)
+    }
 }
 
-/// What a line has beyond a box.
 impl Labels {
+    /// Among boxes, a long line is one bad record. But it may be a sound polygon, so it ends a run
+    /// that would drop it.
+    fn refuse_long_line(&self, is_among_boxes: bool) -> Result<Inner> {
+        let why = too_long(self.most_words > 6);
+        if self.rewrites || !is_among_boxes {
+            return Err(Error::new(why));
+        }
+        Ok(Err(Problem::of_record(Code::NotANumber, Role::Inner, "record", why)))
+    }
+
+    /// Reads the words that follow the class.
+    #[inline(always)]
+    fn read_numbers(&self, span: Span, words: &[&[u8]], text: &[u8]) -> Record {
+        let spans = [0, 1, 2, 3]
+            .map(|nth| words.get(nth).map_or(Span::default(), |word| Span::within(text, word)));
+        let read = |nth: usize| match number::in_cell(text, spans[nth], b'.') {
+            Some(number) => Value::Number(number),
+            None => words.get(nth).map_or(Value::Missing, |word| value(word)),
+        };
+        let is_polygon = self.kind == Kind::Polygons && words.len() >= 6;
+        let inner = if is_polygon {
+            Ok(None)
+        } else {
+            self.format.read(Role::Inner, &[0, 1, 2, 3].map(read)).map(Some)
+        };
+        let mut record = Record::new(span, inner);
+        if let Some(parts) = self.parts_of(words, text) {
+            parts.add_to(&mut record);
+        }
+        let has_mask = self.kind == Kind::Poses && words.len() > 5 && !self.parts.are_read;
+        if has_mask {
+            record.unchecked.insert(Unchecked::Keypoints);
+        }
+        record.written =
+            Some(WrittenBox { spans, format: self.format, has_mask, ..WrittenBox::default() });
+        record
+    }
+
+    /// What a line has beyond a box.
     #[inline]
     fn parts_of(&self, words: &[&[u8]], text: &[u8]) -> Option<Gathered> {
         let (kind, words) = match self.kind {
@@ -259,12 +273,12 @@ impl Labels {
             }
             Kind::Poses if self.parts.are_read => {
                 let words = words.get(4..).unwrap_or_default();
-                let shape = self.keypoints.or_else(|| guess_keypoints(words));
+                let shape = self.description.keypoints.or_else(|| guess_keypoints(words));
                 let numbers = shape
                     .and_then(|[count, stride]| words.get(..count.checked_mul(stride)?))
                     .filter(|numbers| words.len() <= numbers.len() + 2);
                 (
-                    numbers.and(shape).map(|[_, stride]| FigureKind::Keypoints(stride)),
+                    numbers.and(shape).map(|[_, stride]| FigureKind::Keypoints { stride }),
                     numbers.unwrap_or(words),
                 )
             }

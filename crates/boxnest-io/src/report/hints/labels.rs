@@ -26,7 +26,7 @@ fn is_in_pixels(bounds: Bounds) -> bool {
 pub const ROUNDING: Hint = Hint {
     look: |seen @ Seen { batch, .. }, clue| {
         for index in seen.outside().take_while(|_| batch.checker.is_own()) {
-            let frame = batch.outer(index)[0];
+            let frame = batch.outer(index).written;
             let overshoot = greatest_overshoot(&frame, &batch.records.inners[index]);
             let spans = batch.records.written.get(index).into_iter().flat_map(|it| it.spans);
             let places =
@@ -114,7 +114,7 @@ pub const CORNERS: Hint =
                 let as_corners = [inner[0], inner[1], inner[2] - inner[0], inner[3] - inner[1]];
                 clue.note(
                     has_area(&as_corners)
-                        && greatest_overshoot(&batch.outer(index)[0], &as_corners) < 1e-6,
+                        && greatest_overshoot(&batch.outer(index).written, &as_corners) < 1e-6,
                 );
             }
         },

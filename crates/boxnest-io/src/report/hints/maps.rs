@@ -3,7 +3,7 @@
 use super::{Clue, Hint, Run, Seen, enough};
 use crate::check::{Batch, Decoded};
 use crate::model::{
-    Bounds, Cause, Crs, Domain, failed_bits, greatest_overshoot, looks_like_degrees,
+    Bounds, Cause, Crs, Domain, Offer, failed_bits, greatest_overshoot, looks_like_degrees,
     looks_like_metres, message, swapped,
 };
 use crate::value::count_of;
@@ -135,7 +135,9 @@ pub const ANTIMERIDIAN: Hint = Hint {
         }
         clue.signs =
             records.problems.iter().filter(|(_, p)| p.cause == Cause::Antimeridian).count() as u64;
-        if !info.can_clip && checker.extent().is_some_and(|outer| outer[2] - outer[0] < 340.0) {
+        if !info.offers(Offer::Clipping)
+            && checker.extent().is_some_and(|outer| outer[2] - outer[0] < 340.0)
+        {
             // An envelope that is as wide as the world has parts on both sides of the line.
             let spans_world = |&index: &usize| {
                 let inner = records.inners[index];
@@ -159,7 +161,7 @@ pub const ANTIMERIDIAN: Hint = Hint {
 pub const FLOAT_NOISE: Hint = Hint {
     look: |seen, clue| {
         for &index in seen.sample.iter().filter(|_| !seen.batch.checker.is_own()) {
-            let outer = seen.batch.outer(index)[0];
+            let outer = seen.batch.outer(index).written;
             let inner = seen.batch.records.inners[index];
             let magnitude = outer.iter().fold(0.0, |most, bound| bound.abs().max(most));
             // Programs work a tile's edges out from the world's, and lose the last digits of those.

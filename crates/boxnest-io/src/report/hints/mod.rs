@@ -96,9 +96,7 @@ pub struct Evidence([Clue; HINTS.len()]);
 
 impl Evidence {
     pub fn of(batch: &Batch, counts: &Counts) -> Self {
-        let bits = &batch.checks.bits;
-        let outside = (0..bits.len()).filter(|&index| is_outside(bits[index]));
-        let sample: Vec<_> = outside.take(SAMPLE.min(counts.outside as usize)).collect();
+        let sample: Vec<_> = batch.outside().take(SAMPLE.min(counts.outside as usize)).collect();
         let seen = Seen { batch, sample: &sample };
         let mut evidence = Self::default();
         HINTS.iter().zip(&mut evidence.0).for_each(|(hint, clue)| (hint.look)(&seen, clue));
@@ -116,12 +114,18 @@ impl Evidence {
 
     pub fn hints(&self, counts: &Counts, files: u64, checker: &Checker) -> Vec<Message> {
         let run = Run { counts, files, checker };
+        let mut hints = Vec::new();
         let mut is_explained = false;
-        let say = |(hint, clue): (&Hint, &Clue)| {
-            let said = (hint.say)(clue, &run)?;
-            (!(hint.is_exclusive && std::mem::replace(&mut is_explained, true))).then_some(said)
-        };
-        HINTS.iter().zip(&self.0).filter_map(say).collect()
+        for (hint, clue) in HINTS.iter().zip(&self.0) {
+            if hint.is_exclusive && is_explained {
+                continue;
+            }
+            if let Some(message) = (hint.say)(clue, &run) {
+                hints.push(message);
+                is_explained |= hint.is_exclusive;
+            }
+        }
+        hints
     }
 }
 

@@ -6,9 +6,9 @@ use crate::value::count_of;
 
 pub const SIZE_IN_CELL: Hint = Hint {
     look: |Seen { batch, .. }, clue| {
-        if batch.source.info.assumes_corners {
-            let records = batch.records.problems.chunk_by(|a, b| a.0 == b.0);
-            records.for_each(|problems| clue.note(problems[0].1.cause == Cause::MayBeSize));
+        for problems in batch.records.problems.chunk_by(|a, b| a.0 == b.0) {
+            let (_, first) = &problems[0];
+            clue.note(first.cause == Cause::MayBeSize);
         }
     },
     say: |clue, run| {
@@ -22,15 +22,12 @@ pub const SIZE_IN_CELL: Hint = Hint {
 
 pub const TOTALS: Hint = Hint {
     look: |Seen { batch, .. }, clue| {
-        let is_end =
-            batch.chunk.is_last && !batch.source.info.is_binary && !batch.source.info.has_lists;
+        let is_end = batch.chunk.is_last && batch.source.decoder.is_spreadsheet();
         let Some((last, others)) = batch.records.inners.split_last().filter(|_| is_end) else {
             return;
         };
         let index = others.len();
-        if batch.source.info.domain == Domain::Page
-            || !matches!(batch.outcome(index), Some(Outcome::Outside | Outcome::Invalid))
-        {
+        if !matches!(batch.outcome(index), Some(Outcome::Outside | Outcome::Invalid)) {
             return;
         }
         let row = batch.records.spans[index].of(&batch.chunk.text);
@@ -59,7 +56,7 @@ pub const TOTALS: Hint = Hint {
 };
 
 pub const NESTED: Hint = Hint {
-    look: |Seen { batch, .. }, clue| clue.example.clone_from(&batch.records.nested_key),
+    look: |Seen { batch, .. }, clue| clue.example.clone_from(&batch.records.common.nested_key),
     say: |clue, _| {
         Some(message!(
             "The records hold further boxes, which were not checked. Read those with `--key '{}'`.",
@@ -74,10 +71,10 @@ pub const UNUSED_KEY: Hint = Hint {
         let Some(key) = batch.checker.outers().and_then(|outers| outers.list.unused_key) else {
             return;
         };
-        let details = &batch.records.details;
+        let context = &batch.records.contexts;
         let info = &batch.source.info;
-        let has_several = details.windows(2).any(|two| two[0].image_key != two[1].image_key)
-            || batch.place.pages + u64::from(batch.records.pages) > 1;
+        let has_several = context.windows(2).any(|two| two[0].image_key != two[1].image_key)
+            || batch.place.pages + u64::from(batch.records.common.pages) > 1;
         clue.signs += u64::from(
             has_several || info.columns.iter().any(|name| name.eq_ignore_ascii_case(key)),
         );

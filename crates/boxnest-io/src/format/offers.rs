@@ -1,0 +1,81 @@
+//! Refuses the options that ask a file for something that it cannot give.
+
+use crate::model::{Error, FileInfo, Message, Offer, Result, message};
+use crate::value::{Against, Request};
+
+/// Something that a run may ask of its files.
+struct Demand {
+    is_made: fn(&Request) -> bool,
+    is_met: fn(&FileInfo) -> bool,
+    refusal: fn(&FileInfo) -> Message,
+}
+
+const DEMANDS: &[Demand] = &[
+    Demand {
+        is_made: |request| request.against == Against::Parent,
+        is_met: |info| info.offers(Offer::Nesting),
+        refusal: |_| message!("`--against parent` is for hOCR, ALTO, PAGE and Tesseract files"),
+    },
+    Demand {
+        is_made: |request| request.against == Against::StoredBbox,
+        is_met: |info| info.offers(Offer::StoredBboxes),
+        refusal: |_| {
+            message!(
+                "`--against bbox` is for GeoJSON, GeoParquet with a covering column, COCO and \
+                 `--format yolo-pose`"
+            )
+        },
+    },
+    Demand {
+        is_made: |request| request.reads_images,
+        is_met: |info| info.offers(Offer::Images),
+        refusal: |_| {
+            message!(
+                "`--images DIR` is for labels on images, tables with a column of their names, and PAGE"
+            )
+        },
+    },
+    Demand {
+        is_made: |request| request.against == Against::Own,
+        is_met: |info| info.offers(Offer::OwnOuters),
+        refusal: |info| {
+            message!(
+                "its records ({}) have no outer of their own; give one with `--outer BOX` or \
+                 `--outers FILE`",
+                info.inner
+            )
+        },
+    },
+    Demand {
+        is_made: |request| !request.read.only.is_empty(),
+        is_met: |info| info.offers(Offer::Nesting),
+        refusal: |_| message!("`--only` is for hOCR, ALTO, PAGE and Tesseract files"),
+    },
+    Demand {
+        is_made: |request| request.needs.clip,
+        is_met: |info| info.offers(Offer::Clipping) && !info.is_binary(),
+        refusal: |info| {
+            message!(
+                "`--clip` rewrites boxes in text, and cannot cut what this {} file holds; leave it \
+                 out to drop the records that are outside",
+                info.format
+            )
+        },
+    },
+    Demand {
+        is_made: |request| request.needs.grow,
+        is_met: |info| !info.is_binary(),
+        refusal: |info| {
+            message!("`--grow` rewrites numbers in text, and cannot change a {} file", info.format)
+        },
+    },
+];
+
+pub fn refuse_unfit_options(info: &FileInfo, request: &Request) -> Result<()> {
+    match DEMANDS.iter().find(|demand| (demand.is_made)(request) && !(demand.is_met)(info)) {
+        Some(unmet) => {
+            Err(Error::new((unmet.refusal)(info)).within(format_args!("read as {}", info.format)))
+        }
+        None => Ok(()),
+    }
+}

@@ -1,0 +1,107 @@
+//! What a format tells `filter` about writing its files again.
+
+use std::path::Path;
+
+use super::bounds::Bounds;
+use super::chunk::Chunk;
+use super::error::Result;
+use super::span::Span;
+
+pub enum Rewriting {
+    /// Text is copied byte for byte, less what goes and with the numbers that change.
+    Text(Box<dyn Editor>),
+    /// A binary file is written anew. A format may leave the rewriter out if the run needs none.
+    Binary(Option<Box<dyn Rewriter>>),
+}
+
+impl Default for Rewriting {
+    fn default() -> Self {
+        Self::Text(Box::new(PlainText))
+    }
+}
+
+/// Bytes to replace, and the text to put in their place.
+pub type Edit = (Span, String);
+
+/// The rules for changing the text of one format. The defaults suit text in which a record can
+/// simply be cut out, and numbers have decimal points.
+pub trait Editor: Send + Sync {
+    /// How the format's lists are punctuated, if a separator stands between their items.
+    fn list_marks(&self) -> Option<ListMarks> {
+        None
+    }
+
+    /// Spells a new number for its place. `digits` is the number with a decimal point.
+    fn spell(&self, digits: String, _place: NumberPlace) -> String {
+        digits
+    }
+
+    /// What to write when the file's only record is dropped.
+    fn when_emptied(&self) -> &'static str {
+        ""
+    }
+
+    /// Fails if the file would mean something else without the records that are not kept.
+    fn refuse_dropping(&self, _chunk: &Chunk, _keep: &[bool]) -> Result<()> {
+        Ok(())
+    }
+}
+
+/// Follows all the defaults of [`Editor`].
+pub struct PlainText;
+
+impl Editor for PlainText {}
+
+/// Where a number is about to be written.
+#[derive(Clone, Copy)]
+pub struct NumberPlace<'a> {
+    /// The text of the chunk.
+    pub text: &'a [u8],
+    pub record: Span,
+    /// The number that is being replaced.
+    pub number: Span,
+}
+
+/// The punctuation of lists. The span of an item takes in the separator before it.
+#[derive(Clone, Copy)]
+pub struct ListMarks {
+    pub openers: &'static [u8],
+    pub separator: u8,
+}
+
+impl ListMarks {
+    /// An item that has become the first of its list must lose the separator before it. If `next`
+    /// starts with such a separator when it is written after `before`, this finds it.
+    #[inline]
+    pub fn stray_separator(self, before: &[u8], next: &[u8]) -> Option<usize> {
+        let first = next.iter().position(|byte| !byte.is_ascii_whitespace())?;
+        let opens_list =
+            || before.trim_ascii_end().last().is_some_and(|b| self.openers.contains(b));
+        (next[first] == self.separator && opens_list()).then_some(first)
+    }
+}
+
+/// Writes some of a binary file's records as a file of the same format.
+pub trait Rewriter: Send + Sync {
+    /// `target` is in an empty folder, which also takes any sidecar files.
+    fn write(&self, selection: &Selection, target: &Path) -> Result<()>;
+
+    /// The extensions of the files that may lie beside one of this format, and belong to it.
+    fn sidecars(&self) -> &'static [&'static str] {
+        &[]
+    }
+
+    /// Whether the main file is of no use without some of its sidecars.
+    fn needs_sidecars(&self) -> bool {
+        false
+    }
+}
+
+/// The records of a binary file that are to be written.
+#[derive(Default)]
+pub struct Selection {
+    /// Whether to write each record that was read.
+    pub rows: Vec<bool>,
+    /// The envelope of the valid boxes among them.
+    pub extent: Option<Bounds>,
+}

@@ -1,0 +1,43 @@
+//! What one batch gives to one destination.
+
+use super::splice::{Spliced, splice};
+use crate::check::Batch;
+use crate::model::{Edit, Rewriting, Selection, is_box, union};
+
+#[derive(Default)]
+pub struct Portion {
+    /// For a format in text, this is the text to write.
+    pub spliced: Spliced,
+    /// For a binary format, this says which rows to write.
+    pub selection: Selection,
+    /// How many records the batch has, and how many of them are in this portion.
+    pub read: usize,
+    pub written: usize,
+}
+
+impl Portion {
+    /// Empties the portion, and keeps its memory.
+    pub fn clear(&mut self) {
+        self.spliced.text.clear();
+        self.spliced.pauses.clear();
+        self.selection = Selection::default();
+        self.read = 0;
+        self.written = 0;
+    }
+
+    pub fn fill(&mut self, batch: &Batch, keep: &[bool], edits: Vec<Edit>) {
+        self.read = keep.len();
+        self.written = keep.iter().filter(|&&keep| keep).count();
+        match &batch.source.info.rewriting {
+            Rewriting::Text(editor) => {
+                splice(batch, keep, edits, editor.list_marks(), &mut self.spliced);
+            }
+            Rewriting::Binary(_) => {
+                let inners = batch.records.inners.iter().zip(keep);
+                let kept = inners.filter(|&(&inner, &keep)| keep && is_box(inner));
+                let extent = kept.map(|(inner, _)| *inner).reduce(union);
+                self.selection = Selection { rows: keep.into(), extent };
+            }
+        }
+    }
+}

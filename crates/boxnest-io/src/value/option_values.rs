@@ -1,0 +1,46 @@
+//! Parsers for the values of options.
+
+use encoding_rs::Encoding;
+
+use super::number;
+use crate::model::Position;
+
+/// Takes the labels of the web, and the numbers of Windows' code pages.
+pub fn parse_encoding(label: &str) -> Result<&'static Encoding, String> {
+    let plain = label.trim().to_ascii_lowercase().replace("latin-", "latin");
+    let by_label = |label: &str| Encoding::for_label_no_replacement(label.as_bytes());
+    let number =
+        plain.trim_start_matches("ansi ").trim_start_matches("oem ").trim_start_matches("cp");
+    let by_number = || codepage::to_encoding_no_replacement(number.parse().ok()?);
+    let by_standard = || by_label(&format!("iso{}", number.replace(['-', '_'], "")));
+    by_label(&plain).or_else(by_number).or_else(by_standard).ok_or_else(|| {
+        format!("\"{label}\" is not an encoding; use one such as utf-8, utf-16le or windows-1252")
+    })
+}
+
+pub fn parse_keep(word: &str) -> Result<Position, String> {
+    match &word.trim().to_ascii_lowercase()[..] {
+        "contained" => Ok(Position::Contained),
+        "straddling" => Ok(Position::Straddling),
+        "disjoint" => Ok(Position::Disjoint),
+        _ => Err(format!("cannot keep \"{word}\"; use any of contained, straddling and disjoint")),
+    }
+}
+
+pub fn parse_share(text: &str) -> Result<f64, String> {
+    let (digits, whole) =
+        text.trim().strip_suffix('%').map_or((text, 1.0), |digits| (digits, 100.0));
+    let share = number::whole(digits.trim().as_bytes()).map(|part| part / whole);
+    share.filter(|share| (0.0..=1.0).contains(share)).ok_or_else(|| {
+        format!("\"{text}\" is not a share from 0 to 1; write one such as 0.25 or 25%")
+    })
+}
+
+pub fn parse_delimiter(text: &str) -> Result<u8, String> {
+    match text.as_bytes() {
+        b"\\t" | b"tab" => Ok(b'\t'),
+        b"space" => Ok(b' '),
+        &[byte] if !b"\"\r\n".contains(&byte) => Ok(byte),
+        _ => Err(format!("\"{text}\" is not a delimiter; give one character, or \"tab\"")),
+    }
+}

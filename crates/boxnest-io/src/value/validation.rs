@@ -1,0 +1,113 @@
+//! Which options go together, for the command and for Python alike.
+
+use super::options::{Against, FilterOptions, Options};
+use crate::model::{Error, Message, Position, Result, message};
+
+/// Each rule is whether it is broken, and what to say if so. The first that is broken is the error.
+fn refuse_first(rules: impl IntoIterator<Item = (bool, Message)>) -> Result<()> {
+    match rules.into_iter().find(|(is_broken, _)| *is_broken) {
+        Some((_, why)) => Err(Error::new(why)),
+        None => Ok(()),
+    }
+}
+
+impl Options {
+    pub fn validate(&self) -> Result<()> {
+        let outer = &self.outer;
+        let sources = [outer.outer.is_some(), outer.outers.is_some(), outer.against.is_some()];
+        refuse_first([
+            (
+                outer.on.is_some() && outer.outers.is_none(),
+                message!("`--on` chooses among many outers; give them with `--outers FILE`"),
+            ),
+            (
+                sources.into_iter().filter(|&is_given| is_given).count() > 1,
+                message!("give only one of `--outer`, `--outers` and `--against`"),
+            ),
+        ])?;
+        if self.ignores_pointless { Ok(()) } else { self.refuse_pointless() }
+    }
+
+    fn refuse_pointless(&self) -> Result<()> {
+        let Self { outer, read, .. } = self;
+        let needs_outers = |is_given: bool, flag: &str| {
+            let why =
+                message!("`{}` is about a file of outers; name one with `--outers FILE`", flag);
+            (is_given && outer.outers.is_none(), why)
+        };
+        refuse_first([
+            needs_outers(outer.outer_id.is_some(), "--outer-id"),
+            needs_outers(outer.outer_layer.is_some(), "--outer-layer"),
+            needs_outers(outer.outer_envelopes, "--outer-envelopes"),
+            (
+                read.outer_columns.is_some() && outer.outer.is_some(),
+                message!("`--outer-columns` and `--outer` both give the outer; leave one out"),
+            ),
+            (
+                read.geometry.is_some() && read.columns.is_some(),
+                message!("`--geometry` and `--columns` both say where the box is; leave one out"),
+            ),
+        ])
+    }
+}
+
+impl FilterOptions {
+    pub fn validate(&self, options: &Options) -> Result<()> {
+        options.validate()?;
+        if self.trust_index {
+            self.validate_trusted_index(options)?;
+        }
+        if self.grow {
+            self.validate_growing(options)?;
+        }
+        Ok(())
+    }
+
+    fn validate_trusted_index(&self, Options { outer, .. }: &Options) -> Result<()> {
+        refuse_first([
+            (
+                self.rejects.is_some() || self.keep.contains(&Position::Disjoint),
+                message!(
+                    "`--trust-index` leaves disjoint records unread, so it cannot go with \
+                     `--rejects` or `--keep disjoint`"
+                ),
+            ),
+            (
+                outer.outer.is_none() && outer.outers.is_none(),
+                message!(
+                    "`--trust-index` needs a window to look up; give `--outer BOX` or `--outers FILE`"
+                ),
+            ),
+        ])
+    }
+
+    fn validate_growing(&self, options: &Options) -> Result<()> {
+        let against = options.outer.against;
+        refuse_first([
+            (
+                !matches!(against, Some(Against::Parent | Against::StoredBbox)),
+                message!(
+                    "`--grow` enlarges parents or stored bboxes; say which with `--against parent` \
+                     or `--against bbox`"
+                ),
+            ),
+            (
+                self.clip || !self.keep.is_empty() || self.min_inside.is_some(),
+                message!(
+                    "`--grow` keeps every inner as it is, so it cannot go with `--clip`, `--keep` \
+                     or `--min-inside`"
+                ),
+            ),
+            (
+                options.read.parts && against == Some(Against::Parent),
+                message!("`--grow` enlarges boxes and not their parts; leave out `--parts`"),
+            ),
+            (
+                options.rule.tolerance.unwrap_or_default().demands_room(),
+                message!(
+                    "`--grow` makes edges meet, and leaves no room; give no negative `--tolerance`"
+                ),
+            ),
+        ])
+    }
+}

@@ -55,10 +55,12 @@ def orjson_scan(source: str, with_parts: str = "") -> int:
     sizes = {image["id"]: (image["width"], image["height"]) for image in data["images"]}
     contained = 0
     for annotation in data["annotations"]:
-        (x, y, w, h), (width, height) = annotation["bbox"], sizes[annotation["image_id"]]
+        (x, y, w, h) = annotation["bbox"]
+        (width, height) = sizes[annotation["image_id"]]
         fits = x >= 0 and y >= 0 and x + w <= width and y + h <= height
         for ring in annotation["segmentation"] if with_parts else ():
-            xs, ys = ring[::2], ring[1::2]
+            xs = ring[::2]
+            ys = ring[1::2]
             fits &= min(xs) >= 0 and min(ys) >= 0 and max(xs) <= width and max(ys) <= height
         contained += fits
     return contained

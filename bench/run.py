@@ -66,13 +66,15 @@ def python(size: Size, out: Path) -> None:
 
 
 def viewport(size: Size, out: Path) -> None:
-    count, name = size(1_000_000), "packed_spatial_index"
+    count = size(1_000_000)
+    name = "packed_spatial_index"
     for shape in "uniform", "clustered":
         inners = workloads.side(shape, count, 10_000, False)
         index = boxnest.InnerIndex(load(inners))
         for share in 0.0001, 0.01, 0.1:
             path = workloads.viewports(shape, count, share)
-            times, squares = library("viewport", inners, path), load(path).tolist()
+            times = library("viewport", inners, path)
+            squares = load(path).tolist()
             [from_python] = race(partial(call, partial(look_at_each, index, squares)))
             for run in times["search"], times["peer's search"], from_python:
                 run.seconds /= len(squares)
@@ -102,7 +104,8 @@ def tiles(size: Size, out: Path) -> None:
 
 def window_beside(source: Path, out: Path, name: str, theirs: Callable[[Path], Run]) -> None:
     flags = "--outer", ",".join(map(str, peers.WINDOW)), "--trust-index", "-o"
-    ours, other = f"ours{source.suffix}", f"theirs{source.suffix}"
+    ours = f"ours{source.suffix}"
+    other = f"theirs{source.suffix}"
     runs = race(
         lambda: command(BOXNEST, "filter", source, *flags, fresh(out, ours)),
         lambda: theirs(fresh(out, other)),
@@ -145,7 +148,8 @@ def join_one(shape: str, inners: int, outers: int, in_full: bool) -> None:
         workloads.side(shape, outers, outers, True),
         workloads.side(shape, inners, outers, False),
     )
-    times, name = library("join", *paths), f"join {inners:,} × {outers:,}, {shape}"
+    times = library("join", *paths)
+    name = f"join {inners:,} × {outers:,}, {shape}"
     theirs = "packed_spatial_index", times["packed_spatial_index"]
     report(name, times["one thread"], *theirs)
     if not in_full:
@@ -182,7 +186,8 @@ def shapes(size: Size, out: Path) -> None:
 def filter_beside(
     title: str, source: Path, out: Path, name: str, theirs: Callable[[Path], Run], rounds: int = 5
 ) -> list[Path]:
-    ours, other = f"ours{source.suffix}", f"theirs{source.suffix}"
+    ours = f"ours{source.suffix}"
+    other = f"theirs{source.suffix}"
     runs = race(
         lambda: command(BOXNEST, "filter", source, *OUTER, "-o", fresh(out, ours)),
         lambda: theirs(fresh(out, other)),

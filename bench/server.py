@@ -46,7 +46,10 @@ def run(seconds: int) -> None:
 
 
 def measure(server: subprocess.Popen[str], url: str, seconds: int) -> None:
-    health, checks, memory, turn = [], [], [], max(1, seconds // 6)
+    health = []
+    checks = []
+    memory = []
+    turn = max(1, seconds // 6)
     with tempfile.NamedTemporaryFile("w", suffix=".lua") as script:
         print(SCRIPT, file=script, flush=True)
         for _ in range(6):
@@ -63,7 +66,8 @@ def measure(server: subprocess.Popen[str], url: str, seconds: int) -> None:
         {"outer": [0, 0, 5e4, 10], "inners": [[i, 1, i + 0.5, 2] for i in range(100_000)]}
     ).encode()
     with ThreadPoolExecutor() as pool:
-        batch, waits = pool.submit(call, lambda: fetch(url + "v1/batch", body)), []
+        batch = pool.submit(call, lambda: fetch(url + "v1/batch", body))
+        waits = []
         while not batch.done():
             waits.append(call(lambda: fetch(url + "healthz")).seconds)
             time.sleep(0.002)

@@ -46,25 +46,26 @@ def join_side(shape: str, count: int, outers: int, is_outer: bool) -> np.ndarray
     sizes = rng.uniform(*((0.5, 1.7) if is_outer else (0, 0.2)), (count, 2)) * step
     if shape == "clustered":
         shared = np.random.default_rng(4)
-        centres, spreads = shared.uniform(0, 1000, (200, 2)), shared.lognormal(2.3, 0.5, 200)
+        centres = shared.uniform(0, 1000, (200, 2))
+        spreads = shared.lognormal(2.3, 0.5, 200)
         weights = 1 / np.arange(1, 201)
         cluster = rng.choice(200, count, p=weights / weights.sum())
         corners = rng.normal(centres[cluster], spreads[cluster, None])
         sizes = rng.lognormal(np.log(step * (0.2 if is_outer else 0.02)), 0.6, (count, 2))
         if is_outer:
-            corners[:10], sizes[:10] = rng.uniform(0, 684, (10, 2)), 316
+            corners[:10] = rng.uniform(0, 684, (10, 2))
+            sizes[:10] = 316
     elif is_outer and shape == "identical":
-        corners[:], sizes[:] = 500, 20
+        corners[:] = 500
+        sizes[:] = 20
     elif is_outer and shape == "nested":
         sizes[:] = rng.uniform(0, 40, (count, 1))
         corners = 500 - sizes / 2
     elif is_outer and shape == "thin":
         for axis in (0, 1):
-            corners[axis::2, axis], sizes[axis::2, axis], sizes[axis::2, 1 - axis] = (
-                0,
-                1000,
-                step / 20,
-            )
+            corners[axis::2, axis] = 0
+            sizes[axis::2, axis] = 1000
+            sizes[axis::2, 1 - axis] = step / 20
     elif is_outer and shape == "points":
         sizes[:] = 0
     elif shape == "extremes":
@@ -88,7 +89,8 @@ def viewports(path: Path, shape: str, count: int, share: float) -> None:
     """Squares centred on inners, each just large enough to hold a share of them."""
     inners = np.fromfile(side(shape, count, 10_000, False)).reshape(-1, 4)
     sample = inners[:: max(1, round(share * count / 30))].T.copy()
-    squares, held = [], round(share * sample.shape[1])
+    squares = []
+    held = round(share * sample.shape[1])
     for box in inners[: round(20 / share**0.5)]:
         x, y = (box[:2] + box[2:]) / 2
         reach = np.maximum(
@@ -174,7 +176,8 @@ def container(path: Path, count: int, extension: str) -> None:
 
 @cached(".json")
 def coco(path: Path, count: int) -> None:
-    rng, images = np.random.default_rng(6), count // 7 + 1
+    rng = np.random.default_rng(6)
+    images = count // 7 + 1
     boxes = np.round(rng.uniform(0, 1, (count, 4)) * [440, 290, 210, 200], 2).tolist()
     with path.open("w") as file:
         listed = [
@@ -200,7 +203,8 @@ def photos(path: Path, count: int) -> None:
     """JPEGs of 640 by 480 with an EXIF block, and a COCO file with a box on each."""
     path.mkdir(exist_ok=True)
     noise = np.random.default_rng(8).integers(0, 256, (30, 40, 3), np.uint8)
-    exif, jpeg = Image.Exif(), io.BytesIO()
+    exif = Image.Exif()
+    jpeg = io.BytesIO()
     exif.update({271: "Maker", 272: "Model", 274: 1, 306: "2020:01:01 00:00:00"})
     Image.fromarray(noise).resize((640, 480)).save(jpeg, "JPEG", exif=exif)
     images = [

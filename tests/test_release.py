@@ -25,6 +25,7 @@ CITY = "--outer 9.7,53.4,10.3,53.7"
 FILES = {
     "bad.csv": "id,minx,miny,maxx,maxy\na,1,1,2,2\nb,3,1,2,2\n",
     "blank.csv": "minx,miny,maxx,maxy\n",
+    "unsized.csv": "image,xmin,ymin,xmax,ymax\nstreet.png,1,1,9,9\nfield.png,5,5,9000,9\n",
 }
 RUNS = [
     "check --outer 0,0,9,9 --inner 1,1,2,2 --json",
@@ -41,9 +42,31 @@ RUNS = [
     "filter bad.csv --outer 0,0,9,9 -o out.csv --json",
     "filter gone.csv --outer 0,0,9,9",
     "join examples/zones.csv bad.csv --outers examples/sheets.csv --json --unmatched",
+    "scan examples/dataset --images examples/dataset/images --json --all",
+    "filter examples/letter.hocr --against parent --grow -o out.hocr --json",
+    f"filter examples/zones.csv {CITY} --keep straddling -o out.csv --json",
     "tile 1,1,2,2",
     "tile 0,80,1,89",
     "completions bash",
+]
+# Runs whose whole standard output is promised, line by line.
+WRITING_RUNS = [
+    f"scan examples/zones.csv {CITY} --csv --all",
+    "scan examples/instances.json --csv",
+    "scan examples/letter.hocr --against parent --csv --all",
+    "scan bad.csv --outer 0,0,9,9 --csv --carry minx",
+    "join examples/zones.csv --outers examples/sheets.csv --csv --unmatched",
+    "tile examples/zones.csv --csv",
+    f"filter examples/zones.csv {CITY} --keep straddling",
+    f"filter examples/zones.csv {CITY} --keep contained,disjoint",
+    f"filter examples/zones.csv {CITY} --min-inside 50%",
+    f"filter examples/zones.csv {CITY} --clip",
+    "filter examples/instances.json --clip",
+    "filter examples/letter.hocr --against parent --grow",
+    "filter examples/catalogue.json --against bbox --grow",
+    "scan examples/dataset --images examples/dataset/images --csv --all",
+    "scan unsized.csv --images examples/dataset/images --csv --all",
+    "filter unsized.csv --images examples/dataset/images --clip",
 ]
 REQUESTS = [
     ("/", None),
@@ -80,14 +103,26 @@ def flags(binary, url):
         yield command, names | set(re.split(r",\s+", formats[1]) if formats else [])
 
 
-def runs(binary, url):
+def run_each(binary, lines):
     with tempfile.TemporaryDirectory() as folder:
         (Path(folder) / "examples").symlink_to(EXAMPLES)
         for name, text in FILES.items():
             (Path(folder) / name).write_text(text)
-        for line in RUNS:
+        for line in lines:
             done = subprocess.run([binary, *line.split()], cwd=folder, capture_output=True)
-            yield line, {f"exit {done.returncode}", *keys_in(done.stdout.decode())}
+            yield line, f"exit {done.returncode}", done.stdout.decode()
+
+
+def runs(binary, url):
+    for line, status, text in run_each(binary, RUNS):
+        yield line, {status, *keys_in(text)}
+
+
+def outputs(binary, url):
+    for line, status, text in run_each(binary, WRITING_RUNS):
+        rows = text.splitlines()
+        numbered = {f"line {number}: {row}" for number, row in enumerate(rows, 1)}
+        yield line, {status, f"{len(rows)} lines", *numbered}
 
 
 def routes(binary, url):
@@ -125,11 +160,16 @@ def python(binary, url):
     yield "records", keys(boxnest.scan(EXAMPLES / "instances.json").records)
 
 
-SURFACES = [flags, runs, routes, python]
+SURFACES = [flags, runs, outputs, routes, python]
+RECORDED = [
+    pytest.param(path, surface, id=f"{path.stem}-{surface.__name__}")
+    for path in sorted(RELEASED.glob("*.json"))
+    for surface in SURFACES
+    if surface.__name__ in json.loads(path.read_text())
+]
 
 
-@pytest.mark.parametrize("surface", SURFACES)
-@pytest.mark.parametrize("release", list(RELEASED.glob("*.json")), ids=lambda path: path.stem)
+@pytest.mark.parametrize(("release", "surface"), RECORDED)
 def test_nothing_released_is_gone_or_changed(release, surface, binary, url):
     now, then = dict(surface(binary, url)), json.loads(release.read_text())[surface.__name__]
     lost = {name: set(facts) - now.get(name, set()) for name, facts in then.items()}
@@ -142,16 +182,28 @@ def indexes():
         boxnest.Index([(0, 0, 10, 10), (5, 0, 15, 10), (1, 1, 1, 1)], tolerance="10%"),
         boxnest.Index([(0, 0, huge + 1, 1), (0, 0, huge, 1)]),
         boxnest.Index([]),
+        boxnest.InnerIndex([(1, 1, 2, 2), (8, 8, 12, 12), (20, 20, 21, 21), (0, 0, 10, 10)]),
+        boxnest.InnerIndex([(1, 1, 2, 2), (3, 1, 2, 2), (4, 4, 5, 5)], invalid="mask"),
+        boxnest.InnerIndex([]),
     ]
 
 
-@pytest.mark.parametrize("path", list(RELEASED.glob("*.pickle")), ids=lambda path: path.stem)
+@pytest.mark.parametrize("path", sorted(RELEASED.glob("*.pickle")), ids=lambda path: path.stem)
 def test_a_released_index_loads_and_answers_as_it_did(path):
     widened, exact, empty = pickle.loads(path.read_bytes())[:3]
     outer, inner = widened.join([(4, 0, 11, 1), (-1.5, 0, 1, 1), (1, 1, 1, 1), (16, 11, 16, 11)])
     assert (outer.tolist(), inner.tolist()) == ([0, 1, 0, 2, 1], [0, 0, 2, 2, 3])
     assert exact.containing((0, 0, 2**60 + 1, 1)).tolist() == [0]
     assert (len(widened), len(exact), len(empty)) == (3, 2, 0)
+
+
+def test_a_released_inner_index_loads_and_answers_as_it_did():
+    plain, masked, empty = pickle.loads((RELEASED / "a42f37f.pickle").read_bytes())[3:]
+    viewport = (0, 0, 10, 10)
+    assert plain.within(viewport).tolist() == [0, 3]
+    assert plain.straddling(viewport).tolist() == [1]
+    assert masked.within(viewport).tolist() == [0, 2]
+    assert (len(plain), len(masked), len(empty)) == (4, 3, 0)
 
 
 if __name__ == "__main__":

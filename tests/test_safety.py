@@ -106,8 +106,11 @@ def test_a_closed_pipe_is_quiet(binary, tmp_path, words):
         assert (process.stderr.read(), process.wait()) == (b"", 141)
 
 
-@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM, signal.SIGQUIT, signal.SIGKILL])
-def test_a_signal_leaves_the_earlier_output(binary, tmp_path, stop):
+@pytest.mark.parametrize(
+    ("stop", "status"),
+    [(signal.SIGINT, 130), (signal.SIGTERM, 130), (signal.SIGQUIT, 131), (signal.SIGKILL, -9)],
+)
+def test_a_signal_leaves_the_earlier_output(binary, tmp_path, stop, status):
     (target := tmp_path / "b.csv").write_text("earlier")
     with subprocess.Popen(
         [binary, "filter", "-", *OUTER, "-o", target], stdin=subprocess.PIPE
@@ -118,7 +121,7 @@ def test_a_signal_leaves_the_earlier_output(binary, tmp_path, stop):
             assert process.poll() is None
             time.sleep(0.01)
         process.send_signal(stop)
-        assert process.wait() != 0
+        assert process.wait() == status
     assert target.read_text() == "earlier"
     assert stop == signal.SIGKILL or os.listdir(tmp_path) == ["b.csv"]
 

@@ -3,7 +3,10 @@
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
-use boxnest_io::{Against, Depth, FilterOptions, Listing, Options, Report, Show};
+use boxnest_io::{
+    Against, Counts, Depth, ErrorKind, FilterOptions, Filtered, Listing, Options, Report, Show,
+    parse_keep,
+};
 
 thread_local!(static FOLDER: tempfile::TempDir = tempfile::tempdir().unwrap());
 
@@ -11,6 +14,37 @@ pub fn save(name: &str, bytes: &[u8]) -> PathBuf {
     let path = FOLDER.with(|folder| folder.path().join(name));
     std::fs::write(&path, bytes).unwrap();
     path
+}
+
+/// What `filter` is asked to do.
+#[derive(Clone, Copy, PartialEq)]
+enum Task {
+    Drop,
+    Clip,
+    Grow,
+    KeepOutside,
+}
+
+/// Scans and filters a file in each way that there is, with options that its length picks.
+pub fn exercise(name: &str, formats: &[&str], bytes: &[u8]) {
+    let path = save(name, bytes);
+    let pick = bytes.len();
+    for against in [None, Some(Against::Own), Some(Against::Parent), Some(Against::StoredBbox)] {
+        let mut options = Options { threads: NonZeroUsize::new(1), ..Options::default() };
+        options.allow_empty = true;
+        options.outer.against = against;
+        options.outer.outer = against.is_none().then(|| "0,0,10,10".into());
+        options.rule.tolerance = pick.is_multiple_of(5).then(|| "0.5".parse().unwrap());
+        options.read.format = formats.get(pick / 2 % (2 * formats.len())).map(|&name| name.into());
+        options.read.columns =
+            pick.is_multiple_of(7).then(|| ["2", "3", "4", "5"].map(Into::into).into());
+        options.read.parts = pick.is_multiple_of(3);
+        let Some(scanned) = scan(&path, &options) else { continue };
+        let can_grow = matches!(against, Some(Against::Parent | Against::StoredBbox));
+        let rarer = if can_grow { Task::Grow } else { Task::KeepOutside };
+        let task = [Task::Drop, Task::Clip, Task::Drop, rarer][pick % 4];
+        filter_and_compare(&path, &options, task, &scanned);
+    }
 }
 
 fn scan(path: &Path, options: &Options) -> Option<Report> {
@@ -23,48 +57,63 @@ fn scan(path: &Path, options: &Options) -> Option<Report> {
         render,
         write: &mut |_| Ok(()),
     };
-    boxnest_io::scan(&[path.into()], options, listing)
-        .ok()
-        .filter(|report| report.failures.is_empty())
+    let report = boxnest_io::scan(&[path.into()], options, listing).ok()?;
+    report.failures.is_empty().then_some(report)
 }
 
-/// Scans and filters a file, with options that its length picks. Each record must be kept or
-/// rejected, and what was kept must scan clean, but for the boxes that it says were left uncut.
-pub fn exercise(name: &str, formats: &[&str], bytes: &[u8]) {
-    let path = save(name, bytes);
-    let pick = bytes.len();
-    for against in [None, Some(Against::Own), Some(Against::Parent), Some(Against::StoredBbox)] {
-        let mut options = Options { threads: NonZeroUsize::new(1), ..Options::default() };
-        options.outer.against = against;
-        options.outer.outer = against.is_none().then(|| "0,0,10,10".into());
-        options.read.format = formats.get(pick / 2 % (2 * formats.len())).map(|&name| name.into());
-        options.read.columns = (pick % 7 == 0).then(|| ["2", "3", "4", "5"].map(Into::into).into());
-        options.read.parts = pick % 3 == 0;
-        let Some(scanned) = scan(&path, &options) else { continue };
-        let [output, rejects] =
-            ["kept", "rejects"].map(|stem| path.with_file_name(format!("{stem}-{name}")));
-        let mut how = FilterOptions { clip: pick % 2 == 1, ..FilterOptions::default() };
-        how.output = Some(output.clone());
-        how.rejects = Some(rejects);
-        let Ok((report, filtered, pending)) =
-            boxnest_io::filter(&path, &options, &how, Depth::default())
-        else {
-            continue;
+/// Each record must be kept or rejected, and each output must hold what `filter` says that it does.
+fn filter_and_compare(path: &Path, options: &Options, task: Task, scanned: &Report) {
+    let name = path.file_name().unwrap().display();
+    let output = path.with_file_name(format!("kept-{name}"));
+    let rejects = path.with_file_name(format!("rejects-{name}"));
+    let mut how = FilterOptions { output: Some(output.clone()), ..FilterOptions::default() };
+    how.rejects = (task != Task::Grow).then(|| rejects.clone());
+    how.clip = task == Task::Clip;
+    how.grow = task == Task::Grow;
+    if task == Task::KeepOutside {
+        how.keep = ["straddling", "disjoint"].map(|word| parse_keep(word).unwrap()).into();
+    }
+    let (report, filtered, pending) =
+        match boxnest_io::filter(path, options, &how, Depth::default()) {
+            Ok(done) => done,
+            Err(error) => {
+                // A file that `scan` has read may be refused as a whole, but no place in it can turn
+            // out to be damaged.
+            assert!(error.kind == ErrorKind::Input && error.offset.is_none(), "{error}");
+                return;
+            }
         };
-        pending.commit().unwrap();
-        assert_eq!(report.counts, scanned.counts);
-        let kept = filtered.kept + filtered.clipped;
-        // Outermost elements may be outers and no records, and be dropped when they are emptied.
-        assert!(kept + filtered.dropped == report.counts.total || against == Some(Against::Parent));
-        // Damaged input is read by guesses, which the rows that are left may not bear out.
-        let is_sound = report.counts.invalid + report.counts.empty == 0;
-        if is_sound && kept > 0 {
-            // What is left of a damaged file may be taken for another format.
-            options.read.format = scanned.read_as.first().map(|it| it.format.clone());
-            let again = scan(&output, &options).expect("the output can be read").counts;
-            // A pose whose keypoints were all cut has nothing left to check in its box.
-            let emptied = if against == Some(Against::StoredBbox) { again.empty } else { 0 };
-            assert_eq!((again.total, again.contained + emptied), (kept, kept - filtered.unclipped));
-        }
+    pending.commit().unwrap();
+    assert_eq!(report.counts, scanned.counts);
+    assert_eq!(filtered.kept + filtered.clipped + filtered.dropped, report.counts.total);
+
+    // Damaged input is read by guesses, which the rows that are left may not bear out.
+    if report.counts.invalid + report.counts.empty > 0 {
+        return;
+    }
+    let mut options = options.clone();
+    options.read.format = scanned.read_as.first().map(|it| it.format.clone());
+    let counts_of = |path| scan(path, &options).expect("the output can be read").counts;
+    if filtered.kept + filtered.clipped > 0 {
+        compare_output(&counts_of(&output), &filtered, task);
+    }
+    // The rejects of nested layout also hold the elements around those that were dropped.
+    if filtered.dropped > 0 && options.outer.against.is_none() && task == Task::Drop {
+        let rejected = counts_of(&rejects);
+        assert!(rejected.total >= filtered.dropped);
+        assert_eq!(rejected.outside, report.counts.outside);
+    }
+}
+
+fn compare_output(again: &Counts, filtered: &Filtered, task: Task) {
+    let written = filtered.kept + filtered.clipped;
+    assert_eq!(again.total, written);
+    assert_eq!(again.invalid, 0);
+    // A pose whose keypoints were all cut has nothing left to check in its box.
+    assert!(again.empty <= filtered.clipped);
+    match task {
+        Task::Drop | Task::Clip => assert_eq!(again.outside, filtered.unclipped),
+        Task::Grow => assert!(again.outside == 0 || filtered.not_grown > 0),
+        Task::KeepOutside => assert_eq!(again.contained, 0),
     }
 }

@@ -36,7 +36,8 @@ class Index:
     def _build(self, outers: Boxes, tolerance: str) -> None:
         if (row := run_kernel([outers, outers], 0, as_mask=False)[1]) is not None:
             outers.refuse(row)
-        self._outers, self._tolerance = outers, tolerance
+        self._outers = outers
+        self._tolerance = tolerance
         self._lay_out()
 
     def _lay_out(self) -> None:
@@ -87,7 +88,8 @@ class Index:
         """Whether some outer contains each inner. The options are those of `boxnest.contains`."""
         boxes = read(inners, "inner", box_format)
         first = self._index.first(boxes.arrays, boxes.format)
-        is_held, is_invalid = first >= 0, first == -2
+        is_held = first >= 0
+        is_invalid = first == -2
         if self._is_rounded(boxes):
             is_held = np.isin(np.arange(len(boxes)), self._join(boxes, "mask", None)[1])
             is_invalid = run_kernel([boxes, boxes], 0, as_mask=False)[0] == INVALID
@@ -117,7 +119,8 @@ class Index:
                 )[0]
                 == 0
             )
-            outer, inner = outer[holds], inner[holds]
+            outer = outer[holds]
+            inner = inner[holds]
             first_invalid = run_kernel([inners, inners], 0, as_mask=False)[1]
         if not masks(invalid):
             refuse([inners], first_invalid)

@@ -44,7 +44,8 @@ class KeyedIndex(Index):
     """`inner_keys` are keys, or the name of the inners' column that has them."""
 
     def __init__(self, outers: Any, tolerance: float | str, keys: Any, inner_keys: Any) -> None:
-        self._keys, self._inner_keys = keys, inner_keys
+        self._keys = keys
+        self._inner_keys = inner_keys
         super().__init__(outers, tolerance=tolerance)
 
     def __getstate__(self) -> dict[str, Any]:
@@ -67,7 +68,8 @@ class KeyedIndex(Index):
     def _groups_of(self, keys: Array) -> Numbered:
         if keys.dtype.kind in "iu" and len(keys):
             # Whole numbers are mostly close together, and then are looked up once each.
-            least, greatest = int(keys.min()), int(keys.max())
+            least = int(keys.min())
+            greatest = int(keys.max())
             if greatest - least < len(keys) and keys.dtype.itemsize > 2:
                 each = [self._groups.get(key, -1) for key in range(least, greatest + 1)]
                 groups: Numbered = np.array(each, np.int64)[keys - keys.min()]
@@ -82,7 +84,8 @@ class KeyedIndex(Index):
         invalid: Invalid = "raise",
         threads: int | None = None,
     ) -> tuple[Numbered, Numbered]:
-        boxes, keys = read(inners, "inner", box_format), self._inner_keys
+        boxes = read(inners, "inner", box_format)
+        keys = self._inner_keys
         keys = _as_keys(_column(inners, keys) if isinstance(keys, str) else keys, len(boxes))
         joined = self._keyed.join(boxes.arrays, boxes.format, self._groups_of(keys))
         return self._confirm(joined, boxes, invalid)

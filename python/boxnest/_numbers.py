@@ -46,7 +46,8 @@ def is_missing(value: Any) -> bool:
 
 def split(array: Array) -> tuple[Array, Array | None]:
     """The nearest floats, contiguous, and what rounding to them lost, if anything."""
-    kind, size = array.dtype.kind, array.dtype.itemsize
+    kind = array.dtype.kind
+    size = array.dtype.itemsize
     if kind == "f" and size <= 8:
         return np.require(array, np.float64 if size == 8 else np.float32, ["C", "A"]), None
     if kind in "iu" and (

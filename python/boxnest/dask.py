@@ -100,7 +100,9 @@ def _partitioned_like(frame: Any, other: Any) -> Any:
     have, want = dask.compute(frame.map_partitions(len), other.map_partitions(len))
     if sum(have) != sum(want):
         raise ValueError(f"expected {sum(want)} rows, one for each box, but got {sum(have)}")
-    parts, starts, ends = frame.to_delayed(), np.cumsum([0, *have]), np.cumsum([0, *want])
+    parts = frame.to_delayed()
+    starts = np.cumsum([0, *have])
+    ends = np.cumsum([0, *want])
     pieces = []
     for start, end, index in zip(ends, ends[1:], other.index.to_delayed(), strict=False):
         first = min(int(np.searchsorted(starts, start, "right")), len(parts)) - 1
@@ -122,7 +124,8 @@ def _each(check: Any, outer: Any, inners: Any, dtype: str) -> Any:
         np.empty((0, 2 if check.keywords["box_format"] == "xy" else 4)),
     )
     if is_single:
-        check, outer = partial(_with_outer, check, outers.exact(0)), None
+        check = partial(_with_outer, check, outers.exact(0))
+        outer = None
     if not isinstance(inners, da.Array):
         if not (is_single or hasattr(outer, "map_partitions")):
             raise TypeError("expected one outer, or a Dask data frame with one for each inner")

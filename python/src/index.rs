@@ -152,8 +152,8 @@ impl Index {
                     Some(eight) => *eight = [inner; 8],
                     None => inners[at..at + count as usize].fill(inner),
                 }
-                inner = inner + 1;
-                at = at + count as usize;
+                inner += 1;
+                at += count as usize;
             }
         }
     }

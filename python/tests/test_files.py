@@ -1,4 +1,5 @@
 import pickle
+import re
 import subprocess
 import sys
 import warnings
@@ -123,3 +124,18 @@ def test_join_on_keys():
         ]
     with pytest.raises(ValueError, match="'day'.*'page'"):
         boxnest.join(cells, words, on="day")
+
+
+def flags_of(command):
+    text = subprocess.check_output([sys.executable, "-m", "boxnest", command, "--help"], text=True)
+    return {name.replace("-", "_") for name in re.findall(r"^ +(?:-\w, )?--([a-z-]+)", text, re.M)}
+
+
+def test_each_flag_that_scan_and_join_share_is_a_keyword():
+    about_printing = {"help", "json", "csv", "quiet"}
+    shared = flags_of("scan") & flags_of("filter") & flags_of("join") - about_printing
+    with pytest.raises(TypeError, match="expected") as refusal:
+        boxnest.scan(EXAMPLES / "instances.json", unheard_of=1)
+    accepted = set(str(refusal.value).split("; expected ")[1].split(", "))
+    assert len(shared) > 20
+    assert shared <= accepted == set(boxnest._files.Options.__annotations__)

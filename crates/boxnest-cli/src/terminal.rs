@@ -51,7 +51,7 @@ pub fn describe(finding: &Finding) -> String {
     printable(&format!("{}{comma}{title}: {}", finding.place(), finding.explanation()))
 }
 
-/// The same, for the first of `count` records that have one fault.
+/// Describes the first of `count` records that have the same fault, and counts the others.
 pub fn describe_alike(first: &Finding, count: u64) -> String {
     describe(first) + &likewise(count, "more record")
 }

@@ -48,7 +48,7 @@ pub use value::{
 };
 
 /// Gives the fuzzer the parsers of single values.
-#[cfg(fuzzing)]
+#[doc(hidden)]
 pub fn parse_as_every_value(bytes: &[u8]) {
     use decode::geometry::{shape::Shape, wkb, wkt};
     use value::DecimalMark::{Comma, Either, Point, Unknown};

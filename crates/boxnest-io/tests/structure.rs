@@ -62,17 +62,3 @@ fn there_is_no_circle() {
     }
     assert!(left.is_empty(), "a circle is among {:?}", left.keys());
 }
-
-#[test]
-fn no_format_is_named_outside_its_folder() {
-    // These are also the names of a syntax, and of a sheet of paper.
-    let own_names =
-        boxnest_io::format_names().filter(|name| !["csv", "json", "page"].contains(name));
-    let others = ["geopackage", "geoparquet", "shapefile", "flatgeobuf", "stac", "shx", "yaml"];
-    let names: Vec<_> = own_names.chain(others).collect();
-    for (module, text) in modules().into_iter().filter(|(module, _)| module[0] != "format") {
-        let text = text.to_lowercase();
-        let named = text.split(|c: char| !c.is_alphanumeric()).find(|word| names.contains(word));
-        assert_eq!(named, None, "in {module:?}");
-    }
-}

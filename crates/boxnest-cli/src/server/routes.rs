@@ -26,7 +26,7 @@ const JSON: &str = "application/json";
 const POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; \
                       img-src data:; base-uri 'none'; form-action 'none'; frame-ancestors 'none'";
 
-/// What batches take turns at.
+/// Large batches wait here for their turn, so that they cannot use up the processors or the memory.
 struct Resources {
     workers: Semaphore,
     bytes: Arc<Semaphore>,

@@ -70,6 +70,64 @@ fn hints_are_given_only_where_the_records_show_it() {
     }
 }
 
+/// Asserts that scanning `shows` gives the hint, and that scanning `does_not` does not.
+#[track_caller]
+fn is_given_only_for(words: &str, line: &str, shows: &str, does_not: &str) {
+    let ran = on_file(line, shows);
+    assert!(ran.err.contains(words), "{ran:?}");
+    let ran = on_file(line, does_not);
+    assert!(!ran.err.contains(words), "{ran:?}");
+}
+
+#[test]
+fn degrees_and_metres_are_told_apart() {
+    let metres = "x1,y1,x2,y2\n560000,5930000,561000,5931000\n";
+    let degrees = "x1,y1,x2,y2\n20,53,21,54\n";
+    is_given_only_for("records look like metres", "scan a.csv --outer 9,53,11,54", metres, degrees);
+    let in_metres = "scan a.csv --outer 6e5,59e5,7e5,60e5";
+    is_given_only_for("records look like degrees", in_metres, degrees, metres);
+}
+
+#[test]
+fn hints_about_labels_follow_the_labels() {
+    let coco = |width: u32, bbox: &str| {
+        let image = format!(r#"{{"id":1,"file_name":"a.jpg","width":{width},"height":100}}"#);
+        format!(r#"{{"images":[{image}],"annotations":[{{"id":1,"image_id":1,"bbox":[{bbox}]}}]}}"#)
+    };
+    for (words, shows, does_not) in [
+        ("rounding of printed digits", coco(100, "50.00,1,50.01,1"), coco(100, "50.00,1,50.50,1")),
+        ("width or height of zero", coco(0, "1,1,5,5"), coco(3, "1,1,5,5")),
+        ("read as two corners", coco(100, "60,60,90,90"), coco(100, "60,60,50,50")),
+        ("with no area", coco(100, "1,1,0,5"), coco(100, "1,1,5,5")),
+    ] {
+        is_given_only_for(words, "scan a.json", &shows, &does_not);
+    }
+    let yolo = "scan a.txt --format yolo";
+    is_given_only_for("seem to be pixels", yolo, "0 50 50 20 20\n", "0 0.9 0.9 0.4 0.4\n");
+}
+
+#[test]
+fn boxes_within_chosen_records_are_pointed_out() {
+    let form = |words: &str| format!(r#"{{"form":[{{"box":[1,1,5,5],"words":[{words}]}}]}}"#);
+    let line = "scan a.json --key form --outer 0,0,9,9";
+    is_given_only_for("hold further boxes", line, &form(r#"{"box":[1,1,2,2]}"#), &form(r#""a""#));
+}
+
+#[test]
+fn hints_about_outers_follow_their_file() {
+    let files = folder(&[
+        ("words.csv", "page,x1,y1,x2,y2\n1,1,1,2,2\n2,1,1,2,2\n"),
+        ("none.csv", "x1,y1,x2,y2\n"),
+        ("paged.csv", "page,x1,y1,x2,y2\n1,0,0,9,9\n2,5,5,9,9\n"),
+        ("plain.csv", "x1,y1,x2,y2\n0,0,9,9\n5,5,9,9\n"),
+    ]);
+    let hints = |outers: &str| files.run(&format!("scan words.csv --outers {outers}")).err;
+    for (words, shows) in [("has no outers in it", "none.csv"), ("--on page", "paged.csv")] {
+        assert!(hints(shows).contains(words), "{}", hints(shows));
+        assert!(!hints("plain.csv").contains(words));
+    }
+}
+
 #[test]
 fn two_systems_are_told_by_their_definitions_and_not_their_names() {
     let file = |name: &str, meridian: u8| {

@@ -14,7 +14,7 @@ mod tools;
 mod trust;
 
 use std::fs;
-use std::process::Command;
+use std::process::{Command, Output};
 
 use serde_json::Value;
 
@@ -57,13 +57,21 @@ impl Folder {
     fn run(&self, line: &str) -> Ran {
         let mut command = Command::new(env!("CARGO_BIN_EXE_boxnest"));
         let output = command.args(line.split(' ')).current_dir(&self.0).output().unwrap();
-        let [out, err] =
-            [output.stdout, output.stderr].map(|bytes| String::from_utf8_lossy(&bytes).into());
-        Ran { status: output.status.code().unwrap(), out, err }
+        Ran::of(output)
     }
 }
 
 impl Ran {
+    /// Fails if the command panicked or was ended by a signal, whatever the test goes on to ask.
+    #[track_caller]
+    fn of(output: Output) -> Self {
+        let out = String::from_utf8_lossy(&output.stdout).into_owned();
+        let err = String::from_utf8_lossy(&output.stderr).into_owned();
+        let status = output.status.code().unwrap_or_else(|| panic!("ended by a signal: {err}"));
+        assert!(status != 101 && !err.contains("panicked"), "{err}");
+        Self { status, out, err }
+    }
+
     fn lines(&self) -> Vec<Value> {
         self.out.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
     }

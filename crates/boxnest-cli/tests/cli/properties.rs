@@ -234,7 +234,8 @@ fn no_damage_hides_a_box_that_is_outside() {
             }
             if text.contains("777.77") || text.contains("767.77") {
                 folder.write(name, &text);
-                assert_ne!(folder.run(&format!("scan {name} {}", flags(name))).status, 0, "{text}");
+                let status = folder.run(&format!("scan {name} {}", flags(name))).status;
+                assert!([1, 2].contains(&status), "{text}");
             }
         }
     }

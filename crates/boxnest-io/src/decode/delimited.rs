@@ -16,7 +16,7 @@ enum Quote {
     /// The place after the closing quote.
     Closed(usize),
     Stray,
-    /// The text ends first.
+    /// The text ends before the quote is closed.
     Open,
 }
 
@@ -92,7 +92,7 @@ fn last_boundary(text: &[u8], delimiter: u8) -> Option<usize> {
 }
 
 pub struct RowSpan {
-    /// With its line break.
+    /// The bytes of the row, with its line break.
     pub span: Range<usize>,
     pub has_stray_quote: bool,
 }

@@ -113,7 +113,7 @@ fn find_closing_bracket<S: Simd>(simd: S, text: &[u8], start: usize) -> Option<u
             bytes.simd_eq(b'"') | bytes.simd_eq(b'\\') | bytes.simd_eq(open) | bytes.simd_eq(close);
         // Most blocks of a geometry have nothing but numbers.
         if !marks.any_true() {
-            at = at + 64;
+            at += 64;
             escape_carried = 0;
             continue;
         }

@@ -23,10 +23,10 @@ pub struct CutParts {
 /// All the polygons of a record together.
 #[derive(Clone, Copy)]
 pub struct CutPolygons {
-    /// Their envelope before the cut, and after it.
+    /// The envelope of the polygons before the cut. The next field has it after the cut.
     pub before: Bounds,
     pub after: Bounds,
-    /// Their area after the cut.
+    /// The area of the polygons after the cut.
     pub area: f64,
 }
 

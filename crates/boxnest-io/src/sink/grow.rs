@@ -8,7 +8,7 @@ use crate::model::{
 };
 use crate::value::Against;
 
-/// Returns the numbers to rewrite.
+/// Enlarges each outer of a batch to hold its inners, and returns the edits that write that down.
 pub fn grow(batch: &Batch, filtered: &mut Filtered) -> Vec<Edit> {
     let mut grower = Grower { batch, filtered, edits: Vec::new() };
     if batch.source.against == Against::Parent {

@@ -25,7 +25,7 @@ impl Recount {
         }
     }
 
-    /// A count belongs here.
+    /// Notes that a count, which is not yet known, belongs at this place in the output.
     pub fn leave_room(&mut self) {
         self.held.push(SpooledTempFile::new(HELD_BYTES));
     }

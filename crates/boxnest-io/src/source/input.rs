@@ -57,7 +57,7 @@ pub struct Input {
     /// The size on disk. Pipes have none.
     size: Option<u64>,
     is_packed: bool,
-    /// For a pipe.
+    /// When to stop waiting for more from a pipe. A file has no deadline.
     deadline: Option<Deadline>,
     /// The bytes that have come from the file or the pipe.
     taken: Arc<AtomicU64>,

@@ -18,7 +18,7 @@ pub struct PhotoFolder {
     exif: bool,
     /// Each is read once, when a label first asks for it.
     files: Vec<(PathBuf, OnceLock<Lookup>)>,
-    /// By [`key`].
+    /// The places in `files` of the images that have each [`key`].
     places: FxHashMap<String, Vec<usize>>,
 }
 

@@ -61,7 +61,7 @@ static SCALES: [[f64; 2]; WIDTH + 1] = {
 /// Working memory for `N` numbers, a multiple of four.
 pub struct Digits<const N: usize> {
     heads: [[u8; WIDTH]; N],
-    /// Filled up with zeros.
+    /// The digits that did not fit into the head, padded with zeros.
     tails: [[u8; 8]; N],
     scales: [f64; N],
 }

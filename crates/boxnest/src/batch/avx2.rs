@@ -62,7 +62,7 @@ kernel!(
 fn redo(avx2: Avx2, outer: [f64; 4], inners: View<f64>, run: &mut [u8; BOXES]) {
     avx2.vectorize(
         #[inline(always)]
-        || super::kernel::fill(View::One(outer), inners, run),
+        || super::portable::fill(View::One(outer), inners, run),
     );
 }
 

@@ -1,20 +1,15 @@
-//! One branch-free loop, compiled once for each instruction set, and the choice among them.
+//! Chooses the loop that suits this processor.
 
-use super::INVALID;
 use super::layout::View;
-use crate::prefetch::prefetch_ahead;
-use crate::rule;
+use super::portable;
 use crate::scalar::Scalar;
-
-/// The rows that are checked between two prefetches.
-const STRIDE: usize = 64;
 
 /// Fills `bits` with the best instructions that this processor has. The lengths must agree.
 pub(super) fn fastest<T: Scalar>(outers: View<T>, inners: View<T>, bits: &mut [u8]) {
     #[cfg(feature = "std")]
     at_level(fearless_simd::Level::new(), outers, inners, bits);
     #[cfg(not(feature = "std"))]
-    portable(outers, inners, bits);
+    portable::fill_ahead(outers, inners, bits);
 }
 
 #[cfg(feature = "std")]
@@ -29,71 +24,9 @@ fn at_level<T: Scalar>(
         && let (Some(View::One(outer)), Some(wide)) = (outers.as_f64(), inners.as_f64())
     {
         let done = super::avx2::fill(avx2, outer, wide, bits);
-        return fill(outers, inners.slice(done..bits.len()), &mut bits[done..]);
+        return portable::fill(outers, inners.slice(done..bits.len()), &mut bits[done..]);
     }
-    fearless_simd::dispatch!(level, _ => portable(outers, inners, bits));
-}
-
-/// Binds `$get` to a function from an index to a box, in a copy of `$body` for each layout.
-/// Cutting the slices to `$len` first lets the compiler drop the bounds checks.
-macro_rules! with_getter {
-    ($view:expr, $len:expr, |$get:ident| $body:expr) => {
-        match $view {
-            View::One(only) => {
-                let $get = |_: usize| (only, true);
-                $body
-            }
-            View::Rows(rows) => {
-                let rows = &rows[..$len];
-                let $get = |i: usize| (rows[i], rule::is_valid(rows[i]));
-                $body
-            }
-            View::Valid(boxes) => {
-                let boxes = &boxes[..$len];
-                let $get = |i: usize| (boxes[i].to_array(), true);
-                $body
-            }
-            View::Columns([a, b, c, d]) => {
-                let a = &a[..$len];
-                let b = &b[..$len];
-                let c = &c[..$len];
-                let d = &d[..$len];
-                let $get = |i: usize| {
-                    let bounds = [a[i], b[i], c[i], d[i]];
-                    (bounds, rule::is_valid(bounds))
-                };
-                $body
-            }
-        }
-    };
-}
-
-#[inline(always)]
-fn portable<T: Scalar>(outers: View<T>, inners: View<T>, bits: &mut [u8]) {
-    if let View::Rows(rows) = inners {
-        // Turning rows into columns leaves too few reads in flight to fill the memory bus.
-        for (nth, bits) in bits.chunks_mut(STRIDE).enumerate() {
-            let part = nth * STRIDE..nth * STRIDE + bits.len();
-            rows[part.start..].first_chunk::<STRIDE>().into_iter().for_each(prefetch_ahead);
-            fill(outers.slice(part.clone()), View::Rows(&rows[part]), bits);
-        }
-    } else {
-        fill(outers, inners, bits);
-    }
-}
-
-#[inline(always)]
-#[expect(clippy::needless_range_loop, reason = "one index for all slices is what vectorises")]
-pub(super) fn fill<T: Scalar>(outers: View<T>, inners: View<T>, bits: &mut [u8]) {
-    let len = bits.len();
-    with_getter!(outers, len, |outer_at| with_getter!(inners, len, |inner_at| {
-        for i in 0..len {
-            let (outer, outer_valid) = outer_at(i);
-            let (inner, inner_valid) = inner_at(i);
-            let failed = rule::failed_bits(outer, inner);
-            bits[i] = if outer_valid & inner_valid { failed } else { INVALID };
-        }
-    }));
+    fearless_simd::dispatch!(level, _ => portable::fill_ahead(outers, inners, bits));
 }
 
 #[cfg(all(test, feature = "std"))]
@@ -141,7 +74,7 @@ mod tests {
                         let mut bits = vec![0xff; len];
                         match level {
                             Some(level) => at_level(level, outers, inners, &mut bits),
-                            None => portable(outers, inners, &mut bits),
+                            None => portable::fill_ahead(outers, inners, &mut bits),
                         }
                         assert_eq!(bits, want, "{level:?} {outers:?} {inners:?}");
                     }

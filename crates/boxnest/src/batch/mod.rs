@@ -31,6 +31,7 @@
 mod avx2;
 mod kernel;
 mod layout;
+mod portable;
 
 pub use layout::{Boxes, Columns, LengthMismatch, Outers};
 

@@ -105,7 +105,7 @@ pub(super) fn key(steps: [i32; 4], place: [i32; 2]) -> Key {
 /// A run of blocks, a finer grid, or a deferral to the tree.
 #[derive(Clone, Copy)]
 pub(super) struct Cell {
-    /// The first block, or the grid.
+    /// The number of the cell's first block, or that of the finer grid which takes its place.
     pub start: u32,
     pub len: u32,
 }
@@ -123,7 +123,7 @@ impl Cell {
         self.len == u32::MAX
     }
 
-    /// `None` for the tree.
+    /// The cell's blocks, or `None` if its outers must be looked up in the tree.
     #[inline(always)]
     pub fn blocks(self) -> Option<Range<usize>> {
         (self.len > 0).then(|| self.start as usize..self.start as usize + self.len as usize)

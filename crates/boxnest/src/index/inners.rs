@@ -39,10 +39,10 @@ const BATCH: usize = 48;
 #[derive(Clone)]
 pub struct InnerIndex<T: Scalar = f64> {
     inners: Vec<Aabb<T>>,
-    /// Their numbers along the curve, padded to whole leaves.
+    /// The numbers of the inners in the order of the Hilbert curve, padded to whole leaves.
     order: Vec<u32>,
     leaves: Vec<Keys>,
-    /// From the parents of the leaves up to the root.
+    /// The nodes, level by level, from the parents of the leaves up to the root.
     levels: Vec<Vec<Node>>,
     instructions: Level,
 }
@@ -59,7 +59,7 @@ type Key = [f32; 4];
 #[repr(align(64))]
 struct Keys([[f32; FANOUT]; 4]);
 
-/// Of each child.
+/// For each child of a node, the least and the greatest keys of all inners below that child.
 #[derive(Clone, Copy)]
 struct Node {
     least: Keys,
@@ -166,7 +166,7 @@ impl<T: Scalar> InnerIndex<T> {
         self.search::<false>(outer, found);
     }
 
-    /// The same, for the inners that `outer` does not contain but shares a point with.
+    /// Replaces `found` with the inners that `outer` does not contain but shares a point with.
     pub fn straddling(&self, outer: &Aabb<T>, found: &mut Vec<u32>) {
         found.clear();
         self.search::<true>(outer, found);
@@ -179,7 +179,7 @@ impl<T: Scalar> InnerIndex<T> {
         count
     }
 
-    fn search<const STRADDLING: bool>(&self, outer: &Aabb<T>, found: &mut impl Found) {
+    fn search<const STRADDLING: bool>(&self, outer: &Aabb<T>, found: &mut impl Matches) {
         let near = key(outer);
         let search = Search::<T, STRADDLING> {
             index: self,
@@ -214,7 +214,7 @@ fn ones(mut bits: u32) -> impl Iterator<Item = usize> {
 
 impl<T: Scalar, const STRADDLING: bool> Search<'_, T, STRADDLING> {
     #[inline(always)]
-    fn nodes<S: Simd>(&self, simd: S, level: usize, nodes: &[u32], found: &mut impl Found) {
+    fn nodes<S: Simd>(&self, simd: S, level: usize, nodes: &[u32], found: &mut impl Matches) {
         let mut batch = [0; BATCH + FANOUT];
         let mut len = 0;
         for &number in nodes {
@@ -267,7 +267,7 @@ impl<T: Scalar, const STRADDLING: bool> Search<'_, T, STRADDLING> {
 
     /// Recursion cannot be inlined, so the instruction set is named anew.
     #[inline(never)]
-    fn children<S: Simd>(&self, simd: S, level: usize, children: &[u32], found: &mut impl Found) {
+    fn children<S: Simd>(&self, simd: S, level: usize, children: &[u32], found: &mut impl Matches) {
         simd.vectorize(
             #[inline(always)]
             || match level.checked_sub(1) {
@@ -283,16 +283,16 @@ impl<T: Scalar, const STRADDLING: bool> Search<'_, T, STRADDLING> {
     }
 
     #[inline(always)]
-    fn leaf<S: Simd>(&self, simd: S, leaf: usize, found: &mut impl Found) {
+    fn leaf<S: Simd>(&self, simd: S, leaf: usize, found: &mut impl Matches) {
         let keys = &self.index.leaves[leaf];
         let members = &self.index.order.as_chunks().0[leaf];
-        let mut sure = lanes!(simd, keys, simd_gt, self.near);
-        let mut possible = lanes!(simd, keys, simd_ge, self.near);
+        let surely_inside = lanes!(simd, keys, simd_gt, self.near);
+        let possibly_inside = lanes!(simd, keys, simd_ge, self.near);
+        let mut sure = surely_inside;
+        let mut possible = possibly_inside;
         if STRADDLING {
-            (sure, possible) = (
-                lanes!(simd, keys, simd_lt, self.far) & !possible,
-                lanes!(simd, keys, simd_le, self.far) & !sure,
-            );
+            sure = lanes!(simd, keys, simd_lt, self.far) & !possibly_inside;
+            possible = lanes!(simd, keys, simd_le, self.far) & !surely_inside;
         }
         for tie in ones(possible & !sure) {
             let inner = &self.index.inners[members[tie] as usize];
@@ -305,12 +305,12 @@ impl<T: Scalar, const STRADDLING: bool> Search<'_, T, STRADDLING> {
 }
 
 /// A list of numbers, or just their count.
-trait Found {
+trait Matches {
     fn take_all(&mut self, inners: &[u32]);
     fn take_some<S: Simd>(&mut self, simd: S, inners: &[u32; FANOUT], lanes: u32);
 }
 
-impl Found for usize {
+impl Matches for usize {
     #[inline(always)]
     fn take_all(&mut self, inners: &[u32]) {
         *self += inners.len();
@@ -322,7 +322,7 @@ impl Found for usize {
     }
 }
 
-impl Found for Vec<u32> {
+impl Matches for Vec<u32> {
     #[inline(always)]
     fn take_all(&mut self, inners: &[u32]) {
         self.extend_from_slice(inners);

@@ -6,7 +6,7 @@ use core::ops::ControlFlow;
 use fearless_simd::{Level, dispatch, f64x4, prelude::*, u32x8};
 
 use super::grid::{Block, Cell, GUARDS, LANES, ONE_EACH};
-use super::pairs::Part;
+use super::pairs::Segment;
 use super::{Bounds, Index};
 use crate::batch::View;
 use crate::prefetch::prefetch;
@@ -30,29 +30,29 @@ struct Located {
 }
 
 /// Outers as they are found. Whole vectors are written, so there is slack beyond `len`.
-struct Found {
+struct Holders {
     outers: Vec<u32>,
     len: usize,
 }
 
-pub(super) fn join(index: &Index, inners: View<f64>) -> Part {
+pub(super) fn join(index: &Index, inners: View<f64>) -> Segment {
     dispatch!(Level::new(), simd => join_with(simd, index, inners))
 }
 
 #[inline(always)]
-fn join_with<S: Simd>(simd: S, index: &Index, inners: View<f64>) -> Part {
-    let mut part = Part { counts: vec![0; inners.len()], ..Part::default() };
+fn join_with<S: Simd>(simd: S, index: &Index, inners: View<f64>) -> Segment {
+    let mut segment = Segment { counts: vec![0; inners.len()], ..Segment::default() };
     let mut located =
         Located { numbers: [0; GROUP], keys: [[0; GROUP]; 2], cells: [Cell::EMPTY; GROUP] };
-    let mut found = Found { outers: Vec::new(), len: 0 };
+    let mut found = Holders { outers: Vec::new(), len: 0 };
     let mut copies = Vec::new();
-    for (nth, counts) in part.counts.chunks_mut(GROUP).enumerate() {
+    for (nth, counts) in segment.counts.chunks_mut(GROUP).enumerate() {
         let first = nth * GROUP;
         let group = inners.slice(first..first + counts.len()).rows(&mut copies);
         if !located.find(index, group) {
             for invalid in (0..group.len()).filter(|&i| !rule::is_valid(group[i])) {
                 located.cells[invalid] = Cell::EMPTY;
-                part.invalid.push(first + invalid);
+                segment.invalid.push(first + invalid);
             }
         }
         (0..AHEAD).for_each(|i| located.prefetch_run(index, i));
@@ -72,11 +72,11 @@ fn join_with<S: Simd>(simd: S, index: &Index, inners: View<f64>) -> Part {
             *count = (found.len - before) as u32;
         }
         if nth == 0 {
-            part.outers.reserve(found.len * inners.len().div_ceil(GROUP) * 5 / 4);
+            segment.outers.reserve(found.len * inners.len().div_ceil(GROUP) * 5 / 4);
         }
-        part.outers.extend_from_slice(&found.outers[..found.len]);
+        segment.outers.extend_from_slice(&found.outers[..found.len]);
     }
-    part
+    segment
 }
 
 impl Located {
@@ -130,7 +130,7 @@ impl Located {
     }
 }
 
-impl Found {
+impl Holders {
     #[inline(always)]
     fn scan<S: Simd, const IS_LONG: bool>(
         &mut self,
@@ -186,7 +186,7 @@ fn gather(index: &Index, inner: Bounds, found: &mut [u32]) -> Option<usize> {
     let mut len = 0;
     let search = index.tree.visit(inner, &mut |outer| {
         found[len] = outer;
-        len = len + 1;
+        len += 1;
         if len > most { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
     });
     search.continue_value()?;

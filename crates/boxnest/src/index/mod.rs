@@ -43,13 +43,14 @@ type Bounds = [f64; 4];
 #[derive(Clone)]
 pub struct Index {
     outers: Vec<Aabb>,
-    /// Around them all. Border cells stretch to infinity, and a join need not look at what lies beyond this.
+    /// The box around all outers. Border cells stretch to infinity, so this spares a join from
+    /// looking up the inners that lie beyond it.
     extent: Bounds,
-    /// The first covers the whole plane.
+    /// The first grid covers the whole plane, and each other one covers a crowded cell.
     grids: Vec<Grid>,
-    /// The first is empty, and in no grid.
+    /// The cells of all grids. The first cell is empty, and in no grid.
     cells: Vec<Cell>,
-    /// The first is empty.
+    /// The keys of all cells' outers. The first block is empty.
     blocks: Vec<Block>,
     /// Empty unless some cell defers to it.
     tree: Tree,

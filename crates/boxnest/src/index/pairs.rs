@@ -5,17 +5,17 @@ use core::sync::atomic::{AtomicUsize, Ordering};
 use crate::batch::View;
 
 /// The inners that a thread takes at a time.
-const PART: usize = 1 << 14;
+const SEGMENT: usize = 1 << 14;
 
 /// Which outers contain which inners: the result of [`Index::join`](super::Index::join).
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Pairs {
-    parts: Vec<Part>,
+    segments: Vec<Segment>,
 }
 
-/// The pairs of [`PART`] inners, or of the last few.
+/// The pairs of [`SEGMENT`] inners, or of the last few.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub(super) struct Part {
+pub(super) struct Segment {
     /// How many outers contain each inner.
     pub counts: Vec<u32>,
     pub outers: Vec<u32>,
@@ -25,7 +25,7 @@ pub(super) struct Part {
 impl Pairs {
     /// The number of pairs.
     pub fn len(&self) -> usize {
-        self.parts.iter().map(|part| part.outers.len()).sum()
+        self.segments.iter().map(|segment| segment.outers.len()).sum()
     }
 
     /// Whether no outer contains any inner.
@@ -41,9 +41,10 @@ impl Pairs {
 
     /// For each inner in turn, the outers that contain it.
     fn lists(&self) -> impl Iterator<Item = &[u32]> + Clone {
-        self.parts.iter().flat_map(|part| {
-            let mut rest = &part.outers[..];
-            part.counts
+        self.segments.iter().flat_map(|segment| {
+            let mut rest = &segment.outers[..];
+            segment
+                .counts
                 .iter()
                 .map(move |&count| rest.split_off(..count as usize).unwrap_or_default())
         })
@@ -51,39 +52,41 @@ impl Pairs {
 
     /// For runs of inners: how many outers contain each, and those outers. Not part of the stable API.
     #[doc(hidden)]
-    pub fn parts(&self) -> impl Iterator<Item = (&[u32], &[u32])> {
-        self.parts.iter().map(|part| (&part.counts[..], &part.outers[..]))
+    pub fn segments(&self) -> impl Iterator<Item = (&[u32], &[u32])> {
+        self.segments.iter().map(|segment| (&segment.counts[..], &segment.outers[..]))
     }
 
     /// The inners that are not valid boxes, in order. They have no verdict.
     pub fn invalid(&self) -> impl Iterator<Item = usize> + Clone {
-        let parts = self.parts.iter().enumerate();
-        parts.flat_map(|(nth, part)| part.invalid.iter().map(move |inner| nth * PART + inner))
+        let segments = self.segments.iter().enumerate();
+        segments.flat_map(|(nth, segment)| {
+            segment.invalid.iter().map(move |inner| nth * SEGMENT + inner)
+        })
     }
 }
 
 pub(super) fn gather(
     inners: View<f64>,
     threads: usize,
-    join: impl Fn(View<f64>) -> Part + Sync,
+    join: impl Fn(View<f64>) -> Segment + Sync,
 ) -> Pairs {
     let next = AtomicUsize::new(0);
     let work = || {
-        let starts = core::iter::repeat_with(|| next.fetch_add(PART, Ordering::Relaxed));
-        let part = |start| (start, join(inners.slice(start..inners.len().min(start + PART))));
-        starts.take_while(|&start| start < inners.len()).map(part).collect::<Vec<_>>()
+        let starts = core::iter::repeat_with(|| next.fetch_add(SEGMENT, Ordering::Relaxed));
+        let segment = |start| (start, join(inners.slice(start..inners.len().min(start + SEGMENT))));
+        starts.take_while(|&start| start < inners.len()).map(segment).collect::<Vec<_>>()
     };
-    let mut parts = std::thread::scope(|scope| {
+    let mut segments = std::thread::scope(|scope| {
         // A thread that the system refuses leaves its share to the others.
         let spawn = |_| std::thread::Builder::new().spawn_scoped(scope, work).ok();
         let others: Vec<_> =
-            (1..threads.min(inners.len().div_ceil(PART))).filter_map(spawn).collect();
-        let mut parts = work();
+            (1..threads.min(inners.len().div_ceil(SEGMENT))).filter_map(spawn).collect();
+        let mut segments = work();
         for thread in others {
-            parts.extend(thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
+            segments.extend(thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
         }
-        parts
+        segments
     });
-    parts.sort_unstable_by_key(|(start, _)| *start);
-    Pairs { parts: parts.into_iter().map(|(_, part)| part).collect() }
+    segments.sort_unstable_by_key(|(start, _)| *start);
+    Pairs { segments: segments.into_iter().map(|(_, segment)| segment).collect() }
 }

@@ -66,7 +66,7 @@ impl Tree {
         (best.1 != u32::MAX).then_some(best.1)
     }
 
-    /// The same, for outers that are too few to want a tree.
+    /// Finds the nearest miss by trying each outer, where they are too few to want a tree.
     pub fn nearest_miss_among(outers: impl Iterator<Item = Bounds>, inner: Bounds) -> Option<u32> {
         let inner = edge_sums(inner);
         let misses = outers.map(|outer| overshoot(&edge_sums(outer), &inner)).zip(0..);
@@ -84,7 +84,8 @@ impl Tree {
         if entries.len() <= LEAF {
             let misses =
                 entries.iter().map(|entry| (overshoot(&edge_sums(entry.0), inner), entry.1));
-            return *best = misses.fold(*best, |best, miss| if miss < best { miss } else { best });
+            *best = misses.fold(*best, |best, miss| if miss < best { miss } else { best });
+            return;
         }
         let (low, high) = entries.split_at(entries.len() / 2);
         let best_case = |node: usize| (overshoot(&least_sums[node], inner), self.nodes[node].1);

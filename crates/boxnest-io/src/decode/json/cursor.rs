@@ -13,7 +13,7 @@ use crate::value::{Value, number};
 #[derive(Clone, Copy, Debug)]
 pub enum Syntax {
     Expected(&'static str, usize),
-    /// The text ends first.
+    /// The text ends before the value does.
     Ended,
     TooDeep(usize),
 }

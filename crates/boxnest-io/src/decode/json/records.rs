@@ -15,9 +15,9 @@ const RECORD_SEPARATOR: u8 = 0x1e;
 /// How the records lie in a file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Layout {
-    /// One on each line.
+    /// Each record is on a line of its own.
     Lines,
-    /// Each after a record separator (RFC 7464).
+    /// Each record follows a record separator (RFC 7464).
     Separated,
     /// One after another, over any number of lines.
     Concatenated,

@@ -35,9 +35,9 @@ impl Key {
 pub enum Choice {
     /// A list of records, with the format's tag for it.
     Records(usize),
-    /// It may hold such lists.
+    /// The value may hold lists of records, so the walker goes into it.
     Enter,
-    /// The same, for an object that must not be split between chunks.
+    /// The walker goes into this object too, and must not split it between chunks.
     EnterWhole,
     /// It holds none. If it is too large to step over, its parts are asked about all the same.
     Skip,
@@ -128,7 +128,7 @@ struct Open {
     is_object: bool,
     /// The members or items so far.
     len: usize,
-    /// For a list of records.
+    /// The format's tag, if this is a list of records.
     tag: Option<usize>,
     /// Where it lies, if all of it is in the chunk.
     whole: Option<Span>,
@@ -140,7 +140,7 @@ struct Open {
 struct Member {
     name: String,
     len: usize,
-    /// For a list of records.
+    /// The list's number in the file, if this is a list of records.
     serial: Option<u64>,
 }
 

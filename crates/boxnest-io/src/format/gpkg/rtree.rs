@@ -16,7 +16,7 @@ const ROOT: i64 = 1;
 pub struct RtreeCell(i64, [f32; 4]);
 
 impl RtreeCell {
-    /// Rounds outward.
+    /// Rounds the bounds outward to `f32`, so that the cell still covers them.
     pub fn new(key: i64, [min_x, min_y, max_x, max_y]: Bounds) -> Self {
         let down = |bound: f64| {
             if f64::from(bound as f32) > bound { (bound as f32).next_down() } else { bound as f32 }

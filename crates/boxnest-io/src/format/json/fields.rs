@@ -11,7 +11,7 @@ use crate::value::{Value, number, values_in};
 /// A record's values, with those of its nested objects as `parent.name`.
 #[derive(Clone, Default)]
 pub struct Fields {
-    /// Each followed by a zero.
+    /// The names of the fields, one after another, each followed by a zero byte.
     pub names: Vec<u8>,
     pub values: Vec<Span>,
 }

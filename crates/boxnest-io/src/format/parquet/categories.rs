@@ -20,7 +20,7 @@ use super::column::{self, BATCH, Levels};
 use crate::format::binary::damaged;
 use crate::model::Result;
 
-/// Texts, each after its length.
+/// The categories of a column. In its page, each text follows its length.
 #[derive(Default)]
 struct Dictionary {
     page: Vec<u8>,
@@ -58,12 +58,12 @@ fn pack(values: impl ExactSizeIterator<Item = u32>, width: u32) -> Vec<u8> {
     let mut bits = 0_u64;
     let mut held = 0;
     for value in values.chain(std::iter::repeat(0)).take(groups * 8) {
-        bits = bits | u64::from(value) << held;
-        held = held + width;
+        bits |= u64::from(value) << held;
+        held += width;
         while held >= 8 {
             bytes.push(bits as u8);
-            bits = bits >> 8;
-            held = held - 8;
+            bits >>= 8;
+            held -= 8;
         }
     }
     bytes

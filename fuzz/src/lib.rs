@@ -78,8 +78,8 @@ fn filter_and_compare(path: &Path, options: &Options, task: Task, scanned: &Repo
             Ok(done) => done,
             Err(error) => {
                 // A file that `scan` has read may be refused as a whole, but no place in it can turn
-            // out to be damaged.
-            assert!(error.kind == ErrorKind::Input && error.offset.is_none(), "{error}");
+                // out to be damaged.
+                assert!(error.kind == ErrorKind::Input && error.offset.is_none(), "{error}");
                 return;
             }
         };

@@ -14,6 +14,7 @@ __all__ = [
     "Tile",
     "check",
     "clip",
+    "count_non_rectangles",
     "failed_edges",
     "filter",
     "find_columns",
@@ -23,8 +24,8 @@ __all__ = [
     "problems",
     "run",
     "scan",
-    "scan_share",
-    "share_out",
+    "scan_task",
+    "split_scan",
     "straddles",
     "tiles",
 ]

@@ -143,7 +143,7 @@ impl Index {
     fn unpack(&self, pairs: &Pairs, first: usize, mut outers: &mut [i64], inners: &mut [i64]) {
         let mut inner = first as i64;
         let mut at = 0;
-        for (counts, found) in pairs.parts() {
+        for (counts, found) in pairs.segments() {
             let numbers = outers.split_off_mut(..found.len()).unwrap_or_default();
             self.0.write_numbers(found, numbers);
             for &count in counts {

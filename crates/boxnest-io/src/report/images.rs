@@ -54,7 +54,7 @@ impl Swapped {
     }
 
     pub fn add(&mut self, later: Self) {
-        self.count = self.count + later.count;
+        self.count += later.count;
         self.example = self.example.take().or(later.example);
     }
 

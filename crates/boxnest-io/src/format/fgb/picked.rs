@@ -74,7 +74,7 @@ impl Cutter for Picked {
             chunk.items.push((start..chunk.text.len()).into());
             chunk.numbers.push(number);
             self.at = offset + 4 + len as u64;
-            self.next = self.next + 1;
+            self.next += 1;
         }
         Ok(!chunk.items.is_empty())
     }

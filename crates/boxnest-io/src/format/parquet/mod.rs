@@ -156,7 +156,7 @@ impl Cutter for Groups {
             }
             self.rows_before += self.source.metadata.row_group(self.next).num_rows() as u64;
             chunk.tag = self.next;
-            self.next = self.next + 1;
+            self.next += 1;
             if !runs.is_empty() {
                 return Ok(true);
             }

@@ -46,6 +46,7 @@ class Options(TypedDict, total=False):
     layer: str | None
     key: str | Sequence[str] | None
     exclude: str | Sequence[str] | None
+    gitignore: bool
     allow_empty: bool
     on: str | None
     carry: str | Sequence[str] | None

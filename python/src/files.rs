@@ -58,7 +58,7 @@ fn summary(paths: &[PathBuf], report: &Report, filtered: Option<Filtered>) -> Py
         hints: report.hints.iter().map(Message::for_python).collect(),
         unreadable: report.failures.iter().map(Error::for_python).collect(),
         read_as: &report.read_as,
-        passed_over: report.passed_over,
+        passed_over: report.passed_over.total(),
         _readings: report.readings().collect(),
         _headline: report.headline(),
         photos: report.photos.as_ref().map(|photos| photos.summary()),

@@ -58,6 +58,7 @@ pub fn options(keywords: Keywords) -> PyResult<Options> {
     read.encoding = given.parsed("encoding", parse_encoding)?;
     read.key = given.texts("key")?;
     read.exclude = given.texts("exclude")?;
+    read.gitignore = given.switch("gitignore")?;
     read.layer = given.value("layer")?;
     read.only = given.list("only")?.unwrap_or_default();
     given.refuse_the_rest()?;

@@ -1,7 +1,7 @@
 //! `check`, which takes its boxes from the command line.
 
 use boxnest::{Edge, Relation, Role, Verdict};
-use boxnest_io::{Answer, Number, Result, has_heights, parse_box, side};
+use boxnest_io::{Answer, Heights, Number, Result, heights_of, parse_box, side};
 
 use crate::Status;
 use crate::args::Check;
@@ -11,8 +11,12 @@ pub fn check(arguments: &Check) -> Result<Status> {
     let rule = &arguments.rule;
     let outer = parse_box(Role::Outer, &arguments.outer, rule.mercator);
     let inner = parse_box(Role::Inner, &arguments.inner, rule.mercator);
-    let result = boxnest_io::check(outer, inner, rule.tolerance.unwrap_or_default());
-    let has_z = has_heights(&arguments.outer) || has_heights(&arguments.inner);
+    let tolerance = rule.tolerance.unwrap_or_default();
+    let heights =
+        Heights { outer: heights_of(&arguments.outer), inner: heights_of(&arguments.inner) };
+    let result =
+        boxnest_io::check(outer, inner, tolerance).and_then(|it| heights.vet(it, tolerance));
+    let has_z = heights.are_any();
     let status = match &result {
         Ok(verdict) if verdict.contains() => Status::Fine,
         Ok(_) => Status::Outside,

@@ -47,7 +47,7 @@ pub fn run(arguments: impl IntoIterator<Item = OsString>) -> u8 {
         if error.kind == ErrorKind::Io(io::ErrorKind::BrokenPipe) {
             return Status::PipeClosed;
         }
-        terminal::error(&error);
+        terminal::failure(error.lines());
         Status::Failed
     });
     status as u8

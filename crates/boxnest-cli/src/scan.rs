@@ -3,7 +3,7 @@
 use boxnest::Edge;
 use boxnest_io::{
     Conclusion, Counts, Finding, Listing, Output, PhotoSummary, ReadAs, Report, Result, Show,
-    count_of, header_row, side, table_columns, write_row,
+    count_of, header_row, table_columns, write_row,
 };
 use serde::Serialize;
 
@@ -31,7 +31,7 @@ impl<'a, T> Summary<'a, T> {
             counts: report.counts,
             more,
             read_as: &report.read_as,
-            passed_over: report.passed_over,
+            passed_over: report.passed_over.total(),
             photos: report.photos.as_ref().map(|photos| photos.summary()),
         }
     }
@@ -201,11 +201,7 @@ fn failed_edges(report: &Report) -> String {
     let mut text = format!("\n{STRONG}Failed edges{STRONG:#}\n");
     let width = count_of(counts.outside, "").len();
     for (edge, count) in Edge::ALL.into_iter().zip(counts.edges.0) {
-        text += &format!(
-            "  {:6}  {edge}  {:>width$}\n",
-            side(edge, report.y_down),
-            count_of(count, "")
-        );
+        text += &format!("  {:6}  {edge}  {:>width$}\n", report.side(edge), count_of(count, ""));
     }
     text
 }

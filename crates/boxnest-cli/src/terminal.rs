@@ -56,9 +56,22 @@ pub fn describe_alike(first: &Finding, count: u64) -> String {
     describe(first) + &likewise(count, "more record")
 }
 
-pub fn failures(report: &Report) -> impl ExactSizeIterator<Item = String> {
-    let causes = report.failure_causes().into_iter();
-    causes.map(|(first, count)| format!("{first}{}", likewise(count, "more file")))
+/// Says an error of any number of lines.
+pub fn failure(lines: Vec<String>) {
+    let mut lines = lines.into_iter();
+    lines.next().into_iter().for_each(error);
+    lines.for_each(say);
+}
+
+/// Each reason why files could not be read, in its lines.
+pub fn failures(report: &Report) -> impl ExactSizeIterator<Item = Vec<String>> {
+    report.failure_causes().into_iter().map(|(first, count)| {
+        let mut lines = first.lines();
+        if let Some(last) = lines.last_mut() {
+            *last += &likewise(count, "more file");
+        }
+        lines
+    })
 }
 
 fn likewise(count: u64, noun: &str) -> String {
@@ -72,18 +85,11 @@ pub fn readings(report: &Report) -> impl Iterator<Item = String> {
 
 /// What every command says of a run on standard error.
 pub fn remarks(report: &Report, quiet: bool) {
-    failures(report).for_each(error);
+    failures(report).for_each(failure);
     if quiet {
         return;
     }
-    if report.passed_over > 0 {
-        let names = report.passed_over_names.join(", ");
-        let examples = if names.is_empty() { names } else { format!(", among them {names}") };
-        say(format!(
-            "Passed over {} with no labels{examples}.",
-            count_of(report.passed_over, "file")
-        ));
-    }
+    report.passed_over_remark().into_iter().for_each(say);
     report.hints.iter().for_each(hint);
 }
 

@@ -24,7 +24,7 @@ mod run;
 
 mod command;
 
-pub use check::{Answer, Groups, WidenedIndex, check};
+pub use check::{Answer, Groups, Heights, WidenedIndex, check};
 pub use command::{
     JoinOptions, Listing, Show, TileOptions, filter, join, output_for_lines, scan, split, tile,
 };
@@ -44,7 +44,7 @@ pub use source::{discard_unfinished_outputs, thumbnail};
 pub use value::number::{Number, count_of};
 pub use value::{
     Against, FilterOptions, OUTPUT_HEADING, Options, RuleOptions, Tolerance, Value, four_of,
-    has_heights, parse_box, parse_delimiter, parse_encoding, parse_keep, parse_share, thread_count,
+    heights_of, parse_box, parse_delimiter, parse_encoding, parse_keep, parse_share, thread_count,
 };
 
 /// Gives the fuzzer the parsers of single values.

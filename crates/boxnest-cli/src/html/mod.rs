@@ -9,7 +9,6 @@ use std::path::{Path, PathBuf};
 use boxnest::Edge;
 use boxnest_io::{
     Depth, Error, Finding, Number, Options, Output, Pending, Report, Result, count_of, printable,
-    side,
 };
 
 use crate::terminal;
@@ -75,16 +74,15 @@ fn page(paths: &[PathBuf], options: &Options, report: &Report) -> String {
         let class = if count > 0 { name } else { "none" };
         format!("<li class=\"{class}\"><b>{}</b> {name}</li>", count_of(count, ""))
     });
-    let failures = terminal::failures(report).map(escape);
+    let failures = terminal::failures(report)
+        .map(|lines| lines.into_iter().map(escape).collect::<Vec<_>>().join("<br>"));
     let invalid =
         report.causes.iter().map(|(first, count)| escape(terminal::describe_alike(first, *count)));
     let unlisted = counts.invalid - report.causes.iter().map(|(_, count)| count - 1).sum::<u64>();
-    let passed_over = (report.passed_over > 0)
-        .then(|| format!("Passed over {} with no labels.", count_of(report.passed_over, "file")));
     let checked: Vec<_> = settings::describe(options)
         .into_iter()
         .chain(terminal::readings(report))
-        .chain(passed_over)
+        .chain(report.passed_over_remark())
         .map(escape)
         .collect();
     let sections = [
@@ -136,7 +134,7 @@ fn charts(report: &Report) -> String {
     if report.counts.outside == 0 {
         return String::new();
     }
-    let edges = Edge::ALL.map(|edge| format!("{} <code>{edge}</code>", side(edge, report.y_down)));
+    let edges = Edge::ALL.map(|edge| format!("{} <code>{edge}</code>", report.side(edge)));
     let power = |exponent: i32| Number(format!("1e{exponent}").parse().unwrap_or(f64::MAX));
     let decades = report
         .spread

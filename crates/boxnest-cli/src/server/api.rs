@@ -9,8 +9,8 @@ use std::ops::Range;
 use axum::http::StatusCode;
 use boxnest::Role;
 use boxnest_io::{
-    Answer, Bounds, BoxFormat, Code, Parsed, Problem, Tolerance, Value, four_of, has_heights,
-    parse_box,
+    Answer, Bounds, BoxFormat, Code, Heights, Parsed, Problem, Tolerance, Value, four_of,
+    heights_of, parse_box,
 };
 use serde::de::{IgnoredAny, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer, Serialize};
@@ -80,13 +80,12 @@ struct NamedBounds<'a> {
 
 pub fn check(body: &[u8]) -> Result<Reply, Reply> {
     let request = Request::of_body(body)?;
-    let result = boxnest_io::check(
-        request.outer(),
-        request.inner(),
-        request.tolerance().map_err(Reply::unfit)?,
-    );
+    let tolerance = request.tolerance().map_err(Reply::unfit)?;
+    let heights = request.heights();
+    let result = boxnest_io::check(request.outer(), request.inner(), tolerance);
+    let result = result.and_then(|verdict| heights.vet(verdict, tolerance));
     let status = if result.is_ok() { StatusCode::OK } else { StatusCode::UNPROCESSABLE_ENTITY };
-    Ok(Reply::new(status, &Answer::new(result, request.y_down == Some(true), request.has_z())))
+    Ok(Reply::new(status, &Answer::new(result, request.y_down == Some(true), heights.are_any())))
 }
 
 /// A batch that has been accepted, and whose answer is made part by part.
@@ -94,8 +93,8 @@ pub struct Batch {
     body: Vec<u8>,
     /// Where each item lies in the body. A null is nowhere.
     items: std::iter::Enumerate<std::vec::IntoIter<Range<usize>>>,
-    /// The one outer of all items, and whether it has heights.
-    shared: Option<(Bounds, bool)>,
+    /// The one outer of all items, and its heights.
+    shared: Option<(Bounds, Option<[f64; 2]>)>,
     tolerance: Tolerance,
     y_down: bool,
 }
@@ -118,7 +117,7 @@ impl Batch {
         }
         let shared = request
             .inners
-            .map(|_| request.outer().map(|outer| (outer, request.has_z())))
+            .map(|_| request.outer().map(|outer| (outer, heights_in(request.outer))))
             .transpose();
         let shared = shared.map_err(|errors| {
             Reply::new(StatusCode::UNPROCESSABLE_ENTITY, &Answer::Invalid { errors })
@@ -147,16 +146,19 @@ impl Batch {
     }
 
     fn answer(&self, item: Raw) -> Answer {
-        let (outer, inner, has_z) = match self.shared {
-            Some((outer, outer_has_z)) => {
-                (Ok(outer), read_box(Role::Inner, item, [None; 4]), outer_has_z || has_z(item))
+        let (outer, inner, heights) = match self.shared {
+            Some((outer, outer_heights)) => {
+                let heights = Heights { outer: outer_heights, inner: heights_in(item) };
+                (Ok(outer), read_box(Role::Inner, item, [None; 4]), heights)
             }
             None => {
                 let pair = item.and_then(|item| Request::of(item.get()).ok()).unwrap_or_default();
-                (pair.outer(), pair.inner(), pair.has_z())
+                (pair.outer(), pair.inner(), pair.heights())
             }
         };
-        Answer::new(boxnest_io::check(outer, inner, self.tolerance), self.y_down, has_z)
+        let result = boxnest_io::check(outer, inner, self.tolerance);
+        let result = result.and_then(|verdict| heights.vet(verdict, self.tolerance));
+        Answer::new(result, self.y_down, heights.are_any())
     }
 }
 
@@ -204,8 +206,8 @@ impl<'a> Request<'a> {
         )
     }
 
-    fn has_z(&self) -> bool {
-        has_z(self.outer) || has_z(self.inner)
+    fn heights(&self) -> Heights {
+        Heights { outer: heights_in(self.outer), inner: heights_in(self.inner) }
     }
 
     fn tolerance(&self) -> Result<Tolerance, String> {
@@ -215,8 +217,9 @@ impl<'a> Request<'a> {
     }
 }
 
-fn has_z(whole: Raw) -> bool {
-    whole.is_some_and(|raw| !raw.get().starts_with('{') && has_heights(raw.get().trim_matches('"')))
+fn heights_in(whole: Raw) -> Option<[f64; 2]> {
+    let listed = whole.filter(|raw| !raw.get().starts_with('{'))?;
+    heights_of(listed.get().trim_matches('"'))
 }
 
 /// Reads a box from one value, or else from four fields.

@@ -38,7 +38,7 @@ pub struct Outers {
     pub widened: Vec<Bounds>,
     pub extent: Option<Bounds>,
     pub groups: Groups,
-    keying: Option<Keying>,
+    pub keying: Option<Keying>,
 }
 
 impl Outers {

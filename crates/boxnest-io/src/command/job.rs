@@ -8,7 +8,7 @@ use crate::model::{Error, InFile, Problem, Result};
 use crate::report::Depth;
 use crate::run::Job;
 use crate::source::PhotoFolder;
-use crate::value::{Against, Needs, Options, Request, parse_box, thread_count};
+use crate::value::{Against, Needs, Options, Request, is_tile, parse_box, thread_count};
 
 pub fn prepare(options: &Options, needs: Needs, search: Search, depth: Depth) -> Result<Job> {
     options.validate()?;
@@ -24,6 +24,7 @@ pub fn prepare(options: &Options, needs: Needs, search: Search, depth: Depth) ->
         against,
         fields: fields.into(),
         reads_images: photos.is_some(),
+        meets_tiles: options.outer.outer.as_deref().is_some_and(is_tile),
         y_down: options.rule.y_down,
         needs,
         watch: options.watch.clone(),

@@ -6,7 +6,7 @@ use crate::format;
 use crate::model::{Error, InFile, Result, message};
 use crate::sink::resolved;
 use crate::source::{Entry, Purpose, is_image, list_files};
-use crate::value::Options;
+use crate::value::{Options, ReadOptions};
 
 pub struct ImageLink {
     /// The image's absolute path.
@@ -26,7 +26,13 @@ pub fn images_to_link(input: &Path, options: &Options) -> Result<Vec<ImageLink>>
     let root = root.canonicalize().in_file(input)?;
     let purpose =
         |entry: &Entry| if is_image(&entry.path) { Purpose::MayHoldBoxes } else { Purpose::Other };
-    let files = list_files(&[root], &options.read.exclude, &options.watch, purpose)?.files;
+    let files = list_files(
+        &[root],
+        &ReadOptions { gitignore: false, ..options.read.clone() },
+        &options.watch,
+        purpose,
+    )?
+    .files;
     let link =
         |file: Entry| Some(ImageLink { place: below.join(file.relative()?), image: file.path });
     let links: Vec<_> = files.into_iter().filter_map(link).collect();

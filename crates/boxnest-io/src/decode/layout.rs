@@ -2,8 +2,8 @@
 
 use crate::decode::markup::{Document, Element};
 use crate::model::{
-    Code, Context, Domain, FileInfo, Frame, Link, Mark, NO_BOX, Offer, Parsed, Record, Records,
-    Span, Text,
+    Code, Context, Domain, FileInfo, Frame, Link, Mark, NO_BOX, Offer, Parsed, Problem, Record,
+    Records, Span, Text, Unchecked,
 };
 use crate::value::{Against, DecimalMark, Request, Value, frame_of_size};
 use std::borrow::Cow;
@@ -38,7 +38,17 @@ pub struct Item {
 pub enum Classified {
     Page(Page),
     Item(Item),
+    /// It is no record, and holds shapes that get no verdict.
+    Unchecked(Unchecked),
     Other,
+}
+
+impl Classified {
+    /// An element that has a place, and that its format has no rule for. It is an invalid record.
+    pub fn unknown(element: Element, kind: &[u8]) -> Self {
+        let record = Record::new(element.span(), Err(Problem::unknown_kind(kind)));
+        Self::Item(Item { record, kind: element.kind(), label: Text::default() })
+    }
 }
 
 /// Where an element lies.
@@ -182,6 +192,10 @@ impl Nesting {
                         element.offer_fields(index, records);
                     }
                     Whereabouts { parent: Some(index as u32), ..place }
+                }
+                Classified::Unchecked(what) => {
+                    records.common.unchecked.insert(what);
+                    place
                 }
                 Classified::Other => place,
             });

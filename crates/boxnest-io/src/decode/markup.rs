@@ -12,6 +12,7 @@ use quick_xml::events::attributes::Attributes;
 
 use crate::model::{Error, Escape, Records, Result, Span, Text, limits};
 use crate::source::without_bom;
+use crate::value::listed_numbers;
 
 pub struct Document<'a> {
     /// The text with any byte that is not UTF-8 masked, so that every place is the same.
@@ -273,6 +274,23 @@ impl<'a> Element<'a> {
 
     pub fn descendants(self) -> impl Iterator<Item = Self> {
         (self.index + 1..self.node().after as usize).map(move |index| Self { index, ..self })
+    }
+
+    /// Whether its own attributes and text hold enough numbers for a shape, under whatever names.
+    pub fn has_numbers_of_a_shape(self) -> bool {
+        let text = self.document.text.as_bytes();
+        let numbers_in = |span: Span| {
+            listed_numbers(span.of(text))
+                .take(4)
+                .take_while(|value| value.number().is_some())
+                .count()
+        };
+        let is_leaf = |element: &Self| element.children().next().is_none();
+        let leaves = self.children().chain([self]).filter(is_leaf).map(Self::content);
+        let attributes = self.attributes().map(|attribute| attribute.value);
+        let is_point = matches!(self.values(["x", "y"]), [Some(_), Some(_)])
+            || (self.child("x").is_some() && self.child("y").is_some());
+        is_point || attributes.chain(leaves).map(numbers_in).sum::<usize>() >= 4
     }
 
     pub fn child(self, name: &str) -> Option<Self> {

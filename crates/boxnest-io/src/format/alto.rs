@@ -20,6 +20,7 @@ pub const FORMAT: Format = Format {
     extensions: &["xml", "alto", "html"],
     claims: |probe| probe.has_root("alto"),
     open,
+    options: &["--parts"],
     ..Format::DEFAULT
 };
 
@@ -88,7 +89,10 @@ impl Sheet<'_> {
             return Classified::Page(Page { frame, id, image: self.image });
         }
         // Within a shape, these attributes are those of an ellipse.
-        if !is_on_page || element.parent().is_some_and(|parent| parent.is("Shape")) {
+        if element.parent().is_some_and(|parent| parent.is("Shape")) {
+            return classify_outline(element);
+        }
+        if !is_on_page && (x.is_none() || y.is_none()) {
             return Classified::Other;
         }
         let outline = element.child("Shape").and_then(|shape| shape.children().next());
@@ -98,7 +102,16 @@ impl Sheet<'_> {
             }
             (_, Some(_)) if self.parts.are_read => Record::new(element.span(), Ok(None)),
             (_, Some(outline)) => Record::new(element.span(), envelope(outline, text)),
-            (_, None) => return Classified::Other,
+            // Spaces and hyphens have no height.
+            _ if element.is("SP") || element.is("HYP") => return Classified::Other,
+            // The message says which of the four it lacks.
+            (spans @ [Some(_), Some(_), ..], None) => {
+                self.read_box(element, spans.map(Option::unwrap_or_default), false)
+            }
+            _ if is_stranger(element) => {
+                return Classified::unknown(element, element.name().as_bytes());
+            }
+            _ => return Classified::Other,
         };
         record.id = id;
         // Before version 4.2 a baseline was one height, and no line.
@@ -125,6 +138,35 @@ impl Sheet<'_> {
             Some(WrittenBox { spans, format, has_mask, is_whole, ..WrittenBox::default() });
         record
     }
+}
+
+/// Whether an element with no box has a place all the same, under names that are not ALTO's.
+fn is_stranger(element: Element) -> bool {
+    const KNOWN: [&str; 9] = [
+        "String",
+        "Glyph",
+        "Variant",
+        "ALTERNATIVE",
+        "TextLine",
+        "TextBlock",
+        "ComposedBlock",
+        "PrintSpace",
+        "Shape",
+    ];
+    !KNOWN.iter().any(|name| element.is(name)) && element.has_numbers_of_a_shape()
+}
+
+/// An element's first outline is read with it. Any other, and that of a page, gets no verdict.
+fn classify_outline(outline: Element) -> Classified {
+    let is_first = |element: Element, first: Option<Element>| {
+        first.is_some_and(|it| it.index == element.index)
+    };
+    let is_read = outline.parent().zip(outline.ancestors().nth(1)).is_some_and(|(shape, owner)| {
+        is_first(outline, shape.children().next())
+            && is_first(shape, owner.child("Shape"))
+            && !owner.is("Page")
+    });
+    if is_read { Classified::Other } else { Classified::Unchecked(Unchecked::Polygons) }
 }
 
 fn gather(

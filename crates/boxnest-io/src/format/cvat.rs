@@ -10,14 +10,20 @@ use crate::decode::layout::value;
 use crate::decode::markup::{self, Document, Element};
 use crate::decode::table::rows::key_of;
 use crate::model::{
-    BoxFormat, Chunk, Code, Context, Decoder, Error, FigureKind, FileInfo, Frame, Inner, Link,
-    Mark, Parsed, Problem, Reader, Record, Records, Result, Span, WrittenBox, message,
+    BoxFormat, Chunk, Context, Decoder, Error, FigureKind, FileInfo, Frame, Inner, Link, Mark,
+    Parsed, Problem, Reader, Record, Records, Result, Span, WrittenBox, message,
 };
 use crate::source::Input;
 use crate::value::{Request, around_ellipse, frame_of_size, listed_numbers, refuse_rotation};
 
-pub const FORMAT: Format =
-    Format { name: "cvat", extensions: &["xml"], claims, open, ..Format::DEFAULT };
+pub const FORMAT: Format = Format {
+    name: "cvat",
+    extensions: &["xml"],
+    claims,
+    open,
+    options: &["--parts"],
+    ..Format::DEFAULT
+};
 
 const SIZE: [&str; 2] = ["width", "height"];
 const CORNERS: [&str; 4] = ["xtl", "ytl", "xbr", "ybr"];
@@ -52,6 +58,10 @@ impl Decoder for Cvat {
     fn decode(&self, chunk: &Chunk, records: &mut Records) -> Result<()> {
         let text = &chunk.text[..];
         let document = Document::xml(&chunk.text)?;
+        if let Some(root) = document.elements().next().filter(|root| !root.is("annotations")) {
+            let why = message!("<{}> is no part of CVAT's files; check `--format`", root.name());
+            return Err(Error::unrecognised(why));
+        }
         // A project has a size for each of its tasks.
         let task_of = |size: Element| Some(size.parent()?.child("id")?.content().of(text));
         let sizes: Vec<_> = document
@@ -72,9 +82,9 @@ impl Decoder for Cvat {
             } else if ["version", "meta", "tag"].iter().any(|name| element.is(name)) {
                 continue;
             } else {
-                let why =
-                    message!("<{}> is no part of CVAT's files; check `--format`", element.name());
-                return Err(Error::unrecognised(why).at(element.span().end()));
+                let problems = Problem::unknown_kind(element.name().as_bytes());
+                records.push(Record::new(element.span(), Err(problems)));
+                continue;
             };
             self.push_shapes(
                 element,
@@ -130,7 +140,13 @@ impl Cvat {
 
     fn read_shape(&self, shape: Element, text: &[u8]) -> Record {
         let mut record = Record::new(shape.span(), Ok(None));
-        if is_out_of_sight(shape, text) {
+        let is_own =
+            |child: &Element| child.is("attribute") || (shape.is("skeleton") && child.is("points"));
+        if let Some(stranger) = shape.children().find(|child| !is_own(child)) {
+            record.inner = Err(Problem::unknown_kind(stranger.name().as_bytes()));
+            return record;
+        }
+        if is_out_of_sight(shape, text) && shape.parent().is_some_and(|owner| owner.is("track")) {
             // It is the mark that ends a track.
             record.mark = Some(Mark::Needed);
             return record;
@@ -174,10 +190,7 @@ fn envelope_of_rigid(shape: Element, text: &[u8]) -> Inner {
             let points = joints.filter_map(|joint| joint.values(["points"])[0]);
             Shape::around(points.flat_map(|list| listed_numbers(list.of(text))))
         }
-        other => {
-            let why = format!("<{other}> is no shape that boxnest knows; export it as a polygon");
-            Err(Problem::of_record(Code::Missing, Role::Inner, "record", why))
-        }
+        other => Err(Problem::unknown_kind(other.as_bytes())),
     }
 }
 

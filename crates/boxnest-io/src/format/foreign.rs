@@ -72,34 +72,63 @@ const FOREIGN: &[Foreign] = &[
     },
     Foreign {
         is_it: |probe| {
-            let line =
-                probe.start().split(|byte| b"\r\n".contains(byte)).next().unwrap_or_default();
-            let numbers: Option<Vec<_>> = line
-                .split(|&byte| byte == b',')
-                .take(12)
-                .map(|cell| number::whole(cell.trim_ascii()))
-                .collect();
-            let is_tracking = |n: Vec<f64>| {
-                (6..=10).contains(&n.len())
-                    && n[0].fract() == 0.0
-                    && n[1].fract() == 0.0
-                    && n[4].max(n[5]) > 2.0
-            };
-            probe.request.read.columns.is_none() && numbers.is_some_and(is_tracking)
+            let kind = probe.member("type").and_then(|mut json| json.skip().ok());
+            let has_arcs = probe.member("arcs").is_some() && probe.member("objects").is_some();
+            kind == Some(b"\"Topology\"") || has_arcs || probe.extension == "topojson"
         },
         kind: ErrorKind::Input,
         why: || {
             message!(
-                "has no header, and looks like MOT's frame, id, left, top, width, height; read that with `--columns 3,4,5,6` `--box-format xywh`"
+                "is TopoJSON, whose shapes are not read; convert it with ogr2ogr out.geojson FILE"
             )
         },
     },
 ];
 
-/// Other markup and JSON that is about places. In a folder, these are looked into as well.
-pub const EXTENSIONS: [&str; 5] = ["kml", "gml", "gpx", "topojson", "xgtf"];
+/// Markup and JSON that is about places. In a folder, these are looked into as the formats' own files are.
+const ABOUT_PLACES: [&str; 5] = ["kml", "gml", "gpx", "topojson", "xgtf"];
+
+/// Binary files that may hold boxes and are not read: their extensions, what they are, and what to do.
+const UNREAD: &[(&[&str], &str, &str)] = &[
+    (&["zip", "7z", "rar", "tar", "tgz", "bz2", "xz", "zst"], "an archive", "unpack it"),
+    (&["xlsx", "xlsm", "xlsb", "xls", "ods", "numbers"], "a workbook", "save the sheet as CSV"),
+    (
+        &[
+            "kmz",
+            "gdbtable",
+            "sqlite",
+            "spatialite",
+            "mdb",
+            "mif",
+            "dxf",
+            "dwg",
+            "pbf",
+            "mvt",
+            "mbtiles",
+            "pmtiles",
+        ],
+        "map data",
+        "convert it with ogr2ogr",
+    ),
+    (
+        &["feather", "arrow", "orc", "avro", "tfrecord", "tfrecords", "record", "mat"],
+        "a binary table",
+        "save it as Parquet or CSV",
+    ),
+];
+
+/// Whether files with this extension may hold boxes, although no format reads them.
+pub fn has_extension(extension: &str) -> bool {
+    ABOUT_PLACES.contains(&extension) || UNREAD.iter().any(|row| row.0.contains(&extension))
+}
 
 pub fn refuse(probe: &Probe) -> Result<()> {
+    let unread = UNREAD.iter().find(|row| row.0.contains(&probe.extension));
+    if let Some((_, kind, advice)) = unread.filter(|_| probe.request.read.format.is_none()) {
+        return Err(Error::new(format!(
+            "is {kind}, which may hold boxes and is not read; {advice}"
+        )));
+    }
     let found = FOREIGN.iter().find(|foreign| (foreign.is_it)(probe));
     found.map_or(Ok(()), |foreign| Err(Error::of_kind(foreign.kind, (foreign.why)())))
 }

@@ -100,10 +100,21 @@ fn classify(element: Element, text: &[u8]) -> Classified {
     let id = markup::text(id);
     match classes.find(is_ocr) {
         // A document holds pages, and is on none.
-        None | Some(b"ocr_document") => Classified::Other,
+        Some(b"ocr_document") => Classified::Other,
+        None if places_in(title) > 0 => {
+            let kind = class.map_or(element.name().as_bytes(), |class| class.of(text));
+            Classified::unknown(element, kind)
+        }
+        None => Classified::Other,
         Some(b"ocr_page") => Classified::Page(read_page(title, id, text)),
         Some(kind) => {
-            let Some(record) = read_element(element, title, text) else { return Classified::Other };
+            let Some(record) = read_element(element, title, text) else {
+                return match property(title, b"x_bboxes") {
+                    Some(_) => Classified::Unchecked(Unchecked::Nested),
+                    None if places_in(title) > 0 => Classified::unknown(element, title),
+                    None => Classified::Other,
+                };
+            };
             let kind = Text::new(Span::within(text, kind), Escape::Plain);
             Classified::Item(Item {
                 record: Record { id, ..record },
@@ -112,6 +123,21 @@ fn classify(element: Element, text: &[u8]) -> Classified {
             })
         }
     }
+}
+
+/// How many of a title's properties give a place, under any name.
+fn places_in(title: &[u8]) -> usize {
+    // These are lists of confidences, of offsets, and of the boxes of characters.
+    const OTHER_LISTS: [&[u8]; 5] = [b"x_confs", b"nlp", b"cuts", b"baseline", b"x_bboxes"];
+    let is_place = |(name, value): &(&[u8], &[u8])| {
+        // The length spares the short values of most properties from being parsed.
+        let has_four = || {
+            value.len() >= 7
+                && listed_numbers(value).take(4).filter_map(|it| it.number()).count() == 4
+        };
+        *name == b"bbox" || (!OTHER_LISTS.contains(name) && has_four())
+    };
+    properties(title).filter(is_place).count()
 }
 
 fn read_page(title: &[u8], id: Text, text: &[u8]) -> Page {
@@ -134,6 +160,8 @@ fn read_element(element: Element, title: &[u8], text: &[u8]) -> Option<Record> {
         written.spans = spans;
         if poly.is_some() {
             record.unchecked.insert(Unchecked::Polygons);
+        } else if places_in(title) > 1 {
+            record.unchecked.insert(Unchecked::OtherBoxes);
         }
     } else {
         record.inner = Shape::around(listed_numbers(poly?));

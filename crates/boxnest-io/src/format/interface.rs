@@ -13,6 +13,8 @@ pub struct Format {
     /// The files in a folder that may be of this format.
     pub extensions: &'static [&'static str],
     pub is_binary: bool,
+    /// Which of the options in `effects.rs` make a difference to it.
+    pub options: &'static [&'static str],
     pub claims: fn(&Probe) -> bool,
     /// Whether a file of a folder that it claims is there for some other reason than its boxes.
     pub is_aside: fn(&Probe, Purpose) -> bool,
@@ -66,6 +68,7 @@ impl Format {
         name: "",
         extensions: &[],
         is_binary: false,
+        options: &[],
         claims: |_| false,
         open: |_, _| Err(Error::new("this format cannot be read")),
         purpose: |_| None,

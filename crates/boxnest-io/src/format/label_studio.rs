@@ -4,24 +4,57 @@ use boxnest::Role;
 use std::collections::HashMap;
 
 use super::interface::{Format, Probe};
+use super::json::holds_shape;
 use crate::decode::geometry::parts::PartsWanted;
 use crate::decode::geometry::shape::Shape;
-use crate::decode::json::cursor::{Cursor, Step};
+use crate::decode::json::cursor::{Cursor, Step, unquoted};
 use crate::decode::json::editor;
+use crate::decode::json::named::Named;
 use crate::decode::json::records::{Layout, first_members, offer_members};
-use crate::decode::json::walker::Named;
 use crate::decode::table::rows::key_of;
 use crate::model::{
-    BoxFormat, Chunk, Context, Decoder, Domain, FigureKind, FileInfo, Frame, Link, Reader, Record,
-    Records, Result, Span, Text, Unchecked, WrittenBox,
+    BoxFormat, Chunk, Code, Context, Decoder, Domain, FigureKind, FileInfo, Frame, Link, Problem,
+    Reader, Record, Records, Result, Span, Text, Unchecked, WrittenBox,
 };
 use crate::source::{Input, is_image};
 use crate::value::{Request, Value, around_ellipse, refuse_rotation};
 
-pub const FORMAT: Format =
-    Format { name: "label-studio", extensions: &["json"], claims, open, ..Format::DEFAULT };
+pub const FORMAT: Format = Format {
+    name: "label-studio",
+    extensions: &["json"],
+    claims,
+    open,
+    options: &["--parts"],
+    ..Format::DEFAULT
+};
 
 const SOURCES: [&str; 3] = ["annotations", "predictions", "completions"];
+
+/// The types of result that have no place on an image: they classify, relate, or mark text and time.
+const NOT_SHAPES: [&str; 18] = [
+    "choices",
+    "textarea",
+    "rating",
+    "taxonomy",
+    "number",
+    "datetime",
+    "relation",
+    "pairwise",
+    "ranker",
+    "labels",
+    "hypertext",
+    "hypertextlabels",
+    "paragraphlabels",
+    "timeserieslabels",
+    "timelinelabels",
+    "chatmessage",
+    "list",
+    "text",
+];
+/// The tools that draw regions, and those that paint masks. Each also has a type that ends in "labels".
+const SHAPES: [&str; 6] =
+    ["rectangle", "ellipse", "polygon", "keypoint", "vector", "videorectangle"];
+const MASKS: [&str; 3] = ["brush", "bitmask", "magicwand"];
 
 fn claims(probe: &Probe) -> bool {
     let has_results = |mut list: Cursor| {
@@ -66,17 +99,24 @@ fn items(json: Option<Cursor>) -> Step<Vec<(Cursor, Span)>> {
 
 impl Decoder for Tasks {
     fn decode(&self, chunk: &Chunk, records: &mut Records) -> Result<()> {
-        let mut tasks = chunk.items.iter().map(|item| Cursor::new(&chunk.text, item.start()));
+        let mut tasks = chunk.items.iter();
         tasks
-            .try_for_each(|task| self.task(task, records))
+            .try_for_each(|&span| self.task(Cursor::new(&chunk.text, span.start()), span, records))
             .map_err(|syntax| syntax.into_error(chunk.text.len()))
     }
 }
 
 impl Tasks {
-    fn task(&self, mut json: Cursor, records: &mut Records) -> Step<()> {
+    fn task(&self, mut json: Cursor, span: Span, records: &mut Records) -> Step<()> {
         json.eat(b',');
-        let [data] = json.clone().fields(["data"])?;
+        let [data, drafts] = json.clone().fields(["data", "drafts"])?;
+        for (mut draft, _) in items(drafts)? {
+            let [results] = draft.fields(["result"])?;
+            if !items(results)?.is_empty() {
+                records.common.unchecked.insert(Unchecked::Drafts);
+            }
+        }
+        let is_task = data.is_some();
         let image =
             data.and_then(image_in).map(|name| records.store(name.as_bytes())).unwrap_or_default();
         let context = Context {
@@ -85,6 +125,11 @@ impl Tasks {
             ..Context::default()
         };
         let mut sources = Vec::from_iter(json.fields(SOURCES)?.into_iter().flatten());
+        if sources.is_empty() && !is_task {
+            let why = "this is no task: it has neither data nor annotations; export the full JSON";
+            let problems = Problem::of_record(Code::Missing, Role::Inner, "record", why);
+            records.push(Record::new(span, Err(problems)));
+        }
         sources.sort_by_key(|source| source.at);
         for source in sources {
             for (mut annotation, _) in items(Some(source))? {
@@ -104,7 +149,8 @@ impl Tasks {
         let mut regions = HashMap::new();
         let mut relations = Vec::new();
         for (mut json, span) in results {
-            let [id, value, width, height, from, to] = json.fields([
+            let [kind, id, value, width, height, from, to] = json.fields([
+                "type",
                 "id",
                 "value",
                 "original_width",
@@ -117,18 +163,40 @@ impl Tasks {
             if from.is_some() {
                 relations.push((span, [text(from)?, text(to)?].map(|end| end.span.of(json.text))));
             }
+            let kind = unquoted(text(kind)?.span.of(json.text));
+            let is_among = |names: &[&str]| {
+                let tool = kind.strip_suffix(b"labels").unwrap_or(kind);
+                names.iter().any(|name| name.as_bytes() == kind || name.as_bytes() == tool)
+            };
+            let unknown = |kind: &[u8]| Record {
+                id,
+                context: Some(context),
+                ..Record::new(span, Err(Problem::unknown_kind(kind)))
+            };
+            if !(kind.is_empty() || is_among(&NOT_SHAPES) || is_among(&SHAPES) || is_among(&MASKS))
+            {
+                records.push(unknown(kind));
+                continue;
+            }
             let Some(value) = value else { continue };
 
             let context = Context { label: label_in(value.clone()), ..context };
             let [sequence, mask] = value.clone().fields(["sequence", "rle"])?;
-            if mask.is_some() {
+            if mask.is_some() || is_among(&MASKS) {
                 records.common.unchecked.insert(Unchecked::Masks);
+                continue;
             }
             // In a video, a region has a box for each key frame.
             let is_video = sequence.is_some();
             for (value, span) in if is_video { items(sequence)? } else { vec![(value, span)] } {
                 let start = value.at;
-                let Some(mut record) = self.region(value, span)? else { continue };
+                let Some(mut record) = self.region(value.clone(), span)? else {
+                    let has_shape = || holds_shape(b"value", &value.text[start..span.end()]);
+                    if is_among(&SHAPES) || (kind.is_empty() && has_shape()) {
+                        records.push(Record { span, ..unknown(kind) });
+                    }
+                    continue;
+                };
                 record.id = id;
                 record.context = Some(context);
                 if !is_video {
@@ -154,6 +222,10 @@ impl Tasks {
     fn region(&self, mut json: Cursor, span: Span) -> Step<Option<Record>> {
         const NAMES: [&str; 8] =
             ["x", "y", "width", "height", "radiusX", "radiusY", "rotation", "points"];
+        if let [Some(vertices)] = json.clone().fields(["vertices"])? {
+            let frame = Some(Frame::Own(Ok([0.0, 0.0, 100.0, 100.0])));
+            return Ok(Some(Record { frame, ..around_vertices(vertices)?.record(span) }));
+        }
         let [x, y, width, height, across, down, rotation, points] = json.fields(NAMES)?;
         let is_ellipse = across.is_some();
         let is_rectangle = height.is_some();
@@ -194,6 +266,20 @@ impl Tasks {
         record.written = Some(written);
         Ok(Some(record))
     }
+}
+
+/// A vector's vertices are objects, and may be joined by curves.
+fn around_vertices(mut vertices: Cursor) -> Step<Shape> {
+    let mut shape = Shape::new(false);
+    for (mut vertex, _) in vertices.items()? {
+        let [x, y, is_curved] = vertex.fields(["x", "y", "isBezier"])?;
+        if is_curved.is_some_and(|mut flag| flag.peek() == b't') {
+            let why = "has a curve, which leaves the envelope of its vertices; draw it with straight segments";
+            shape.reject(Code::NotANumber, why);
+        }
+        shape.coordinates([number(x)?.0, number(y)?.0].into_iter());
+    }
+    Ok(shape)
 }
 
 /// The first of the region's list of labels, which is named for the tool that drew it.

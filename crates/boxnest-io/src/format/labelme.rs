@@ -11,15 +11,39 @@ use crate::decode::json::editor;
 use crate::decode::json::records::{Layout, first_members, offer_members};
 use crate::model::{
     BoxFormat, Chunk, Code, Context, Decoder, Error, FigureKind, FileInfo, Frame, Inner, Problem,
-    Reader, Record, Records, Result, Span, Text, WrittenBox,
+    Reader, Record, Records, Result, Span, Text, WrittenBox, limits,
 };
 use crate::source::Input;
 use crate::value::{Request, Value, frame_of_size, listed_words, rotated};
 
-pub const FORMAT: Format =
-    Format { name: "labelme", extensions: &["json"], claims, open, ..Format::DEFAULT };
+pub const FORMAT: Format = Format {
+    name: "labelme",
+    extensions: &["json"],
+    claims,
+    open,
+    options: &["--parts"],
+    ..Format::DEFAULT
+};
 
 const SIZE: [&str; 2] = ["imageWidth", "imageHeight"];
+
+/// The types of shape in LabelMe and the tools that follow it. Old files give none for a polygon.
+const KINDS: [&str; 14] = [
+    "",
+    "null",
+    "polygon",
+    "rectangle",
+    "circle",
+    "line",
+    "linestrip",
+    "point",
+    "points",
+    "mask",
+    "rotation",
+    "oriented_rectangle",
+    "cuboid",
+    "quadrilateral",
+];
 
 /// The image may be in the file, and fill its head.
 fn claims(probe: &Probe) -> bool {
@@ -69,12 +93,10 @@ impl<'a> Document<'a> {
         json.members(|json, key| {
             match key {
                 b"shapes" => {
-                    document.shapes = Some(
-                        json.items()?
-                            .into_iter()
-                            .map(|(item, span)| Drawn::read(item, span))
-                            .collect::<Step<_>>()?,
-                    )
+                    let shapes = document.shapes.get_or_insert_default();
+                    for (item, span) in json.items()? {
+                        shapes.push(Drawn::read(item, span)?);
+                    }
                 }
                 b"imagePath" => document.image = json.text()?,
                 b"imageWidth" => document.size[0] = json.value()?.0,
@@ -126,12 +148,20 @@ impl Decoder for LabelMe {
 
 impl LabelMe {
     fn read_shape(&self, shape: &Drawn, text: &[u8]) -> Record {
+        if !KINDS.iter().any(|kind| kind.as_bytes() == shape.kind) {
+            return Record::new(shape.span, Err(Problem::unknown_kind(shape.kind)));
+        }
         if shape.points.is_empty() {
             return Record::new(shape.span, Err(Problem::no_points()));
         }
-        let words = listed_words(shape.points.of(text)).map(unquoted);
+        let words = listed_words(shape.points.of(text)).map(unquoted).take(2 * limits::POINTS + 1);
         let words: Vec<_> =
             words.map(|word| (Value::of_text(word), Span::within(text, word))).collect();
+        if words.len() > 2 * limits::POINTS {
+            let mut outline = Shape::new(false);
+            outline.reject_too_many_points();
+            return outline.record(shape.span);
+        }
         let mut record =
             Record::new(shape.span, Shape::around(words.iter().map(|word| word.0.clone())));
         if record.inner.is_err() {

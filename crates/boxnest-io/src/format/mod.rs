@@ -12,9 +12,11 @@ mod parquet;
 #[cfg(feature = "shp")]
 mod shp;
 
+mod choices;
 mod coco;
 mod csv;
 mod cvat;
+mod effects;
 mod foreign;
 mod geojson;
 mod hocr;
@@ -29,9 +31,11 @@ mod voc;
 mod xml;
 mod yolo;
 
+pub use effects::options_without_effect;
+
 use crate::format::interface::{Format, Probe};
 use crate::model::{Chunk, Error, ErrorKind, Reader, Records, Result, is_box, message};
-use crate::source::{Entry, Input, Purpose, extension, lower_case_name};
+use crate::source::{Entry, Input, Purpose, extension, is_picture, lower_case_name};
 use crate::value::Request;
 use std::path::Path;
 
@@ -80,12 +84,15 @@ pub fn purpose(entry: &Entry, name: Option<&str>) -> Purpose {
     let is_prose = ["readme", "license", "licence", "requirements", "changelog"]
         .iter()
         .any(|start| file.starts_with(start));
-    let is_foreign = name.is_none() && foreign::EXTENSIONS.contains(&&ending[..]);
+    let is_foreign = name.is_none() && foreign::has_extension(&ending);
+    let is_known = is_foreign || has_extension(&ending, name);
+    // A drawing has rectangles, and they are no labels.
+    let is_for_people = is_prose || is_picture(&ending) || ending == "svg";
     match FORMATS.iter().find_map(|format| (format.purpose)(entry)) {
-        Some(Purpose::Companion) => Purpose::Companion,
-        _ if file.starts_with('.') || !(is_foreign || has_extension(&ending, name)) => {
-            Purpose::Other
-        }
+        Some(beside @ (Purpose::Companion | Purpose::Sidecar)) => beside,
+        _ if file.starts_with('.') => Purpose::Other,
+        _ if !is_known && (is_for_people || name.is_some()) => Purpose::Other,
+        _ if !is_known => Purpose::Unknown,
         Some(Purpose::Labels) | None if is_prose => Purpose::Prose,
         known => known.unwrap_or_default(),
     }
@@ -111,22 +118,46 @@ fn choose(probe: &Probe, is_binary: bool) -> Option<&'static Format> {
 /// Finds the format of a file's input, and opens it as that. In a folder, an error of the kind
 /// `NotLabels` or `Unrecognised` says that the file has no boxes.
 pub fn open(entry: &Entry, input: Input, request: &Request) -> Result<Reader> {
+    // A pipe cannot be read again, so its head is kept in case several readings have to be tried.
+    let is_file = entry.is_in_folder() || entry.path.is_file();
+    let head = (!is_file).then(|| input.window.clone());
+    let is_whole = is_file || input.ended;
+    let reopen = |request: &Request| {
+        let input = match &head {
+            Some(head) => Input::of(&entry.path, head.clone()),
+            None => Input::open(&entry.path, &Default::default())?,
+        };
+        open_any(entry, input, request)
+    };
     open_any(entry, input, request).or_else(|mut error| {
-        if entry.is_in_folder() && error.kind == ErrorKind::Unrecognised {
-            let again =
-                Input::open(&entry.path, &Default::default())?.into_text(request.read.encoding)?;
-            if foreign::seems_to_hold_boxes(again)? {
-                error.kind = ErrorKind::Input;
-                error.message.append(message!(". It seems to hold boxes, which were not checked"));
-            } else if entry.purpose == Purpose::Prose {
-                error.kind = ErrorKind::NotLabels;
-            }
+        if entry.is_in_folder() {
+            error = judge_in_folder(error, entry, request)?;
         }
-        if entry.is_in_folder() && !matches!(error.kind, ErrorKind::Cancelled | ErrorKind::Io(_)) {
-            error.message.append(message!(". To leave the file out, give `--exclude GLOB`"));
+        if error.choices.is_empty() {
+            return Err(error);
         }
-        Err(error)
+        Err(choices::list_with_counts(error, request, &reopen, is_whole))
     })
+}
+
+/// Decides whether a file that could not be opened is a fault, or just holds something else.
+fn judge_in_folder(mut error: Error, entry: &Entry, request: &Request) -> Result<Error> {
+    if error.kind == ErrorKind::Unrecognised {
+        let again = Input::open(&entry.path, &Default::default())?;
+        if foreign::seems_to_hold_boxes(again.into_text(request.read.encoding)?)? {
+            error.kind = ErrorKind::Input;
+            error.message.append(message!(". It seems to hold boxes, which were not checked"));
+        } else if matches!(entry.purpose, Purpose::Prose | Purpose::Unknown) {
+            error.kind = ErrorKind::NotLabels;
+        }
+    }
+    if !matches!(error.kind, ErrorKind::Cancelled | ErrorKind::Io(_)) {
+        error.message.append(message!(". To leave the file out, give `--exclude GLOB`"));
+    }
+    if !error.choices.is_empty() {
+        error.message.append(message!(". To read it, give one of these"));
+    }
+    Ok(error)
 }
 
 /// Whether the start of a stream shows a format that goes line by line, and a sound record. For any
@@ -139,6 +170,7 @@ pub fn starts_lines(entry: &Entry, head: &[u8], request: &Request) -> bool {
     };
     let mut chunk = Chunk::default();
     let mut records = Records::default();
+    records.fields.wanted.clone_from(&request.fields);
     while reader.info.is_lines && reader.cutter.cut(&mut chunk).is_ok_and(|is_filled| is_filled) {
         if reader.decoder.decode(&chunk, &mut records).is_ok()
             && records.inners.iter().any(|&inner| is_box(inner))
@@ -166,7 +198,11 @@ fn open_text(entry: &Entry, input: Input, request: &Request) -> Result<(&'static
     let extension = input.extension();
     let input = input.into_text(declared)?;
     let probe = Probe::new(&input.window, &extension, request);
+    if entry.purpose == Purpose::Unknown && probe.root.is_none() && !json::starts_as_json(&probe) {
+        return Err(Error::of_kind(ErrorKind::NotLabels, "is neither JSON nor markup"));
+    }
     foreign::refuse(&probe)?;
+    csv::refuse_bare_numbers(&probe)?;
     let format = choose(&probe, false).ok_or_else(|| {
         Error::new(message!("`--format` is none of {}", names().collect::<Vec<_>>().join(", ")))
     })?;

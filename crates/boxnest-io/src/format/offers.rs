@@ -1,6 +1,6 @@
 //! Refuses the options that ask a file for something that it cannot give.
 
-use crate::model::{Error, FileInfo, Message, Offer, Result, message};
+use crate::model::{Crs, Error, FileInfo, Message, Offer, Result, message};
 use crate::value::{Against, Request};
 
 /// Something that a run may ask of its files.
@@ -11,6 +11,17 @@ struct Demand {
 }
 
 const DEMANDS: &[Demand] = &[
+    Demand {
+        is_made: |request| request.meets_tiles,
+        is_met: |info| info.crs.as_ref().is_none_or(Crs::suits_tiles),
+        refusal: |info| {
+            message!(
+                "it is in {}, and tiles are in degrees or Web Mercator; boxnest does not reproject, \
+                 so convert it with ogr2ogr -t_srs EPSG:4326",
+                info.crs.clone().unwrap_or_default()
+            )
+        },
+    },
     Demand {
         is_made: |request| request.against == Against::Parent,
         is_met: |info| info.offers(Offer::Nesting),

@@ -18,6 +18,7 @@ pub const FORMAT: Format = Format {
     extensions: &["xml", "page"],
     claims: |probe| probe.has_root("PcGts"),
     open,
+    options: &["--parts"],
     ..Format::DEFAULT
 };
 
@@ -74,8 +75,8 @@ impl PageXml {
             let frame = frame_of_size(size, ["imageWidth", "imageHeight"]);
             return Classified::Page(Page { frame, id: id(), image: markup::text(image) });
         }
-        let Some(coords) = element.child("Coords").filter(|_| is_on_page) else {
-            return Classified::Other;
+        let Some(coords) = element.child("Coords") else {
+            return if is_on_page { classify_without_coords(element) } else { Classified::Other };
         };
         let record = Record { id: id(), ..self.read_region(element, coords, text) };
         let label = element.child("TextEquiv").and_then(|reading| reading.child("Unicode"));
@@ -103,6 +104,29 @@ impl PageXml {
             record.corners = corners(coords, bounds, text);
         }
         record
+    }
+}
+
+/// Accounts for an element that is no record itself, in case it has points all the same.
+fn classify_without_coords(element: Element) -> Classified {
+    let Some(owner) = element.parent() else { return Classified::Other };
+    let is_first_of_a_record = || {
+        let is_first = owner.child(element.name()).is_some_and(|it| it.index == element.index);
+        is_first && owner.child("Coords").is_some() && !owner.is("Page")
+    };
+    match element.name() {
+        "Coords" | "Baseline" if is_first_of_a_record() => Classified::Other,
+        "Baseline" => Classified::Unchecked(Unchecked::Baselines),
+        "GridPoints" => Classified::Unchecked(Unchecked::Polygons),
+        "Point" if owner.is("Coords") || owner.is("Baseline") => Classified::Other,
+        // These have text, or count rows and columns.
+        "TextEquiv" | "Unicode" | "PlainText" | "TextStyle" | "TableCellRole" | "UserAttribute" => {
+            Classified::Other
+        }
+        name if name == "Coords" || element.has_numbers_of_a_shape() => {
+            Classified::unknown(element, name.as_bytes())
+        }
+        _ => Classified::Other,
     }
 }
 

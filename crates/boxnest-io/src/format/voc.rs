@@ -7,8 +7,8 @@ use crate::decode::layout::value;
 use crate::decode::markup::{self, Document, Element};
 use crate::format::interface::Format;
 use crate::model::{
-    BoxFormat, Chunk, Context, Decoder, Error, FileInfo, Frame, Reader, Record, Records, Result,
-    Span, Unchecked, WrittenBox, message,
+    BoxFormat, Chunk, Context, Decoder, Error, FileInfo, Frame, Problem, Reader, Record, Records,
+    Result, Span, Unchecked, WrittenBox, message,
 };
 use crate::source::{Entry, Input, Purpose};
 use crate::value::{Request, frame_of_size};
@@ -24,6 +24,12 @@ pub const FORMAT: Format = Format {
 
 const CORNERS: [&str; 4] = ["xmin", "ymin", "xmax", "ymax"];
 const SIZE: [&str; 2] = ["width", "height"];
+
+/// The elements of an annotation, and of an object, that are known to be no shapes.
+const ABOUT_THE_IMAGE: [&str; 7] =
+    ["folder", "filename", "path", "source", "owner", "size", "segmented"];
+const ABOUT_AN_OBJECT: [&str; 6] =
+    ["name", "bndbox", "polygon", "actions", "attributes", "viewpoint"];
 
 /// The lists of which images are for training look like labels, and trainers need them.
 fn purpose(entry: &Entry) -> Option<Purpose> {
@@ -61,17 +67,33 @@ impl Voc {
         let size = SIZE.map(|name| value(text, field(root.child("size"), name)));
         let frame = frame_of_size(size, SIZE);
         let image = markup::text(field(Some(root), "filename"));
-        let is_object = |element: &Element| element.is("object");
-        let objects = root.descendants().filter(is_object);
-        for object in objects.filter(|object| !object.ancestors().any(|it| is_object(&it))) {
-            let mut record = read_object(object, text);
+        // An element of another name may group objects, so the search goes on within it.
+        let mut unseen: Vec<_> = root.children().collect();
+        unseen.reverse();
+        while let Some(element) = unseen.pop() {
+            let mut record = if element.is("object") {
+                read_object(element, text)
+            } else if is_among(element, &ABOUT_THE_IMAGE) || element.is("annotation") {
+                continue;
+            } else if element.child("bndbox").is_some() || element.has_numbers_of_a_shape() {
+                Record::new(element.span(), Err(Problem::unknown_kind(element.name().as_bytes())))
+            } else {
+                let first = unseen.len();
+                unseen.extend(element.children());
+                unseen[first..].reverse();
+                continue;
+            };
             record.frame = self.wants_frames.then(|| Frame::Shared(frame.clone()));
-            let label = markup::text(field(Some(object), "name"));
+            let label = markup::text(field(Some(element), "name"));
             let image_key = root.index as u64;
             record.context = Some(Context { image, image_key, label, ..Context::default() });
-            object.offer_fields(records.push(record), records);
+            element.offer_fields(records.push(record), records);
         }
     }
+}
+
+fn is_among(element: Element, names: &[&str]) -> bool {
+    names.iter().any(|name| element.is(name))
 }
 
 /// Where the text of a child element is written.
@@ -87,6 +109,11 @@ fn read_object(object: Element, text: &[u8]) -> Record {
     let mut record = Record::new(object.span(), inner.map(Some));
     if object.descendants().filter(|it| it.is("bndbox")).count() > 1 {
         record.unchecked.insert(Unchecked::Nested);
+    }
+    let mut others = object.children().filter(|child| !is_among(*child, &ABOUT_AN_OBJECT));
+    let is_shape = |element: Element| !element.is("bndbox") && element.has_numbers_of_a_shape();
+    if others.any(|other| is_shape(other) || other.descendants().any(is_shape)) {
+        record.unchecked.insert(Unchecked::OtherBoxes);
     }
     let has_mask = object.child("polygon").is_some();
     if has_mask {

@@ -1,7 +1,10 @@
 //! A stretch of a file that holds whole records.
 
-use super::span::Span;
 use std::ops::Range;
+
+use super::key::Key;
+use super::span::Span;
+
 /// What a chunk holds.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Content {
@@ -17,8 +20,10 @@ pub struct List {
     pub items: Range<usize>,
     /// A number by which the format tells its kinds of list apart.
     pub tag: usize,
-    /// The path from the document to the list, as `--key` takes it.
-    pub key: String,
+    /// The way from the document to the list.
+    pub path: Vec<Key>,
+    /// How many of its items were in earlier chunks.
+    pub first: usize,
     /// The object that it is a member of, if all of that is in the chunk.
     pub owner: Option<Span>,
     /// Its number among the lists of the file.
@@ -34,6 +39,8 @@ pub enum Note {
     End(usize),
     /// The list with this serial has another beside it, of this name and the same length.
     Twin(u64, String),
+    /// The file has boxes that the user's options leave out.
+    LeftBoxes,
 }
 
 #[derive(Debug, Default)]

@@ -1,6 +1,7 @@
 //! The coordinate system that a file declares, known just well enough to say that two differ.
 
 use std::fmt;
+use std::ops::RangeInclusive;
 
 #[derive(Clone, Debug, Default)]
 pub struct Crs {
@@ -96,6 +97,38 @@ impl Crs {
 
     pub fn is_projected(&self) -> bool {
         matches!(self.kind, Kind::Projected(_))
+    }
+
+    /// Whether it is degrees or Web Mercator, as tiles are. False only on evidence.
+    pub fn suits_tiles(&self) -> bool {
+        const WEB_MERCATOR: [u32; 5] = [3857, 3785, 900_913, 102_100, 102_113];
+        /// EPSG's codes for systems in degrees, for a file that gives nothing but a code.
+        const DEGREES: [RangeInclusive<u32>; 10] = [
+            4001..=4025,
+            4120..=4327,
+            4490..=4490,
+            4600..=4646,
+            4657..=4765,
+            4937..=4937,
+            4979..=4979,
+            6318..=6319,
+            6668..=6668,
+            7843..=7844,
+        ];
+        let name = self.name.as_deref().unwrap_or_default().to_lowercase();
+        let is_named_so =
+            name.contains("mercator") && (name.contains("pseudo") || name.contains("web"));
+        let number = self.code.as_ref().and_then(|code| code.rsplit(':').next()?.parse().ok());
+        if is_named_so || number.is_some_and(|number| WEB_MERCATOR.contains(&number)) {
+            return true;
+        }
+        match (&self.kind, number) {
+            (Kind::Projected(_), _) => false,
+            (Kind::Unknown, Some(number @ 1..)) => {
+                DEGREES.iter().any(|codes| codes.contains(&number))
+            }
+            _ => true,
+        }
     }
 
     /// False only on evidence. Names are none, since Esri has its own for the same systems.

@@ -4,6 +4,7 @@ use std::{fmt, io};
 
 use serde::{Deserialize, Serialize};
 
+use super::choice::Choice;
 use super::limits;
 use super::message::Message;
 
@@ -31,6 +32,10 @@ pub struct Error {
     pub message: Message,
     /// The byte of the current chunk at which the fault lies. The driver turns it into a line number.
     pub offset: Option<usize>,
+    /// The ways to read the file, if it was refused for having several. They have yet to be put
+    /// into the message.
+    #[serde(skip)]
+    pub choices: Vec<Choice>,
 }
 
 impl Error {
@@ -39,11 +44,21 @@ impl Error {
     }
 
     pub fn of_kind(kind: ErrorKind, message: impl Into<Message>) -> Self {
-        Self { kind, place: String::new(), message: message.into(), offset: None }
+        Self {
+            kind,
+            place: String::new(),
+            message: message.into(),
+            offset: None,
+            choices: Vec::new(),
+        }
     }
 
     pub fn unrecognised(message: impl Into<Message>) -> Self {
         Self::of_kind(ErrorKind::Unrecognised, message)
+    }
+
+    pub fn with_choices(self, choices: Vec<Choice>) -> Self {
+        Self { choices, ..self }
     }
 
     pub fn at(self, offset: usize) -> Self {
@@ -66,6 +81,13 @@ impl Error {
         Self::new(format!("nesting is deeper than the limit of {} levels", limits::DEPTH))
     }
 
+    pub fn too_many_regions() -> Self {
+        let limit = limits::REGIONS;
+        Self::new(format!(
+            "an image has more than the limit of {limit} shapes; split it into tiles"
+        ))
+    }
+
     pub fn too_many_elements() -> Self {
         Self::new(format!(
             "has more than the limit of {} elements; split it by page",
@@ -76,6 +98,15 @@ impl Error {
     /// Puts the file, or the place in it, before the message.
     pub fn within(self, place: impl fmt::Display) -> Self {
         Self { place: format!("{place}: {}", self.place), offset: None, ..self }
+    }
+
+    /// The place and the message, line by line. A line break in users' text does not start a line.
+    pub fn lines(&self) -> Vec<String> {
+        let mut lines = self.message.lines();
+        if let Some(first) = lines.first_mut() {
+            first.insert_str(0, &self.place);
+        }
+        lines
     }
 
     /// The place and the message, with Python's keywords for flags.

@@ -18,6 +18,12 @@ pub const COLUMNS: usize = 65_536;
 /// Elements in one markup document, or in one page of a file that is read page by page.
 pub const ELEMENTS: usize = 2_000_000;
 
+/// Points in one polygon, line or list of keypoints of a label.
+pub const POINTS: usize = 1_000_000;
+
+/// Shapes or regions of one image in JSON, which are all held at once.
+pub const REGIONS: usize = 500_000;
+
 /// What gzip may be unpacked to on disk: these bytes, or this many times its own size if that is more.
 pub const UNPACKED: (u64, u64) = (512 << 20, 250);
 

@@ -11,6 +11,7 @@ pub struct Message(Vec<Phrase>);
 enum Phrase {
     Text(String),
     Flag { name: String, value: String },
+    LineBreak,
 }
 
 /// A [`Message`] from a template, with `{}` for each value and backticks around each option:
@@ -55,6 +56,15 @@ impl Message {
         self.0.extend(more.0);
     }
 
+    pub fn break_line(&mut self) {
+        self.0.push(Phrase::LineBreak);
+    }
+
+    pub fn lines(&self) -> Vec<String> {
+        let lines = self.0.split(|phrase| *phrase == Phrase::LineBreak);
+        lines.map(|phrases| Self(phrases.into()).to_string()).collect()
+    }
+
     pub fn for_python(&self) -> String {
         self.spell(|name, value| format!("{}={value}", name.replace('-', "_")))
     }
@@ -63,6 +73,7 @@ impl Message {
         let spell = |phrase: &Phrase| match phrase {
             Phrase::Text(text) => text.clone(),
             Phrase::Flag { name, value } => flag(name, value),
+            Phrase::LineBreak => "\n".to_owned(),
         };
         self.0.iter().map(spell).collect()
     }

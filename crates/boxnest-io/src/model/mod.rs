@@ -1,11 +1,13 @@
 //! Records, ranges, outcomes, problems, errors and limits: the words that all steps share.
 
 mod bounds;
+mod choice;
 mod chunk;
 mod column;
 mod crs;
 mod error;
 mod fields;
+mod key;
 pub mod limits;
 mod message;
 mod outcome;
@@ -22,6 +24,7 @@ mod watch;
 
 pub(crate) use self::message::message;
 pub use self::{
-    bounds::*, chunk::*, crs::*, error::*, message::Message, outcome::*, parts::*, photo::*,
-    problem::*, reader::*, record::*, records::*, rewriting::*, span::*, unchecked::*, watch::*,
+    bounds::*, choice::*, chunk::*, crs::*, error::*, key::*, message::Message, outcome::*,
+    parts::*, photo::*, problem::*, reader::*, record::*, records::*, rewriting::*, span::*,
+    unchecked::*, watch::*,
 };

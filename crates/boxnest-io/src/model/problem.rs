@@ -72,6 +72,16 @@ impl Problem {
         Self::of_record(Code::Missing, Role::Inner, "points", "the shape has no points; add them")
     }
 
+    /// The problem of something of an unknown kind, in a place where a file has its shapes.
+    pub fn unknown_kind(kind: &[u8]) -> Vec<Self> {
+        let why = format!(
+            "{} is no kind of shape that boxnest knows, so it was not checked; export it as a \
+             polygon, or take it out",
+            excerpt(kind)
+        );
+        Self::of_record(Code::Missing, Role::Inner, "record", why)
+    }
+
     /// Several problems as one line.
     pub fn join(problems: &[Self]) -> String {
         problems.iter().map(Self::to_string).collect::<Vec<_>>().join(". ")

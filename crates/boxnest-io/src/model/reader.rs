@@ -10,6 +10,7 @@ use super::crs::Crs;
 use super::error::Result;
 use super::records::Records;
 use super::rewriting::Rewriting;
+use super::unchecked::UncheckedSet;
 
 /// An open file.
 pub struct Reader {
@@ -94,6 +95,10 @@ pub struct FileInfo {
     /// Says for people what the records are checked in.
     pub outer: Cow<'static, str>,
     pub domain: Domain,
+    /// Whether its own names say that the lesser y is the top. On images and pages it always is.
+    pub y_down: bool,
+    /// What it holds that no verdict covers, as far as that is known before its records are read.
+    pub unchecked: UncheckedSet,
     pub offers: Vec<Offer>,
     pub crs: Option<Crs>,
     /// The names of its columns, if all records have the same.

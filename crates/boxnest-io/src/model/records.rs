@@ -1,6 +1,7 @@
 //! The records of one chunk: what a format makes of a file, and all that later steps see of it.
 
 use std::borrow::Cow;
+use std::collections::BTreeSet;
 
 use super::bounds::{Bounds, NO_BOX, has_area, is_box};
 use super::chunk::Chunk;
@@ -47,6 +48,8 @@ pub struct Common {
     pub unchecked: UncheckedSet,
     /// The `--key` that would read the boxes within these records.
     pub nested_key: Option<String>,
+    /// What some records' boxes were taken from, for people, where that is not what the file's are.
+    pub other_readings: BTreeSet<String>,
 }
 
 impl Default for Records {

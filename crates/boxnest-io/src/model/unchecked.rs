@@ -14,14 +14,26 @@ pub enum Unchecked {
     Masks,
     Keypoints,
     Baselines,
+    /// Boxes in other lists or fields than those that were read.
+    OtherBoxes,
+    /// Work that a labeller has not yet submitted.
+    Drafts,
 }
 
 impl Unchecked {
-    const ALL: [Self; 6] =
-        [Self::Z, Self::Nested, Self::Polygons, Self::Masks, Self::Keypoints, Self::Baselines];
+    const ALL: [(Self, &'static str); 8] = [
+        (Self::Z, "z"),
+        (Self::Nested, "nested"),
+        (Self::Polygons, "polygons"),
+        (Self::Masks, "masks"),
+        (Self::Keypoints, "keypoints"),
+        (Self::Baselines, "baselines"),
+        (Self::OtherBoxes, "other_boxes"),
+        (Self::Drafts, "drafts"),
+    ];
 
     pub fn name(self) -> &'static str {
-        ["z", "nested", "polygons", "masks", "keypoints", "baselines"][self as usize]
+        Self::ALL[self as usize].1
     }
 }
 
@@ -41,6 +53,9 @@ impl UncheckedSet {
     }
 
     pub fn iter(self) -> impl Iterator<Item = Unchecked> {
-        Unchecked::ALL.into_iter().filter(move |&what| self.0 & (1 << what as u8) != 0)
+        Unchecked::ALL
+            .into_iter()
+            .map(|(what, _)| what)
+            .filter(move |&what| self.0 & (1 << what as u8) != 0)
     }
 }

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::ffi::OsString;
 use std::path::Path;
 
+use boxnest::Edge;
 use serde::{Deserialize, Serialize};
 
 use super::counts::{Counts, Spread};
@@ -16,10 +17,13 @@ use super::photos::Photos;
 use super::read_as::{ReadAs, add_reading};
 use super::tally::{INVALID_KEPT, MOST_KINDS, Rank, Tally, WorstThreshold};
 use crate::check::{Checker, SourceFile};
-use crate::model::{Error, ErrorKind, FileInfo, Message, Unchecked, message};
-use crate::source::{Entry, Purpose, extension};
+use crate::model::{Error, ErrorKind, FileInfo, Message, Unchecked, message, side};
+use crate::source::{Entry, PassedOver, Purpose, extension};
 use crate::value::count_of;
 use rustc_hash::FxHashMap;
+
+/// The further readings of one file that are named.
+const MOST_READINGS: usize = 8;
 
 /// What a whole run comes to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -52,12 +56,14 @@ pub struct Report {
     /// Files that were read, in whole or in part.
     pub files: u64,
     /// Files in folders that hold no boxes, such as images.
-    pub passed_over: u64,
-    /// Those of them that had to be opened to tell.
-    pub passed_over_names: Vec<String>,
+    pub passed_over: PassedOver,
+    /// The first of those that could have held some, and had to be opened to tell.
+    passed_over_names: Vec<String>,
     /// One for each file that could not be read to its end.
     pub failures: Vec<Error>,
     pub y_down: bool,
+    /// Whether y runs down in some files and up in others.
+    has_both_directions: bool,
     /// The records that stick out furthest. Once the report is finished, the worst is first.
     #[serde(skip)]
     worst: Vec<(Rank, Finding)>,
@@ -71,6 +77,9 @@ pub struct Report {
     /// What is left unchecked in the file that is being read.
     #[serde(skip)]
     unchecked: BTreeSet<Unchecked>,
+    /// The further ways in which the records of that file are read.
+    #[serde(skip)]
+    other_readings: BTreeSet<String>,
     /// The images of the file being read.
     #[serde(skip)]
     images: Images,
@@ -84,7 +93,7 @@ fn kind(path: &Path) -> (OsString, String) {
 }
 
 impl Report {
-    pub fn new(passed_over: u64, worst_wanted: usize) -> Self {
+    pub fn new(passed_over: PassedOver, worst_wanted: usize) -> Self {
         Self { passed_over, worst_wanted, ..Self::default() }
     }
 
@@ -131,6 +140,21 @@ impl Report {
             .iter()
             .map(ToString::to_string)
             .chain(self.photos.as_ref().map(ToString::to_string))
+    }
+
+    /// What was passed over in folders, in a sentence.
+    pub fn passed_over_remark(&self) -> Option<String> {
+        let opened = match &self.passed_over_names[..] {
+            [] => String::new(),
+            names => format!(" Found no boxes in {}.", names.join(", ")),
+        };
+        (self.passed_over.total() > 0).then(|| format!("Passed over {}.{opened}", self.passed_over))
+    }
+
+    /// What people call the side of an edge. It is blank if the files differ in that.
+    pub fn side(&self, edge: Edge) -> &'static str {
+        let name = side(edge, self.y_down);
+        if self.has_both_directions && name != side(edge, !self.y_down) { "" } else { name }
     }
 
     /// The counts in a sentence.
@@ -193,6 +217,8 @@ impl Report {
             }
         }
         self.unchecked.extend(tally.unchecked.iter());
+        let room = MOST_READINGS.saturating_sub(self.other_readings.len());
+        self.other_readings.extend(tally.other_readings.into_iter().take(room));
         self.other_kinds.extend(
             tally.other_kinds.into_iter().take(MOST_KINDS.saturating_sub(self.other_kinds.len())),
         );
@@ -224,7 +250,7 @@ impl Report {
             );
         }
         self.files += later.files;
-        self.passed_over += later.passed_over;
+        self.passed_over.merge(later.passed_over);
         self.failures.extend(later.failures);
         self.kinds_read.extend(later.kinds_read);
         self.unrecognised.extend(later.unrecognised);
@@ -237,13 +263,19 @@ impl Report {
     }
 
     pub fn end_file(&mut self, entry: &Entry, source: &SourceFile) {
+        self.has_both_directions |= self.files > 0 && self.y_down != source.y_down;
         self.files += 1;
         self.y_down = source.y_down;
         self.swapped.end_file(&mut self.images);
-        let FileInfo { format, inner, outer, .. } = &source.info;
+        let FileInfo { format, inner, outer, unchecked, .. } = &source.info;
+        self.unchecked.extend(unchecked.iter());
+        let mut inner = inner.clone();
+        for other in std::mem::take(&mut self.other_readings) {
+            *inner.to_mut() += &format!("; or {other}");
+        }
         add_reading(
             &mut self.read_as,
-            [format, inner, outer],
+            [format, &inner, outer],
             1,
             std::mem::take(&mut self.unchecked),
         );
@@ -253,8 +285,8 @@ impl Report {
     }
 
     pub fn pass_over(&mut self, entry: &Entry, why: Error) {
-        self.passed_over += 1;
-        if self.passed_over_names.len() < 3 {
+        self.passed_over.add(entry.kind());
+        if self.passed_over_names.len() < 3 && entry.purpose != Purpose::Unknown {
             self.passed_over_names.push(entry.path.display().to_string());
         }
         if why.kind == ErrorKind::Unrecognised {
@@ -279,12 +311,13 @@ impl Report {
                 || self.kinds_read.contains(&kind(&file.path))
                 || file.purpose == Purpose::Labels
         };
-        let unrecognised = std::mem::take(&mut self.unrecognised).into_iter();
-        let mut faults: Vec<_> =
-            unrecognised.filter(|(file, _)| is_fault(file)).map(|f| f.1).collect();
-        if !faults.is_empty() {
-            self.passed_over -= faults.len() as u64;
+        let mut unrecognised = std::mem::take(&mut self.unrecognised);
+        unrecognised.retain(|(file, _)| is_fault(file));
+        let mut faults = Vec::new();
+        for (file, error) in unrecognised {
+            self.passed_over.remove(&file.kind());
             self.passed_over_names.clear();
+            faults.push(error);
         }
         faults.extend(self.fields.refuse_missing(fields).err());
         if self.counts.total == 0 && !self.other_kinds.is_empty() && !allows_empty {

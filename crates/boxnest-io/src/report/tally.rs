@@ -57,6 +57,7 @@ pub struct Tally {
     /// Each reason why records are invalid, with the first that has it and their number.
     pub(super) causes: Vec<(Finding, u64)>,
     pub(super) unchecked: UncheckedSet,
+    pub(super) other_readings: BTreeSet<String>,
     /// The kinds of the records that `--only` left out.
     pub(super) other_kinds: BTreeSet<String>,
     pub(super) evidence: Evidence,
@@ -71,6 +72,7 @@ impl Tally {
         let mut tally = Self {
             counts,
             unchecked: batch.records.common.unchecked,
+            other_readings: batch.records.common.other_readings.clone(),
             other_kinds: kinds_left_out(batch),
             evidence: Evidence::of(batch, &counts),
             fields: FieldSearch::of(batch),

@@ -41,7 +41,7 @@ impl Job {
     pub fn list(&self, paths: &[PathBuf]) -> Result<Contents> {
         let Request { read, watch, .. } = &self.request;
         let wanted_format = read.format.as_deref();
-        list_files(paths, &read.exclude, watch, |entry| format::purpose(entry, wanted_format))
+        list_files(paths, read, watch, |entry| format::purpose(entry, wanted_format))
     }
 
     /// Reads the files. The report that this returns has yet to be finished.
@@ -75,6 +75,9 @@ impl Job {
     pub fn finish(&self, report: &mut Report) -> Vec<Error> {
         // Outers are asked for fields that they need not have.
         let needed = if self.request.needs.outers { &[][..] } else { &self.request.fields };
-        report.finish(&self.checker, needed, self.allows_empty)
+        let faults = report.finish(&self.checker, needed, self.allows_empty);
+        let formats: Vec<_> = report.read_as.iter().map(|reading| &reading.format[..]).collect();
+        report.hints.extend(format::options_without_effect(&self.request.read, &formats));
+        faults
     }
 }

@@ -58,7 +58,7 @@ impl<P> Steps<'_, P> {
             path: entry.path.clone(),
             relative: if request.needs.rewrite { entry.relative() } else { None },
             against: request.against,
-            y_down: request.y_down || info.domain != Domain::Plane,
+            y_down: request.y_down || info.y_down || info.domain != Domain::Plane,
             carried: request.read.carry.len(),
             info,
             decoder,

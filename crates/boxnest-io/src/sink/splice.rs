@@ -80,7 +80,7 @@ fn place_of_pause(note: &Note) -> Option<Span> {
     match *note {
         Note::Count(span) => Some(span),
         Note::End(end) => Some((end..end).into()),
-        Note::Twin(..) => None,
+        Note::Twin(..) | Note::LeftBoxes => None,
     }
 }
 

@@ -3,10 +3,12 @@
 use std::path::{Path, PathBuf};
 
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
+use ignore::{DirEntry, WalkBuilder};
 use serde::{Deserialize, Serialize};
-use walkdir::{DirEntry, WalkDir};
 
+use super::passed_over::PassedOver;
 use crate::model::{Error, Result, Watch, message};
+use crate::value::ReadOptions;
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Entry {
@@ -27,10 +29,26 @@ pub enum Purpose {
     Prose,
     /// It holds no boxes, but a filtered data set needs it.
     Companion,
+    /// It belongs to another file beside it, and is read with that.
+    Sidecar,
+    /// Its extension says nothing, so it is looked into if it starts like JSON or markup.
+    Unknown,
+    /// The user has left it out.
+    Excluded,
     Other,
 }
 
+/// The images whose sizes can be read.
 pub const IMAGE_EXTENSIONS: [&str; 8] = ["jpg", "jpeg", "png", "webp", "tif", "tiff", "bmp", "gif"];
+
+/// Whether an extension, in lower case, is that of any image that a trainer or a viewer takes.
+pub fn is_picture(extension: &str) -> bool {
+    const OTHERS: [&str; 13] = [
+        "avif", "heic", "heif", "jfif", "jpe", "jp2", "jpeg2000", "jxl", "mpo", "dng", "pfm",
+        "ppm", "pgm",
+    ];
+    IMAGE_EXTENSIONS.contains(&extension) || OTHERS.contains(&extension)
+}
 
 impl Entry {
     fn new(path: PathBuf, depth: usize) -> Self {
@@ -46,6 +64,21 @@ impl Entry {
         self.path.iter().rev().take(self.depth).skip(1)
     }
 
+    /// What to call the file when it is passed over.
+    pub fn kind(&self) -> String {
+        let name = lower_case_name(&self.path);
+        let ending = name.rsplit_once('.').map_or("", |(_, ending)| ending);
+        match self.purpose {
+            Purpose::Excluded => "excluded file".into(),
+            Purpose::Sidecar => "sidecar file".into(),
+            _ if name.starts_with('.') => "hidden file".into(),
+            _ if is_picture(ending) => "image".into(),
+            _ if ["yaml", "yml"].contains(&ending) => "YAML file".into(),
+            _ if ending.is_empty() || ending.len() > 10 => "other file".into(),
+            _ => format!(".{ending} file"),
+        }
+    }
+
     pub fn relative(&self) -> Option<PathBuf> {
         let above = self.path.components().count().saturating_sub(self.depth);
         self.is_in_folder().then(|| self.path.components().skip(above).collect())
@@ -56,42 +89,32 @@ impl Entry {
 pub struct Contents {
     pub files: Vec<Entry>,
     pub companions: Vec<Entry>,
-    pub passed_over: u64,
+    pub passed_over: PassedOver,
     pub errors: Vec<Error>,
 }
 
 pub fn list_files(
     paths: &[PathBuf],
-    exclude: &[String],
+    options: &ReadOptions,
     watch: &Watch,
     purpose: impl Fn(&Entry) -> Purpose,
 ) -> Result<Contents> {
     let mut contents = Contents::default();
-    let excluded = patterns(exclude)?;
+    let patterns = patterns(&options.exclude)?;
     for path in paths {
         if !path.is_dir() {
             contents.files.push(Entry::new(path.clone(), 0));
             continue;
         }
         let first = contents.files.len();
-        let is_excluded = |found: &Path, is_folder| {
-            !exclude.is_empty()
-                && excluded
-                    .matched(found.strip_prefix(path).unwrap_or(found), is_folder)
-                    .is_ignore()
-        };
+        let exclusion = Exclusion { folder: path.clone(), patterns: patterns.clone() };
         let purpose = |entry: &Entry| {
-            if is_excluded(&entry.path, false) { Purpose::Other } else { purpose(entry) }
+            if exclusion.covers(&entry.path, false) { Purpose::Excluded } else { purpose(entry) }
         };
-        let is_entered = |entry: &DirEntry| {
-            entry.depth() == 0
-                || !entry.file_type().is_dir()
-                || !(is_hidden_folder(entry) || is_excluded(entry.path(), true))
-        };
-        for entry in WalkDir::new(path).follow_links(true).into_iter().filter_entry(is_entered) {
+        for entry in walk(exclusion.clone(), options.gitignore) {
             watch.fail_if_cancelled()?;
             match entry {
-                Ok(entry) if entry.file_type().is_dir() => {}
+                Ok(entry) if is_folder(&entry) => {}
                 Ok(entry) => contents.add(entry, purpose),
                 Err(error) => contents.add_error(error, purpose),
             }
@@ -99,6 +122,39 @@ pub fn list_files(
         contents.files[first..].sort_unstable_by(|a, b| a.path.as_os_str().cmp(b.path.as_os_str()));
     }
     Ok(contents)
+}
+
+/// The patterns of `--exclude`, which start from the folder that the user named.
+#[derive(Clone)]
+struct Exclusion {
+    folder: PathBuf,
+    patterns: Gitignore,
+}
+
+impl Exclusion {
+    fn covers(&self, path: &Path, is_folder: bool) -> bool {
+        let below = || path.strip_prefix(&self.folder).unwrap_or(path);
+        !self.patterns.is_empty() && self.patterns.matched(below(), is_folder).is_ignore()
+    }
+}
+
+fn walk(exclusion: Exclusion, heeds_git: bool) -> ignore::Walk {
+    let mut builder = WalkBuilder::new(&exclusion.folder);
+    builder.standard_filters(false).follow_links(true);
+    if heeds_git {
+        builder.parents(true).git_ignore(true).git_exclude(true).git_global(true);
+        // In a repository, the ignore files above its root do not count. Outside one, all do.
+        let whole_path = exclusion.folder.canonicalize().unwrap_or_default();
+        builder.require_git(whole_path.ancestors().any(|folder| folder.join(".git").exists()));
+    }
+    builder.filter_entry(move |entry| {
+        !(is_folder(entry) && (is_hidden_folder(entry) || exclusion.covers(entry.path(), true)))
+    });
+    builder.build()
+}
+
+fn is_folder(entry: &DirEntry) -> bool {
+    entry.file_type().is_some_and(|kind| kind.is_dir())
 }
 
 fn patterns(globs: &[String]) -> Result<Gitignore> {
@@ -112,30 +168,46 @@ fn patterns(globs: &[String]) -> Result<Gitignore> {
 
 impl Contents {
     fn add(&mut self, found: DirEntry, purpose: impl Fn(&Entry) -> Purpose) {
-        let is_file = found.file_type().is_file();
+        let is_file = found.file_type().is_some_and(|kind| kind.is_file());
         let depth = found.depth();
         let mut entry = Entry::new(found.into_path(), depth);
         entry.purpose = if is_file { purpose(&entry) } else { Purpose::Other };
         match entry.purpose {
-            Purpose::MayHoldBoxes | Purpose::Labels | Purpose::Prose => {
-                return self.files.push(entry);
+            Purpose::MayHoldBoxes | Purpose::Labels | Purpose::Prose | Purpose::Unknown => {
+                self.files.push(entry);
             }
-            Purpose::Companion => self.companions.push(entry),
-            Purpose::Other => {}
+            Purpose::Companion => {
+                self.passed_over.add(entry.kind());
+                self.companions.push(entry);
+            }
+            Purpose::Sidecar | Purpose::Excluded | Purpose::Other => {
+                self.passed_over.add(entry.kind())
+            }
         }
-        self.passed_over += 1;
     }
 
-    fn add_error(&mut self, error: walkdir::Error, purpose: impl Fn(&Entry) -> Purpose) {
-        let entry = Entry::new(error.path().unwrap_or(Path::new("")).into(), 1);
+    fn add_error(&mut self, mut error: ignore::Error, purpose: impl Fn(&Entry) -> Purpose) {
+        let mut entry = Entry::new(PathBuf::new(), 1);
+        loop {
+            error = match error {
+                ignore::Error::WithDepth { err, .. } => *err,
+                ignore::Error::WithPath { path, err } => {
+                    entry.path = path;
+                    *err
+                }
+                _ => break,
+            };
+        }
+        entry.purpose = purpose(&entry);
         // A link back to a folder above adds nothing, and a broken link to an image loses no label.
         let is_broken_link = entry.path.is_symlink() && !entry.path.exists();
-        let is_harmless = is_broken_link && purpose(&entry) == Purpose::Other;
+        let holds_no_labels =
+            matches!(entry.purpose, Purpose::Other | Purpose::Unknown | Purpose::Excluded);
         match error.into_io_error() {
-            Some(error) if !is_harmless => {
+            Some(error) if !(is_broken_link && holds_no_labels) => {
                 self.errors.push(Error::from(error).within(entry.path.display()));
             }
-            _ => self.passed_over += 1,
+            _ => self.passed_over.add("link".into()),
         }
     }
 }

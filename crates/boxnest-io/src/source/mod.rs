@@ -2,6 +2,7 @@
 
 mod folder;
 mod input;
+mod passed_over;
 #[cfg(feature = "images")]
 mod photo;
 mod photo_folder;
@@ -21,4 +22,6 @@ mod photo {
 
 mod temporary;
 
-pub use self::{folder::*, input::*, photo::thumbnail, photo_folder::*, temporary::*};
+pub use self::{
+    folder::*, input::*, passed_over::PassedOver, photo::thumbnail, photo_folder::*, temporary::*,
+};

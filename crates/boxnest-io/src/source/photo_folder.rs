@@ -45,8 +45,9 @@ fn trainers_folder(labels: &Path) -> Option<PathBuf> {
 impl PhotoFolder {
     pub fn new(root: &Path, exif: bool, watch: &Watch) -> Result<Self> {
         let root = root.canonicalize().in_file(root)?;
-        let contents =
-            list_files(std::slice::from_ref(&root), &[], watch, |_| Purpose::MayHoldBoxes)?;
+        let contents = list_files(std::slice::from_ref(&root), &Default::default(), watch, |_| {
+            Purpose::MayHoldBoxes
+        })?;
         let mut places = FxHashMap::<_, Vec<_>>::default();
         for (place, file) in contents.files.iter().enumerate() {
             places

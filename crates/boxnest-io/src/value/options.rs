@@ -107,7 +107,7 @@ pub struct ReadOptions {
     /// The format, where name and content do not tell
     #[arg(long, value_name = "NAME", ignore_case = true)]
     pub format: Option<String>,
-    /// The columns of the box, by name or number; two for a point
+    /// The columns of the box, by name or number; two for a point, eight for four corners, or one that holds it all
     #[arg(long, value_name = "A,B,C,D", value_delimiter = ',', help_heading = TABLES)]
     pub columns: Option<Vec<String>>,
     /// What the four numbers are: xyxy, xywh or cxcywh
@@ -131,12 +131,15 @@ pub struct ReadOptions {
     /// The encoding of text without a byte order mark [default: utf-8]
     #[arg(long, value_name = "NAME", value_parser = parse_encoding)]
     pub encoding: Option<&'static Encoding>,
-    /// The lists to read in a JSON document, such as val or pages.*.words; may be repeated
+    /// Where the records are in a JSON document, such as val, pages.*.words, or ** for every box; may be repeated
     #[arg(long, value_name = "PATH", help_heading = TABLES)]
     pub key: Vec<String>,
     /// Leave these files of a folder out, as in .gitignore; may be repeated
     #[arg(long, value_name = "GLOB")]
     pub exclude: Vec<String>,
+    /// In folders, leave out what git ignores
+    #[arg(long)]
+    pub gitignore: bool,
     /// The layer to read, where a file has several
     #[arg(long, value_name = "NAME")]
     pub layer: Option<String>,
@@ -215,6 +218,13 @@ impl OuterOptions {
         let on = self.on.as_deref()?;
         let (inner, outer) = on.split_once('=').unwrap_or((on, on));
         Some(KeyFields { inner: inner.trim(), outer: outer.trim() })
+    }
+}
+
+impl ReadOptions {
+    /// Whether the user has said which field of a record is its box.
+    pub fn names_the_box(&self) -> bool {
+        self.columns.is_some() || self.geometry.is_some()
     }
 }
 

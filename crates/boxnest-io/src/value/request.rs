@@ -19,6 +19,8 @@ pub struct Request {
     pub window: Option<Bounds>,
     /// Whether images are read for their sizes, so that labels need not give them.
     pub reads_images: bool,
+    /// Whether the records are checked in a tile, or given one.
+    pub meets_tiles: bool,
     pub needs: Needs,
     pub folders: Arc<FolderNotes>,
     pub watch: Arc<Watch>,

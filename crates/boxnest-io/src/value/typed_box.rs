@@ -42,6 +42,12 @@ pub fn parse_box(role: Role, text: &str, mercator: bool) -> Parsed {
     format.read(role, &four_of(role, parts, format, value)?.map(value))
 }
 
+/// Whether a box that [`parse_box`] takes is a tile.
+pub fn is_tile(text: &str) -> bool {
+    let (prefix, rest) = text.split_once(':').unwrap_or_default();
+    parse_tile(&prefix.trim().to_ascii_lowercase(), rest.trim()).is_some()
+}
+
 /// `None` if `prefix` names no kind of tile.
 fn parse_tile(prefix: &str, text: &str) -> Option<Result<Tile, boxnest::InvalidTile>> {
     match prefix {
@@ -98,9 +104,14 @@ pub fn four_of<T: Default>(
     Ok([(); 4].map(|()| parts.next().unwrap_or_default()))
 }
 
-/// Whether a box that [`parse_box`] takes has a third axis.
-pub fn has_heights(text: &str) -> bool {
-    split_numbers(text.as_bytes()).len() == 6
+/// The least and the greatest z of a box that [`parse_box`] takes, if it has a third axis.
+pub fn heights_of(text: &str) -> Option<[f64; 2]> {
+    let parts = split_numbers(text.as_bytes());
+    let [_, _, min, _, _, max] = &parts[..] else { return None };
+    let number = |part: &Range<usize>| {
+        Value::of_text(text[part.clone()].trim_matches('"').as_bytes()).number()
+    };
+    Some([number(min)?, number(max)?])
 }
 
 fn too_many(role: Role, format: BoxFormat) -> Vec<Problem> {

@@ -7,7 +7,7 @@ use super::shape::Shape;
 use crate::decode::json::cursor::{Cursor, Step};
 use crate::model::{
     Code, Figure, FigureKind, Frame, Inner, NO_BOX, Parsed, Parts, Problem, Record, Span,
-    is_labelled, union_of_any,
+    is_labelled, limits, union_of_any,
 };
 use crate::value::{Against, Request, Value, listed_words};
 
@@ -72,7 +72,10 @@ impl Gathered {
         let mut figure = Figure { kind, numbers: Vec::new(), spans: Vec::new(), whole };
         let mut point = [0.0; 3];
         let mut len = 0;
-        for (value, span) in values {
+        for (nth, (value, span)) in values.enumerate() {
+            if nth >= limits::POINTS * stride {
+                return self.shape.reject_too_many_points();
+            }
             let Value::Number(number) = value else {
                 return self.shape.coordinates([value].into_iter());
             };

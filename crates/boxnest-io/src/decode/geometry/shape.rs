@@ -4,7 +4,7 @@ use boxnest::Role;
 use boxnest::internal::add;
 
 use crate::model::{
-    Bounds, Code, Error, Inner, NotRectangle, Problem, Record, Span, Unchecked, has_area,
+    Bounds, Code, Error, Inner, NotRectangle, Problem, Record, Span, Unchecked, has_area, limits,
 };
 use crate::value::Value;
 
@@ -122,6 +122,11 @@ impl Shape {
     #[cold]
     pub fn reject(&mut self, code: Code, why: impl ToString) {
         self.fault.get_or_insert_with(|| (code, why.to_string()));
+    }
+
+    pub fn reject_too_many_points(&mut self) {
+        let why = format!("has more than the limit of {} points; simplify it", limits::POINTS);
+        self.reject(Code::NotANumber, why);
     }
 
     pub fn reject_arcs(&mut self) {

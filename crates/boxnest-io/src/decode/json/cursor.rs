@@ -16,6 +16,8 @@ pub enum Syntax {
     /// The text ends before the value does.
     Ended,
     TooDeep(usize),
+    /// A list that is held whole has too many items.
+    TooMany(usize),
 }
 
 pub type Step<T> = Result<T, Syntax>;
@@ -31,6 +33,7 @@ impl Syntax {
             )
             .at(text_len),
             Self::TooDeep(at) => Error::too_deep().at(at),
+            Self::TooMany(at) => Error::too_many_regions().at(at),
         }
     }
 }
@@ -184,6 +187,9 @@ impl<'a> Cursor<'a> {
         }
         let mut start = self.at + 1;
         self.elements(|json| {
+            if items.len() >= limits::REGIONS {
+                return Err(Syntax::TooMany(json.at));
+            }
             let item = json.clone();
             json.skip_unchecked()?;
             items.push((item, (std::mem::replace(&mut start, json.at)..json.at).into()));

@@ -2,6 +2,7 @@
 
 pub mod cursor;
 pub mod editor;
+pub mod named;
 pub mod pairs;
 pub mod records;
 pub mod walker;

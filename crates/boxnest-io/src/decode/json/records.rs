@@ -95,16 +95,18 @@ impl Layout {
         }
     }
 
-    /// Calls `each` with every record's span, and its value as `read` reads it. Broken syntax is a
-    /// problem of that record alone, unless the file is cut short there.
+    /// Calls `each` with every record's span, and its value as [`read_record`] gives it.
     #[inline(always)]
     pub fn each_record<'a, T>(
         &self,
         chunk: &'a Chunk,
-        read: impl FnMut(&mut Cursor<'a>) -> Step<T>,
-        each: impl FnMut(Span, Result<T, Vec<Problem>>) -> Result<()>,
+        mut read: impl FnMut(&mut Cursor<'a>) -> Step<T>,
+        mut each: impl FnMut(Span, Result<T, Vec<Problem>>) -> Result<()>,
     ) -> Result<()> {
-        each_of(chunk, &self.spans(chunk), read, each)
+        for &span in self.spans(chunk).iter() {
+            each(span, read_record(chunk, span, &mut read)?)?;
+        }
+        Ok(())
     }
 
     pub fn spans(self, chunk: &Chunk) -> Cow<'_, [Span]> {
@@ -116,44 +118,39 @@ impl Layout {
     }
 }
 
-/// As [`Layout::each_record`], for some of a chunk's records.
+/// Reads one record with `read`. Broken syntax is a problem of that record alone, unless the file is
+/// cut short there.
 #[inline(always)]
-pub fn each_of<'a, T>(
+pub fn read_record<'a, T>(
     chunk: &'a Chunk,
-    spans: &[Span],
+    span: Span,
     mut read: impl FnMut(&mut Cursor<'a>) -> Step<T>,
-    mut each: impl FnMut(Span, Result<T, Vec<Problem>>) -> Result<()>,
-) -> Result<()> {
+) -> Result<Result<T, Vec<Problem>>> {
     let text = &chunk.text[..];
-    for &span in spans {
-        // The cursor sees past the record, as the fast paths want, unless that takes it too far.
-        let mut visible = text;
-        let value = loop {
-            let mut json = Cursor::new(visible, span.start());
-            json.eat(b',');
-            let value = read(&mut json).and_then(|value| match text.get(json.at..span.end()) {
-                Some(rest) if rest.is_empty() || matches!(rest.trim_ascii(), b"" | b",") => {
-                    Ok(value)
-                }
-                _ => Err(Syntax::Expected("the end of the record", json.at)),
-            });
-            if value.is_ok() || visible.len() == span.end() {
-                break value;
-            }
-            visible = &text[..span.end()];
-        };
-        let is_unfinished = || chunk.is_last && span.end() == text.len() && !text.ends_with(b"\n");
-        let why = match value {
-            Ok(value) => Ok(value),
-            Err(Syntax::Expected(what, at)) => {
-                Err(format!("expected {what} at its byte {}", at - span.start() + 1))
-            }
-            Err(Syntax::Ended) if !is_unfinished() => Err("it ends too early".to_owned()),
-            Err(fatal) => return Err(fatal.into_error(text.len())),
-        };
-        each(span, why.map_err(not_json))?;
-    }
-    Ok(())
+    // The cursor sees past the record, as the fast paths want, unless that takes it too far.
+    let mut visible = text;
+    let value = loop {
+        let mut json = Cursor::new(visible, span.start());
+        json.eat(b',');
+        let value = read(&mut json).and_then(|value| match text.get(json.at..span.end()) {
+            Some(rest) if rest.is_empty() || matches!(rest.trim_ascii(), b"" | b",") => Ok(value),
+            _ => Err(Syntax::Expected("the end of the record", json.at)),
+        });
+        if value.is_ok() || visible.len() == span.end() {
+            break value;
+        }
+        visible = &text[..span.end()];
+    };
+    let is_unfinished = || chunk.is_last && span.end() == text.len() && !text.ends_with(b"\n");
+    let why = match value {
+        Ok(value) => Ok(value),
+        Err(Syntax::Expected(what, at)) => {
+            Err(format!("expected {what} at its byte {}", at - span.start() + 1))
+        }
+        Err(Syntax::Ended) if !is_unfinished() => Err("it ends too early".to_owned()),
+        Err(fatal) => return Err(fatal.into_error(text.len())),
+    };
+    Ok(why.map_err(not_json))
 }
 
 #[cold]

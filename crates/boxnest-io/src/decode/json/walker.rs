@@ -1,38 +1,16 @@
 //! Cuts JSON documents at the ends of their records, without holding a whole list.
 
-use std::fmt::Write;
-
 use super::cursor::{Cursor, Step, Syntax};
-use crate::model::{Chunk, Content, Cutter, Error, List, Note, Result, Span, limits, message};
+use crate::model::{Chunk, Content, Cutter, Error, Key, List, Note, Result, Span, limits};
 use crate::source::{CHUNK_BYTES, Input};
 
 /// An object with more lists than this is a map of names to lists, and none runs beside another.
 const MOST_MEMBERS: usize = 1000;
 
-/// One step on the way from a document to a value in it.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Key {
-    Name(String),
-    Item(usize),
-}
-
-impl Key {
-    pub fn named(name: &[u8]) -> Self {
-        Self::Name(String::from_utf8_lossy(name).into())
-    }
-
-    /// A way as `--key` takes it.
-    pub fn spell(path: &[Self]) -> String {
-        let mut text = String::new();
-        for (nth, key) in path.iter().enumerate() {
-            let name = if let Self::Name(name) = key { name } else { "*" };
-            let _ = write!(text, "{}{name}", if nth == 0 { "" } else { "." });
-        }
-        text
-    }
-}
-
-pub enum Choice {
+/// What a walker does with a value.
+pub enum Course {
+    /// The value is a record itself, with the format's tag for it.
+    Record(usize),
     /// A list of records, with the format's tag for it.
     Records(usize),
     /// The value may hold lists of records, so the walker goes into it.
@@ -58,7 +36,7 @@ impl From<Syntax> for Stop {
 /// Says where a format's records lie.
 pub trait Lists: Send {
     /// For an object or an array, of which the cursor may see only the start. It may be asked twice.
-    fn choose(&mut self, path: &[Key], value: Cursor) -> Result<Choice, Stop>;
+    fn choose(&mut self, path: &[Key], value: Cursor) -> Result<Course, Stop>;
 
     /// The ways to the numbers that count a document's records.
     fn counts(&self) -> &'static [&'static str] {
@@ -70,56 +48,17 @@ pub trait Lists: Send {
         false
     }
 
+    /// Whether the walk has passed boxes that the user's options leave out.
+    fn has_left_boxes(&self) -> bool {
+        false
+    }
+
     fn end_document(&mut self) -> Result<()> {
         Ok(())
     }
 
     fn end_file(&mut self) -> Result<()> {
         Ok(())
-    }
-}
-
-/// A file's array, or the arrays of its object that have these names. A tag is a name's place.
-pub struct Named {
-    names: &'static [&'static str],
-    counts: &'static [&'static str],
-    has_list: bool,
-}
-
-impl Named {
-    pub fn new(names: &'static [&'static str]) -> Self {
-        Self { names, counts: &[], has_list: false }
-    }
-
-    pub fn counted_by(self, counts: &'static [&'static str]) -> Self {
-        Self { counts, ..self }
-    }
-}
-
-impl Lists for Named {
-    fn choose(&mut self, path: &[Key], mut value: Cursor) -> Result<Choice, Stop> {
-        let tag = match (path, value.peek()) {
-            ([], b'{') => return Ok(Choice::Enter),
-            ([], _) => Some(0),
-            ([Key::Name(name)], b'{')
-                if self.counts.iter().any(|way| way.split('.').next() == Some(name)) =>
-            {
-                return Ok(Choice::Enter);
-            }
-            ([Key::Name(name)], b'[') => self.names.iter().position(|known| known == name),
-            _ => None,
-        };
-        self.has_list |= tag.is_some();
-        Ok(tag.map_or(Choice::Skip, Choice::Records))
-    }
-
-    fn counts(&self) -> &'static [&'static str] {
-        self.counts
-    }
-
-    fn end_document(&mut self) -> Result<()> {
-        let why = || message!("this object has no \"{}\" list; check `--format`", self.names[0]);
-        if std::mem::take(&mut self.has_list) { Ok(()) } else { Err(Error::unrecognised(why())) }
     }
 }
 
@@ -179,6 +118,9 @@ impl Cutter for Walker {
         loop {
             let (len, stop) = self.walk.advance(&self.input.window, true, chunk);
             let whole = self.input.window.len();
+            if self.walk.lists.as_ref().is_some_and(|lists| lists.has_left_boxes()) {
+                chunk.notes.push(Note::LeftBoxes);
+            }
             let error = match stop {
                 Stop::Refused(error) => error.at(len),
                 Stop::Syntax(_) if len > 0 => {
@@ -226,13 +168,14 @@ impl Walk {
 
     fn begin_list(&self, chunk: &mut Chunk) {
         let mut opens = self.stack.iter().rev();
-        if let Some(&Open { tag: Some(tag), serial, .. }) = opens.next() {
+        if let Some(&Open { tag: Some(tag), serial, len, .. }) = opens.next() {
             let first = chunk.items.len();
             let owner = opens.next().and_then(|owner| owner.whole);
             chunk.lists.push(List {
                 items: first..first,
                 tag,
-                key: Key::spell(&self.path),
+                path: self.path.clone(),
+                first: len,
                 owner,
                 serial,
             });
@@ -249,7 +192,7 @@ impl Walk {
                 (None, _) => {
                     Ok(json.skip_unchecked().map(|()| chunk.items.push((start..json.at).into()))?)
                 }
-                (_, b'{' | b'[') => self.value(json, can_wait, chunk),
+                (_, b'{' | b'[') => self.value(json, start, can_wait, chunk),
                 _ => Err(json.expected("an object or an array").into()),
             };
         };
@@ -269,7 +212,7 @@ impl Walk {
             } else {
                 Key::Item(open.len)
             });
-            let stepped = self.value(json, can_wait, chunk);
+            let stepped = self.value(json, start, can_wait, chunk);
             self.path.truncate(self.stack.len() - 1);
             stepped?;
         }
@@ -305,8 +248,42 @@ impl Walk {
         }
     }
 
-    /// Steps over a value that is no record, or into it.
-    fn value(&mut self, json: &mut Cursor, can_wait: bool, chunk: &mut Chunk) -> Result<(), Stop> {
+    /// Takes a value that is a record by itself, as a list of one.
+    fn lone_record(
+        &mut self,
+        json: &mut Cursor,
+        start: usize,
+        tag: usize,
+        chunk: &mut Chunk,
+    ) -> Step<()> {
+        if self.stack.is_empty() {
+            json.skip_unchecked()?;
+            // A document that is dropped takes its line break along.
+            let rest = &json.text[json.at..];
+            json.at += [&b"\n"[..], b"\r\n"]
+                .iter()
+                .find(|end| rest.starts_with(end))
+                .map_or(0, |end| end.len());
+        } else {
+            whole_value(json)?;
+        }
+        self.entered += 1;
+        let items = chunk.items.len()..chunk.items.len() + 1;
+        let path = self.path.clone();
+        chunk.lists.push(List { items, tag, path, serial: self.entered, ..List::default() });
+        chunk.items.push((start..json.at).into());
+        Ok(())
+    }
+
+    /// Steps over a value that is in no list of records, or into it. `start` is where the step began,
+    /// before any comma and name.
+    fn value(
+        &mut self,
+        json: &mut Cursor,
+        start: usize,
+        can_wait: bool,
+        chunk: &mut Chunk,
+    ) -> Result<(), Stop> {
         let (Some(lists), opener @ (b'{' | b'[')) = (&mut self.lists, json.peek()) else {
             let start = json.at;
             whole_value(json)?;
@@ -322,12 +299,15 @@ impl Walk {
         if self.stack.len() >= limits::DEPTH {
             return Err(Syntax::TooDeep(json.at).into());
         }
-        let choice = lists.choose(&self.path, json.clone())?;
+        let course = lists.choose(&self.path, json.clone())?;
+        if let Course::Record(tag) = course {
+            return Ok(self.lone_record(json, start, tag, chunk)?);
+        }
         let mut ahead = json.clone();
-        let tag = if let Choice::Records(tag) = choice { Some(tag) } else { None };
+        let tag = if let Course::Records(tag) = course { Some(tag) } else { None };
         let fits = tag.is_none() && ahead.skip_unchecked().is_ok();
-        match choice {
-            Choice::Skip if fits => {
+        match course {
+            Course::Skip if fits => {
                 let mut items = json.clone();
                 let mut len = 0;
                 whole_value(json)?;
@@ -339,8 +319,8 @@ impl Walk {
                 return Ok(());
             }
             // It may fit at the start of the next chunk.
-            Choice::Skip | Choice::Enter if !fits && can_wait => return Err(Syntax::Ended.into()),
-            Choice::EnterWhole if !fits => return Err(Syntax::Ended.into()),
+            Course::Skip | Course::Enter if !fits && can_wait => return Err(Syntax::Ended.into()),
+            Course::EnterWhole if !fits => return Err(Syntax::Ended.into()),
             _ => {}
         }
         let is_object = opener == b'{';

@@ -11,7 +11,7 @@ pub fn wanted_columns(names: &[String], request: &Request) -> Vec<(usize, usize)
 }
 
 /// The column with this name, in any case, or else with this number.
-fn position(names: &[String], given: &str) -> Option<usize> {
+pub fn position(names: &[String], given: &str) -> Option<usize> {
     let given = given.trim();
     let first = |is_it: &dyn Fn(&String) -> bool| names.iter().position(is_it);
     let is_last_part = |name: &String| name.strip_suffix(given).is_some_and(|it| it.ends_with('.'));

@@ -1,8 +1,9 @@
 //! What some programs mean by their columns, where the names alone would be read another way.
 
 use super::names;
-use super::plan::{BoxColumns, FrameColumns, Plan};
-use super::rows::Row;
+use super::place::{BoxColumns, FrameColumns};
+use super::plan::Plan;
+use super::row::Row;
 use crate::model::{Bounds, BoxFormat, Domain};
 use crate::value::{Against, Request};
 
@@ -139,10 +140,16 @@ impl Plan {
         self.tops_and_bottoms().next().is_some()
     }
 
-    /// Whether [`Self::habits`] would look at any row.
+    /// Whether the column of the box's lesser y is called its top.
+    pub fn is_y_down(&self) -> bool {
+        let BoxColumns::Columns([_, min_y, ..], _) = self.inner else { return false };
+        names::words(&self.names[min_y]).iter().any(|word| word == "top")
+    }
+
+    /// Whether anything is still to be learnt from the first rows.
     #[allow(dead_code, reason = "only an optional format asks")]
     pub fn depends_on_rows(&self) -> bool {
-        self.loose_size.is_some() || self.has_top_and_bottom()
+        self.loose_size.is_some() || self.has_top_and_bottom() || self.rivals.are_any()
     }
 
     pub fn habits(&self, rows: &[impl Row]) -> Habits {

@@ -2,7 +2,11 @@
 
 pub mod columns;
 pub mod conventions;
-mod names;
+mod given;
+pub mod names;
+pub mod place;
 pub mod plan;
 mod readings;
+pub mod rivals;
+pub mod row;
 pub mod rows;

@@ -1,6 +1,6 @@
 //! The names that people give to the columns of a box.
 
-use crate::model::BoxFormat;
+use crate::model::{BoxFormat, Unchecked};
 
 use BoxFormat::{Cxcywh, Xywh, Xyxy};
 
@@ -32,8 +32,8 @@ const MAX_Y: &[&str] =
     &["maxy", "ymax", "north", "northbc", "northy", "ney", "yne", "ury", "yur", "ybr"];
 const X: &[&str] = &["x", "left", "minx", "xmin", "x0", "x1", "hpos"];
 const Y: &[&str] = &["y", "top", "miny", "ymin", "y0", "y1", "vpos"];
-const CENTRE_X: &[&str] = &["cx", "xc", "xcenter", "centerx", "xcentre", "centrex"];
-const CENTRE_Y: &[&str] = &["cy", "yc", "ycenter", "centery", "ycentre", "centrey"];
+pub const CENTRE_X: &[&str] = &["cx", "xc", "xcenter", "centerx", "xcentre", "centrex"];
+pub const CENTRE_Y: &[&str] = &["cy", "yc", "ycenter", "centery", "ycentre", "centrey"];
 pub const WIDTH: &[&str] = &["width", "w"];
 pub const HEIGHT: &[&str] = &["height", "h"];
 
@@ -44,6 +44,8 @@ const fn bounds(format: BoxFormat, columns: &'static [&'static [&'static str]]) 
 /// Within one family of columns, a pattern that shares a column with an earlier one does not count.
 pub const PATTERNS: &[Pattern] = &[
     bounds(Xyxy, &[MIN_X, MIN_Y, MAX_X, MAX_Y]),
+    bounds(Xyxy, &[&["x0"], &["y0"], &["x1"], &["y1"], &["x2"], &["y2"], &["x3"], &["y3"]]),
+    bounds(Xyxy, &[&["x1"], &["y1"], &["x2"], &["y2"], &["x3"], &["y3"], &["x4"], &["y4"]]),
     bounds(Xyxy, &[&["x0"], &["y0"], &["x1"], &["y1"]]),
     bounds(Xyxy, &[&["x1"], &["y1"], &["x2"], &["y2"]]),
     bounds(Xyxy, &[&["left", "x0"], &["top"], &["right", "x1"], &["bottom"]]),
@@ -64,7 +66,7 @@ pub const PATTERNS: &[Pattern] = &[
     Pattern {
         rank: Rank::Outline,
         format: Xyxy,
-        columns: &[&["points", "polygon", "poly", "quad"]],
+        columns: &[&["points", "polygon", "poly", "quad", "vertices"]],
     },
 ];
 
@@ -75,6 +77,74 @@ pub const IMAGE_FAMILIES: &[&str] = &["image", "img", "frame", "page", "size"];
 pub const IMAGE_NAMES: &[&str] =
     &["filename", "imageid", "imagename", "imagepath", "imagefilename", "image", "file"];
 pub const LABELS: &[&str] = &["label", "class", "labelname", "classname", "category"];
+
+/// The last words of names that say that a cell holds a box, such as `pred_bbox`.
+pub const BOX_WORDS: &[&str] =
+    &["box", "bbox", "bounds", "extent", "rect", "rectangle", "xyxy", "xywh"];
+
+/// Words in the names of fields that hold a label's parts. These get no verdict, and the report says so.
+pub const PARTS: &[(&str, Unchecked)] = &[
+    ("keypoints", Unchecked::Keypoints),
+    ("landmarks", Unchecked::Keypoints),
+    ("segmentation", Unchecked::Polygons),
+    ("mask", Unchecked::Masks),
+    ("rle", Unchecked::Masks),
+    ("baseline", Unchecked::Baselines),
+];
+
+/// Words in the names of fields whose four numbers are known to be no box, and whose boxes are no inners.
+const NOT_INNERS: &[&str] = &[
+    "color",
+    "colors",
+    "colour",
+    "colours",
+    "rgba",
+    "cmyk",
+    "fill",
+    "stroke",
+    "tint",
+    "padding",
+    "margin",
+    "margins",
+    "border",
+    "quaternion",
+    "rotation",
+    "orientation",
+    "matrix",
+    "transform",
+    "score",
+    "scores",
+    "confidences",
+    "probs",
+    "probabilities",
+    "logits",
+    "weights",
+    "embedding",
+    "ids",
+    "indices",
+    "labels",
+    "classes",
+    "tokens",
+    "counts",
+    "version",
+    "outer",
+    "container",
+    "viewport",
+    "size",
+    "dims",
+];
+
+/// Whether a field's name says that what looks like a box in it is none.
+pub fn is_no_inner(name: &str) -> bool {
+    words(name).last().is_some_and(|word| NOT_INNERS.contains(&word.as_str()))
+}
+
+/// What a field holds, if its name is that of a label's part.
+pub fn part_in(name: &str) -> Option<Unchecked> {
+    let first_name = name.split('.').next().unwrap_or(name);
+    let last_word = words(first_name).pop()?;
+    PARTS.iter().find(|(word, _)| *word == last_word).map(|&(_, part)| part)
+}
 
 /// A column's name as lower-case words, without a unit in brackets: `minLon (°)` is `min`, `x`.
 pub fn words(name: &str) -> Vec<String> {

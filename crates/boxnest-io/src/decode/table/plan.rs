@@ -1,29 +1,12 @@
 //! Finds the box, its outer and its id among the names of a table's columns.
 
 use super::columns::{find, listed, wanted_columns};
+use super::given;
 use super::names::{self, Rank};
+use super::place::{BoxColumns, FrameColumns};
 use super::readings::{Families, Reading, keep_best};
-use crate::model::{BoxFormat, Domain, Error, Result, message};
+use crate::model::{BoxFormat, Domain, Error, Result, UncheckedSet, message};
 use crate::value::Request;
-
-/// Where a row holds a box.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum BoxColumns {
-    /// A point has each of its columns twice.
-    Columns([usize; 4], BoxFormat),
-    /// Four numbers in one cell.
-    Packed(usize, BoxFormat),
-    Geometry(usize),
-}
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum FrameColumns {
-    Box(BoxColumns),
-    /// An image's width and height.
-    Size([usize; 2]),
-    /// The square from 0 to 1, which needs no columns.
-    Unit,
-}
 
 #[derive(Clone, Debug)]
 pub struct Plan {
@@ -49,63 +32,40 @@ pub struct Plan {
     pub conventions: Vec<&'static str>,
     /// Whether the box is no more than a list of points.
     pub is_outline: bool,
+    pub rivals: Rivals,
+    /// What the rows hold beside their boxes, and gets no verdict.
+    pub unchecked: UncheckedSet,
 }
 
-impl FrameColumns {
-    pub fn columns(&self) -> &[usize] {
-        match self {
-            Self::Box(outer) => outer.columns(),
-            Self::Size(columns) => columns,
-            Self::Unit => &[],
-        }
-    }
+/// The other places where a row may hold a box. `rivals.rs` compares them with the one that is read.
+#[derive(Clone, Debug, Default)]
+pub struct Rivals {
+    /// The places whose names say that they hold a box.
+    pub named: Vec<BoxColumns>,
+    /// The columns whose names say nothing, so that only their cells can tell.
+    pub watched: Vec<usize>,
+    /// The columns of outers and of parts, which are known to be no rivals.
+    pub known: Vec<usize>,
+    pub standing: Standing,
 }
 
-impl BoxColumns {
-    pub fn columns(&self) -> &[usize] {
-        match self {
-            Self::Columns(columns, _) => columns,
-            Self::Packed(column, _) | Self::Geometry(column) => std::slice::from_ref(column),
-        }
-    }
-
-    /// Whether it is a box as written, and not a point or an envelope.
-    pub fn is_box(&self) -> bool {
-        matches!(self, Self::Packed(..)) || matches!(self, Self::Columns([a, _, c, _], _) if a != c)
-    }
-}
-
-/// Why some names give no plan.
-pub enum PlanError {
-    /// Two readings fit, and this flag would choose.
-    Ambiguous(String, &'static str),
-    /// It is of the kind `Unrecognised` where the names hold no box at all.
-    Other(Error),
-}
-
-impl From<Error> for PlanError {
-    fn from(error: Error) -> Self {
-        Self::Other(error)
-    }
-}
-
-impl From<PlanError> for Error {
-    fn from(error: PlanError) -> Self {
-        match error {
-            PlanError::Ambiguous(both, flag) => Self::new(message!(
-                "two readings fit, {}; choose one with `{}`, by name or by number",
-                both,
-                flag
-            )),
-            PlanError::Other(error) => error,
-        }
-    }
+/// How the box that is read was picked from among its rivals.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Standing {
+    /// Its names are the most telling.
+    #[default]
+    Best,
+    /// Another's names are just as telling.
+    Tied,
+    /// The user chose it, or the file did.
+    Chosen,
 }
 
 impl Plan {
-    pub fn new(names: Vec<String>, request: &Request) -> Result<Self, PlanError> {
+    /// The error is of the kind `Unrecognised` where the names hold no box at all.
+    pub fn new(names: Vec<String>, request: &Request) -> Result<Self> {
         let planner = Planner::new(&names, request);
-        let (inner, is_outline) = planner.inner()?;
+        let Pick { inner, is_outline, standing } = planner.inner()?;
         let others = OtherColumns { families: &planner.families, inner };
         let image = others.first("", names::IMAGE_NAMES);
         let image_size = others.image_size().map(FrameColumns::Size);
@@ -119,7 +79,15 @@ impl Plan {
             Some(given) => Some(find(&names, given, "--id")?),
             None => others.first("", &["id"]),
         };
+        let mut unchecked = UncheckedSet::default();
+        let is_other = |(column, _): &(usize, &String)| !inner.columns().contains(column);
+        let other_names = names.iter().enumerate().filter(is_other);
+        other_names
+            .filter_map(|(_, name)| names::part_in(name))
+            .for_each(|it| unchecked.insert(it));
         Ok(Self {
+            rivals: planner.rivals(inner, standing),
+            unchecked,
             inner,
             frame,
             id,
@@ -148,7 +116,8 @@ impl Plan {
         let name = |&column: &usize| self.names[column].chars().take(40).collect::<String>();
         let list = |columns: &[usize]| columns.iter().map(name).collect::<Vec<_>>().join(", ");
         match place {
-            BoxColumns::Columns(columns, _) if !place.is_box() => {
+            BoxColumns::Corners(columns) => format!("{} as four corners", list(&columns)),
+            BoxColumns::Columns(columns, _) if place.is_point() => {
                 format!("{} as a point", list(&columns[..2]))
             }
             BoxColumns::Columns(_, format) | BoxColumns::Packed(_, format) => {
@@ -187,35 +156,43 @@ impl<'a> Planner<'a> {
         Self { names, request, families, inners, outers }
     }
 
-    /// The columns of the box, and whether they are no more than a list of points.
-    fn inner(&self) -> Result<(BoxColumns, bool), PlanError> {
+    fn inner(&self) -> Result<Pick> {
         let read = &self.request.read;
-        if let Some(given) = &read.columns {
-            let format = read.box_format.unwrap_or_default();
-            return Ok((named(self.names, given, "--columns", format)?, false));
+        let chosen = |inner| Pick { inner, is_outline: false, standing: Standing::Chosen };
+        if let Some(columns) = &read.columns {
+            return given::place(self.names, columns, "--columns", read.box_format).map(chosen);
         }
-        if let Some(given) = &read.geometry {
-            return Ok((BoxColumns::Geometry(find(self.names, given, "--geometry")?), false));
+        if let Some(column) = &read.geometry {
+            return find(self.names, column, "--geometry").map(BoxColumns::Geometry).map(chosen);
         }
         // Where the only boxes are named as outers and none is needed, they are the file's boxes.
         let takes_outers = self.inners.is_empty() && !self.request.wants_frames();
         let mut readings = if takes_outers { self.outers.clone() } else { self.inners.clone() };
         if let Ok(Some(outer)) = self.named_outer() {
-            readings.retain(|it| !it.columns.iter().any(|column| outer.columns().contains(column)));
+            readings.retain(|reading| !reading.overlaps(outer));
         }
-        let is_outline = readings.iter().all(|reading| reading.rank == Rank::Outline);
-        let inner = self.choose(readings, "--columns", read.box_format)?;
-        Ok((inner.ok_or_else(|| no_box(self.names))?, is_outline))
+        keep_best(&mut readings);
+        let is_narrowed = keep_in_format(&mut readings, read.box_format);
+        let best = readings.first().ok_or_else(|| no_box(self.names))?;
+        let standing = if readings.len() > 1 {
+            Standing::Tied
+        } else if is_narrowed || best.family == "inner" {
+            Standing::Chosen
+        } else {
+            Standing::Best
+        };
+        let inner = best.place(read.box_format).ok_or_else(|| no_box(self.names))?;
+        Ok(Pick { inner, is_outline: best.rank == Rank::Outline, standing })
     }
 
     fn named_outer(&self) -> Result<Option<BoxColumns>> {
-        let given = self.request.read.outer_columns.as_ref();
-        let given = given.filter(|_| self.request.wants_frames());
-        given.map(|given| named(self.names, given, "--outer-columns", BoxFormat::Xyxy)).transpose()
+        let columns = self.request.read.outer_columns.as_ref();
+        let columns = columns.filter(|_| self.request.wants_frames());
+        columns.map(|it| given::place(self.names, it, "--outer-columns", None)).transpose()
     }
 
     /// The columns of each row's own outer, if the run needs one.
-    fn outer(&self, inner: BoxColumns) -> Result<Option<BoxColumns>, PlanError> {
+    fn outer(&self, inner: BoxColumns) -> Result<Option<BoxColumns>> {
         if let Some(outer) = self.named_outer()? {
             return Ok(Some(outer));
         }
@@ -225,33 +202,100 @@ impl<'a> Planner<'a> {
         // Two cells of four numbers each are taken to be in the same format.
         let is_packed = matches!(inner, BoxColumns::Packed(..));
         let format = self.request.read.box_format.filter(|_| is_packed);
-        let outer = self.choose(self.outers.clone(), "--outer-columns", format)?;
-        Ok(outer.filter(|outer| !matches!(outer, BoxColumns::Geometry(_))))
+        let mut readings = self.outers.clone();
+        readings.retain(|reading| !reading.overlaps(inner));
+        keep_best(&mut readings);
+        keep_in_format(&mut readings, format);
+        if let [first, second, ..] = &readings[..] {
+            return Err(Error::new(message!(
+                "two readings fit, {} and {}; choose one with `--outer-columns`, by name or by number",
+                joined(self.names, &first.columns),
+                joined(self.names, &second.columns),
+            )));
+        }
+        let outer = readings.first().and_then(|only| only.place(format));
+        Ok(outer.filter(|outer| outer.is_box() || outer.is_point()))
     }
 
-    /// The one best reading, if there is any. `flag` is how the user would choose.
-    fn choose(
-        &self,
-        mut readings: Vec<Reading>,
-        flag: &'static str,
-        format: Option<BoxFormat>,
-    ) -> Result<Option<BoxColumns>, PlanError> {
-        keep_best(&mut readings, format);
-        let list = |reading: &Reading| {
-            reading.columns.iter().map(|&c| &self.names[c][..]).collect::<Vec<_>>().join(",")
-        };
-        match &readings[..] {
-            [] => Ok(None),
-            [only] if matches!(only.rank, Rank::Geometry | Rank::Outline) => {
-                Ok(Some(BoxColumns::Geometry(only.columns[0])))
-            }
-            [only] => Ok(box_columns(&only.columns, format.unwrap_or(only.format))),
-            [first, second, ..] => {
-                let flag = if first.rank == Rank::Geometry { "--geometry" } else { flag };
-                Err(PlanError::Ambiguous(format!("{} and {}", list(first), list(second)), flag))
+    fn rivals(&self, inner: BoxColumns, standing: Standing) -> Rivals {
+        let mut is_taken = vec![false; self.names.len()];
+        let named_outer = self.named_outer().ok().flatten();
+        let (frames, outers): (Vec<_>, Vec<_>) =
+            self.outers.iter().partition(|outer| self.may_be_inner(outer, inner));
+        let outer_columns = outers.iter().flat_map(|outer| &outer.columns);
+        let given_columns = named_outer.iter().flat_map(BoxColumns::columns);
+        for &column in inner.columns().iter().chain(outer_columns).chain(given_columns) {
+            is_taken[column] = true;
+        }
+        let is_known =
+            |&column: &usize| is_taken[column] || names::part_in(&self.names[column]).is_some();
+        let known = (0..self.names.len()).filter(is_known).collect();
+        let mut readings: Vec<_> = self.inners.iter().chain(frames).collect();
+        readings.sort_by_key(|reading| reading.rank);
+        let mut named = Vec::from_iter(self.with_size(inner));
+        for reading in readings {
+            let is_part = names::part_in(&self.names[reading.columns[0]]).is_some();
+            if !is_part && reading.columns.iter().any(|&column| !is_taken[column]) {
+                reading.columns.iter().for_each(|&column| is_taken[column] = true);
+                named.extend(reading.place(None));
             }
         }
+        let mut watched = Vec::new();
+        for (column, name) in self.names.iter().enumerate() {
+            if is_taken[column] || names::is_no_inner(name) || names::part_in(name).is_some() {
+                continue;
+            }
+            match names::words(name).last() {
+                Some(word) if names::BOX_WORDS.contains(&word.as_str()) => {
+                    named.push(BoxColumns::Packed(column, word.parse().unwrap_or_default()));
+                }
+                _ => watched.push(column),
+            }
+        }
+        Rivals { named, watched, known, standing }
     }
+
+    /// `frame` is the outer of a plain `box`, but in a sprite atlas it is the box itself. So where
+    /// the run has no use for outers, it is a rival of any box with a name of its own.
+    fn may_be_inner(&self, outer: &Reading, inner: BoxColumns) -> bool {
+        let is_plain = |family: &str| ["", "inner", "box", "bbox"].contains(&family);
+        let mut same = self.inners.iter().filter(|reading| reading.overlaps(inner));
+        outer.family == "frame"
+            && !self.request.wants_frames()
+            && !same.any(|reading| is_plain(&reading.family))
+    }
+
+    /// A point that has a size beside it may be the corner of a box.
+    fn with_size(&self, inner: BoxColumns) -> Option<BoxColumns> {
+        let &[x, y, ..] = inner.columns() else { return None };
+        let others = OtherColumns { families: &self.families, inner };
+        let size_in = |family| others.pair(family, names::WIDTH, names::HEIGHT);
+        let [width, height] = size_in("").or_else(|| size_in("size"))?;
+        let is_frame = self.request.wants_frames();
+        let sized = BoxColumns::Columns([x, y, width, height], BoxFormat::Xywh);
+        (inner.is_point() && !is_frame).then_some(sized)
+    }
+}
+
+/// The place that a plan reads its boxes from.
+struct Pick {
+    inner: BoxColumns,
+    is_outline: bool,
+    standing: Standing,
+}
+
+/// Among equal readings, those in the user's format win. Returns whether any other has lost.
+fn keep_in_format(readings: &mut Vec<Reading>, format: Option<BoxFormat>) -> bool {
+    let count = readings.len();
+    if readings.iter().any(|reading| Some(reading.format) == format) {
+        readings.retain(|reading| Some(reading.format) == format);
+    }
+    readings.len() < count
+}
+
+/// The names of some columns, as `--columns` takes them.
+pub fn joined(names: &[String], columns: &[usize]) -> String {
+    columns.iter().map(|&column| &names[column][..]).collect::<Vec<_>>().join(",")
 }
 
 /// Finds what else the columns say, once those of the box are known.
@@ -292,28 +336,10 @@ impl OtherColumns<'_> {
     }
 }
 
-fn box_columns(columns: &[usize], format: BoxFormat) -> Option<BoxColumns> {
-    match *columns {
-        [packed] => Some(BoxColumns::Packed(packed, format)),
-        [x, y] => Some(BoxColumns::Columns([x, y, x, y], BoxFormat::Xyxy)),
-        [a, b, c, d] => Some(BoxColumns::Columns([a, b, c, d], format)),
-        _ => None,
-    }
-}
-
-fn named(names: &[String], given: &[String], flag: &str, format: BoxFormat) -> Result<BoxColumns> {
-    let columns = given.iter().map(|name| find(names, name, flag)).collect::<Result<Vec<_>>>()?;
-    box_columns(&columns, format).ok_or_else(|| {
-        Error::new(message!(
-            "`{}` takes four columns, or two for a point, or one that holds four numbers",
-            flag
-        ))
-    })
-}
-
 fn no_box(names: &[String]) -> Error {
     Error::unrecognised(message!(
-        "found no box among {}; name its columns with `--columns A,B,C,D`, by name or by number",
+        "found no box among {}; name its columns with `--columns A,B,C,D`, by name or by \
+         number, and say what they are with `--box-format` unless they are corners",
         listed(names)
     ))
 }

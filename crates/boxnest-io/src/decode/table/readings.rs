@@ -6,6 +6,7 @@
 use std::collections::BTreeMap;
 
 use super::names::{self, Pattern, Rank};
+use super::place::BoxColumns;
 use crate::model::BoxFormat;
 
 /// One way that some columns hold a box.
@@ -82,6 +83,18 @@ fn add_matches(name: &str, family: &Family, pattern: &Pattern, readings: &mut Ve
 }
 
 impl Reading {
+    /// `format` is the user's, which goes before what the names say.
+    pub fn place(&self, format: Option<BoxFormat>) -> Option<BoxColumns> {
+        match self.rank {
+            Rank::Geometry | Rank::Outline => Some(BoxColumns::Geometry(self.columns[0])),
+            _ => BoxColumns::of(&self.columns, format.unwrap_or(self.format)),
+        }
+    }
+
+    pub fn overlaps(&self, place: BoxColumns) -> bool {
+        self.columns.iter().any(|column| place.columns().contains(column))
+    }
+
     pub fn is_outer(&self) -> bool {
         names::OUTER_FAMILIES.contains(&&self.family[..])
     }
@@ -96,7 +109,7 @@ impl Reading {
             Rank::Geometry => {
                 is_among(&["", "the", "wkt", "wkb", "geom", "geometry", "bbox", "inner"])
             }
-            Rank::Outline => is_among(&[""]),
+            Rank::Outline => is_among(&["", "boundingpoly", "boundingbox"]),
             Rank::Point => {
                 is_among(&["", "point", "decimal", "stop", "inner", "location", "position"])
             }
@@ -104,14 +117,11 @@ impl Reading {
     }
 }
 
-/// Keeps the most telling readings. Among equals, those in the user's `format` win.
-pub fn keep_best(readings: &mut Vec<Reading>, format: Option<BoxFormat>) {
+/// Keeps the most telling readings.
+pub fn keep_best(readings: &mut Vec<Reading>) {
     let order = |reading: &Reading| (reading.family != "inner", reading.rank);
     let best = readings.iter().map(order).min();
     readings.retain(|reading| Some(order(reading)) == best);
     readings.sort_by(|a, b| a.columns.cmp(&b.columns));
     readings.dedup_by(|a, b| a.columns == b.columns);
-    if readings.iter().any(|reading| Some(reading.format) == format) {
-        readings.retain(|reading| Some(reading.format) == format);
-    }
 }

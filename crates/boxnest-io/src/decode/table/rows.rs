@@ -5,36 +5,15 @@ use std::hash::BuildHasher;
 use boxnest::Role;
 use rustc_hash::FxBuildHasher;
 
-use super::plan::{BoxColumns, FrameColumns, Plan, PlanError};
-
+use super::place::{BoxColumns, FrameColumns};
+use super::plan::{Plan, Standing, joined};
+use super::row::Row;
 use crate::decode::geometry::shape::Shape;
 use crate::model::{
     Bounds, BoxFormat, Cause, Code, Context, Domain, Error, FileInfo, Frame, Offer, Parsed,
     Problem, Record, Records, Result, Span, Text, Unchecked, WrittenBox,
 };
 use crate::value::{Against, ReadOptions, Request, Value, check_heights, four_of, frame_of_size};
-
-/// One row. A column that it lacks is blank.
-pub trait Row {
-    /// The cell's number, if it is plainly one.
-    fn plain_number(&self, column: usize) -> Option<f64>;
-
-    /// What the cell holds, and where in the chunk.
-    fn value(&self, column: usize) -> (Value, Span);
-
-    /// Each of several numbers in one cell, and where it is in the chunk.
-    fn values(&self, column: usize) -> Vec<(Value, Span)>;
-
-    /// Whether the cell is a list of more than two points.
-    fn has_points(&self, column: usize) -> bool;
-
-    fn geometry(&self, column: usize, shape: &mut Shape) -> Result<()>;
-
-    fn text(&self, column: usize, records: &mut Records) -> Text;
-
-    /// A number that is the same for all cells with the same content.
-    fn key(&self, column: usize) -> u64;
-}
 
 pub fn key_of(bytes: &[u8]) -> u64 {
     FxBuildHasher.hash_one(bytes)
@@ -53,17 +32,17 @@ pub fn find_columns(
     let own = if role == Role::Outer { plan(Against::Own).ok() } else { None };
     let place = match own.map_or_else(|| plan(Against::Given), Ok) {
         Ok(plan) if plan.is_outline => return Ok(None),
-        Ok(Plan { frame: Some(FrameColumns::Box(place)), .. } | Plan { inner: place, .. }) => place,
-        Err(PlanError::Other(_)) => return Ok(None),
-        Err(PlanError::Ambiguous(both, _)) => {
+        Ok(Plan { frame: Some(FrameColumns::Box(place)), .. }) => place,
+        Ok(plan) if plan.rivals.standing == Standing::Tied => {
+            let places = plan.rivals.named.iter().take(1).chain([&plan.inner]).rev();
+            let both: Vec<_> = places.map(|place| joined(&plan.names, place.columns())).collect();
+            let both = both.join(" and ");
             return Err(Error::new(format!("two readings fit, {both}; select the columns to use")));
         }
+        Ok(plan) => plan.inner,
+        Err(_) => return Ok(None),
     };
-    let format = match place {
-        BoxColumns::Columns(_, format) | BoxColumns::Packed(_, format) => format,
-        BoxColumns::Geometry(_) => BoxFormat::Xyxy,
-    };
-    Ok(Some((place.columns().into(), format)))
+    Ok(Some((place.columns().into(), place.format())))
 }
 
 /// What a run needs of each row, beyond its box.
@@ -85,17 +64,31 @@ impl Wanted {
 }
 
 impl Plan {
-    pub fn info(&self, request: &Request) -> FileInfo {
-        let mut inner = self.describe_box(self.inner);
-        if !self.conventions.is_empty() {
-            inner += &format!(" ({})", self.conventions.join("; "));
+    /// How the box is read, for people.
+    pub fn describe(&self) -> String {
+        let words = self.describe_box(self.inner);
+        if self.conventions.is_empty() {
+            return words;
         }
+        format!("{words} ({})", self.conventions.join("; "))
+    }
+
+    /// Refuses a file whose first rows show that it has several readings.
+    pub fn weigh_rivals(&mut self, rows: &[impl Row]) -> Result<()> {
+        let wanted = Wanted { numbers: false, rectangles: false, frames: false };
+        self.weigh_rivals_with(rows, |plan, row| {
+            plan.read_inner(row, Span::default(), wanted).ok()?.inner.ok()
+        })
+    }
+
+    pub fn info(&self, request: &Request) -> FileInfo {
         let outer = match self.frame {
             Some(FrameColumns::Box(outer)) => self.describe_box(outer),
             Some(FrameColumns::Size([width, height])) => {
                 format!("its image, {} by {}", self.names[width], self.names[height])
             }
-            Some(FrameColumns::Unit) | None => "0,0,1,1".to_owned(),
+            Some(FrameColumns::Unit) => "0,0,1,1".to_owned(),
+            None => "its image".to_owned(),
         };
         let has_frames = self.frame.is_some() || request.reads_images;
         let offers = [
@@ -105,7 +98,9 @@ impl Plan {
             (Offer::Clipping, self.inner.is_box()),
         ];
         FileInfo {
-            inner: inner.into(),
+            inner: self.describe().into(),
+            y_down: self.is_y_down(),
+            unchecked: self.unchecked,
             outer: outer.into(),
             domain: self.domain,
             columns: self.names.clone(),
@@ -117,8 +112,8 @@ impl Plan {
     /// The columns of the box, if that and the id are all that the run needs of a row.
     pub fn bare_box(&self, wanted: Wanted) -> Option<([usize; 4], BoxFormat)> {
         let BoxColumns::Columns(columns, format) = self.inner else { return None };
-        (!self.is_described(wanted) && self.heights.is_none() && self.fields.is_empty())
-            .then_some((columns, format))
+        let needs_more = self.heights.is_some() || !self.fields.is_empty() || self.rivals.are_any();
+        (!self.is_described(wanted) && !needs_more).then_some((columns, format))
     }
 
     #[inline]
@@ -126,17 +121,22 @@ impl Plan {
         wanted.numbers || self.domain != Domain::Plane
     }
 
-    /// Adds a row as a record.
+    /// Adds a row as a record. A `name` goes before any column as its id.
     #[inline(always)]
     pub fn push(
         &self,
         row: &impl Row,
         span: Span,
+        name: Option<Text>,
         wanted: Wanted,
         records: &mut Records,
     ) -> Result<()> {
         let mut record = self.read_inner(row, span, wanted)?;
-        record.id = self.text(self.id, row, records);
+        if self.rivals.are_any() {
+            self.compare_with_rivals(row, &mut record);
+        }
+        record.unchecked.extend(self.unchecked);
+        record.id = name.unwrap_or_else(|| self.text(self.id, row, records));
         if self.domain != Domain::Plane {
             record.context = Some(Context {
                 image: self.text(self.image, row, records),
@@ -167,6 +167,10 @@ impl Plan {
         let geometry = match self.inner {
             BoxColumns::Geometry(column) => Some(column),
             BoxColumns::Packed(column, _) => row.has_points(column).then_some(column),
+            BoxColumns::Corners(columns) => {
+                let cells = columns.map(|column| row.value(column).0);
+                return Ok(of_corners(cells.into(), span, wanted));
+            }
             BoxColumns::Columns(..) => None,
         };
         if let Some(column) = geometry {
@@ -181,6 +185,12 @@ impl Plan {
             return Ok(Record::new(span, Ok(Some(bounds))));
         }
         let mut record = self.read_box(self.inner, Role::Inner, row, span);
+        if let (Err(_), BoxColumns::Packed(column, BoxFormat::Xyxy)) = (&record.inner, self.inner) {
+            let cells: Vec<_> = row.values(column).into_iter().map(|(value, _)| value).collect();
+            if cells.len() == 8 && row.place_shown(column).is_some() {
+                return Ok(of_corners(cells, span, wanted));
+            }
+        }
         record.written.take_if(|_| !wanted.numbers);
         self.check_heights(row, &mut record);
         Ok(record)
@@ -237,7 +247,7 @@ impl Plan {
             BoxColumns::Packed(column, format) => {
                 self.read_packed(&mut record, role, row.values(column), format);
             }
-            BoxColumns::Geometry(_) => {}
+            BoxColumns::Geometry(_) | BoxColumns::Corners(_) => {}
         }
         record
     }
@@ -272,6 +282,16 @@ impl Plan {
             }
         }
     }
+}
+
+/// A record whose box is the envelope of four corners. If all cells are blank, it is empty.
+fn of_corners(cells: Vec<Value>, span: Span, wanted: Wanted) -> Record {
+    let mut shape = Shape::new(wanted.rectangles);
+    if cells.iter().any(|cell| *cell != Value::Missing) {
+        shape.cover();
+        shape.coordinates(cells.into_iter());
+    }
+    shape.record(span)
 }
 
 /// Gives a record the box that four cells spell. If all are blank, it stays empty.

@@ -9,8 +9,8 @@ use boxnest::internal::prefetch;
 use rustc_hash::FxHashMap;
 
 use crate::decode::json::cursor::{Cursor, Step};
-use crate::decode::json::records::{Layout, each_of, first_members};
-use crate::decode::json::walker::Named;
+use crate::decode::json::named::Named;
+use crate::decode::json::records::{Layout, first_members, read_record};
 use crate::model::{Chunk, Code, Error, List, Parsed, Problem, Result, Text};
 use crate::source::Input;
 use crate::value::{Request, Value, frame_of_size};
@@ -123,8 +123,10 @@ impl Catalogue {
             return Ok(());
         }
         // The annotations of an entry that is broken are reported as those of an unknown image.
-        each_of(chunk, items, Entry::read, |_, entry| {
-            let Ok(Entry { id, name, size }) = entry else { return Ok(()) };
+        items.iter().try_for_each(|&span| {
+            let Ok(Entry { id, name, size }) = read_record(chunk, span, Entry::read)? else {
+                return Ok(());
+            };
             let id = plain(id.span.of(text));
             let name: Cow<[u8]> = match name.span.of(text) {
                 [b'"', bare @ .., b'"'] if !bare.contains(&b'\\') => bare.into(),

@@ -7,10 +7,11 @@ use boxnest::Role;
 use crate::decode::geometry::parts::{Gathered, PartsWanted};
 use crate::decode::json::cursor::{Cursor, Step, unquoted};
 use crate::decode::json::editor;
+use crate::decode::json::named::Named;
 use crate::decode::json::records::{Layout, first_members, offer_members};
-use crate::decode::json::walker::Named;
 use crate::decode::table::rows::key_of;
 use crate::format::interface::{Format, Probe};
+use crate::format::json::holds_shape;
 use crate::model::{
     BoxFormat, Chunk, Code, Context, Decoder, Error, ErrorKind, FigureKind, FileInfo, Frame,
     InFile, Inner, Offer, Problem, Reader, Record, Records, Result, Span, Text, Unchecked,
@@ -20,8 +21,14 @@ use crate::source::{Input, Stored};
 use crate::value::{Against, Request, Value, four_of};
 use catalogue::{Catalogue, Image};
 
-pub const FORMAT: Format =
-    Format { name: "coco", extensions: &["json", "jsonl"], claims, open, ..Format::DEFAULT };
+pub const FORMAT: Format = Format {
+    name: "coco",
+    extensions: &["json", "jsonl"],
+    claims,
+    open,
+    options: &["--box-format", "--id", "--parts"],
+    ..Format::DEFAULT
+};
 
 fn claims(probe: &Probe) -> bool {
     let has = |key| probe.member(key).is_some();
@@ -86,7 +93,9 @@ fn open(mut input: Input, request: &Request) -> Result<Reader> {
             "has no image sizes; name the COCO file that has them with `--images FILE`, or the images with `--images DIR`, or give `--outer`"
         )));
     }
-    let cutter = layout.cutter(input, Named::new(&["annotations"]));
+    let lists = Named::new(&["annotations"])
+        .known_by(&["bbox", "segmentation"], &["info", "images", "categories"]);
+    let cutter = layout.cutter(input, lists);
     let format = request.read.box_format.unwrap_or(BoxFormat::Xywh);
     let parts = PartsWanted::of(request);
     let decoder = Box::new(Annotations {
@@ -125,6 +134,8 @@ struct Annotation {
     /// The polygons or mask that it has beside its box, if those are not read.
     outline: Option<Unchecked>,
     has_keypoints: bool,
+    /// Whether it has further boxes, such as that of a face, in fields that COCO does not define.
+    has_other_boxes: bool,
     /// Its polygons and keypoints, if the run reads them.
     parts: Option<Box<Gathered>>,
 }
@@ -190,7 +201,11 @@ impl Annotations {
                 b"image_id" => annotation.image_id = json.text()?,
                 b"category_id" => annotation.category_id = json.text()?,
                 _ if key == self.id => annotation.id = json.text()?,
-                _ => drop(json.skip()?),
+                _ => {
+                    let value = json.skip()?;
+                    annotation.has_other_boxes |=
+                        matches!(value, [b'[' | b'{', ..]) && holds_shape(key, value);
+                }
             }
             Ok(())
         })?;
@@ -255,6 +270,9 @@ impl Annotation {
         }
         if self.has_keypoints {
             record.unchecked.insert(Unchecked::Keypoints);
+        }
+        if self.has_other_boxes {
+            record.unchecked.insert(Unchecked::OtherBoxes);
         }
         if self.has_z {
             record.unchecked.insert(Unchecked::Z);

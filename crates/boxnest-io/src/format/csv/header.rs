@@ -7,7 +7,8 @@ use crate::decode::delimited::{Rows, content};
 use crate::decode::geometry::shape::Shape;
 use crate::decode::geometry::wkt;
 use crate::decode::lines;
-use crate::decode::table::plan::{BoxColumns, Plan};
+use crate::decode::table::place::BoxColumns;
+use crate::decode::table::plan::Plan;
 use crate::model::{Error, ErrorKind, Escape, Result, Span, Text, limits};
 use crate::source::without_bom;
 use crate::value::{DecimalMark, Request, split_numbers};
@@ -51,6 +52,11 @@ pub fn find(text: &[u8], request: &Request) -> Result<Header> {
 }
 
 impl Header {
+    /// Whether the file has no row of names, so that its columns go by their numbers.
+    pub fn is_missing(&self) -> bool {
+        self.plan.names == numbered(self.plan.names.len())
+    }
+
     pub fn has_rows(&self, text: &[u8]) -> bool {
         has_rows(text, self.end, self.delimiter, &self.plan)
     }
@@ -127,10 +133,10 @@ fn widest(text: &[u8], request: &Request) -> Result<Header> {
                 continue;
             }
             let numbers = contents.iter().filter(|cell| is_number(cell)).count();
-            let plan = Plan::new(names(text, &cells), request).map_err(Error::from);
+            let plan = Plan::new(names(text, &cells), request);
             let holds_box = match &plan {
                 // A word such as "box" in a row of numbers is a label.
-                Ok(plan) => numbers == 0 || plan.inner.columns().len() == 4,
+                Ok(plan) => numbers == 0 || plan.inner.columns().len() >= 4,
                 Err(error) => error.kind != ErrorKind::Unrecognised,
             };
             let score = (holds_box, width);
@@ -201,8 +207,8 @@ fn numbered(width: usize) -> Vec<String> {
 fn fit(cells: &[&[u8]], place: BoxColumns) -> usize {
     let cell = |column: usize| cells.get(column).copied().unwrap_or_default();
     match place {
-        BoxColumns::Columns(columns, _) => {
-            columns.iter().filter(|&&column| is_number(cell(column))).count()
+        BoxColumns::Columns(..) | BoxColumns::Corners(_) => {
+            place.columns().iter().filter(|&&column| is_number(cell(column))).count()
         }
         BoxColumns::Packed(column, _) => {
             let parts = split_numbers(cell(column)).into_iter();

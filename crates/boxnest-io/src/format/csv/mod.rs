@@ -1,5 +1,6 @@
 //! CSV, TSV and their like.
 
+mod bare;
 mod header;
 mod plain;
 mod spelling;
@@ -14,8 +15,11 @@ use crate::decode::geometry::{points, wkt};
 use crate::decode::json::cursor::Cursor;
 use crate::decode::lines::{self, CutAt};
 use crate::decode::markup::root_name;
+use crate::decode::table::place::BoxColumns;
 use crate::decode::table::plan::Plan;
-use crate::decode::table::rows::{Row, Wanted, key_of};
+use crate::decode::table::rivals::place_shown_by;
+use crate::decode::table::row::Row;
+use crate::decode::table::rows::{Wanted, key_of};
 use crate::format::interface::{Format, Probe};
 use crate::model::{
     Chunk, Code, Content, Decoder, Error, Escape, FileInfo, Offer, Problem, Reader, Record,
@@ -23,6 +27,7 @@ use crate::model::{
 };
 use crate::source::{Input, Purpose};
 use crate::value::{DecimalMark, Request, Value, count_of, number, values_in};
+pub use bare::refuse_bare_numbers;
 use header::{Header, Stray};
 use plain::{Buffers, PlainRows};
 use spelling::Spelling;
@@ -33,6 +38,7 @@ pub const FORMAT: Format = Format {
     claims,
     is_aside,
     open,
+    options: &["--columns", "--geometry", "--box-format", "--delimiter", "--decimal-comma", "--id"],
     ..Format::DEFAULT
 };
 
@@ -71,7 +77,9 @@ fn open(mut input: Input, request: &Request) -> Result<Reader> {
         let cutter = Box::new(CutAt::new(input, lines::last_boundary));
         return Ok(Reader { cutter, decoder: Box::new(Blank), info });
     }
-    let Header { mut plan, delimiter, end, .. } = header::find(&input.window, request)?;
+    let header = header::find(&input.window, request)?;
+    let may_be_ragged = header.is_missing();
+    let Header { mut plan, delimiter, end, .. } = header;
     let text = &input.window[..];
     let mut cells = Vec::new();
     let mut rows = Rows::new(text, end, delimiter);
@@ -85,6 +93,8 @@ fn open(mut input: Input, request: &Request) -> Result<Reader> {
     };
     let sample: Vec<_> = sample.iter().map(|cells| Cells { text, cells, mark }).collect();
     plan.follow_conventions(plan.habits(&sample), "", request);
+    plan.rivals.stop_watching_plain_columns(&sample);
+    plan.weigh_rivals(&sample)?;
 
     let info = FileInfo {
         rewriting: Rewriting::Text(Box::new(Spelling { mark, delimiter })),
@@ -95,8 +105,15 @@ fn open(mut input: Input, request: &Request) -> Result<Reader> {
     let plain = plan.bare_box(wanted).and_then(|bare| {
         PlainRows::new(plan.names.len(), bare, plan.id, [delimiter, mark.point()])
     });
-    let decoder =
-        Box::new(Table { plan, plain, delimiter, mark, wanted, request: request.clone() });
+    let decoder = Box::new(Table {
+        plan,
+        plain,
+        delimiter,
+        mark,
+        may_be_ragged,
+        wanted,
+        request: request.clone(),
+    });
     Ok(Reader { cutter: delimited::cutter(input, delimiter, end), decoder, info })
 }
 
@@ -114,6 +131,8 @@ struct Table {
     plain: Option<PlainRows>,
     delimiter: u8,
     mark: DecimalMark,
+    /// With no header to count them, a row may have any cells after those that are read.
+    may_be_ragged: bool,
     wanted: Wanted,
     request: Request,
 }
@@ -149,6 +168,7 @@ impl Decoder for Table {
                 self.plan.push(
                     &Cells { text, cells: &cells, mark: self.mark },
                     span,
+                    None,
                     self.wanted,
                     records,
                 )?;
@@ -187,7 +207,7 @@ impl Table {
         let why = if row.has_stray_quote && self.delimiter != b'\t' {
             "the row has a quote that never closes; close it, or double it and quote the cell"
                 .to_owned()
-        } else if last >= width {
+        } else if last >= width && !self.may_be_ragged {
             format!(
                 "the row has {} cells and the header {width}; quote any cell with the delimiter in it",
                 last + 1
@@ -241,6 +261,10 @@ impl Row for Cells<'_> {
 
     fn has_points(&self, column: usize) -> bool {
         points::is_list(self.content(column).of(self.text), 3)
+    }
+
+    fn place_shown(&self, column: usize) -> Option<BoxColumns> {
+        place_shown_by(self.content(column).of(self.text), column)
     }
 
     fn geometry(&self, column: usize, shape: &mut Shape) -> Result<()> {

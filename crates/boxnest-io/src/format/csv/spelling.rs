@@ -1,7 +1,8 @@
 //! How a table spells its numbers: with decimal points, or with commas.
 
 use crate::decode::delimited::content;
-use crate::decode::table::plan::{BoxColumns, Plan};
+use crate::decode::table::place::BoxColumns;
+use crate::decode::table::plan::Plan;
 use crate::model::{Editor, NumberPlace, Span};
 use crate::value::DecimalMark;
 
@@ -10,7 +11,7 @@ pub fn decimal_mark(text: &[u8], rows: &[Vec<Span>], plan: &Plan, delimiter: u8)
     // The commas in a cell that holds a whole box stand between its numbers.
     let whole_box = match plan.inner {
         BoxColumns::Packed(column, _) | BoxColumns::Geometry(column) => Some(column),
-        BoxColumns::Columns(..) => None,
+        BoxColumns::Columns(..) | BoxColumns::Corners(_) => None,
     };
     let columns: Vec<_> = plan.box_columns().filter(|&column| Some(column) != whole_box).collect();
     let cells = rows.iter().flat_map(|row| columns.iter().filter_map(|&column| row.get(column)));

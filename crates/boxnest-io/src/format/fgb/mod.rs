@@ -24,6 +24,7 @@ pub const FORMAT: Format = Format {
     claims: |probe| probe.extension == "fgb" || has_magic(probe.head),
     open,
     is_binary: true,
+    options: &["--id"],
     ..Format::DEFAULT
 };
 

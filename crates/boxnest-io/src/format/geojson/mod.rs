@@ -8,12 +8,12 @@ use geometry::{Members, depth_of};
 use crate::decode::geometry::shape::Shape;
 use crate::decode::json::cursor::{Cursor, Step};
 use crate::decode::json::editor::JsonEditor;
+use crate::decode::json::named::Named;
 use crate::decode::json::records::{Layout, first_members, offer_members};
-use crate::decode::json::walker::Named;
 use crate::format::interface::{Format, Probe};
 use crate::model::{
     BoxFormat, Chunk, Code, Crs, Decoder, Error, ErrorKind, FileInfo, Frame, Offer, Parsed,
-    Problem, Reader, Record, Records, Result, Rewriting, Span, Text, WrittenBox,
+    Problem, Reader, Record, Records, Result, Rewriting, Span, Text, Unchecked, WrittenBox,
 };
 use crate::source::Input;
 use crate::value::{Against, Request, four_of};
@@ -24,8 +24,13 @@ pub const FORMAT: Format = Format {
     claims,
     is_aside: |probe, _| is_stac_index(probe.head),
     open,
+    options: &["--key", "--id"],
     ..Format::DEFAULT
 };
+
+/// The members of a collection that describe it, or the search that it answers.
+const ABOUT_A_COLLECTION: [&str; 8] =
+    ["properties", "metadata", "links", "query", "geometry", "center", "centroid", "extent"];
 
 fn claims(probe: &Probe) -> bool {
     let kind = probe.member("type").and_then(|mut json| json.skip().ok()).unwrap_or_default();
@@ -94,7 +99,11 @@ fn open(mut input: Input, request: &Request) -> Result<Reader> {
     // Those of OGC's API, and of STAC's before it followed that.
     let counts =
         if request.needs.rewrite { &["numberReturned", "context.returned"][..] } else { &[] };
-    let cutter = layout.cutter(input, Named::new(&["features"]).counted_by(counts));
+    let lists = Named::new(&["features"]).counted_by(counts);
+    let cutter = layout.cutter(
+        input,
+        lists.known_by(&["geometry", "coordinates", "features"], &ABOUT_A_COLLECTION),
+    );
     let id = request.read.id.clone().map(String::into_bytes);
     let decoder = Box::new(Features {
         layout,
@@ -122,6 +131,8 @@ struct Feature<'a> {
     id_property: Text,
     bbox: Option<Cursor<'a>>,
     properties: Option<Span>,
+    /// The name of a member, other than `geometry`, that holds a geometry.
+    second_geometry: Option<Vec<u8>>,
 }
 
 impl Decoder for Features {
@@ -144,6 +155,11 @@ impl Features {
     #[inline(always)]
     fn push(&self, feature: Feature, span: Span, text: &[u8], records: &mut Records) {
         let mut record = feature.shape.record(span);
+        if matches!(record.inner, Ok(None)) {
+            self.read_without_geometry(&feature, &mut record, records);
+        } else if feature.second_geometry.is_some() {
+            record.unchecked.insert(Unchecked::OtherBoxes);
+        }
         let has_named_property = self.id.is_some() && !feature.id_property.span.is_empty();
         let prefers_property = feature.id.span.is_empty() || has_named_property;
         record.id = if prefers_property { feature.id_property } else { feature.id };
@@ -160,6 +176,28 @@ impl Features {
         offer_members(text, span, index, records);
     }
 
+    /// A feature with no geometry may have a place all the same.
+    #[cold]
+    fn read_without_geometry(&self, feature: &Feature, record: &mut Record, records: &mut Records) {
+        if let Some(name) = &feature.second_geometry {
+            record.inner = Err(Problem::unknown_kind(name));
+            return;
+        }
+        let values =
+            feature.bbox.clone().and_then(|mut json| json.values().ok()).unwrap_or_default();
+        if values.is_empty() || self.audits {
+            return;
+        }
+        if values.len() == 6 {
+            record.unchecked.insert(Unchecked::Z);
+        }
+        let cells = four_of(Role::Inner, values, BoxFormat::Xyxy, |cell| cell.0);
+        let inner =
+            cells.and_then(|cells| BoxFormat::Xyxy.read(Role::Inner, &cells.map(|cell| cell.0)));
+        record.inner = inner.map(Some);
+        records.common.other_readings.insert("the bbox of a feature that has none".into());
+    }
+
     #[inline]
     fn read<'a>(&self, json: &mut Cursor<'a>) -> Step<Feature<'a>> {
         let mut feature = Feature {
@@ -168,6 +206,7 @@ impl Features {
             id_property: Text::default(),
             bbox: None,
             properties: None,
+            second_geometry: None,
         };
         if json.peek() != b'{' {
             return geometry::read(json, &mut feature.shape, 0).map(|()| feature);
@@ -197,10 +236,21 @@ impl Features {
                 json.skip().map(drop)
             }
             _ if key == id_key => json.text().map(|id| feature.id = id),
-            _ => own.read(json, key, &mut own_shape, 0),
+            b"type" | b"coordinates" | b"geometries" => own.read(json, key, &mut own_shape, 0),
+            _ => {
+                let value = json.skip()?;
+                if memchr::memmem::find(value, b"\"coordinates\"").is_some() {
+                    feature.second_geometry = Some(key.into());
+                }
+                Ok(())
+            }
         })?;
         match own.kind {
+            _ if has_geometry && own_shape.envelope() != Ok(None) => {
+                feature.second_geometry = Some(b"coordinates".into());
+            }
             _ if has_geometry => {}
+            b"\"Feature\"" if feature.bbox.is_some() => {}
             b"\"Feature\"" => {
                 feature.shape.reject(Code::Missing, "is missing; add it, or write null")
             }

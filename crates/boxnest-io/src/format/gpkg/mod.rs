@@ -29,6 +29,7 @@ pub const FORMAT: Format = Format {
     claims: |probe| probe.extension == "gpkg" || probe.head.starts_with(b"SQLite format 3\0"),
     open,
     is_binary: true,
+    options: &["--layer", "--id"],
     ..Format::DEFAULT
 };
 

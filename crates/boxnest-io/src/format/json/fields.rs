@@ -3,10 +3,19 @@
 use crate::decode::geometry::shape::Shape;
 use crate::decode::geometry::{points, wkt};
 use crate::decode::json::cursor::{Cursor, Step, unquoted};
-use crate::decode::table::rows::{Row, key_of};
+use crate::decode::table::place::BoxColumns;
+use crate::decode::table::rivals::place_shown_by;
+use crate::decode::table::row::Row;
+use crate::decode::table::rows::key_of;
 use crate::format::geojson::geometry::read_text;
 use crate::model::{Escape, Records, Result, Span, Text, limits};
 use crate::value::{Value, number, values_in};
+
+/// The levels of objects within a record whose members count as its own fields.
+const LEVELS: usize = 2;
+
+/// Stands between an object's name and its member's. Unlike a dot, it is in no name itself.
+const WITHIN: u8 = 1;
 
 /// A record's values, with those of its nested objects as `parent.name`.
 #[derive(Clone, Default)]
@@ -18,15 +27,24 @@ pub struct Fields {
 
 impl Fields {
     pub fn read(&mut self, json: &mut Cursor) -> Step<()> {
+        self.read_levels(json, LEVELS)
+    }
+
+    /// Reads only the record's own members, for one whose objects are records themselves.
+    pub fn read_shallow(&mut self, json: &mut Cursor) -> Step<()> {
+        self.read_levels(json, 0)
+    }
+
+    fn read_levels(&mut self, json: &mut Cursor, levels: usize) -> Step<()> {
         self.names.clear();
         self.values.clear();
         if json.peek() == b'{' {
-            self.read_object(json, b"", 0)
+            self.read_object(json, b"", levels)
         } else if is_corners_and_text(json.clone()) {
             let mut names = [&b"bbox"[..], b"text"].into_iter();
-            json.elements(|json| self.read_value(json, &[names.next().unwrap_or(b"more")]))
+            json.elements(|json| self.read_value(json, b"", names.next().unwrap_or(b"more")))
         } else {
-            self.read_value(json, &[b"bbox"])
+            self.read_value(json, b"", b"bbox")
         }
     }
 
@@ -34,9 +52,9 @@ impl Fields {
     pub fn of_image(owner: &mut Cursor) -> Self {
         let mut fields = Self::default();
         let _as_far_as_it_goes = owner.members(|json, key| match json.peek() {
-            b'{' if key == b"image" => fields.read_object(json, b"image.", 1),
+            b'{' if key == b"image" => fields.read_object(json, b"image\x01", 1),
             b'"' if key == b"image" || key.eq_ignore_ascii_case(b"imagefilename") => {
-                fields.read_value(json, &[key])
+                fields.read_value(json, b"", key)
             }
             _ => json.skip_unchecked(),
         });
@@ -48,31 +66,51 @@ impl Fields {
         self.values.extend(&more.values);
     }
 
-    fn read_object(&mut self, json: &mut Cursor, prefix: &[u8], depth: usize) -> Step<()> {
+    fn read_object(&mut self, json: &mut Cursor, prefix: &[u8], levels: usize) -> Step<()> {
         json.members(|json, key| {
-            let is_nested =
-                json.peek() == b'{' && depth < 2 && !key.starts_with(b"geom") && key.len() < 200;
-            match is_nested {
-                true => self.read_object(json, &[prefix, key, b"."].concat(), depth + 1),
-                false => self.read_value(json, &[prefix, key]),
+            let is_nested = json.peek() == b'{' && levels > 0;
+            if !is_nested || key.starts_with(b"geom") || key.len() >= 200 {
+                return self.read_value(json, prefix, key);
             }
+            let prefix: Vec<_> = prefix.iter().copied().chain(plain(key)).chain([WITHIN]).collect();
+            self.read_object(json, &prefix, levels - 1)
         })
     }
 
-    fn read_value(&mut self, json: &mut Cursor, name: &[&[u8]]) -> Step<()> {
+    fn read_value(&mut self, json: &mut Cursor, prefix: &[u8], name: &[u8]) -> Step<()> {
         let value = json.text()?.span;
         if self.values.len() <= limits::COLUMNS {
-            name.iter().for_each(|part| self.names.extend(part.iter().map(|&byte| byte.max(1))));
+            self.names.extend(prefix);
+            self.names.extend(plain(name));
             self.names.push(0);
             self.values.push(value);
         }
         Ok(())
     }
 
-    pub fn names(&self) -> Vec<String> {
-        let names = self.names.split(|&byte| byte == 0).take(self.values.len());
-        names.map(|name| String::from_utf8_lossy(name).into()).collect()
+    fn raw_names(&self) -> impl Iterator<Item = &[u8]> {
+        self.names.split(|&byte| byte == 0).take(self.values.len())
     }
+
+    pub fn names(&self) -> Vec<String> {
+        let spell = |name| String::from_utf8_lossy(name).replace(char::from(WITHIN), ".");
+        self.raw_names().map(spell).collect()
+    }
+
+    /// How many objects within the record a field lies in.
+    pub fn depth(&self, column: usize) -> usize {
+        let name = self.raw_names().nth(column).unwrap_or_default();
+        name.iter().filter(|&&byte| byte == WITHIN).count()
+    }
+
+    pub fn row<'a>(&'a self, text: &'a [u8]) -> Object<'a> {
+        Object { text, values: &self.values }
+    }
+}
+
+/// A name without the bytes that have a meaning among [`Fields::names`].
+fn plain(name: &[u8]) -> impl Iterator<Item = u8> {
+    name.iter().map(|&byte| byte.max(WITHIN + 1))
 }
 
 /// Whether an array is `[corners, "text", …]` or `[corners, ["text", …]]`, as OCR engines give them.
@@ -86,8 +124,8 @@ fn is_corners_and_text(mut json: Cursor) -> bool {
 }
 
 pub struct Object<'a> {
-    pub text: &'a [u8],
-    pub values: &'a [Span],
+    text: &'a [u8],
+    values: &'a [Span],
 }
 
 impl Object<'_> {
@@ -116,10 +154,19 @@ impl Row for Object<'_> {
         points::is_list(unquoted(self.values[column].of(self.text)), 3)
     }
 
+    #[inline]
+    fn place_shown(&self, column: usize) -> Option<BoxColumns> {
+        match self.values[column].of(self.text) {
+            string @ [b'"', .., b')' | b']', b'"'] => place_shown_by(unquoted(string), column),
+            nested @ [b'[' | b'{', ..] => place_shown_by(nested, column),
+            _ => None,
+        }
+    }
+
     fn geometry(&self, column: usize, shape: &mut Shape) -> Result<()> {
         match self.values[column].of(self.text) {
-            list @ [b'[', ..] => {
-                points::read(list, shape);
+            list @ ([b'[', ..] | [b'"', b'[' | b'(', ..]) => {
+                points::read(unquoted(list), shape);
                 Ok(())
             }
             [b'"', wkt @ .., b'"'] => Ok(wkt::read(wkt, shape)?),

@@ -1,171 +1,202 @@
-//! Which lists of a JSON document hold boxes.
+//! Steers the walker to the records of a JSON document.
 
-use rustc_hash::FxHashMap;
-
-use super::fields::Fields;
+use super::finder::{Finder, Items, whole};
+use super::keys::Reach;
+use super::survey::Survey;
 use crate::decode::geometry::points;
 use crate::decode::json::cursor::{Cursor, Step, Syntax};
-use crate::decode::json::walker::{Choice, Key, Lists, Stop};
-use crate::decode::table::plan::{Plan, PlanError};
-use crate::model::{Error, Result, limits, message};
+use crate::decode::json::walker::{Course, Lists, Stop};
+use crate::format::choices::list_without_counts;
+use crate::model::{Error, Key, Result, limits, message, shell_word};
 use crate::value::Request;
-use std::borrow::Cow;
 
-/// The ways to lists that a search gathers before it stops, and the shapes of object that it remembers.
-const MOST_KEYS: usize = 200;
-const MOST_SHAPES: usize = 1000;
-/// The numbers in a list that may be a box, perhaps with heights or a score.
-const BOX_NUMBERS: std::ops::RangeInclusive<usize> = 4..=8;
+/// The names of lists of boxes that are remembered.
+const MOST_NAMES: usize = 200;
 
-pub struct Finder {
-    request: Request,
-    fields: Fields,
-    /// Whether an object with these names holds a box.
-    shapes: FxHashMap<Vec<u8>, bool>,
+/// How records lie in their document. It is the tag of their list.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Setting {
+    Items,
+    /// They are the points of one shape, which would be another shape without some of them.
+    Points,
+    /// It is one of an object's members, which are all records, or it is a whole document.
+    Member,
+    /// It is a part of something else, which would be incomplete without it.
+    Field,
 }
 
-impl Finder {
-    pub fn new(request: &Request) -> Self {
-        let request = request.with(|read| {
-            read.id = None;
-            read.outer_columns = None;
-        });
-        Self { request, fields: Fields::default(), shapes: FxHashMap::default() }
+impl Setting {
+    pub fn of_tag(tag: usize) -> Self {
+        [Self::Items, Self::Points, Self::Member, Self::Field][tag]
     }
 
-    /// Moves past a value, and says whether it would be a record with a box.
-    fn is_box(&mut self, json: &mut Cursor) -> Step<bool> {
-        self.fields.read(json)?;
-        if self.fields.names.starts_with(b"bbox\0") && json.text[json.at - 1] != b'}' {
-            let span = self.fields.values[0];
-            let mut count = 0;
-            let is_flat = Cursor::new(json.text, span.start()).elements(|json| {
-                count += 1;
-                json.value()?.0.number().map(drop).ok_or(Syntax::Ended)
-            });
-            return Ok(points::is_list(span.of(json.text), 2)
-                || (is_flat.is_ok() && BOX_NUMBERS.contains(&count)));
-        }
-        if let Some(&known) = self.shapes.get(&self.fields.names) {
-            return Ok(known);
-        }
-        let is_box =
-            !matches!(Plan::new(self.fields.names(), &self.request), Err(PlanError::Other(_)));
-        if self.shapes.len() < MOST_SHAPES {
-            self.shapes.insert(self.fields.names.clone(), is_box);
-        }
-        Ok(is_box)
+    /// Whether a list with this tag stands for one value that is a record by itself.
+    pub fn is_lone(self) -> bool {
+        matches!(self, Self::Member | Self::Field)
     }
 
-    /// Whether any item that can be seen is a box. It is an error if not even the first can be.
-    pub fn is_list_of_boxes(&mut self, mut json: Cursor) -> Step<bool> {
-        let mut seen = 0;
-        let mut has_box = false;
-        let walked = json.elements(|json| {
-            has_box = matches!(json.peek(), b'{' | b'[')
-                .then(|| self.is_box(json))
-                .unwrap_or_else(|| json.skip().map(|_| false))?;
-            seen += 1;
-            if has_box { Err(Syntax::Ended) } else { Ok(()) }
-        });
-        if seen == 0 { walked.map(|()| false) } else { Ok(has_box) }
+    fn course(self) -> Course {
+        if self.is_lone() { Course::Record(self as usize) } else { Course::Records(self as usize) }
     }
 
-    /// The way to each list of boxes in a value, as far as that can be seen.
-    pub fn search(&mut self, path: &[Key], mut json: Cursor) -> Vec<Vec<Key>> {
-        let mut found = Vec::new();
-        let _as_far_as_it_goes = self.descend(&mut json, &mut path.to_vec(), &mut found);
-        found
-    }
-
-    fn descend(
-        &mut self,
-        json: &mut Cursor,
-        path: &mut Vec<Key>,
-        found: &mut Vec<Vec<Key>>,
-    ) -> Step<()> {
-        let opener = json.peek();
-        if path.len() >= limits::DEPTH || found.len() >= MOST_KEYS {
-            return Err(Syntax::Ended);
-        } else if opener == b'[' && matches!(self.is_list_of_boxes(json.clone()), Ok(true)) {
-            found.extend((!found.contains(path)).then(|| path.clone()));
-            return json.skip_unchecked();
-        }
-        let mut within = |json: &mut Cursor, key: &dyn Fn() -> Key| {
-            if !matches!(json.peek(), b'{' | b'[') {
-                return json.skip_unchecked();
-            }
-            path.push(key());
-            self.descend(json, path, found).map(|()| drop(path.pop()))
-        };
-        match opener {
-            b'{' => json.members(|json, name| within(json, &|| Key::named(name))),
-            b'[' => json.elements(|json| within(json, &|| Key::Item(0))),
-            _ => json.skip_unchecked(),
-        }
+    /// The setting of the items of a list. `is_owned` says that the list belongs to one of many things.
+    fn of_list(list: Cursor, path: &[Key], is_owned: bool) -> Self {
+        let is_outline =
+            |name: &str| ["vertices", "polygon", "poly", "quad", "corners"].contains(&name);
+        let is_one_shape = is_owned
+            || path.iter().any(|step| matches!(step, Key::Item(_)))
+            || matches!(path.last(), Some(Key::Name(name)) if is_outline(name));
+        if is_one_shape && points::is_list(whole(list), 2) { Self::Points } else { Self::Items }
     }
 }
 
-/// The fewest keys that lead to all of these lists.
-pub fn keys_to(mut ways: Vec<Vec<Key>>) -> Vec<String> {
-    let are_many = ways.len() > 4;
-    let mut merged: Vec<Vec<Key>> = Vec::new();
-    for way in ways.drain(..) {
-        let is_akin = |other: &&mut Vec<Key>| {
-            other.len() == way.len() && (other.last() == way.last() || are_many && way.len() > 1)
-        };
-        match merged.iter_mut().find(is_akin) {
-            Some(other) => other
-                .iter_mut()
-                .zip(way)
-                .filter(|(a, b)| *a != b)
-                .for_each(|(a, _)| *a = Key::Item(0)),
-            None => merged.push(way),
-        }
-    }
-    merged.iter().map(|way| Key::spell(way)).collect()
+fn refuse(survey: &Survey) -> Stop {
+    Stop::Refused(list_without_counts(survey.refusal()))
 }
 
-/// The error for boxes that are not read unless the user asks.
-pub fn lie_deeper(ways: Vec<Vec<Key>>) -> Error {
-    let mut advice = message!("has boxes that lie deeper than its own lists; say which to read:");
-    for key in keys_to(ways).iter().take(6) {
-        let quote = if key.contains(['*', ' ']) { "'" } else { "" };
-        advice.append(message!(" `--key {}{}{}`", quote, key, quote));
-    }
-    Error::new(advice)
+fn first_in(list: &Cursor) -> u8 {
+    let mut inside = list.clone();
+    inside.eat(b'[');
+    inside.peek()
 }
 
-/// What is left of a key after this way, if it starts so.
-fn follow<'a>(key: &'a str, path: &[Key]) -> Option<&'a str> {
-    path.iter().try_fold(key, |rest, step| {
-        let name = match step {
-            Key::Name(name) => Cow::from(name),
-            Key::Item(nth) => nth.to_string().into(),
-        };
-        let after = |start: &str| {
-            rest.strip_prefix(start).filter(|after| after.is_empty() || after.starts_with('.'))
-        };
-        after("*")
-            .or_else(|| after(&name))
-            .filter(|_| !rest.is_empty())
-            .map(|after| after.get(1..).unwrap_or_default())
-    })
-}
-
-/// The lists that the user named.
+/// The records that keys lead to.
 pub struct Keyed {
+    finder: Finder,
     keys: Vec<String>,
     is_found: Vec<bool>,
     /// What the head of the file has, for the error if a key leads nowhere.
-    known: Vec<String>,
-    needs_owners: bool,
+    pub known: Vec<String>,
+    pub needs_owners: bool,
+    /// Whether the keys are the user's own. If not, boxes anywhere else are an error.
+    pub are_given: bool,
+    /// Whether a `*` at the end of a key has met an object with a box, so that its fellows must have one.
+    has_members: bool,
+    has_left_boxes: bool,
 }
 
 impl Keyed {
-    pub fn new(keys: Vec<String>, known: Vec<String>, needs_owners: bool) -> Self {
-        Self { is_found: vec![false; keys.len()], keys, known, needs_owners }
+    pub fn new(keys: &[String], request: &Request) -> Self {
+        Self {
+            finder: Finder::new(request),
+            keys: keys.into(),
+            is_found: vec![false; keys.len()],
+            known: Vec::new(),
+            needs_owners: false,
+            are_given: true,
+            has_members: false,
+            has_left_boxes: false,
+        }
     }
+
+    /// `None` if the value is neither a record nor a list of them.
+    fn setting(
+        &mut self,
+        path: &[Key],
+        mut value: Cursor,
+        reach: Reach,
+    ) -> Result<Option<Setting>, Stop> {
+        let is_in_object = matches!(path.last(), Some(Key::Name(_)));
+        let is_member = path.is_empty() || (reach.is_starred && is_in_object);
+        let lone = if is_member { Setting::Member } else { Setting::Field };
+        if value.peek() == b'{' {
+            return Ok(self.is_record(path, value, reach)?.then_some(lone));
+        }
+        let first = first_in(&value);
+        let items = Reach::of(&self.keys, &[path, &[Key::Item(usize::MAX)]].concat());
+        if reach.is_pointed_at() || (items.is_starred && first == b'{') {
+            if first == b'-' || first.is_ascii_digit() {
+                let is_box = reach.is_named || self.finder.holder(value, &[], false)?.is_some();
+                return Ok(is_box.then_some(lone));
+            }
+            if !path.is_empty() && self.finder.items(value.clone())? == Items::Mixed {
+                return Err(refuse(&Survey::of_value(value, path, &mut self.finder)));
+            }
+            return Ok(Some(Setting::of_list(value, path, false)));
+        }
+        if !reach.is_deep {
+            return Ok(None);
+        }
+        if !path.is_empty() && is_short_and_cut(&value) {
+            return Err(Syntax::Ended.into());
+        }
+        let holder = self.finder.holder(value.clone(), path, true);
+        if holder.is_ok_and(|holder| holder.is_some_and(|it| it.is_wanted)) {
+            return Ok(Some(lone));
+        }
+        let is_list = self.finder.items(value.clone())? == Items::Boxes;
+        Ok(is_list.then(|| Setting::of_list(value, path, false)))
+    }
+
+    fn is_record(&mut self, path: &[Key], object: Cursor, reach: Reach) -> Step<bool> {
+        if !reach.is_end() {
+            return Ok(false);
+        }
+        // Whether an object has a box shows only once all of it is seen.
+        object.clone().skip_unchecked()?;
+        if !reach.is_pointed_at() {
+            return Ok(self.finder.holder(object, path, true)?.is_some_and(|it| it.is_wanted));
+        }
+        let has_box = self.finder.holder(object.clone(), &[Key::Item(0)], false)?.is_some();
+        self.has_members |= has_box;
+        let is_empty = object.clone().members(|_, _| Err(Syntax::Ended)).is_ok();
+        let must_have_box = !is_empty && (reach.is_named || self.has_members);
+        Ok(has_box || must_have_box)
+    }
+
+    /// Notes the keys that end at these records, or within them.
+    fn note_found(&mut self, path: &[Key], value: &Cursor) {
+        for (key, is_found) in self.keys.iter().zip(&mut self.is_found) {
+            // Records that cannot be seen yet get the benefit of the doubt.
+            *is_found = *is_found
+                || leads_somewhere(key, &mut value.clone(), &mut path.to_vec()).unwrap_or(true);
+        }
+    }
+
+    /// Looks for boxes in what no key reads. With `is_entered`, only the value's own box counts.
+    fn mind_left_boxes(
+        &mut self,
+        path: &[Key],
+        value: Cursor,
+        is_entered: bool,
+    ) -> Result<(), Stop> {
+        if self.has_left_boxes {
+            return Ok(());
+        }
+        if is_entered && !matches!(self.finder.holder(value.clone(), path, true), Ok(Some(_))) {
+            return Ok(());
+        }
+        let survey = Survey::of_value(value, path, &mut self.finder);
+        self.has_left_boxes = !survey.is_empty() || survey.has_other_boxes;
+        if self.are_given || survey.is_empty() { Ok(()) } else { Err(refuse(&survey)) }
+    }
+}
+
+/// Whether a list may be one box whose end has yet to be read.
+fn is_short_and_cut(list: &Cursor) -> bool {
+    list.text.len() - list.at < 4096 && whole(list.clone()).is_empty()
+}
+
+/// Whether a key ends at this value or at one within it.
+fn leads_somewhere(key: &String, json: &mut Cursor, path: &mut Vec<Key>) -> Step<bool> {
+    let reach = Reach::of(std::slice::from_ref(key), path);
+    let opener = json.peek();
+    if reach.is_end() || !reach.goes_on || !b"[{".contains(&opener) || path.len() >= limits::DEPTH {
+        return if reach.is_end() { Ok(true) } else { json.skip_unchecked().map(|()| false) };
+    }
+    let mut is_found = false;
+    let mut step = |json: &mut Cursor, step: Key| {
+        path.push(step);
+        is_found = leads_somewhere(key, json, path)?;
+        path.pop();
+        if is_found { Err(Syntax::Ended) } else { Ok(()) }
+    };
+    let mut positions = 0..;
+    let walked = match opener {
+        b'{' => json.members(|json, name| step(json, Key::named(name))),
+        _ => json.elements(|json| step(json, Key::Item(positions.next().unwrap_or_default()))),
+    };
+    if is_found { Ok(true) } else { walked.map(|()| false) }
 }
 
 impl Lists for Keyed {
@@ -173,30 +204,32 @@ impl Lists for Keyed {
         true
     }
 
-    fn choose(&mut self, path: &[Key], mut value: Cursor) -> Result<Choice, Stop> {
-        let mut choice = Choice::Skip;
-        for (key, is_found) in self.keys.iter().zip(&mut self.is_found) {
-            choice = match (follow(key, path), value.peek(), choice) {
-                (Some(""), b'[', _) => {
-                    *is_found = true;
-                    Choice::Records(0)
-                }
-                (Some(rest), b'{', Choice::Skip) if self.needs_owners && !rest.contains('.') => {
-                    Choice::EnterWhole
-                }
-                (Some(_), _, Choice::Skip) => Choice::Enter,
-                (.., earlier) => earlier,
-            };
+    fn has_left_boxes(&self) -> bool {
+        self.has_left_boxes
+    }
+
+    fn choose(&mut self, path: &[Key], mut value: Cursor) -> Result<Course, Stop> {
+        let reach = Reach::of(&self.keys, path);
+        if let Some(setting) = self.setting(path, value.clone(), reach)? {
+            self.note_found(path, &value);
+            return Ok(setting.course());
         }
-        Ok(choice)
+        self.mind_left_boxes(path, value.clone(), reach.goes_on)?;
+        Ok(match reach {
+            Reach { goes_on: false, .. } => Course::Skip,
+            Reach { ends_next: true, .. } if self.needs_owners && value.peek() == b'{' => {
+                Course::EnterWhole
+            }
+            _ => Course::Enter,
+        })
     }
 
     fn end_file(&mut self) -> Result<()> {
         let Some(lost) = self.is_found.iter().position(|is_found| !is_found) else { return Ok(()) };
         let known = if self.known.is_empty() { "none".to_owned() } else { self.known.join(", ") };
         Err(Error::new(message!(
-            "`--key {}` leads to no list; those with boxes are: {}",
-            self.keys[lost],
+            "`--key {}` leads to no list, and to no object with a box; those with boxes are: {}",
+            shell_word(&self.keys[lost]),
             known
         )))
     }
@@ -208,12 +241,33 @@ pub struct EveryList {
     /// The names that have been lists of boxes, and so still are when they are empty or unsound.
     names: Vec<String>,
     has_list: bool,
-    needs_owners: bool,
+    has_left_boxes: bool,
+    pub needs_owners: bool,
+    pub has_several_documents: bool,
 }
 
 impl EveryList {
-    pub fn new(request: &Request, needs_owners: bool) -> Self {
-        Self { finder: Finder::new(request), names: Vec::new(), has_list: false, needs_owners }
+    pub fn new(request: &Request) -> Self {
+        Self {
+            finder: Finder::new(request),
+            names: Vec::new(),
+            has_list: false,
+            has_left_boxes: false,
+            needs_owners: false,
+            has_several_documents: false,
+        }
+    }
+
+    fn is_list_of_records(&mut self, path: &[Key], mut value: Cursor) -> Step<bool> {
+        let ([Key::Name(name)], b'[') = (path, value.peek()) else { return Ok(path.is_empty()) };
+        if self.names.contains(name) {
+            return Ok(true);
+        }
+        let has_boxes = self.finder.items(value)? == Items::Boxes;
+        if has_boxes && self.names.len() < MOST_NAMES {
+            self.names.push(name.clone());
+        }
+        Ok(has_boxes)
     }
 }
 
@@ -222,28 +276,21 @@ impl Lists for EveryList {
         true
     }
 
-    fn choose(&mut self, path: &[Key], mut value: Cursor) -> Result<Choice, Stop> {
-        let deeper = match (path, value.peek()) {
-            ([], b'{') => {
-                return Ok(if self.needs_owners { Choice::EnterWhole } else { Choice::Enter });
-            }
-            ([], _) => None,
-            ([Key::Name(name)], b'[') if self.names.contains(name) => None,
-            ([Key::Name(name)], b'[') if self.finder.is_list_of_boxes(value.clone())? => {
-                self.names.extend((self.names.len() < MOST_KEYS).then(|| name.clone()));
-                None
-            }
-            ([list @ .., Key::Item(_)], _) if self.finder.is_box(&mut value.clone())? => {
-                Some(vec![list.into()])
-            }
-            _ => Some(self.finder.search(path, value)),
-        };
-        self.has_list |= deeper.is_none();
-        match deeper {
-            None => Ok(Choice::Records(0)),
-            Some(ways) if ways.is_empty() => Ok(Choice::Skip),
-            Some(ways) => Err(Stop::Refused(lie_deeper(ways))),
+    fn has_left_boxes(&self) -> bool {
+        self.has_left_boxes
+    }
+
+    fn choose(&mut self, path: &[Key], mut value: Cursor) -> Result<Course, Stop> {
+        if path.is_empty() && value.peek() == b'{' {
+            return Ok(if self.needs_owners { Course::EnterWhole } else { Course::Enter });
         }
+        if self.is_list_of_records(path, value.clone())? {
+            self.has_list = true;
+            return Ok(Setting::of_list(value, path, self.has_several_documents).course());
+        }
+        let survey = Survey::of_value(value, path, &mut self.finder);
+        self.has_left_boxes |= survey.has_other_boxes;
+        if survey.is_empty() { Ok(Course::Skip) } else { Err(refuse(&survey)) }
     }
 
     fn end_document(&mut self) -> Result<()> {

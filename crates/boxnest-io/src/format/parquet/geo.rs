@@ -8,7 +8,7 @@ use serde_json::Value as Json;
 
 use super::column::Column;
 use crate::decode::geometry::shape::Shape;
-use crate::decode::table::plan::{BoxColumns, FrameColumns};
+use crate::decode::table::place::{BoxColumns, FrameColumns};
 use crate::format::binary::damaged;
 use crate::model::{BoxFormat, Code, Crs, Error, Result};
 use crate::value::Request;
@@ -20,7 +20,12 @@ pub struct Geo {
     pub column: usize,
     pub native: Option<Native>,
     pub crs: Option<Crs>,
+    /// The columns that store a box around each geometry.
     pub covering: Option<FrameColumns>,
+    /// Whether the file says that those boxes are this column's, so that they can serve as an index.
+    pub is_covering_declared: bool,
+    /// Whether the file has further columns of geometries.
+    pub has_others: bool,
 }
 
 /// A GeoArrow encoding: nested lists of x and y.
@@ -122,7 +127,14 @@ impl Geo {
         };
         // STAC's own writers have stored it as a list.
         let listed = || Some(FrameColumns::Box(BoxColumns::Packed(find("bbox")?, BoxFormat::Xyxy)));
+        let all = || geo["columns"].as_object().into_iter().flatten();
+        // Some writers declare the primary column's covering for every column.
+        let declaring = all().filter(|(_, other)| other["covering"] == about["covering"]).count();
+        let is_own = declaring == 1 || geo["primary_column"] == name;
+        let typed_count = (0..columns.len()).filter(is_typed).count();
         Ok(Some(Self {
+            is_covering_declared: about["covering"]["bbox"].is_object() && is_own,
+            has_others: all().count().max(typed_count) > 1,
             name: Some(name.to_owned()),
             column,
             native,

@@ -10,10 +10,12 @@ mod picked;
 mod statistics;
 mod write;
 
+use std::collections::BTreeSet;
 use std::fs::File;
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
 
+use parquet::basic::Type;
 use parquet::errors::ParquetError;
 use parquet::file::metadata::{ParquetMetaData, ParquetMetaDataReader};
 use parquet::schema::types::ColumnDescPtr;
@@ -21,13 +23,14 @@ use parquet::schema::types::ColumnDescPtr;
 use super::binary::{damaged, guarded};
 use crate::decode::geometry::shape::Shape;
 use crate::decode::geometry::{points, wkb, wkt};
-use crate::decode::table::conventions::Habits;
-use crate::decode::table::plan::{FrameColumns, Plan};
-use crate::decode::table::rows::{Row, Wanted, key_of};
+use crate::decode::table::place::BoxColumns;
+use crate::decode::table::plan::{Plan, Rivals};
+use crate::decode::table::row::Row;
+use crate::decode::table::rows::{Wanted, key_of};
 use crate::format::interface::Format;
 use crate::model::{
-    Chunk, Code, Cutter, Decoder, Error, FileInfo, Reader, Records, Result, Rewriting, Span, Text,
-    Watch,
+    BoxFormat, Chunk, Code, Cutter, Decoder, Error, FileInfo, Reader, Records, Result, Rewriting,
+    Span, Text, Unchecked, Watch,
 };
 use crate::source::{Input, Stored};
 use crate::value::{Against, Request, Value, split_numbers};
@@ -40,6 +43,7 @@ pub const FORMAT: Format = Format {
     claims: |probe| probe.extension.ends_with("parquet") || probe.head.starts_with(b"PAR1\x15"),
     open: |input, request| guarded(|| open(input, request)),
     is_binary: true,
+    options: &["--columns", "--geometry", "--box-format", "--id"],
     ..Format::DEFAULT
 };
 
@@ -79,6 +83,11 @@ fn name(column: &ColumnDescPtr) -> String {
     parts.map(|(_, part)| &part[..]).collect::<Vec<_>>().join(".")
 }
 
+fn is_list_of_numbers(column: &ColumnDescPtr) -> bool {
+    let numbers = [Type::INT32, Type::INT64, Type::FLOAT, Type::DOUBLE];
+    column.max_rep_level() > 0 && numbers.contains(&column.physical_type())
+}
+
 fn open(input: Input, request: &Request) -> Result<Reader> {
     let file = input.store()?;
     let metadata = ParquetMetaDataReader::new().parse_and_finish(&File::open(&file.path)?)?;
@@ -88,7 +97,20 @@ fn open(input: Input, request: &Request) -> Result<Reader> {
         if request.read.columns.is_none() { Geo::find(&metadata, &names, request)? } else { None };
     let geometry =
         geo.as_ref().map(|geo| names[geo.column].clone()).or(request.read.geometry.clone());
-    let plan = Plan::new(names, &request.with(|read| read.geometry = geometry))?;
+    let mut plan = Plan::new(names, &request.with(|read| read.geometry = geometry))?;
+    match &geo {
+        // The file says itself which column is its geometry.
+        Some(geo) => {
+            plan.rivals = Rivals::default();
+            if geo.has_others {
+                plan.unchecked.insert(Unchecked::OtherBoxes);
+            }
+        }
+        None => {
+            let columns = metadata.file_metadata().schema_descr().columns();
+            plan.rivals.watched.retain(|&column| is_list_of_numbers(&columns[column]));
+        }
+    }
     let picks = geo
         .as_ref()
         .zip(request.window)
@@ -103,26 +125,15 @@ fn open(input: Input, request: &Request) -> Result<Reader> {
     let Geo { name: geometry, native, crs, covering, .. } = geo.unwrap_or_default();
 
     let source = Arc::new(ParquetFile { file, metadata, geometry, picks });
-    let sizes = plan.loose_size.into_iter().chain(plan.heights).flatten();
     let stored = covering.filter(|_| request.against == Against::StoredBbox);
-    let wanted = plan
-        .box_columns()
-        .chain(sizes)
-        .chain(plan.fields.iter().map(|field| field.1))
-        .chain(stored.iter().flat_map(FrameColumns::columns).copied())
-        .chain(
-            [plan.id, plan.image, plan.label, native.map(|native| native.y)].into_iter().flatten(),
-        );
     let mut table = Table {
         source: source.clone(),
-        read: wanted.collect(),
         plan,
         native,
         wanted: Wanted::of(request),
         watch: request.watch.clone(),
     };
-    let habits = table.habits()?;
-    table.plan.follow_conventions(habits, "", request);
+    table.learn_from_first_rows(request)?;
     table.plan.frame = table.plan.frame.or(stored);
     let cutter = Box::new(Groups {
         source: source.clone(),
@@ -167,7 +178,6 @@ impl Cutter for Groups {
 
 struct Table {
     source: Arc<ParquetFile>,
-    read: std::collections::BTreeSet<usize>,
     plan: Plan,
     native: Option<Native>,
     wanted: Wanted,
@@ -175,29 +185,46 @@ struct Table {
 }
 
 impl Table {
+    /// The numbers of the columns that the run needs.
+    fn needed_columns(&self) -> BTreeSet<usize> {
+        let plan = &self.plan;
+        let mut needed: BTreeSet<_> = plan.box_columns().collect();
+        needed.extend(plan.loose_size.into_iter().chain(plan.heights).flatten());
+        needed.extend(plan.fields.iter().map(|&(_, column)| column));
+        needed.extend(plan.rivals.named.iter().flat_map(BoxColumns::columns));
+        needed.extend(&plan.rivals.watched);
+        needed.extend([plan.id, plan.image, plan.label].into_iter().flatten());
+        needed.extend(self.native.map(|native| native.y));
+        needed
+    }
+
     /// Each column of a row group that is read, by its number.
     fn columns(&self, group: usize) -> Result<Vec<Option<Column>>> {
         // Threads cannot share a file's position.
         let file = Arc::new(File::open(&self.source.file.path)?);
         let group = self.source.metadata.row_group(group);
+        let needed = self.needed_columns();
         let open = |column| {
-            self.read.contains(&column).then(|| Column::open(&file, group, column)).transpose()
+            needed.contains(&column).then(|| Column::open(&file, group, column)).transpose()
         };
-        (0..self.read.last().map_or(0, |last| last + 1)).map(open).collect()
+        (0..needed.last().map_or(0, |last| last + 1)).map(open).collect()
     }
 
-    fn habits(&self) -> Result<Habits> {
+    fn learn_from_first_rows(&mut self, request: &Request) -> Result<()> {
         let groups = self.source.metadata.row_groups();
         let first = groups.iter().position(|group| group.num_rows() > 0);
-        let Some(first) = first.filter(|_| self.plan.depends_on_rows()) else {
-            return Ok(Habits::default());
-        };
-        let mut columns = self.columns(first)?;
-        let len = BATCH.min(groups[first].num_rows() as usize);
-        columns.iter_mut().flatten().try_for_each(|column| column.read(len))?;
+        let mut columns = Vec::new();
+        let mut len = 0;
+        if let Some(first) = first.filter(|_| self.plan.depends_on_rows()) {
+            columns = self.columns(first)?;
+            len = BATCH.min(groups[first].num_rows() as usize);
+            columns.iter_mut().flatten().try_for_each(|column| column.read(len))?;
+        }
         let rows: Vec<_> =
-            (0..len).map(|row| Cells { columns: &columns, row, native: None }).collect();
-        Ok(self.plan.habits(&rows))
+            (0..len).map(|row| Cells { columns: &columns, row, native: self.native }).collect();
+        self.plan.follow_conventions(self.plan.habits(&rows), "", request);
+        self.plan.rivals.stop_watching_plain_columns(&rows);
+        self.plan.weigh_rivals(&rows)
     }
 }
 
@@ -217,7 +244,7 @@ impl Decoder for Table {
                 columns.iter_mut().flatten().try_for_each(|column| column.read(len))?;
                 for row in 0..len {
                     let cells = Cells { columns: &columns, row, native: self.native };
-                    self.plan.push(&cells, Span::default(), self.wanted, records)?;
+                    self.plan.push(&cells, Span::default(), None, self.wanted, records)?;
                 }
             }
             self.watch.bytes.fetch_add(group.compressed_size() as u64, Ordering::Relaxed);
@@ -282,6 +309,12 @@ impl Row for Cells<'_> {
                         .eq(values.enumerate().map(|(nth, _)| nth % 2 == 0))
             }
         })
+    }
+
+    fn place_shown(&self, column: usize) -> Option<BoxColumns> {
+        let (_, values) = self.cell(column)?;
+        let is_shape = [4, 8].contains(&values.len()) || self.has_points(column);
+        is_shape.then_some(BoxColumns::Packed(column, BoxFormat::Xyxy))
     }
 
     fn geometry(&self, column: usize, shape: &mut Shape) -> Result<()> {

@@ -1,6 +1,7 @@
 //! The rows that a file's statistics, and its covering column, do not place apart from a window.
 
 use boxnest::internal::are_apart;
+use parquet::basic::Type;
 use parquet::file::metadata::{ParquetMetaData, RowGroupMetaData};
 use parquet::file::statistics::Statistics;
 use std::fs::File;
@@ -10,7 +11,7 @@ use std::sync::Arc;
 
 use super::column::{self, BATCH, Column};
 use super::geo::Geo;
-use crate::decode::table::plan::{BoxColumns, FrameColumns};
+use crate::decode::table::place::{BoxColumns, FrameColumns};
 use crate::model::{Bounds, Result};
 
 /// For each row group, the runs of rows to read.
@@ -32,7 +33,9 @@ pub fn pick(
     window: Bounds,
 ) -> Result<Option<Picks>> {
     let covering = match geo.covering {
-        Some(FrameColumns::Box(BoxColumns::Columns(columns, _))) => Some(columns),
+        Some(FrameColumns::Box(BoxColumns::Columns(columns, _))) if geo.is_covering_declared => {
+            Some(columns)
+        }
         _ => None,
     };
     let file = Arc::new(File::open(path)?);
@@ -40,6 +43,10 @@ pub fn pick(
     let mut knows = covering.is_some();
     let bounding =
         covering.or(geo.native.map(|native| [geo.column, native.y, geo.column, native.y]));
+    let schema = metadata.file_metadata().schema_descr();
+    let is_single = |&column: &usize| schema.column(column).physical_type() == Type::FLOAT;
+    let is_rounded = covering.is_some_and(|columns| columns.iter().any(is_single));
+    let window = if is_rounded { widened_by_one_step(window) } else { window };
     for (group, runs) in metadata.row_groups().iter().zip(&mut picks) {
         let extent = bounding
             .and_then(|columns| extent_of(group, columns))
@@ -52,6 +59,16 @@ pub fn pick(
         }
     }
     Ok(knows.then_some(picks))
+}
+
+/// A covering in `f32` may have been rounded inward. Widening the window makes up for that just as
+/// widening each covering would.
+fn widened_by_one_step(window: Bounds) -> Bounds {
+    let [min_x, min_y, max_x, max_y] = window.map(|bound| bound as f32);
+    let down = |bound: f32| bound.next_down().next_down();
+    let up = |bound: f32| bound.next_up().next_up();
+    // The first step undoes the rounding of the window itself.
+    [down(min_x), down(min_y), up(max_x), up(max_y)].map(f64::from)
 }
 
 fn extent_of(group: &RowGroupMetaData, columns: [usize; 4]) -> Option<Bounds> {

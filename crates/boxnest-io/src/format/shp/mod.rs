@@ -18,6 +18,7 @@ use crate::model::{
     Span, Text, Watch,
 };
 use crate::source::{CHUNK_BYTES, Input};
+use crate::source::{Entry, Purpose, lower_case_name};
 use crate::value::{Request, parse_encoding};
 use files::{Files, MAGIC, sidecar};
 
@@ -29,8 +30,17 @@ pub const FORMAT: Format = Format {
     },
     open,
     is_binary: true,
+    options: &["--id", "--encoding"],
+    purpose,
     ..Format::DEFAULT
 };
+
+fn purpose(entry: &Entry) -> Option<Purpose> {
+    let name = lower_case_name(&entry.path);
+    let is_sidecar =
+        |ending: &&str| name.strip_suffix(ending).is_some_and(|stem| stem.ends_with('.'));
+    write::SIDECARS.iter().any(is_sidecar).then_some(Purpose::Sidecar)
+}
 
 fn open(input: Input, request: &Request) -> Result<Reader> {
     if ["shx", "dbf"].contains(&&input.extension()[..]) {

@@ -13,7 +13,7 @@ use crate::source::Stored;
 
 /// Those that are copied whole, those that are written anew, and optional indexes, which would be
 /// wrong for the new file and are left out.
-const SIDECARS: [&str; 15] = [
+pub const SIDECARS: [&str; 15] = [
     "prj", "cpg", "qpj", "qmd", "qml", "shp.xml", "dbt", "fpt", "shx", "dbf", "qix", "sbn", "sbx",
     "ain", "aih",
 ];

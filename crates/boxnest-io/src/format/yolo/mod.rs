@@ -27,6 +27,7 @@ pub const BOXES: Format = Format {
     relocate: data_set::relocate,
     folder_for_images: data_set::folder_for_images,
     is_aside,
+    options: &["--box-format", "--decimal-comma", "--parts"],
     ..Format::DEFAULT
 };
 pub const POLYGONS: Format = Format {

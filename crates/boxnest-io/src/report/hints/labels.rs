@@ -83,6 +83,29 @@ pub const PIXEL_RECORDS: Hint = Hint {
     is_exclusive: false,
 };
 
+pub const NORMALISED_RECORDS: Hint = Hint {
+    look: |seen @ Seen { batch, .. }, clue| {
+        if seen.domain() != Domain::Pixels || !batch.checker.is_own() {
+            return;
+        }
+        // One box in pixels settles it, and most files begin with one.
+        for (index, inner) in labels(seen) {
+            let is_tiny = inner[2].max(inner[3]) < 1.5 && is_in_pixels(batch.outer(index).written);
+            clue.note(is_tiny);
+            if !is_tiny {
+                return;
+            }
+        }
+    },
+    say: |clue, _| {
+        (clue.signs > 0 && clue.against == 0).then(|| message!(
+            "The boxes look normalised, from 0 to 1, but were checked in the pixels of their images, \
+             so this check says little. Check them with `--outer 0,0,1,1`."
+        ))
+    },
+    is_exclusive: false,
+};
+
 pub const PIXEL_OUTER: Hint =
     Hint {
         look: |seen, clue| {

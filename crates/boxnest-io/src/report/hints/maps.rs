@@ -102,12 +102,20 @@ pub const SWAPPED_AXES: Hint = Hint {
 };
 
 pub const METRES_IN_DEGREES: Hint = Hint {
-    look: |seen, clue| sample(seen, clue, |_, inner| looks_like_metres(inner)),
+    look: |seen, clue| {
+        sample(seen, clue, |_, inner| looks_like_metres(inner));
+        let declared = seen.batch.source.info.crs.as_ref();
+        clue.example = declared.filter(|crs| !crs.suits_tiles()).map(Crs::to_string);
+    },
     say: |clue, run| {
-        (is_usual(clue, run) && holds_nothing(run, looks_like_degrees)).then(|| message!(
-            "The records look like metres and the outer like degrees. Give both in one coordinate \
-             system; `--mercator` puts a tile in metres."
-        ))
+        let mut hint = message!(
+            "The records look like metres and the outer like degrees. Give both in one coordinate system"
+        );
+        hint.append(match &clue.example {
+            Some(declared) => message!("; the records are in {}.", declared),
+            None => message!("; `--mercator` puts a tile in the metres of Web Mercator."),
+        });
+        (is_usual(clue, run) && holds_nothing(run, looks_like_degrees)).then_some(hint)
     },
     is_exclusive: true,
 };

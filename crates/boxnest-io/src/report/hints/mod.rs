@@ -24,6 +24,7 @@ struct Hint {
 
 const HINTS: &[Hint] = &[
     maps::NO_OUTERS,
+    tables::NO_KEY_MATCHES,
     maps::TWO_SYSTEMS,
     maps::TO_360,
     maps::SWAPPED_AXES,
@@ -38,6 +39,7 @@ const HINTS: &[Hint] = &[
     labels::ROUNDING,
     labels::ZERO_FRAME,
     labels::PIXEL_RECORDS,
+    labels::NORMALISED_RECORDS,
     labels::PIXEL_OUTER,
     labels::CORNERS,
     labels::NO_AREA,

@@ -1,7 +1,7 @@
 //! Hints about the rows of a table.
 
 use super::{Hint, Seen};
-use crate::model::{Cause, Domain, Outcome, message};
+use crate::model::{Cause, Domain, Outcome, message, shell_word};
 use crate::value::count_of;
 
 pub const SIZE_IN_CELL: Hint = Hint {
@@ -59,8 +59,8 @@ pub const NESTED: Hint = Hint {
     look: |Seen { batch, .. }, clue| clue.example.clone_from(&batch.records.common.nested_key),
     say: |clue, _| {
         Some(message!(
-            "The records hold further boxes, which were not checked. Read those with `--key '{}'`.",
-            clue.example.as_ref()?
+            "The records hold further boxes, which were not checked. Read those with `--key {}`.",
+            shell_word(clue.example.as_ref()?)
         ))
     },
     is_exclusive: false,
@@ -89,4 +89,26 @@ pub const UNUSED_KEY: Hint = Hint {
         ))
     },
     is_exclusive: false,
+};
+
+pub const NO_KEY_MATCHES: Hint = Hint {
+    look: |Seen { batch, .. }, clue| {
+        let Some(keying) = batch.checker.outers().and_then(|outers| outers.keying) else { return };
+        clue.against = batch.checks.groups.iter().flatten().count() as u64;
+        let first =
+            (0..batch.records.len()).find_map(|index| batch.key(index, keying.is_file_name));
+        clue.example = first.map(String::from);
+    },
+    say: |clue, run| {
+        let keys = &run.checker.outers()?.list.keys;
+        let (of_outer, _) =
+            keys.iter().min_by_key(|(_, group)| **group).filter(|_| clue.against == 0)?;
+        Some(message!(
+            "With `--on`, no key of the records matches one of the outers: a record has \"{}\", and \
+             an outer has \"{}\". Make them alike, or join on another field.",
+            clue.example.as_ref()?,
+            of_outer
+        ))
+    },
+    is_exclusive: true,
 };

@@ -1,0 +1,75 @@
+//! The lists of a format whose records lie under fixed names.
+
+use super::cursor::Cursor;
+use super::records::first_members;
+use super::walker::{Course, Lists, Stop};
+use crate::model::{Error, Key, Result, excerpt, message};
+
+/// A file's array, or the arrays of its object that have these names. A tag is a name's place.
+pub struct Named {
+    names: &'static [&'static str],
+    counts: &'static [&'static str],
+    /// The members by which a record is known. Any other list whose items have one is an error.
+    signs: &'static [&'static str],
+    /// The lists that are known to hold no records, whatever members their items have.
+    others: &'static [&'static str],
+    has_list: bool,
+}
+
+impl Named {
+    pub fn new(names: &'static [&'static str]) -> Self {
+        Self { names, counts: &[], signs: &[], others: &[], has_list: false }
+    }
+
+    pub fn counted_by(self, counts: &'static [&'static str]) -> Self {
+        Self { counts, ..self }
+    }
+
+    pub fn known_by(self, signs: &'static [&'static str], others: &'static [&'static str]) -> Self {
+        Self { signs, others, ..self }
+    }
+
+    /// Whether a member of the file's object, which is not read, holds records all the same.
+    fn is_stray(&self, name: &str, value: &Cursor) -> bool {
+        let is_sign = |key: &[u8]| self.signs.iter().any(|sign| sign.as_bytes() == key);
+        let members = || first_members(&value.text[value.at..]);
+        !self.others.contains(&name) && members().iter().any(|(key, _)| is_sign(key))
+    }
+}
+
+impl Lists for Named {
+    fn choose(&mut self, path: &[Key], mut value: Cursor) -> Result<Course, Stop> {
+        let tag = match (path, value.peek()) {
+            ([], b'{') => return Ok(Course::Enter),
+            ([], _) => Some(0),
+            ([Key::Name(name)], b'{')
+                if self.counts.iter().any(|way| way.split('.').next() == Some(name)) =>
+            {
+                return Ok(Course::Enter);
+            }
+            ([Key::Name(name)], b'[') => self.names.iter().position(|known| known == name),
+            _ => None,
+        };
+        if let ([Key::Name(name)], None) = (path, tag)
+            && self.is_stray(name, &value)
+        {
+            return Err(Stop::Refused(Error::new(message!(
+                "{} holds shapes too, which this format has no place for; move them into \"{}\", \
+                 or read the file as plain JSON with `--key`",
+                excerpt(name.as_bytes()),
+                self.names[0],
+            ))));
+        }
+        self.has_list |= tag.is_some();
+        Ok(tag.map_or(Course::Skip, Course::Records))
+    }
+
+    fn counts(&self) -> &'static [&'static str] {
+        self.counts
+    }
+
+    fn end_document(&mut self) -> Result<()> {
+        let why = || message!("this object has no \"{}\" list; check `--format`", self.names[0]);
+        if std::mem::take(&mut self.has_list) { Ok(()) } else { Err(Error::unrecognised(why())) }
+    }
+}

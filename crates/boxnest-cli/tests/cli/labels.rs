@@ -97,7 +97,13 @@ fn a_data_set_s_root_is_read_as_it_lies() {
         ("set/README.txt", "1 2 3"),
         ("set/data.yaml", "names: [cat, dog]"),
     ]);
-    folder.run("scan set").says(1, &["2 of 3 records in 3 files", "Passed over 7 files"]);
+    folder.run("scan set").says(
+        1,
+        &[
+            "2 of 3 records in 3 files",
+            "Passed over 4 .txt files, 1 .json file, 1 YAML file, 1 image.",
+        ],
+    );
     folder
         .run("filter set -o new --rejects bad")
         .says(0, &["2 kept, 1 dropped; 1 image left with no label", "--clip"]);

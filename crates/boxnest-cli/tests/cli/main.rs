@@ -1,20 +1,25 @@
 //! The command, as users run it.
 
 mod check;
+mod guesses;
 mod hints;
 mod join;
 mod labels;
 mod layout;
 mod maps;
 mod output;
+mod planted;
 mod properties;
 mod results;
 mod tables;
 mod tools;
 mod trust;
 
+use std::ffi::OsStr;
 use std::fs;
-use std::process::{Command, Output};
+use std::io::Write;
+use std::process::{Command, Output, Stdio};
+use std::time::Duration;
 
 use serde_json::Value;
 
@@ -54,9 +59,34 @@ impl Folder {
         self.0.path().join(name).exists()
     }
 
-    fn run(&self, line: &str) -> Ran {
+    fn command(&self, words: impl IntoIterator<Item: AsRef<OsStr>>) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_boxnest"));
-        let output = command.args(line.split(' ')).current_dir(&self.0).output().unwrap();
+        command.args(words).current_dir(&self.0);
+        command
+    }
+
+    #[track_caller]
+    fn run(&self, line: &str) -> Ran {
+        Ran::of(self.command(line.split(' ')).output().unwrap())
+    }
+
+    /// Gives the command its input through a pipe, with a pause after each piece.
+    #[track_caller]
+    fn run_piped(&self, line: &str, pieces: &[&[u8]]) -> Ran {
+        let mut command = self.command(line.split(' '));
+        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        let mut child = command.spawn().unwrap();
+        let mut pipe = child.stdin.take().unwrap();
+        let output = std::thread::scope(|scope| {
+            scope.spawn(move || {
+                for piece in pieces {
+                    // A command that refuses its input may stop reading it.
+                    let _ = pipe.write_all(piece);
+                    std::thread::sleep(Duration::from_millis(40));
+                }
+            });
+            child.wait_with_output().unwrap()
+        });
         Ran::of(output)
     }
 }

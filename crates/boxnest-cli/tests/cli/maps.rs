@@ -85,7 +85,9 @@ fn a_stac_folder_is_audited_past_its_catalogues() {
         ),
         ("stac/item.json", &OUTSIDE.replacen('{', r#"{"stac_version": "1.0.0", "#, 1)),
     ]);
-    folder.run("scan stac --against bbox").says(1, &["0 of 1 record lies", "Passed over 2 files"]);
+    folder
+        .run("scan stac --against bbox")
+        .says(1, &["0 of 1 record lies", "Passed over 2 .json files"]);
     folder.run("scan stac/catalog.json --against bbox").says(2, &["name its folder"]);
 }
 

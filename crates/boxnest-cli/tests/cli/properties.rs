@@ -178,6 +178,36 @@ fn what_filter_keeps_and_rejects_adds_up_to_its_input() {
 }
 
 #[test]
+fn a_pipe_that_pauses_gives_what_a_file_gives() {
+    let mut rng = fastrand::Rng::with_seed(4);
+    for format @ [name, ..] in FORMATS {
+        let text = text_of(format, boxes()[..30].into());
+        let outers = "file,x1,y1,x2,y2\nother,0,0,100,100\n";
+        let folder = folder(&[(name, &text[..]), ("outers.csv", outers)]);
+        let summary =
+            folder.run(&format!("scan {name} {} --json", flags(name))).lines().pop().unwrap();
+        let known = summary["read_as"][0]["format"].as_str().unwrap();
+        let (first, rest) = text.as_bytes().split_at(rng.usize(text.len() / 4..text.len() / 2));
+        let (second, third) = rest.split_at(rng.usize(..rest.len()));
+        for line in [
+            "scan $ --outer 0,0,100,100 --json --carry file",
+            "scan $ --outers outers.csv --on file --json",
+            "filter $ --outer 0,0,100,100",
+        ] {
+            let line = format!("{line} --format {known}");
+            let piped = folder.run_piped(&line.replace('$', "-"), &[first, second, third]);
+            let stored = folder.run(&line.replace('$', name));
+            assert_eq!(piped.status, stored.status, "{line}: {piped:?}");
+            if line.starts_with("filter") {
+                assert_eq!(piped.out, stored.out, "{line}");
+            } else {
+                assert_eq!(piped.counts(), stored.counts(), "{line}");
+            }
+        }
+    }
+}
+
+#[test]
 fn the_short_cut_for_plain_rows_reads_what_the_general_reader_does() {
     let mut rng = fastrand::Rng::with_seed(2);
     let odd = ["", "-", ".", "5.", "-.5", "1e1", "nan", " 2", "1.2.3", "1-2", "7;7", "-0", "+3"];

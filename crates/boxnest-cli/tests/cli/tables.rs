@@ -54,7 +54,7 @@ fn a_bad_row_is_named_and_costs_no_other() {
 #[test]
 fn what_is_unclear_names_the_flag_that_helps() {
     on_file(SCAN, "p,q,r,s\n1,1,2,2\n").says(2, &["--columns"]);
-    on_file(SCAN, "minx,miny,maxx,maxy,x1,y1,x2,y2\n1,1,2,2,1,1,2,2\n")
+    on_file(SCAN, "minx,miny,maxx,maxy,x1,y1,x2,y2\n1,1,2,2,1,1,3,3\n")
         .says(2, &["minx,miny", "x1,y1", "--columns"]);
     on_file(SCAN, "x,y\n\"1,234\",1\n").says(2, &["--decimal-comma"]);
     on_file("scan a.csv", "x,y\n1,1\n").says(2, &["--outer"]);

@@ -107,10 +107,12 @@ fn filter_and_compare(path: &Path, options: &Options, task: Task, scanned: &Repo
 
 fn compare_output(again: &Counts, filtered: &Filtered, task: Task) {
     let written = filtered.kept + filtered.clipped;
-    assert_eq!(again.total, written);
     assert_eq!(again.invalid, 0);
-    // A pose whose keypoints were all cut has nothing left to check in its box.
-    assert!(again.empty <= filtered.clipped);
+    // A dropped shape of a track may leave an end mark, and a pose whose keypoints were all cut has
+    // nothing left to check in its box. Nothing else becomes empty.
+    let end_marks = again.total.checked_sub(written).expect("no record is lost");
+    assert!(end_marks <= filtered.dropped.min(again.empty));
+    assert!(again.empty - end_marks <= filtered.clipped);
     match task {
         Task::Drop | Task::Clip => assert_eq!(again.outside, filtered.unclipped),
         Task::Grow => assert!(again.outside == 0 || filtered.not_grown > 0),

@@ -34,6 +34,7 @@ class Options(TypedDict, total=False):
     images: Path | None
     no_exif: bool
     parts: bool
+    rotated_envelopes: bool
     tolerance: float | str
     format: str | None
     columns: Sequence[str] | None
@@ -84,6 +85,7 @@ class Report:
     disjoint: int = field(default=0, kw_only=True)
     images: dict[str, int] | None = field(default=None, kw_only=True)
     wrong_sizes: list[dict[str, Any]] = field(default_factory=list, kw_only=True)
+    missing_images: list[str] = field(default_factory=list, kw_only=True)
     _parts: list[Part] = field(default_factory=list, compare=False, kw_only=True)
     _readings: list[str] = field(default_factory=list, compare=False, kw_only=True)
 
@@ -127,6 +129,7 @@ class FilterReport(Report):
     unclipped: int = field(default=0, kw_only=True)
     linked_images: int = field(default=0, kw_only=True)
     not_grown: int = field(default=0, kw_only=True)
+    too_small: int = field(default=0, kw_only=True)
 
     def _lines(self) -> list[str]:
         return [
@@ -194,6 +197,7 @@ def filter(
     clip: bool = False,
     keep: str | Sequence[str] | None = None,
     min_inside: float | str | None = None,
+    min_size: float | None = None,
     grow: bool = False,
     trust_index: bool = False,
     link_images: bool = False,
@@ -206,7 +210,13 @@ def filter(
     appears.
     """
     switches = {"clip": clip, "grow": grow, "trust_index": trust_index, "link_images": link_images}
-    values = {"output": output, "rejects": rejects, "keep": keep, "min_inside": min_inside}
+    values = {
+        "output": output,
+        "rejects": rejects,
+        "keep": keep,
+        "min_inside": min_inside,
+        "min_size": min_size,
+    }
     how = keywords({**values, **{name: bool(is_on) for name, is_on in switches.items()}})
     [path] = path_list(path)
     summary, invalid = _core.filter(path, how, keywords(options))

@@ -6,6 +6,7 @@ use std::str::FromStr;
 
 use boxnest_io::{
     FilterOptions, Options, format_names, parse_delimiter, parse_encoding, parse_keep, parse_share,
+    parse_size,
 };
 use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
@@ -47,6 +48,7 @@ pub fn options(keywords: Keywords) -> PyResult<Options> {
     read.images = given.value("images")?;
     read.no_exif = given.switch("no_exif")?;
     read.parts = given.switch("parts")?;
+    read.rotated_envelopes = given.switch("rotated_envelopes")?;
     read.format = given.parsed("format", parse_format)?;
     read.columns = given.list("columns")?;
     read.box_format = given.value("box_format")?;
@@ -76,6 +78,7 @@ pub fn filter_options(keywords: Keywords) -> PyResult<FilterOptions> {
             .map(|word| parse_keep(word).map_err(value_error))
             .collect::<PyResult<_>>()?,
         min_inside: given.parsed("min_inside", parse_share)?,
+        min_size: given.parsed("min_size", parse_size)?,
         grow: given.switch("grow")?,
         clip: given.switch("clip")?,
         trust_index: given.switch("trust_index")?,

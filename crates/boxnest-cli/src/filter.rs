@@ -82,6 +82,7 @@ fn reasons_for_dropping(
     let others = [
         (report.counts.invalid, "invalid"),
         (report.counts.empty, "empty"),
+        (filtered.too_small, "too small"),
         (filtered.dropped_within, "with other elements"),
     ];
     let for_others: u64 = others.iter().map(|(count, _)| count).sum();
@@ -94,7 +95,7 @@ fn reasons_for_dropping(
 }
 
 fn counts(report: &Report, filtered: &Filtered, how: &FilterOptions) -> String {
-    if how.grow {
+    if how.grow && filtered.dropped == 0 {
         return format!(
             "{} kept, {} grown.",
             count_of(filtered.kept, ""),
@@ -104,6 +105,9 @@ fn counts(report: &Report, filtered: &Filtered, how: &FilterOptions) -> String {
     let mut text = format!("{} kept, ", count_of(filtered.kept, ""));
     if how.clip {
         text += &format!("{} clipped, ", count_of(filtered.clipped, ""));
+    }
+    if how.grow {
+        text += &format!("{} grown, ", count_of(filtered.grown, ""));
     }
     text += &format!("{} dropped", count_of(filtered.dropped, ""));
     if let Some(reasons) = reasons_for_dropping(report, filtered, how) {

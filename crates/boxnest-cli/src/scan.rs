@@ -1,15 +1,17 @@
 //! `scan`, as text or as JSON Lines.
 
+use std::io;
+
 use boxnest::Edge;
 use boxnest_io::{
-    Conclusion, Counts, Finding, Listing, Output, PhotoSummary, ReadAs, Report, Result, Show,
-    count_of, header_row, table_columns, write_row,
+    Conclusion, Counts, Error, ErrorKind, Finding, Listing, Output, PhotoSummary, ReadAs, Report,
+    Result, Show, count_of, header_row, table_columns, write_row,
 };
 use serde::Serialize;
 
 use crate::args::Scan;
 use crate::html::{self, HtmlReport};
-use crate::terminal::{self, BAD, GOOD, STRONG};
+use crate::terminal::{self, BAD, GOOD, NOTE, STRONG};
 use crate::{Status, tidy_up_on_signals};
 
 #[derive(Serialize)]
@@ -117,25 +119,49 @@ pub fn scan(arguments: &Scan, quiet: bool) -> Result<Status> {
 
     // The header waits for the first line, so that a run that fails at once prints nothing.
     let mut header = style.header(&options.read.carry);
+    let mut pipe = Pipe { must_finish: html.is_some(), closed: None };
     let write = &mut |lines: &mut Vec<u8>| {
-        output.write_composed(&std::mem::take(&mut header))?;
-        output.write_composed(lines)
+        pipe.write(|| output.write_composed(&std::mem::take(&mut header)))?;
+        pipe.write(|| output.write_composed(lines))
     };
     let listing =
         Listing { show, depth: html::depth(html.is_some(), top), render: style.line(), write };
     let run = || boxnest_io::scan(&arguments.paths, options, listing);
     let report = terminal::with_progress(&arguments.paths, &options.watch, shows_progress, run)?;
     if !has_only_failed(&report) {
-        output.write_composed(&header)?;
+        pipe.write(|| output.write_composed(&header))?;
     }
-    output.finish()?;
-
-    style.print_summary(&report, top, quiet)?;
-    terminal::remarks(&report, quiet);
+    pipe.write(|| output.finish())?;
+    pipe.write(|| style.print_summary(&report, top, quiet))?;
+    terminal::remarks(&report, quiet || pipe.closed.is_some());
     if let Some(html) = html.filter(|_| !has_only_failed(&report)) {
         html.write(&arguments.paths, options, &report)?.commit()?;
     }
-    Ok(conclude(&report))
+    pipe.closed.map_or_else(|| Ok(conclude(&report)), Err)
+}
+
+/// Standard output, whose reader may go away as `head` does.
+struct Pipe {
+    /// Whether the run goes on even then, since it has a report to write.
+    must_finish: bool,
+    closed: Option<Error>,
+}
+
+impl Pipe {
+    fn write(&mut self, write: impl FnOnce() -> Result<()>) -> Result<()> {
+        if self.closed.is_some() {
+            return Ok(());
+        }
+        match write() {
+            Err(error)
+                if self.must_finish && error.kind == ErrorKind::Io(io::ErrorKind::BrokenPipe) =>
+            {
+                self.closed = Some(error);
+                Ok(())
+            }
+            written => written,
+        }
+    }
 }
 
 /// Whether the run has errors to show, and nothing else.
@@ -173,14 +199,22 @@ fn text_line(finding: Finding, lines: &mut Vec<u8>) {
 
 fn text(report: &Report, top: usize) -> String {
     let counts = &report.counts;
-    let style = if report.passes() { GOOD } else { BAD };
+    let warnings = report.warnings();
+    let style = match report.passes() {
+        true if warnings.is_empty() => GOOD,
+        true => NOTE,
+        false => BAD,
+    };
     let mut text = format!("{style}{}{style:#}\n", report.headline());
+    text.extend(warnings.iter().map(|warning| format!("{NOTE}{warning}{NOTE:#}\n")));
     text.extend(terminal::readings(report).map(|line| line + "\n"));
     text += &failed_edges(report);
-    let worst = report.worst().take(top).map(|finding| (finding, 1));
+    let worst = report.worst(top).map(|finding| (finding, 1));
     let invalid = report.causes.iter().take(top).map(|(finding, count)| (finding, *count));
+    let order =
+        if report.has_own_outers { "Outside, furthest first" } else { "Outside, straddlers first" };
     let sections = [
-        Section { title: "Outside, straddlers first", shown: worst.collect(), of: counts.outside },
+        Section { title: order, shown: worst.collect(), of: counts.outside },
         Section { title: "Invalid", shown: invalid.collect(), of: counts.invalid },
     ];
     let sections: Vec<_> = sections.iter().filter(|section| !section.shown.is_empty()).collect();

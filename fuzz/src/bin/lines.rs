@@ -2,5 +2,9 @@
 #![no_main]
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
-    boxnest_fuzz::exercise("a.txt", &["yolo", "yolo-seg", "yolo-pose", "tesseract"], bytes);
+    boxnest_fuzz::exercise(
+        "a.txt",
+        &["yolo", "yolo-seg", "yolo-pose", "yolo-obb", "tesseract"],
+        bytes,
+    );
 });

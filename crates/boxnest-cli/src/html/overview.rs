@@ -21,7 +21,8 @@ pub fn section(report: &Report) -> Option<String> {
     });
     Some(format!(
         "<section id=\"overview\"><h2>Where they lie</h2><p class=\"muted\"><span class=\"across\">●</span> {} straddling and \
-         <span class=\"apart\">○</span> {} disjoint, around the dashed outer. A larger dot is more records. \
+         <span class=\"apart\">○</span> {} disjoint, around the dashed outer. A straddler is drawn where it reaches furthest out. \
+         A larger dot is more records. \
          Distances beyond the outer are squeezed, so that all fit.</p>\
          <svg viewBox=\"0 0 {width:.0} {height:.0}\" role=\"img\" aria-label=\"The outer, and the records that leave it\">\
          <rect class=\"outer\" x=\"25%\" y=\"25%\" width=\"50%\" height=\"50%\"/>{}</svg></section>\n",

@@ -1,11 +1,11 @@
 //! The options that decide the verdicts, in words, so that a report can be passed on.
 
 use boxnest::Role;
-use boxnest_io::{Against, Options, parse_box};
+use boxnest_io::{Against, Options, Report, parse_box};
 
-use super::numbers;
+use super::text::numbers;
 
-pub fn describe(options: &Options) -> Vec<String> {
+pub fn describe(options: &Options, report: &Report) -> Vec<String> {
     let outer = &options.outer;
     let read = &options.read;
     let outer_words = match (&outer.outer, &outer.outers, outer.against) {
@@ -22,6 +22,7 @@ pub fn describe(options: &Options) -> Vec<String> {
     let listed = |items: &[String]| (!items.is_empty()).then(|| items.join(", "));
     let settings = [
         ("Outer", Some(outer_words)),
+        ("Units", listed(&Vec::from_iter(report.units.iter().cloned()))),
         ("Matched on", outer.on.clone()),
         ("Tolerance", Some(tolerance.map_or("none".into(), |tolerance| tolerance.to_string()))),
         ("Image sizes from", read.images.as_ref().map(|path| path.display().to_string())),

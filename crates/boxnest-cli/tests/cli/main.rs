@@ -10,6 +10,7 @@ mod maps;
 mod output;
 mod planted;
 mod properties;
+mod repairs;
 mod results;
 mod tables;
 mod tools;

@@ -62,7 +62,7 @@ fn a_filtered_data_set_points_at_itself() {
     assert_eq!(
         set.read("new/data.yaml"),
         format!(
-            "path: \"{root}/new\"\ntrain: train.txt\nval: [\"{root}/new/images\", /other]\nnames: [a] # one\n"
+            "path: \"{root}/new\" # old\ntrain: train.txt\nval: [\"{root}/new/images\", /other]\nnames: [a] # one\n"
         )
     );
     assert_eq!(

@@ -16,7 +16,8 @@ fn boxes() -> Vec<[i32; 4]> {
 }
 
 /// A name, and the text before, of, between and after the records.
-const FORMATS: [[&str; 5]; 17] = [
+const FORMATS: [[&str; 5]; 18] = [
+    ["obb.txt", "", "$i $x $y $X $y $X $Y $x $Y\n", "", ""],
     [
         "labelme.json",
         r#"{"imagePath":"a","shapes":["#,
@@ -116,10 +117,9 @@ fn text_of([_, head, record, between, tail]: [&str; 5], boxes: Vec<[i32; 4]>) ->
 
 /// The flags that a file needs. Lines of polygons could be something else.
 fn flags(name: &str) -> String {
-    format!(
-        "--outer 0,0,100,100{}",
-        if name.ends_with("seg.txt") { " --format yolo-seg" } else { "" }
-    )
+    let kind = ["seg", "obb"].into_iter().find(|kind| name.ends_with(&format!("{kind}.txt")));
+    let format = kind.map(|kind| format!(" --format yolo-{kind}"));
+    format!("--outer 0,0,100,100{}", format.unwrap_or_default())
 }
 
 #[test]

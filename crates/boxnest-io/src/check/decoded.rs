@@ -2,7 +2,7 @@
 
 use crate::format::has_extension;
 use crate::model::{Chunk, Decoder, FileInfo, Photo, Place, Records, Sighting, Text};
-use crate::source::IMAGE_EXTENSIONS;
+use crate::source::is_picture;
 use crate::value::Against;
 use std::borrow::Cow;
 
@@ -121,9 +121,8 @@ fn plain_key(field: &str, is_file_name: bool) -> &str {
 fn stem(path: &str) -> &str {
     let name = path.rsplit(['/', '\\']).next().unwrap_or(path);
     let name = name.strip_suffix(".gz").unwrap_or(name);
-    let is_known = |ending: String| {
-        has_extension(&ending, None) || IMAGE_EXTENSIONS.contains(&&ending[..]) || ending == "pdf"
-    };
+    let is_known =
+        |ending: String| has_extension(&ending, None) || is_picture(&ending) || ending == "pdf";
     name.rsplit_once('.')
         .filter(|(_, ending)| is_known(ending.to_ascii_lowercase()))
         .map_or(name, |(stem, _)| stem)

@@ -3,11 +3,11 @@
 use std::sync::Arc;
 
 use super::decoded::SourceFile;
-use crate::model::{Chunk, Photo, Records, Sighting, is_box};
+use crate::model::{Chunk, DescribedImage, Photo, Records, Sighting, Text, is_box};
 use crate::source::{Lookup, PhotoFolder};
 use crate::value::Against;
 
-/// Looks for the image of each record that has a box.
+/// Looks for the image of each record that has a box, and for the other images that the chunk describes.
 pub fn look_at_images(
     folder: &PhotoFolder,
     source: &SourceFile,
@@ -29,6 +29,37 @@ pub fn look_at_images(
         sightings.push((index, sighting));
     }
     records.set_sightings(sightings);
+    let look = |image: &DescribedImage| match find(
+        folder,
+        source,
+        chunk,
+        records,
+        [image.folder, image.name],
+    ) {
+        Ok(photo) => found(photo, image.size),
+        Err(lost) => Sighting::Lost(lost),
+    };
+    records.common.sightings = records.common.images.iter().map(look).collect();
+}
+
+/// Finds an image by the folder and the name that its file gives it.
+fn find(
+    folder: &PhotoFolder,
+    source: &SourceFile,
+    chunk: &Chunk,
+    records: &Records,
+    path: [Text; 2],
+) -> Lookup {
+    let given = match path.map(|text| records.read(text, chunk)) {
+        [Some(within), Some(name)] => Some(format!("{within}/{name}").into()),
+        [_, name] => name,
+    };
+    folder.find(given.as_deref(), &source.path)
+}
+
+fn found(photo: Arc<Photo>, declared: Option<[f64; 2]>) -> Sighting {
+    let size = photo.size.map(f64::from);
+    Sighting::Found { photo, wrong_size: declared.filter(|declared| *declared != size) }
 }
 
 /// Neighbours mostly share an image, which is then looked for once.
@@ -38,11 +69,12 @@ fn find_images(
     chunk: &Chunk,
     records: &Records,
 ) -> Vec<(usize, Lookup)> {
-    let name_of = |index: usize| records.read(records.contexts[index].image, chunk);
+    let path_of = |index: usize| [records.contexts[index].folder, records.contexts[index].image];
+    let name_of = |index: usize| path_of(index).map(|text| records.bytes(text, &chunk.text));
     let boxes: Vec<_> = (0..records.contexts.len()).filter(|&i| records.has_box(i)).collect();
     let mut lookups = Vec::with_capacity(boxes.len());
     for on_one_image in boxes.chunk_by(|&a, &b| name_of(a) == name_of(b)) {
-        let lookup = folder.find(name_of(on_one_image[0]).as_deref(), &source.path);
+        let lookup = find(folder, source, chunk, records, path_of(on_one_image[0]));
         lookups.extend(on_one_image.iter().map(|&index| (index, lookup.clone())));
     }
     lookups
@@ -61,5 +93,5 @@ fn compare_sizes(
     } else {
         records.declared_sizes.of(index).copied().filter(|declared| !declared[0].is_nan())
     };
-    Sighting::Found { photo, wrong_size: declared.filter(|declared| *declared != size) }
+    found(photo, declared)
 }

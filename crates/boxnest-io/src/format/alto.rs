@@ -13,14 +13,14 @@ use crate::model::{
     Unchecked, WrittenBox,
 };
 use crate::source::Input;
-use crate::value::{Request, Value, frame_of_size, listed_numbers, refuse_rotation};
+use crate::value::{Request, Rotation, Value, frame_of_size, listed_numbers};
 
 pub const FORMAT: Format = Format {
     name: "alto",
     extensions: &["xml", "alto", "html"],
     claims: |probe| probe.has_root("alto"),
     open,
-    options: &["--parts"],
+    options: &["--parts", "--rotated-envelopes"],
     ..Format::DEFAULT
 };
 
@@ -29,11 +29,20 @@ fn open(input: Input, request: &Request) -> Result<Reader> {
     let info = layout::info(
         parts.describe("HPOS, VPOS, WIDTH, HEIGHT as origin and size", "shapes and baselines"),
     );
-    xml::open(input, info, Alto { nesting: Nesting::new(request), parts })
+    xml::open(
+        input,
+        info,
+        Alto {
+            nesting: Nesting::new(request),
+            parts,
+            allows_rotation: request.read.rotated_envelopes,
+        },
+    )
 }
 
 struct Alto {
     nesting: Nesting,
+    allows_rotation: bool,
     parts: PartsWanted,
 }
 
@@ -49,6 +58,7 @@ impl Decoder for Alto {
             image: markup::text(file_name.map(Element::content)),
             is_whole: !is_version_3_or_later(&document, text),
             parts: self.parts,
+            allows_rotation: self.allows_rotation,
         };
         let classify = |element: Element, is_on_page| sheet.classify(element, is_on_page);
         let rules =
@@ -74,6 +84,7 @@ struct Sheet<'a> {
     image: Text,
     /// Before version 3, the positions of blocks were integers.
     is_whole: bool,
+    allows_rotation: bool,
     parts: PartsWanted,
 }
 
@@ -101,7 +112,7 @@ impl Sheet<'_> {
                 self.read_box(element, [x, y, width, height], outline.is_some())
             }
             (_, Some(_)) if self.parts.are_read => Record::new(element.span(), Ok(None)),
-            (_, Some(outline)) => Record::new(element.span(), envelope(outline, text)),
+            (_, Some(outline)) => Record::new(element.span(), self.envelope(outline)),
             // Spaces and hyphens have no height.
             _ if element.is("SP") || element.is("HYP") => return Classified::Other,
             // The message says which of the four it lacks.
@@ -117,7 +128,7 @@ impl Sheet<'_> {
         // Before version 4.2 a baseline was one height, and no line.
         let is_line = baseline.is_some_and(|span| listed_numbers(span.of(text)).count() > 2);
         if self.parts.are_read {
-            gather(self.parts.gather(), element, outline, is_line, text).add_to(&mut record);
+            self.gather(element, outline, is_line).add_to(&mut record);
         } else if is_line {
             record.unchecked.insert(Unchecked::Baselines);
         }
@@ -169,40 +180,41 @@ fn classify_outline(outline: Element) -> Classified {
     if is_read { Classified::Other } else { Classified::Unchecked(Unchecked::Polygons) }
 }
 
-fn gather(
-    mut parts: Gathered,
-    element: Element,
-    outline: Option<Element>,
-    has_baseline: bool,
-    text: &[u8],
-) -> Gathered {
-    if let Some((outline, shape)) = outline.zip(element.child("Shape")) {
-        match outline.values(["POINTS"]) {
-            [Some(points)] => parts.add_listed(FigureKind::Polygon, shape.span(), points, text),
-            [None] => parts.add_rigid(shape.span(), envelope(outline, text)),
+impl Sheet<'_> {
+    fn gather(&self, element: Element, outline: Option<Element>, has_baseline: bool) -> Gathered {
+        let text = self.text;
+        let mut parts = self.parts.gather();
+        if let Some((outline, shape)) = outline.zip(element.child("Shape")) {
+            match outline.values(["POINTS"]) {
+                [Some(points)] => parts.add_listed(FigureKind::Polygon, shape.span(), points, text),
+                [None] => parts.add_rigid(shape.span(), self.envelope(outline)),
+            }
         }
+        for baseline in element
+            .attributes()
+            .filter(|it| has_baseline && it.name.eq_ignore_ascii_case("BASELINE"))
+        {
+            parts.add_listed(FigureKind::Line, baseline.whole, baseline.value, text);
+        }
+        parts
     }
-    for baseline in
-        element.attributes().filter(|it| has_baseline && it.name.eq_ignore_ascii_case("BASELINE"))
-    {
-        parts.add_listed(FigureKind::Line, baseline.whole, baseline.value, text);
-    }
-    parts
-}
 
-/// The envelope of a `Polygon`, an `Ellipse` or a `Circle`. The position of the last two is their centre.
-fn envelope(outline: Element, text: &[u8]) -> Inner {
-    if let [Some(points)] = outline.values(["POINTS"]) {
-        return Shape::around(listed_numbers(points.of(text)));
+    /// The envelope of a `Polygon`, an `Ellipse` or a `Circle`. The position of the last two is their centre.
+    fn envelope(&self, outline: Element) -> Inner {
+        let text = self.text;
+        if let [Some(points)] = outline.values(["POINTS"]) {
+            return Shape::around(listed_numbers(points.of(text)));
+        }
+        const NAMES: [&str; 6] = ["HPOS", "VPOS", "HLENGTH", "VLENGTH", "RADIUS", "ROTATION"];
+        let [x, y, mut width, mut height, radius, rotation] =
+            outline.values(NAMES).map(|span| value(text, span));
+        let rotation = Rotation::of(&rotation, self.allows_rotation)?;
+        if let Value::Number(radius) = radius {
+            width = Value::Number(2.0 * radius);
+            height = Value::Number(2.0 * radius);
+        }
+        let names = [NAMES[0], NAMES[1], NAMES[2], NAMES[3]];
+        let upright = BoxFormat::Cxcywh.read_named(Role::Inner, &[x, y, width, height], names)?;
+        rotation.map_or(Ok(upright), |rotation| rotation.of_ellipse(upright)).map(Some)
     }
-    const NAMES: [&str; 6] = ["HPOS", "VPOS", "HLENGTH", "VLENGTH", "RADIUS", "ROTATION"];
-    let [x, y, mut width, mut height, radius, rotation] =
-        outline.values(NAMES).map(|span| value(text, span));
-    refuse_rotation(&rotation)?;
-    if let Value::Number(radius) = radius {
-        width = Value::Number(2.0 * radius);
-        height = Value::Number(2.0 * radius);
-    }
-    let names = [NAMES[0], NAMES[1], NAMES[2], NAMES[3]];
-    BoxFormat::Cxcywh.read_named(Role::Inner, &[x, y, width, height], names).map(Some)
 }

@@ -5,7 +5,7 @@ use crate::model::{Message, message};
 use crate::value::ReadOptions;
 
 /// The options that only some formats heed, and whether each is given.
-fn given(read: &ReadOptions) -> [(&'static str, bool); 9] {
+fn given(read: &ReadOptions) -> [(&'static str, bool); 10] {
     [
         ("--layer", read.layer.is_some()),
         ("--key", !read.key.is_empty()),
@@ -16,6 +16,7 @@ fn given(read: &ReadOptions) -> [(&'static str, bool); 9] {
         ("--decimal-comma", read.decimal_comma),
         ("--id", read.id.is_some()),
         ("--parts", read.parts),
+        ("--rotated-envelopes", read.rotated_envelopes),
     ]
 }
 

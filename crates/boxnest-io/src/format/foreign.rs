@@ -14,7 +14,19 @@ struct Foreign {
     why: fn() -> Message,
 }
 
+/// Whether a file that begins so is a page that `--html` wrote.
+pub fn is_report(head: &[u8]) -> bool {
+    let start = &head[..head.len().min(1024)];
+    start.starts_with(b"<!doctype html>")
+        && memchr::memmem::find(start, b"<title>boxnest: ").is_some()
+}
+
 const FOREIGN: &[Foreign] = &[
+    Foreign {
+        is_it: |probe| is_report(probe.head),
+        kind: ErrorKind::NotLabels,
+        why: || message!("is a report of boxnest's; name the file that was scanned"),
+    },
     Foreign {
         is_it: |probe| probe.head.starts_with(b"PK\x03\x04"),
         kind: ErrorKind::Unrecognised,

@@ -10,18 +10,18 @@ use crate::decode::json::cursor::{Cursor, Step, unquoted};
 use crate::decode::json::editor;
 use crate::decode::json::records::{Layout, first_members, offer_members};
 use crate::model::{
-    BoxFormat, Chunk, Code, Context, Decoder, Error, FigureKind, FileInfo, Frame, Inner, Problem,
-    Reader, Record, Records, Result, Span, Text, WrittenBox, limits,
+    Bounds, BoxFormat, Chunk, Code, Context, Decoder, DescribedImage, Error, FigureKind, FileInfo,
+    Frame, Inner, Problem, Reader, Record, Records, Result, Span, Text, WrittenBox, limits,
 };
 use crate::source::Input;
-use crate::value::{Request, Value, frame_of_size, listed_words, rotated};
+use crate::value::{Request, Rotation, Value, frame_of_size, listed_words};
 
 pub const FORMAT: Format = Format {
     name: "labelme",
     extensions: &["json"],
     claims,
     open,
-    options: &["--parts"],
+    options: &["--parts", "--rotated-envelopes"],
     ..Format::DEFAULT
 };
 
@@ -62,13 +62,17 @@ fn open(input: Input, request: &Request) -> Result<Reader> {
         rewriting: editor::rewriting(),
         ..FileInfo::of_labels("the envelope of each shape")
     };
-    let decoder =
-        Box::new(LabelMe { wants_frames: request.wants_frames(), parts: PartsWanted::of(request) });
+    let decoder = Box::new(LabelMe {
+        wants_frames: request.wants_frames(),
+        allows_rotation: request.read.rotated_envelopes,
+        parts: PartsWanted::of(request),
+    });
     Ok(Reader { cutter: Layout::documents(input), decoder, info })
 }
 
 struct LabelMe {
     wants_frames: bool,
+    allows_rotation: bool,
     parts: PartsWanted,
 }
 
@@ -133,6 +137,7 @@ impl Decoder for LabelMe {
             let Document { shapes, image, size } =
                 read.map_err(|syntax| syntax.into_error(text.len()))?;
             let frame = frame_of_size(size, SIZE);
+            records.common.images.push(DescribedImage::new(image, &frame));
             let no_shapes = || Error::new("has no list of shapes, as a file of LabelMe would");
             let context = Context { image, image_key: item.start() as u64, ..Context::default() };
             for shape in shapes.ok_or_else(no_shapes)? {
@@ -177,15 +182,22 @@ impl LabelMe {
                 record.written = Some(WrittenBox { spans, ..WrittenBox::default() });
             }
             (b"circle", _) => record.inner = around_circle(&numbers),
-            (b"mask", _) => {}
+            // The second corner of a mask is its last pixel.
+            (b"mask", _) => {
+                let covered = |[a, b, c, d]: Bounds| [a, b, add(c, 1.0), add(d, 1.0)];
+                record.inner = record.inner.map(|inner| inner.map(covered));
+            }
             (b"rotation" | b"oriented_rectangle", &[x, y, next_x, next_y, ..])
                 if x != next_x && y != next_y =>
             {
-                record.inner = Err(rotated());
+                if !self.allows_rotation {
+                    record.inner = Err(Rotation::refusal());
+                }
             }
             (kind, _) => {
+                let Some(figure) = figure_kind(kind, numbers.len() / 2) else { return record };
                 let mut parts = self.parts.gather();
-                parts.add(figure_kind(kind), Span::default(), words.into_iter());
+                parts.add(figure, Span::default(), words.into_iter());
                 record.inner = Ok(None);
                 parts.add_to(&mut record);
             }
@@ -194,11 +206,16 @@ impl LabelMe {
     }
 }
 
-fn figure_kind(shape_type: &[u8]) -> FigureKind {
+/// `None` for a shape that would not be one of its kind once cut.
+fn figure_kind(shape_type: &[u8], points: usize) -> Option<FigureKind> {
     match shape_type {
-        b"point" | b"points" => FigureKind::Points,
-        b"line" | b"linestrip" => FigureKind::Line,
-        _ => FigureKind::Polygon,
+        b"point" | b"points" => Some(FigureKind::Points),
+        b"line" | b"linestrip" => Some(FigureKind::Line),
+        b"rectangle" | b"rotation" | b"oriented_rectangle" => {
+            (points == 4).then_some(FigureKind::Corners)
+        }
+        b"cuboid" | b"quadrilateral" => None,
+        _ => Some(FigureKind::Polygon),
     }
 }
 

@@ -32,6 +32,7 @@ mod xml;
 mod yolo;
 
 pub use effects::options_without_effect;
+pub use foreign::is_report;
 
 use crate::format::interface::{Format, Probe};
 use crate::model::{Chunk, Error, ErrorKind, Reader, Records, Result, is_box, message};
@@ -60,6 +61,7 @@ const FORMATS: &[Format] = &[
     coco::FORMAT,
     json::FORMAT,
     tesseract::FORMAT,
+    yolo::ORIENTED,
     yolo::POSES,
     yolo::POLYGONS,
     yolo::BOXES,
@@ -188,7 +190,10 @@ fn open_any(entry: &Entry, input: Input, request: &Request) -> Result<Reader> {
         Some(format) => (format, (format.open)(input, request)?),
         None => open_text(entry, input, request)?,
     };
-    reader.info.format = format.name;
+    // A format may find that the file is of one of its fellows.
+    if reader.info.format.is_empty() {
+        reader.info.format = format.name;
+    }
     offers::refuse_unfit_options(&reader.info, request)?;
     Ok(reader)
 }

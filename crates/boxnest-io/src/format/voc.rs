@@ -7,8 +7,8 @@ use crate::decode::layout::value;
 use crate::decode::markup::{self, Document, Element};
 use crate::format::interface::Format;
 use crate::model::{
-    BoxFormat, Chunk, Context, Decoder, Error, FileInfo, Frame, Problem, Reader, Record, Records,
-    Result, Span, Unchecked, WrittenBox, message,
+    BoxFormat, Chunk, Context, Decoder, DescribedImage, Error, FileInfo, Frame, Problem, Reader,
+    Record, Records, Result, Span, Unchecked, WrittenBox, message,
 };
 use crate::source::{Entry, Input, Purpose};
 use crate::value::{Request, frame_of_size};
@@ -67,6 +67,7 @@ impl Voc {
         let size = SIZE.map(|name| value(text, field(root.child("size"), name)));
         let frame = frame_of_size(size, SIZE);
         let image = markup::text(field(Some(root), "filename"));
+        records.common.images.push(DescribedImage::new(image, &frame));
         // An element of another name may group objects, so the search goes on within it.
         let mut unseen: Vec<_> = root.children().collect();
         unseen.reverse();

@@ -95,6 +95,10 @@ impl Crs {
         Some(Self { kind: Kind::of_json(json), ..Self::new(code, json["name"].as_str())? })
     }
 
+    pub fn is_geographic(&self) -> bool {
+        self.kind == Kind::Geographic
+    }
+
     pub fn is_projected(&self) -> bool {
         matches!(self.kind, Kind::Projected(_))
     }

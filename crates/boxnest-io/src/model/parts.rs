@@ -3,7 +3,7 @@
 use super::bounds::Bounds;
 use super::span::Span;
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug)]
 pub enum FigureKind {
     /// If a cut leaves several pieces, they are joined into one ring.
     Polygon,
@@ -15,10 +15,10 @@ pub enum FigureKind {
     Line,
     /// Points that are not joined.
     Points,
-    /// Keypoints, which keep their places in their list. Each is written as two numbers or three.
-    Keypoints {
-        stride: usize,
-    },
+    /// The corners of a rectangle, which keep their number and their order.
+    Corners,
+    /// Keypoints, which keep their places in their list.
+    Keypoints(&'static Keypoints),
     /// A shape with these bounds, which would not be one of its kind once cut.
     Rigid(Bounds),
 }
@@ -44,8 +44,18 @@ pub struct Parts {
     pub count: Span,
 }
 
-/// A keypoint that is not labelled has a third number of zero or, where there is none, lies at 0, 0.
-#[inline]
-pub fn is_labelled(keypoint: &[f64]) -> bool {
-    keypoint.get(2).map_or(keypoint != [0.0, 0.0], |&visibility| visibility != 0.0)
+/// How a format writes its keypoints.
+#[derive(Debug)]
+pub struct Keypoints {
+    /// The numbers of one that is not labelled. Every keypoint has as many.
+    pub unlabelled: &'static [&'static str],
+    pub is_labelled: fn(&[f64]) -> bool,
+    /// Whether one that is not labelled lies where the format's own tool would refuse it all the same.
+    pub is_stray: fn(&[f64]) -> bool,
+}
+
+impl Keypoints {
+    pub fn stride(&self) -> usize {
+        self.unlabelled.len()
+    }
 }

@@ -128,6 +128,21 @@ impl FileInfo {
         self.offers.contains(&offer)
     }
 
+    /// What its numbers measure, for people.
+    pub fn units(&self) -> Cow<'static, str> {
+        match (self.domain, &self.crs) {
+            (Domain::Pixels, _) => "pixels".into(),
+            (Domain::Normalised, _) => "fractions of each image, from 0 to 1".into(),
+            (Domain::Percent, _) => "percent of each image".into(),
+            (Domain::Page, _) => "those of each page, mostly pixels".into(),
+            (Domain::Plane, Some(crs)) if crs.is_geographic() => {
+                format!("degrees, in {crs}").into()
+            }
+            (Domain::Plane, Some(crs)) => format!("those of {crs}").into(),
+            (Domain::Plane, None) => "the file's own, which it does not name".into(),
+        }
+    }
+
     pub fn is_binary(&self) -> bool {
         matches!(self.rewriting, Rewriting::Binary(_))
     }

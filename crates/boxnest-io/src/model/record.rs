@@ -61,6 +61,8 @@ pub enum Frame {
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Context {
     pub image: Text,
+    /// The folder of the image, where the file gives that apart from its name.
+    pub folder: Text,
     /// A number that is the same for all records of one image in a file.
     pub image_key: u64,
     pub kind: Text,
@@ -121,6 +123,8 @@ pub struct Link {
     pub span: Span,
     /// The records that it refers to. It goes with any one of them.
     pub targets: Vec<u32>,
+    /// Whether it stays as long as any one of them does.
+    pub outlasts_some: bool,
     /// The link that groups this one. A group goes with the last of its members.
     pub group: Option<u32>,
     /// The record that this text is, if it is one.

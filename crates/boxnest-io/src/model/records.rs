@@ -8,7 +8,7 @@ use super::chunk::Chunk;
 use super::column::{Column, OptionalColumn, SparseColumn};
 use super::fields::Fields;
 use super::parts::Parts;
-use super::photo::Sighting;
+use super::photo::{DescribedImage, Sighting};
 use super::problem::Problem;
 use super::record::{Context, Corner, Frame, Link, Mark, NotRectangle, Record, WrittenBox};
 use super::span::{Escape, Span, Text};
@@ -43,6 +43,15 @@ pub struct Records {
 #[derive(Debug, Default)]
 pub struct Common {
     pub links: Vec<Link>,
+    /// Values that a record has twice: each copy, after the original that it must stay equal to.
+    pub copies: Vec<(Span, Span)>,
+    /// The images that the chunk describes, whether or not it has labels for them. A format need list
+    /// only those without labels, and only if the run reads images.
+    pub images: Vec<DescribedImage>,
+    /// What became of the search for each of those.
+    pub sightings: Vec<Sighting>,
+    /// The records that the format's own tool would refuse, each with what is wrong in it.
+    pub unusable: Vec<(usize, &'static str)>,
     /// How many pages begin in the chunk.
     pub pages: u32,
     pub unchecked: UncheckedSet,

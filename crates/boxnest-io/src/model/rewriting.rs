@@ -5,6 +5,7 @@ use std::path::Path;
 use super::bounds::Bounds;
 use super::chunk::Chunk;
 use super::error::Result;
+use super::records::Records;
 use super::span::Span;
 
 pub enum Rewriting {
@@ -23,6 +24,26 @@ impl Default for Rewriting {
 /// Bytes to replace, and the text to put in their place.
 pub type Edit = (Span, String);
 
+/// The edits that lie within a span. All must be in the order of their starts.
+pub fn edits_within(edits: &[Edit], span: Span) -> &[Edit] {
+    let first = edits.partition_point(|(edited, _)| edited.start() < span.start());
+    let end = edits.partition_point(|(edited, _)| edited.start() < span.end());
+    &edits[first..end]
+}
+
+/// The text of a span once these edits, which lie within it and are in order, have been made.
+pub fn edited(text: &[u8], span: Span, edits: &[Edit]) -> String {
+    let mut result = Vec::new();
+    let mut copied = span.start();
+    for (old, new) in edits {
+        result.extend_from_slice(text.get(copied..old.start()).unwrap_or_default());
+        result.extend_from_slice(new.as_bytes());
+        copied = old.end();
+    }
+    result.extend_from_slice(text.get(copied..span.end()).unwrap_or_default());
+    String::from_utf8_lossy(&result).into()
+}
+
 /// The rules for changing the text of one format. The defaults suit text in which a record can
 /// simply be cut out, and numbers have decimal points.
 pub trait Editor: Send + Sync {
@@ -40,6 +61,10 @@ pub trait Editor: Send + Sync {
     fn when_emptied(&self) -> &'static str {
         ""
     }
+
+    /// Adds the edits that keep the rest of the file true, given which records stay and what has been
+    /// edited so far. An edit of a dropped record's whole span puts something in its place.
+    fn mend(&self, _chunk: &Chunk, _records: &Records, _keep: &[bool], _edits: &mut Vec<Edit>) {}
 
     /// Fails if the file would mean something else without the records that are not kept.
     fn refuse_dropping(&self, _chunk: &Chunk, _keep: &[bool]) -> Result<()> {

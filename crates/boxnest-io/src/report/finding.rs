@@ -115,7 +115,7 @@ impl Finding {
                 false => format!("\"{}\"", short(label)),
             }),
             self.class_name.as_ref().map(|name| format!("\"{}\"", short(name))),
-            self.image.as_ref().map(|image| format!("in {}", short(image))),
+            self.image.as_ref().map(|image| format!("in {}", end_of_path(image, 60))),
         ];
         words.into_iter().flatten().collect::<Vec<_>>().join(" ")
     }
@@ -182,4 +182,12 @@ fn bounds_of_photo(photo: &Photo, domain: Domain) -> Bounds {
 /// Six significant digits, which is as many as a person compares.
 pub fn rounded(value: f64) -> Number {
     Number(format!("{value:.5e}").parse().unwrap_or(value))
+}
+
+/// A long path is cut at its front, since its end tells files apart.
+pub fn end_of_path(path: &str, characters: usize) -> Cow<'_, str> {
+    match path.char_indices().rev().nth(characters) {
+        Some((at, cut)) => format!("…{}", &path[at + cut.len_utf8()..]).into(),
+        None => path.into(),
+    }
 }

@@ -12,8 +12,9 @@ mod result_fields;
 mod summary;
 
 mod tally;
+mod worst;
 
 pub use self::{
     counts::*, field_search::*, finding::*, images::*, overview::*, photos::*, read_as::*,
-    result_fields::*, summary::*, tally::*,
+    result_fields::*, summary::*, tally::*, worst::WorstThreshold,
 };

@@ -25,9 +25,8 @@ impl Overview {
         let mut cells = BTreeMap::new();
         for index in batch.outside() {
             let inner = batch.records.inners[index];
-            // A straddler is shown by its part inside, which lies at the edge that it crosses.
             let is_disjoint = batch.checks.is_disjoint[index];
-            let shown = if is_disjoint { inner } else { clamp(outer, inner) };
+            let shown = if is_disjoint { inner } else { furthest_out(outer, inner) };
             let cell = [0, 1].map(|axis| cell_along(axis, outer, shown));
             *cells.entry((is_disjoint, cell)).or_default() += 1;
         }
@@ -41,6 +40,18 @@ impl Overview {
             .into_iter()
             .for_each(|(cell, count)| *self.cells.entry(cell).or_default() += count);
     }
+}
+
+/// A straddler is shown where it reaches furthest beyond the outer, in the middle of its crossing.
+fn furthest_out(outer: Bounds, inner: Bounds) -> Bounds {
+    let beyond = |bound: usize| {
+        if bound < 2 { outer[bound] - inner[bound] } else { inner[bound] - outer[bound] }
+    };
+    let worst = (0..4).max_by(|&a, &b| beyond(a).total_cmp(&beyond(b))).unwrap_or(0);
+    let mut shown = clamp(outer, inner);
+    shown[worst % 2] = inner[worst];
+    shown[worst % 2 + 2] = inner[worst];
+    shown
 }
 
 /// The column or the row of the grid that the centre of a box falls in.

@@ -1,6 +1,6 @@
 //! Which images were read, and which are not the size that their labels say.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 use std::hash::BuildHasher;
 
@@ -14,9 +14,28 @@ use crate::value::{Number, count_of};
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Photos {
     read: FxHashSet<u64>,
-    missing: FxHashSet<u64>,
-    /// By path: the declared size, and the real one.
-    wrong: BTreeMap<String, ([f64; 2], [u32; 2])>,
+    missing: BTreeSet<String>,
+    /// The images of another size than declared, by their paths.
+    wrong: BTreeMap<String, Sizes>,
+}
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+struct Sizes {
+    declared: [f64; 2],
+    actual: [u32; 2],
+}
+
+impl Sizes {
+    /// Whether the labels have the image on its side, which is no resizing.
+    fn is_turned(self) -> bool {
+        self.declared == [self.actual[1], self.actual[0]].map(f64::from)
+    }
+
+    fn describe(self, image: &str) -> String {
+        let [width, height] = self.actual;
+        let [declared_width, declared_height] = self.declared.map(Number);
+        format!("{image} is {width}×{height}, not {declared_width}×{declared_height}")
+    }
 }
 
 /// What a summary says of the images.
@@ -24,6 +43,7 @@ pub struct Photos {
 pub struct PhotoSummary<'a> {
     images: PhotoCounts,
     wrong_sizes: Vec<WrongSize<'a>>,
+    missing_images: &'a BTreeSet<String>,
 }
 
 #[derive(Serialize)]
@@ -43,20 +63,30 @@ struct WrongSize<'a> {
 impl Photos {
     pub fn of(records: &Records) -> Self {
         let mut photos = Self::default();
-        for (_, sighting) in records.sightings.iter() {
+        let of_records = records.sightings.iter().map(|(_, sighting)| sighting);
+        for sighting in of_records.chain(&records.common.sightings) {
             match sighting {
-                Sighting::Lost(why) => _ = photos.missing.insert(FxBuildHasher.hash_one(why)),
+                Sighting::Lost(lost) => _ = photos.missing.insert(lost.name.clone()),
                 Sighting::Found { photo, wrong_size } => {
                     photos.read.insert(FxBuildHasher.hash_one(photo.path.as_os_str()));
-                    if let Some(declared) = wrong_size {
-                        photos
-                            .wrong
-                            .insert(photo.path.display().to_string(), (*declared, photo.size));
+                    if let Some(declared) = *wrong_size {
+                        let sizes = Sizes { declared, actual: photo.size };
+                        photos.wrong.insert(photo.path.display().to_string(), sizes);
                     }
                 }
             }
         }
         photos
+    }
+
+    /// Each image that is missing or unreadable, in words.
+    pub fn missing(&self) -> impl ExactSizeIterator<Item = &String> {
+        self.missing.iter()
+    }
+
+    /// Each image of another size than declared, in words.
+    pub fn of_other_sizes(&self) -> impl ExactSizeIterator<Item = String> {
+        self.wrong.iter().map(|(image, sizes)| sizes.describe(image))
     }
 
     pub fn add(&mut self, later: Self) {
@@ -66,7 +96,7 @@ impl Photos {
     }
 
     fn wrong_sizes(&self) -> impl Iterator<Item = WrongSize<'_>> {
-        self.wrong.iter().map(|(image, &(declared, actual))| WrongSize {
+        self.wrong.iter().map(|(image, &Sizes { declared, actual })| WrongSize {
             image,
             declared: declared.map(Number),
             actual,
@@ -79,20 +109,42 @@ impl Photos {
             missing: self.missing.len(),
             wrong_size: self.wrong.len(),
         };
-        PhotoSummary { images, wrong_sizes: self.wrong_sizes().collect() }
+        PhotoSummary {
+            images,
+            wrong_sizes: self.wrong_sizes().collect(),
+            missing_images: &self.missing,
+        }
     }
 
-    pub fn hint(&self) -> Option<Message> {
-        let name = |WrongSize { image, declared: [a, b], actual: [width, height] }| {
-            format!("{image} is {width}×{height}, not {a}×{b}")
-        };
-        let names = self.wrong_sizes().take(5).map(name).reduce(|all, next| all + "; " + &next)?;
-        Some(message!(
-            "The labels give a wrong size for {}: {}{}. Labels of a resized image must be scaled, not clipped.",
-            count_of(self.wrong.len() as u64, "image"),
-            names,
-            if self.wrong.len() > 5 { "; the JSON summary names all" } else { "" }
-        ))
+    pub fn hints(&self) -> Vec<Message> {
+        let mut hints = Vec::new();
+        if let Some((count, names)) = self.some_of_wrong_size(false) {
+            hints.push(message!(
+                "The labels give a wrong size for {}: {}. Labels of a resized image must be scaled, not clipped.",
+                count,
+                names
+            ));
+        }
+        if let Some((count, names)) = self.some_of_wrong_size(true) {
+            hints.push(message!(
+                "The labels have width and height the other way round for {}: {}. One side has turned \
+                 the photo by its EXIF tag, and the other has not. With `--no-exif`, boxnest does not turn it.",
+                count,
+                names
+            ));
+        }
+        hints
+    }
+
+    /// How many images are turned, or else resized, and the first few of them.
+    fn some_of_wrong_size(&self, are_turned: bool) -> Option<(String, String)> {
+        const NAMED: usize = 5;
+        let all: Vec<_> =
+            self.wrong.iter().filter(|(_, sizes)| sizes.is_turned() == are_turned).collect();
+        let mut names: Vec<_> =
+            all.iter().take(NAMED).map(|(image, sizes)| sizes.describe(image)).collect();
+        names.extend((all.len() > NAMED).then(|| "the JSON summary names all".to_owned()));
+        (!all.is_empty()).then(|| (count_of(all.len() as u64, "image"), names.join("; ")))
     }
 }
 

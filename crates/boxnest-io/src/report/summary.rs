@@ -15,7 +15,8 @@ use super::images::{Images, Swapped};
 use super::overview::Overview;
 use super::photos::Photos;
 use super::read_as::{ReadAs, add_reading};
-use super::tally::{INVALID_KEPT, MOST_KINDS, Rank, Tally, WorstThreshold};
+use super::tally::{INVALID_KEPT, MOST_KINDS, Tally};
+use super::worst::{Worst, WorstThreshold};
 use crate::check::{Checker, SourceFile};
 use crate::model::{Error, ErrorKind, FileInfo, Message, Unchecked, message, side};
 use crate::source::{Entry, PassedOver, Purpose, extension};
@@ -61,12 +62,15 @@ pub struct Report {
     passed_over_names: Vec<String>,
     /// One for each file that could not be read to its end.
     pub failures: Vec<Error>,
+    /// Whether each record was checked in an outer of its own.
+    pub has_own_outers: bool,
+    /// What the numbers of the files measure, in words.
+    pub units: BTreeSet<String>,
     pub y_down: bool,
     /// Whether y runs down in some files and up in others.
     has_both_directions: bool,
-    /// The records that stick out furthest. Once the report is finished, the worst is first.
     #[serde(skip)]
-    worst: Vec<(Rank, Finding)>,
+    worst: Worst,
     worst_wanted: usize,
     evidence: Evidence,
     swapped: Swapped,
@@ -97,9 +101,27 @@ impl Report {
         Self { passed_over, worst_wanted, ..Self::default() }
     }
 
-    /// Straddlers and then disjoint records, each from the one that sticks out furthest.
-    pub fn worst(&self) -> impl ExactSizeIterator<Item = &Finding> {
-        self.worst.iter().map(|(_, finding)| finding)
+    /// Up to `count` of the records that stick out furthest.
+    pub fn worst(&self, count: usize) -> impl Iterator<Item = &Finding> {
+        self.worst.top(count)
+    }
+
+    /// What a reader must know beside the counts, since it may make them mean less than they seem to.
+    pub fn warnings(&self) -> Vec<String> {
+        let mut warnings = Vec::new();
+        if self.counts.contained + self.counts.outside == 0 {
+            warnings.push("Nothing was checked.".to_owned());
+        }
+        let Some(photos) = &self.photos else { return warnings };
+        let faults = [
+            (photos.missing().len(), "missing or unreadable"),
+            (photos.of_other_sizes().len(), "of another size than the labels say"),
+        ];
+        for (count, fault) in faults.into_iter().filter(|(count, _)| *count > 0) {
+            let verb = if count == 1 { "is" } else { "are" };
+            warnings.push(format!("{} {verb} {fault}.", count_of(count as u64, "image")));
+        }
+        warnings
     }
 
     /// The one rule for whether a scan passes.
@@ -222,13 +244,7 @@ impl Report {
         self.other_kinds.extend(
             tally.other_kinds.into_iter().take(MOST_KINDS.saturating_sub(self.other_kinds.len())),
         );
-        self.worst.extend(tally.worst);
-        if self.worst.len() / 2 > self.worst_wanted {
-            self.rank_worst();
-            if let Some((least, _)) = self.worst.last() {
-                threshold.raise(*least);
-            }
-        }
+        self.worst.add(tally.worst, self.worst_wanted, threshold);
     }
 
     /// Adds the unfinished report on the files that follow.
@@ -256,15 +272,13 @@ impl Report {
         self.unrecognised.extend(later.unrecognised);
     }
 
-    /// The sort is stable, so of equal overshoots the earlier record wins on any number of threads.
-    fn rank_worst(&mut self) {
-        self.worst.sort_by_key(|(rank, _)| std::cmp::Reverse(*rank));
-        self.worst.truncate(self.worst_wanted);
-    }
-
     pub fn end_file(&mut self, entry: &Entry, source: &SourceFile) {
         self.has_both_directions |= self.files > 0 && self.y_down != source.y_down;
         self.files += 1;
+        let units = source.info.units();
+        if !self.units.contains(&*units) {
+            self.units.insert(units.into());
+        }
         self.y_down = source.y_down;
         self.swapped.end_file(&mut self.images);
         let FileInfo { format, inner, outer, unchecked, .. } = &source.info;
@@ -302,10 +316,14 @@ impl Report {
         fields: &[String],
         allows_empty: bool,
     ) -> Vec<Error> {
-        self.rank_worst();
+        self.worst.finish(self.worst_wanted);
+        self.has_own_outers = checker.is_own();
         self.allows_empty = allows_empty;
         self.hints = self.evidence.hints(&self.counts, self.files, checker);
-        self.hints.extend(self.photos.as_ref().map_or_else(|| self.swapped.hint(), Photos::hint));
+        match &self.photos {
+            Some(photos) => self.hints.extend(photos.hints()),
+            None => self.hints.extend(self.swapped.hint()),
+        }
         let is_fault = |file: &Entry| {
             self.files == 0
                 || self.kinds_read.contains(&kind(&file.path))

@@ -1,7 +1,5 @@
 //! What one batch adds to the report.
 
-use std::sync::atomic::{AtomicU64, Ordering};
-
 use boxnest::batch::INVALID;
 
 use super::counts::{Counts, Spread};
@@ -11,6 +9,7 @@ use super::hints::Evidence;
 use super::images::{Images, Swapped};
 use super::overview::Overview;
 use super::photos::Photos;
+use super::worst::{Worst, WorstThreshold};
 use crate::check::Batch;
 use crate::model::{Mark, UncheckedSet, greatest_overshoot};
 use rustc_hash::FxHashMap;
@@ -29,30 +28,12 @@ pub struct Depth {
     pub spread: bool,
 }
 
-/// Greater for a worse record: a straddler before a disjoint one, and then by its greatest overshoot.
-pub type Rank = u64;
-
-fn rank(is_disjoint: bool, overshoot: f64) -> Rank {
-    // A record with no outer has NaN. Floats from zero up are in the order of their bits.
-    u64::from(!is_disjoint) << 63 | overshoot.min(f64::INFINITY).abs().to_bits()
-}
-
-/// A rank that enough earlier records reach: a later one must pass it to be among the worst.
-#[derive(Default)]
-pub struct WorstThreshold(AtomicU64);
-
-impl WorstThreshold {
-    pub fn raise(&self, rank: Rank) {
-        self.0.store(rank, Ordering::Relaxed);
-    }
-}
-
 #[derive(Default)]
 pub struct Tally {
     pub(super) counts: Counts,
     pub(super) spread: Spread,
     pub(super) overview: Overview,
-    pub(super) worst: Vec<(Rank, Finding)>,
+    pub(super) worst: Worst,
     pub(super) invalid: Vec<Finding>,
     /// Each reason why records are invalid, with the first that has it and their number.
     pub(super) causes: Vec<(Finding, u64)>,
@@ -85,7 +66,7 @@ impl Tally {
             tally.causes = causes(batch);
         }
         if counts.outside > 0 && depth.worst > 0 {
-            tally.worst = worst(batch, depth.worst, threshold.0.load(Ordering::Relaxed));
+            tally.worst = Worst::of(batch, depth.worst, threshold);
         }
         if counts.outside > 0 && depth.spread {
             tally.overview = Overview::of(batch);
@@ -98,19 +79,6 @@ impl Tally {
 
 fn overshoot(batch: &Batch, index: usize) -> f64 {
     greatest_overshoot(&batch.outer(index).widened, &batch.records.inners[index])
-}
-
-/// Up to `wanted` of the records that rank above the threshold, in the order of the file.
-fn worst(batch: &Batch, wanted: usize, threshold: Rank) -> Vec<(Rank, Finding)> {
-    let rank_of = |index: usize| rank(batch.checks.is_disjoint[index], overshoot(batch, index));
-    let ranked = batch.outside().map(|index| (rank_of(index), index));
-    let mut worst: Vec<_> = ranked.filter(|&(rank, _)| rank > threshold).collect();
-    if worst.len() > wanted {
-        worst.select_nth_unstable_by_key(wanted, |&(rank, index)| (std::cmp::Reverse(rank), index));
-        worst.truncate(wanted);
-        worst.sort_unstable_by_key(|&(_, index)| index);
-    }
-    worst.into_iter().map(|(rank, index)| (rank, Finding::of(batch, index))).collect()
 }
 
 fn first_invalid(batch: &Batch, wanted: usize) -> Vec<Finding> {

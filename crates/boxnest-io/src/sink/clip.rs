@@ -6,22 +6,21 @@ use super::figures::cut_parts;
 use super::splice::spell;
 use crate::check::Batch;
 use crate::model::{
-    Bounds, Edit, Parts, WrittenBox, failed_bits, has_area, has_verdict, is_outside,
-    rounded_inward, union_of_any,
+    Bounds, Edit, Parts, WrittenBox, edited, edits_within, failed_bits, has_area, has_verdict,
+    is_outside, rounded_inward, union_of_any,
 };
 use crate::value::{Against, number};
 
-#[derive(Default)]
 pub struct Clipped {
     pub edits: Vec<Edit>,
-    pub count: u64,
-    pub with_masks: u64,
+    /// Each record's box after the cut.
+    pub boxes: Vec<Bounds>,
 }
 
 /// Cuts each record that sticks out and that `may_cut` allows. It is kept if it has area in its outer.
 pub fn clip(batch: &Batch, may_cut: impl Fn(usize) -> bool, keep: &mut [bool]) -> Clipped {
     let records = batch.records;
-    let mut clipped = Clipped::default();
+    let mut edits = Vec::new();
     let mut boxes = records.inners.to_vec();
     let mut is_gone = vec![false; keep.len()];
     for index in 0..records.len() {
@@ -31,17 +30,27 @@ pub fn clip(batch: &Batch, may_cut: impl Fn(usize) -> bool, keep: &mut [bool]) -
             && may_cut(index)
         {
             let frame = batch.checker.tolerance.clip_target(outer);
-            let left = cut_record(batch, index, frame, &mut clipped.edits);
+            let left = cut_record(batch, index, frame, &mut edits);
             keep[index] = left.is_some();
-            if let Some(left) = left.filter(|&left| left != boxes[index]) {
-                boxes[index] = left;
-                clipped.count += 1;
-                clipped.with_masks += u64::from(records.written.of(index).has_mask);
-            }
+            boxes[index] = left.unwrap_or(boxes[index]);
         }
         is_gone[index] = is_within_dropped || !keep[index];
     }
-    clipped
+    edit_copies(batch, &mut edits);
+    Clipped { edits, boxes }
+}
+
+/// Makes each copy of a value follow the edits of its original.
+fn edit_copies(batch: &Batch, edits: &mut Vec<Edit>) {
+    edits.sort_by_key(|(span, _)| span.start());
+    let mut more = Vec::new();
+    for &(original, copy) in &batch.records.common.copies {
+        let own = edits_within(edits, original);
+        if !own.is_empty() {
+            more.push((copy, edited(&batch.chunk.text, original, own)));
+        }
+    }
+    edits.append(&mut more);
 }
 
 /// The record's outer, if it sticks out of that. `boxes` has the earlier records as they were cut.

@@ -1,7 +1,7 @@
 //! Where the kept records, or the rejects, go: a stream, a binary file or a new folder.
 
-use std::fs;
 use std::path::{Path, PathBuf};
+use std::{fs, io};
 
 use super::output::{Output, is_same_file, protect};
 use super::portion::Portion;
@@ -155,13 +155,10 @@ impl Destination {
 
     /// `image` is an absolute path, and `place` one within the new folder.
     pub fn link(&self, image: &Path, place: &Path) -> Result<()> {
-        // Windows lets only some users make symbolic links.
-        #[cfg(windows)]
-        use fs::hard_link as link;
-        #[cfg(unix)]
-        use std::os::unix::fs::symlink as link;
-        let Some(file) = self.new_file(Some(place))? else { return Ok(()) };
-        link(image, file.path).in_file(&file.name)
+        let (Some(file), Some(target)) = (self.new_file(Some(place))?, &self.target) else {
+            return Ok(());
+        };
+        link(image, &file.path, &resolved(target).join(place)).in_file(&file.name)
     }
 
     /// Writes the last bytes. What is returned has yet to be moved into place.
@@ -175,6 +172,20 @@ impl Destination {
         }
         Ok(pending)
     }
+}
+
+/// Makes a link at `path`, which will be moved to `final_path`. It is relative, so that the old and the
+/// new folder can be moved or mounted together.
+#[cfg(unix)]
+fn link(image: &Path, path: &Path, final_path: &Path) -> io::Result<()> {
+    let way = final_path.parent().and_then(|folder| pathdiff::diff_paths(image, folder));
+    std::os::unix::fs::symlink(way.as_deref().unwrap_or(image), path)
+}
+
+/// Windows lets only some users make symbolic links.
+#[cfg(not(unix))]
+fn link(image: &Path, path: &Path, _final_path: &Path) -> io::Result<()> {
+    fs::hard_link(image, path)
 }
 
 fn stage_folder(input: &Path, target: Option<&Path>) -> Result<Staged> {

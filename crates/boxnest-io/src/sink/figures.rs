@@ -8,7 +8,7 @@ use super::polygon::{self, Point, envelope};
 use super::splice::spell;
 use crate::check::Batch;
 use crate::model::{
-    Bounds, Edit, Figure, FigureKind, Parts, Span, failed_bits, is_labelled, rounded_inward,
+    Bounds, Edit, Figure, FigureKind, Keypoints, Parts, Span, failed_bits, rounded_inward,
     union_of_any,
 };
 
@@ -36,7 +36,8 @@ pub fn cut_parts(batch: &Batch, index: usize, parts: &Parts, frame: Bounds) -> O
     for figure in &parts.figures {
         match figure.kind {
             FigureKind::Rigid(bounds) => knife.keep_or_drop(figure, bounds),
-            FigureKind::Keypoints { stride } => knife.cut_keypoints(figure, stride, parts.count),
+            FigureKind::Keypoints(style) => knife.cut_keypoints(figure, style, parts.count),
+            FigureKind::Corners => knife.move_corners(figure),
             FigureKind::Polygon | FigureKind::ListedPolygon { .. } => knife.cut_polygon(figure),
             FigureKind::Line | FigureKind::Points => _ = knife.cut_path(figure),
         }
@@ -88,23 +89,47 @@ impl Knife<'_> {
     }
 
     /// A keypoint that is outside becomes unlabelled. `count` is where the labelled ones are counted.
-    fn cut_keypoints(&mut self, figure: &Figure, stride: usize, count: Span) {
+    fn cut_keypoints(&mut self, figure: &Figure, style: &Keypoints, count: Span) {
+        let stride = style.stride();
         let keypoints = figure.numbers.chunks_exact(stride).zip(figure.spans.chunks_exact(stride));
         let mut kept = Vec::new();
         let mut has_lost = false;
-        for (numbers, spans) in keypoints.filter(|(numbers, _)| is_labelled(numbers)) {
+        for (numbers, spans) in keypoints {
             let point = [numbers[0], numbers[1]];
-            if self.holds(&point) {
+            let is_labelled = (style.is_labelled)(numbers);
+            if is_labelled && self.holds(&point) {
                 kept.push(point);
-            } else {
+            } else if is_labelled || (style.is_stray)(numbers) {
                 has_lost = true;
-                self.left.edits.extend(spans.iter().map(|&span| (span, "0".into())));
+                let blank = spans.iter().zip(style.unlabelled);
+                self.left.edits.extend(blank.map(|(&span, &digits)| (span, digits.into())));
             }
         }
         if has_lost && !count.is_empty() {
             self.left.edits.push((count, kept.len().to_string()));
         }
         self.note_left(envelope(&kept));
+    }
+
+    /// Moves each corner into the frame. If they then enclose nothing, nothing is left.
+    fn move_corners(&mut self, figure: &Figure) {
+        let move_in = |&[x, y]: &Point| {
+            let [x, y, _, _] = clamp(self.frame, [x, y, x, y]);
+            [x, y]
+        };
+        let corners: Vec<_> = figure.numbers.as_chunks().0.iter().map(move_in).collect();
+        let touches_frame =
+            || !polygon::cut_ring(figure.numbers.as_chunks().0, self.frame).is_empty();
+        if polygon::area(&corners) == 0.0 || !touches_frame() {
+            return;
+        }
+        let numbers = figure.spans.iter().zip(&figure.numbers).zip(corners.as_flattened());
+        for ((&span, old), &new) in numbers {
+            if new != *old {
+                self.left.edits.push((span, spell(self.batch, self.index, span, new)));
+            }
+        }
+        self.note_left(envelope(&corners));
     }
 
     fn cut_polygon(&mut self, figure: &Figure) {

@@ -13,6 +13,8 @@ pub struct Filtered {
     pub skipped: u64,
     /// Of the dropped, those that went only because another element did.
     pub dropped_within: u64,
+    /// Of the dropped, those that went only for their size.
+    pub too_small: u64,
     /// Of the clipped, those with a mask or keypoints, which were not cut.
     pub clipped_with_masks: u64,
     /// The images that had labels, and now have none.
@@ -46,6 +48,7 @@ impl Filtered {
         self.clipped += other.clipped;
         self.dropped += other.dropped;
         self.dropped_within += other.dropped_within;
+        self.too_small += other.too_small;
         self.clipped_with_masks += other.clipped_with_masks;
         self.stale_texts += other.stale_texts;
         self.clippable += other.clippable;

@@ -8,9 +8,9 @@ use crate::model::{
 };
 use crate::value::Against;
 
-/// Enlarges each outer of a batch to hold its inners, and returns the edits that write that down.
-pub fn grow(batch: &Batch, filtered: &mut Filtered) -> Vec<Edit> {
-    let mut grower = Grower { batch, filtered, edits: Vec::new() };
+/// Enlarges each outer of a batch to hold the inners that are kept, and returns the edits that write that down.
+pub fn grow(batch: &Batch, keep: &[bool], filtered: &mut Filtered) -> Vec<Edit> {
+    let mut grower = Grower { batch, keep, filtered, edits: Vec::new() };
     if batch.source.against == Against::Parent {
         grower.grow_parents();
     } else {
@@ -23,6 +23,7 @@ pub fn grow(batch: &Batch, filtered: &mut Filtered) -> Vec<Edit> {
 
 struct Grower<'a> {
     batch: &'a Batch<'a>,
+    keep: &'a [bool],
     filtered: &'a mut Filtered,
     edits: Vec<Edit>,
 }
@@ -30,7 +31,7 @@ struct Grower<'a> {
 impl Grower<'_> {
     fn grow_stored_bboxes(&mut self) {
         let batch = self.batch;
-        for index in batch.outside() {
+        for index in batch.outside().filter(|&index| self.keep[index]) {
             let stored = *batch.records.frames.of(index);
             self.enlarge(index, stored, union(stored, batch.records.inners[index]));
         }
@@ -45,7 +46,9 @@ impl Grower<'_> {
         // The box that each record must have to hold its children.
         let mut needed = records.inners.to_vec();
         // What is within an element comes after it, so this goes from the innermost outward.
-        for index in (0..records.len()).rev().filter(|&index| records.has_box(index)) {
+        for index in
+            (0..records.len()).rev().filter(|&index| self.keep[index] && records.has_box(index))
+        {
             let old = records.inners[index];
             let new = self.enlarge(index, old, needed[index]);
             if new == old && !has_verdict(batch.checks.bits[index]) {

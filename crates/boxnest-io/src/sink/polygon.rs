@@ -9,12 +9,17 @@ pub fn envelope<'a>(points: impl IntoIterator<Item = &'a Point>) -> Option<Bound
 }
 
 pub fn area(ring: &[Point]) -> f64 {
+    signed_area(ring).abs()
+}
+
+/// Its sign says which way round the ring runs.
+fn signed_area(ring: &[Point]) -> f64 {
     let from_first = |point: &Point| [point[0] - ring[0][0], point[1] - ring[0][1]];
     let crosses = ring
         .windows(2)
         .map(|edge| [from_first(&edge[0]), from_first(&edge[1])])
         .map(|[a, b]| a[0] * b[1] - a[1] * b[0]);
-    crosses.sum::<f64>().abs() / 2.0
+    crosses.sum::<f64>() / 2.0
 }
 
 /// The stretches of a path that `is_inside` finds on the inner side of one bound of the frame. Each is
@@ -105,7 +110,22 @@ fn cut_ring_at(ring: Vec<Point>, side: usize, bound: f64) -> Vec<Vec<Point>> {
         }
         pieces.extend((!piece.is_empty()).then_some(piece));
     }
-    pieces
+    rejoin_holes(pieces, signed_area(&ring))
+}
+
+/// A hole hangs from its ring by a slit. Where the slit meets the bound just where the ring does, the
+/// hole comes out as a piece of its own, which runs the other way round. This hangs it there again.
+fn rejoin_holes(pieces: Vec<Vec<Point>>, direction: f64) -> Vec<Vec<Point>> {
+    let (holes, mut rings): (Vec<_>, Vec<_>) =
+        pieces.into_iter().partition(|piece| signed_area(piece) * direction < 0.0);
+    for hole in holes {
+        let place_in = |ring: &Vec<Point>| ring.iter().position(|point| *point == hole[0]);
+        match rings.iter_mut().find_map(|ring| Some((place_in(ring)?, ring))) {
+            Some((place, ring)) => drop(ring.splice(place..place, hole)),
+            None => rings.push(hole),
+        }
+    }
+    rings
 }
 
 /// Several pieces as one ring, for formats that have no more: it goes out to each, and comes back the same way.

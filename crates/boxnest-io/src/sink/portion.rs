@@ -25,11 +25,12 @@ impl Portion {
         self.written = 0;
     }
 
-    pub fn fill(&mut self, batch: &Batch, keep: &[bool], edits: Vec<Edit>) {
+    pub fn fill(&mut self, batch: &Batch, keep: &[bool], mut edits: Vec<Edit>) {
         self.read = keep.len();
         self.written = keep.iter().filter(|&&keep| keep).count();
         match &batch.source.info.rewriting {
             Rewriting::Text(editor) => {
+                editor.mend(batch.chunk, batch.records, keep, &mut edits);
                 splice(batch, keep, edits, editor.list_marks(), &mut self.spliced);
             }
             Rewriting::Binary(_) => {

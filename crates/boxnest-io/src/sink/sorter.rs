@@ -1,15 +1,16 @@
 //! Sorts the records of a batch into those that are kept and those that are not.
 
-use boxnest::internal::unchecked_verdict;
+use boxnest::internal::{add, unchecked_verdict};
 
-use super::clip::clip;
+use super::clip::{Clipped, clip};
 use super::filtered::Filtered;
 use super::grow::grow;
 use super::nested::{drop_dependents, keep_parents};
 use super::portion::Portion;
 use crate::check::Batch;
 use crate::model::{
-    Domain, Edit, Error, Mark, Offer, Position, Result, Rewriting, UNCOUNTED, message,
+    Bounds, Domain, Error, Mark, Offer, Position, Result, Rewriting, UNCOUNTED, has_verdict,
+    message,
 };
 use crate::report::{Finding, Images};
 use crate::value::{Against, FilterOptions};
@@ -36,7 +37,7 @@ impl Sorter<'_> {
         piece.kept.clear();
         piece.rejected.clear();
         piece.filtered = Filtered { unclipped: spared.len() as u64, ..Filtered::default() };
-        if !self.how.grow {
+        if !self.keeps_all() {
             refuse_bad_frames(batch)?;
         }
 
@@ -44,12 +45,21 @@ impl Sorter<'_> {
         for index in spared.iter().copied().chain(batch.records.marked(Mark::Needed)) {
             keep[index] = true;
         }
-        let edits = self.change_boxes(batch, spared, &mut keep, &mut piece.filtered);
+        let clipped = self.how.clip.then(|| self.clip(batch, spared, &mut keep));
+        let boxes = clipped.as_ref().map_or(&batch.records.inners[..], |clipped| &clipped.boxes);
+        piece.filtered.too_small = self.drop_too_small(batch, boxes, &mut keep);
         if batch.source.info.offers(Offer::Nesting) {
             if !self.keeps(Position::Contained) {
                 keep_parents(batch.records, &mut keep);
             }
             drop_dependents(batch, &mut keep, &mut piece.filtered);
+        }
+        let mut edits = Vec::new();
+        if let Some(clipped) = clipped {
+            count_clipped(batch, &clipped.boxes, &keep, &mut piece.filtered);
+            edits = clipped.edits;
+        } else if self.how.grow {
+            edits = grow(batch, &keep, &mut piece.filtered);
         }
         count(batch, &keep, piece);
         if let Rewriting::Text(editor) = &batch.source.info.rewriting {
@@ -68,7 +78,7 @@ impl Sorter<'_> {
     /// Which records to keep, going by their positions alone.
     fn choose(&self, batch: &Batch) -> Vec<bool> {
         let bits = &batch.checks.bits;
-        if self.how.grow {
+        if self.keeps_all() {
             return vec![true; bits.len()];
         }
         if self.how.keep.is_empty() && self.how.min_inside.is_none() {
@@ -85,20 +95,27 @@ impl Sorter<'_> {
         (0..bits.len()).map(is_kept).collect()
     }
 
-    /// Grows or clips boxes, if that is asked for. Clipping also decides which straddlers are kept.
-    fn change_boxes(
-        &self,
-        batch: &Batch,
-        spared: &[usize],
-        keep: &mut [bool],
-        filtered: &mut Filtered,
-    ) -> Vec<Edit> {
-        if self.how.grow {
-            return grow(batch, filtered);
+    /// Growing drops nothing for its position, unless the user says which positions to keep.
+    fn keeps_all(&self) -> bool {
+        self.how.grow && self.how.keep.is_empty() && self.how.min_inside.is_none()
+    }
+
+    /// Returns how many it dropped.
+    fn drop_too_small(&self, batch: &Batch, boxes: &[Bounds], keep: &mut [bool]) -> u64 {
+        let Some(size) = self.how.min_size else { return 0 };
+        let mut count = 0;
+        for (index, &[min_x, min_y, max_x, max_y]) in boxes.iter().enumerate() {
+            let is_candidate = keep[index] && has_verdict(batch.checks.bits[index]);
+            if is_candidate && add(max_x, -min_x).min(add(max_y, -min_y)) <= size {
+                keep[index] = false;
+                count += 1;
+            }
         }
-        if !self.how.clip {
-            return Vec::new();
-        }
+        count
+    }
+
+    /// Clipping also decides which straddlers are kept.
+    fn clip(&self, batch: &Batch, spared: &[usize], keep: &mut [bool]) -> Clipped {
         let may_cut = |index| match batch.position(index) {
             _ if spared.binary_search(&index).is_ok() => false,
             Some(Position::Straddling) => self.has_enough_inside(batch, index).unwrap_or(true),
@@ -106,10 +123,7 @@ impl Sorter<'_> {
             Some(Position::Contained) => true,
             Some(Position::Disjoint) | None => false,
         };
-        let clipped = clip(batch, may_cut, keep);
-        filtered.clipped = clipped.count;
-        filtered.clipped_with_masks = clipped.with_masks;
-        clipped.edits
+        clip(batch, may_cut, keep)
     }
 
     fn keeps(&self, position: Position) -> bool {
@@ -148,6 +162,16 @@ fn refuse_bad_frames(batch: &Batch) -> Result<()> {
         }
     }
     Err(Error::new(why).at(batch.records.spans[index].start()))
+}
+
+fn count_clipped(batch: &Batch, boxes: &[Bounds], keep: &[bool], filtered: &mut Filtered) {
+    let records = batch.records;
+    for index in (0..keep.len()).filter(|&index| keep[index] && records.has_box(index)) {
+        if boxes[index] != records.inners[index] {
+            filtered.clipped += 1;
+            filtered.clipped_with_masks += u64::from(records.written.of(index).has_mask);
+        }
+    }
 }
 
 fn count(batch: &Batch, keep: &[bool], Sorted { filtered, images, .. }: &mut Sorted) {

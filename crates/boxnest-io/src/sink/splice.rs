@@ -138,7 +138,9 @@ pub fn broken_links<'a>(links: &'a [Link], keep: &[bool]) -> Vec<&'a Link> {
     // Members follow their group, so going backward settles them first.
     for (index, link) in links.iter().enumerate().rev() {
         let is_emptied = members[index].some_went && !members[index].some_stayed;
-        let goes = is_emptied || link.targets.iter().any(|&target| !keep[target as usize]);
+        let gone = link.targets.iter().filter(|&&target| !keep[target as usize]).count();
+        let is_broken = gone > 0 && (gone == link.targets.len() || !link.outlasts_some);
+        let goes = is_emptied || is_broken;
         if let Some(group) = link.group {
             members[group as usize].some_went |= goes;
             members[group as usize].some_stayed |= !goes;

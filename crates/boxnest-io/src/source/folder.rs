@@ -38,16 +38,13 @@ pub enum Purpose {
     Other,
 }
 
-/// The images whose sizes can be read.
-pub const IMAGE_EXTENSIONS: [&str; 8] = ["jpg", "jpeg", "png", "webp", "tif", "tiff", "bmp", "gif"];
-
-/// Whether an extension, in lower case, is that of any image that a trainer or a viewer takes.
+/// Whether an extension, in lower case, is that of an image that a trainer or a viewer takes.
 pub fn is_picture(extension: &str) -> bool {
-    const OTHERS: [&str; 13] = [
-        "avif", "heic", "heif", "jfif", "jpe", "jp2", "jpeg2000", "jxl", "mpo", "dng", "pfm",
-        "ppm", "pgm",
+    const EXTENSIONS: [&str; 21] = [
+        "jpg", "jpeg", "png", "webp", "tif", "tiff", "bmp", "gif", "avif", "heic", "heif", "jfif",
+        "jpe", "jp2", "jpeg2000", "jxl", "mpo", "dng", "pfm", "ppm", "pgm",
     ];
-    IMAGE_EXTENSIONS.contains(&extension) || OTHERS.contains(&extension)
+    EXTENSIONS.contains(&extension)
 }
 
 impl Entry {

@@ -2,6 +2,7 @@
 
 mod folder;
 mod input;
+mod namesakes;
 mod passed_over;
 #[cfg(feature = "images")]
 mod photo;
@@ -14,14 +15,28 @@ mod photo {
     pub fn read_header(_: &std::path::Path, _: bool) -> Result<Photo, &'static str> {
         Err("boxnest was built without the feature \"images\"")
     }
+}
+#[cfg(feature = "images")]
+mod thumbnail;
+#[cfg(not(feature = "images"))]
+mod thumbnail {
+    use crate::model::{Bounds, Photo};
 
-    pub fn thumbnail(_: &Photo, _: u32) -> Option<Vec<u8>> {
-        None
+    pub struct Pixels;
+
+    impl Pixels {
+        pub fn of(_: &Photo) -> Result<Self, &'static str> {
+            Err("boxnest was built without the feature \"images\"")
+        }
+
+        pub fn jpeg(&self, _: Bounds, _: u32) -> Option<Vec<u8>> {
+            None
+        }
     }
 }
 
 mod temporary;
 
 pub use self::{
-    folder::*, input::*, passed_over::PassedOver, photo::thumbnail, photo_folder::*, temporary::*,
+    folder::*, input::*, passed_over::PassedOver, photo_folder::*, temporary::*, thumbnail::Pixels,
 };

@@ -158,21 +158,6 @@ pub fn listed_words(text: &[u8]) -> impl Iterator<Item = &[u8]> {
         .filter(|part| !part.is_empty())
 }
 
-/// For a rectangle or an ellipse that may be turned by some degrees.
-pub fn refuse_rotation(degrees: &Value) -> Result<(), Vec<Problem>> {
-    match degrees {
-        Value::Missing => Ok(()),
-        Value::Number(degrees) if degrees % 360.0 == 0.0 => Ok(()),
-        _ => Err(rotated()),
-    }
-}
-
-pub fn rotated() -> Vec<Problem> {
-    let why =
-        "is rotated, and boxnest's boxes are not; export it as a polygon, or without its rotation";
-    Problem::of_box(Code::NotANumber, Role::Inner, "rotation", why)
-}
-
 /// The box of an ellipse, from its centre and its two radii.
 pub fn around_ellipse([x, y, across, down]: [Value; 4], names: [&str; 4]) -> Parsed {
     let diameter = |radius: Value| {

@@ -8,6 +8,7 @@ pub mod number;
 mod option_values;
 mod options;
 mod request;
+mod rotation;
 mod tolerance;
 mod typed_box;
 mod validation;
@@ -20,6 +21,7 @@ pub use self::{
     option_values::*,
     options::*,
     request::*,
+    rotation::Rotation,
     tolerance::*,
     typed_box::*,
 };

@@ -44,3 +44,11 @@ pub fn parse_delimiter(text: &str) -> Result<u8, String> {
         _ => Err(format!("\"{text}\" is not a delimiter; give one character, or \"tab\"")),
     }
 }
+
+pub fn parse_size(text: &str) -> Result<f64, String> {
+    let size = super::number::whole(text.trim().as_bytes())
+        .filter(|size| size.is_finite() && *size >= 0.0);
+    size.ok_or_else(|| {
+        format!("\"{text}\" is no size; give a number from 0 up, in the file's own units")
+    })
+}

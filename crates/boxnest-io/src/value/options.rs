@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use std::str::FromStr;
 use std::sync::Arc;
 
-use super::option_values::{parse_delimiter, parse_encoding, parse_keep, parse_share};
+use super::option_values::{parse_delimiter, parse_encoding, parse_keep, parse_share, parse_size};
 use super::tolerance::Tolerance;
 use crate::model::{BoxFormat, Position, Watch};
 use clap::Args;
@@ -104,6 +104,9 @@ pub struct ReadOptions {
     /// Check polygons, labelled keypoints and baselines too, and let --clip cut them
     #[arg(long, help_heading = LABELS)]
     pub parts: bool,
+    /// Let a rotated rectangle or ellipse stand as its envelope
+    #[arg(long, help_heading = LABELS)]
+    pub rotated_envelopes: bool,
     /// The format, where name and content do not tell
     #[arg(long, value_name = "NAME", ignore_case = true)]
     pub format: Option<String>,
@@ -164,7 +167,10 @@ pub struct FilterOptions {
     /// Also keep a straddler with at least this share inside, as 0.25 or 25%
     #[arg(long, value_name = "SHARE", value_parser = parse_share, allow_hyphen_values = true)]
     pub min_inside: Option<f64>,
-    /// With --against parent or bbox: enlarge the outer to hold its inners, and drop nothing
+    /// Also drop a box whose width or height, after any cut, is at most this, in the file's own units
+    #[arg(long, value_name = "SIZE", value_parser = parse_size, allow_hyphen_values = true)]
+    pub min_size: Option<f64>,
+    /// With --against parent or bbox: enlarge the outer to hold its inners. Only --keep, --min-inside and --min-size then drop any
     #[arg(long)]
     pub grow: bool,
     /// Cut boxes to their outer, and drop only those with no area inside

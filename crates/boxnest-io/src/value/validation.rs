@@ -92,11 +92,8 @@ impl FilterOptions {
                 ),
             ),
             (
-                self.clip || !self.keep.is_empty() || self.min_inside.is_some(),
-                message!(
-                    "`--grow` keeps every inner as it is, so it cannot go with `--clip`, `--keep` \
-                     or `--min-inside`"
-                ),
+                self.clip,
+                message!("`--grow` leaves each inner as it is, so it cannot go with `--clip`"),
             ),
             (
                 options.read.parts && against == Some(Against::Parent),

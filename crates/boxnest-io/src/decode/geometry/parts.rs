@@ -6,8 +6,8 @@ use std::fmt;
 use super::shape::Shape;
 use crate::decode::json::cursor::{Cursor, Step};
 use crate::model::{
-    Code, Figure, FigureKind, Frame, Inner, NO_BOX, Parsed, Parts, Problem, Record, Span,
-    is_labelled, limits, union_of_any,
+    Code, Figure, FigureKind, Frame, Inner, Keypoints, NO_BOX, Parsed, Parts, Problem, Record,
+    Span, limits, union_of_any,
 };
 use crate::value::{Against, Request, Value, listed_words};
 
@@ -66,9 +66,11 @@ impl Gathered {
         whole: Span,
         values: impl Iterator<Item = (Value, Span)>,
     ) {
-        let keypoint_stride =
-            if let FigureKind::Keypoints { stride } = kind { Some(stride) } else { None };
-        let stride = keypoint_stride.unwrap_or(2);
+        let keypoints = if let FigureKind::Keypoints(style) = kind { Some(style) } else { None };
+        let stride = keypoints.map_or(2, Keypoints::stride);
+        let counts = |style: &Keypoints, point: &[f64]| {
+            (style.is_labelled)(point) || (!self.wanted.audits && (style.is_stray)(point))
+        };
         let mut figure = Figure { kind, numbers: Vec::new(), spans: Vec::new(), whole };
         let mut point = [0.0; 3];
         let mut len = 0;
@@ -87,7 +89,7 @@ impl Gathered {
             len += 1;
             if len == stride {
                 len = 0;
-                if keypoint_stride.is_none() || is_labelled(&point[..stride]) {
+                if keypoints.is_none_or(|style| counts(style, &point[..stride])) {
                     self.shape.vertex(point[0], point[1]);
                 }
             }

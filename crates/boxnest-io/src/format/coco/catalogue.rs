@@ -166,6 +166,12 @@ impl Catalogue {
         Some(Image { frame, name })
     }
 
+    pub fn images(&self) -> impl Iterator<Item = Image<'_>> {
+        self.images
+            .iter()
+            .map(|(frame, name)| Image { frame, name: &self.image_names[name.clone()] })
+    }
+
     pub fn category(&self, id: &[u8]) -> Option<&[u8]> {
         Some(&self.categories[self.category_places.get(plain(id))?])
     }

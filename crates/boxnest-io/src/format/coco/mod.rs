@@ -2,6 +2,8 @@
 
 mod catalogue;
 
+use std::sync::atomic::{AtomicBool, Ordering};
+
 use boxnest::Role;
 
 use crate::decode::geometry::parts::{Gathered, PartsWanted};
@@ -13,9 +15,9 @@ use crate::decode::table::rows::key_of;
 use crate::format::interface::{Format, Probe};
 use crate::format::json::holds_shape;
 use crate::model::{
-    BoxFormat, Chunk, Code, Context, Decoder, Error, ErrorKind, FigureKind, FileInfo, Frame,
-    InFile, Inner, Offer, Problem, Reader, Record, Records, Result, Span, Text, Unchecked,
-    WrittenBox, excerpt, message,
+    BoxFormat, Chunk, Code, Context, Decoder, DescribedImage, Error, ErrorKind, FigureKind,
+    FileInfo, Frame, InFile, Inner, Keypoints, Offer, Problem, Reader, Record, Records, Result,
+    Span, Text, Unchecked, WrittenBox, excerpt, message,
 };
 use crate::source::{Input, Stored};
 use crate::value::{Against, Request, Value, four_of};
@@ -29,6 +31,10 @@ pub const FORMAT: Format = Format {
     options: &["--box-format", "--id", "--parts"],
     ..Format::DEFAULT
 };
+
+/// Each is an x, a y and a visibility, which is zero if it is not labelled.
+const KEYPOINTS: Keypoints =
+    Keypoints { unlabelled: &["0", "0", "0"], is_labelled: |it| it[2] != 0.0, is_stray: |_| false };
 
 fn claims(probe: &Probe) -> bool {
     let has = |key| probe.member(key).is_some();
@@ -105,6 +111,7 @@ fn open(mut input: Input, request: &Request) -> Result<Reader> {
         id: request.read.id.as_deref().unwrap_or("id").into(),
         wants_frames: request.wants_frames(),
         parts,
+        must_list_images: request.reads_images.into(),
         _stored: stored,
     });
     let inner = parts.describe(&format!("bbox as {}", format.meaning()), "polygons and keypoints");
@@ -120,6 +127,8 @@ struct Annotations {
     id: Vec<u8>,
     wants_frames: bool,
     parts: PartsWanted,
+    /// Whether the images have yet to be listed. Any one chunk does that for the whole file.
+    must_list_images: AtomicBool,
     _stored: Option<Stored>,
 }
 
@@ -143,6 +152,12 @@ struct Annotation {
 impl Decoder for Annotations {
     fn decode(&self, chunk: &Chunk, records: &mut Records) -> Result<()> {
         let text = &chunk.text[..];
+        if self.must_list_images.swap(false, Ordering::Relaxed) {
+            for Image { frame, name } in self.catalogue.images().filter(|it| !it.name.is_empty()) {
+                let name = records.store(name);
+                records.common.images.push(DescribedImage::new(name, frame));
+            }
+        }
         let mut annotations = Vec::with_capacity(chunk.items.len());
         let read = self.layout.each_record(
             chunk,
@@ -293,7 +308,7 @@ fn read_part(json: &mut Cursor, key: &[u8], parts: &mut Gathered) -> Step<bool> 
     match (key, inside.eat(b'[').then(|| inside.peek())) {
         (b"num_keypoints", _) => parts.count = json.text()?.span,
         (b"keypoints", Some(_)) => {
-            parts.add_array(FigureKind::Keypoints { stride: 3 }, json.at, json)?
+            parts.add_array(FigureKind::Keypoints(&KEYPOINTS), json.at, json)?
         }
         (b"segmentation", Some(b'[')) => {
             let mut start = inside.at;

@@ -6,6 +6,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use crate::source::extension;
+use crate::value::number;
 
 const NAMES: [&str; 6] =
     ["data.yaml", "dataset.yaml", "data.yml", "classes.txt", "obj.names", "_darknet.labels"];
@@ -18,9 +19,37 @@ pub struct Description {
     pub class_names: Option<Arc<BTreeMap<String, String>>>,
     /// How many keypoints a pose has, and how many numbers each.
     pub keypoints: Option<[usize; 2]>,
+    /// How many classes are declared.
+    classes: Option<u64>,
 }
 
-/// The nearest that names classes. It may lie as far up as the folder above `train/labels`.
+impl Description {
+    /// What in a line would stop the trainer, if the labels are those of a data set that declares its classes.
+    #[inline]
+    pub fn fault_for_trainer(
+        &self,
+        line: &[u8],
+        words: &[&[u8]],
+        is_box: bool,
+    ) -> Option<&'static str> {
+        let classes = self.classes?;
+        let class =
+            number::whole(words.first()?).filter(|class| class.fract() == 0.0 && *class >= 0.0);
+        match class {
+            _ if memchr::memchr2(b',', b';', line).is_some() => {
+                Some("commas, where it wants decimal points and spaces")
+            }
+            None => Some("a class that is no whole number"),
+            Some(class) if class >= classes as f64 => {
+                Some("a class that the data set does not declare")
+            }
+            _ if is_box && words.len() > 5 => Some("a sixth column"),
+            _ => None,
+        }
+    }
+}
+
+/// The nearest that declares classes or keypoints. It may lie as far up as the folder above `train/labels`.
 pub fn find(folder: &Path) -> Description {
     let Ok(folder) = Path::new(".").join(folder).canonicalize() else {
         return Description::default();
@@ -59,26 +88,29 @@ fn read(path: &Path) -> Option<Description> {
         return Some(Description {
             class_names: Some(Arc::new(names.filter(|(_, name)| !name.is_empty()).collect())),
             keypoints: None,
+            classes: Some(text.trim_end().lines().count() as u64),
         });
     }
     let yaml: Yaml = serde_norway::from_str(&text).ok()?;
     let plain = |value: &Yaml| {
         value.as_str().map(String::from).or_else(|| Some(value.as_i64()?.to_string()))
     };
-    let names = match &yaml["names"] {
-        Yaml::Sequence(names) => names
-            .iter()
-            .enumerate()
-            .filter_map(|(class, name)| Some((class.to_string(), plain(name)?)))
-            .collect(),
-        names => names
-            .as_mapping()?
-            .iter()
-            .filter_map(|(class, name)| plain(class).zip(plain(name)))
-            .collect(),
+    let names: Option<BTreeMap<_, _>> = match &yaml["names"] {
+        Yaml::Sequence(names) => {
+            let named = |(class, name): (usize, &Yaml)| {
+                (class.to_string(), plain(name).unwrap_or_default())
+            };
+            Some(names.iter().enumerate().map(named).collect())
+        }
+        Yaml::Mapping(names) => {
+            Some(names.iter().filter_map(|(class, name)| plain(class).zip(plain(name))).collect())
+        }
+        _ => None,
     };
+    let classes = names.as_ref().map(|names| names.len() as u64).or(yaml["nc"].as_u64());
     let keypoints = serde_norway::from_value(yaml["kpt_shape"].clone())
         .ok()
         .filter(|[_, stride]: &[usize; 2]| (2..=3).contains(stride));
-    Some(Description { class_names: Some(Arc::new(names)), keypoints })
+    let description = Description { class_names: names.map(Arc::new), keypoints, classes };
+    (classes.is_some() || keypoints.is_some()).then_some(description)
 }

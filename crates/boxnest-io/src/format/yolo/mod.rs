@@ -2,6 +2,8 @@
 
 mod data_set;
 mod description;
+mod keypoints;
+mod relocation;
 mod spelling;
 
 use boxnest::Role;
@@ -10,11 +12,11 @@ use crate::decode::geometry::parts::{Gathered, PartsWanted};
 use crate::decode::lines::{self, CutAt};
 use crate::format::interface::{Format, Probe};
 use crate::model::{
-    BoxFormat, Chunk, Code, Context, Decoder, Domain, Error, ErrorKind, Escape, FigureKind,
-    FileInfo, Frame, Inner, Message, Offer, Problem, Reader, Record, Records, Result, Rewriting,
-    Span, Text, Unchecked, WrittenBox, limits, message,
+    BoxFormat, Chunk, Code, Context, Decoder, DescribedImage, Domain, Error, ErrorKind, Escape,
+    FigureKind, FileInfo, Frame, Inner, Message, Offer, Problem, Reader, Record, Records, Result,
+    Rewriting, Span, Text, Unchecked, WrittenBox, limits, message,
 };
-use crate::source::{IMAGE_EXTENSIONS, Input, Purpose, is_stdin};
+use crate::source::{Input, Purpose, is_picture, is_stdin};
 use crate::value::{DecimalMark, Request, Value, number};
 use description::Description;
 
@@ -24,7 +26,7 @@ pub const BOXES: Format = Format {
     claims,
     open: |input, request| open(input, request, Kind::Boxes),
     purpose: data_set::purpose,
-    relocate: data_set::relocate,
+    relocate: relocation::relocate,
     folder_for_images: data_set::folder_for_images,
     is_aside,
     options: &["--box-format", "--decimal-comma", "--parts"],
@@ -45,10 +47,19 @@ pub const POSES: Format = Format {
     ..BOXES
 };
 
+pub const ORIENTED: Format = Format {
+    name: "yolo-obb",
+    claims: |_| false,
+    open: |input, request| open(input, request, Kind::Oriented),
+    purpose: Format::DEFAULT.purpose,
+    ..BOXES
+};
+
 fn too_long(is_named: bool) -> Message {
     let mut why = message!(
         "the line has more numbers than a box and a confidence; say what they are with \
-         `--format yolo-seg` (a polygon) or `--format yolo-pose` (a box and keypoints)"
+         `--format yolo-seg` (a polygon), `--format yolo-obb` (four corners) or \
+         `--format yolo-pose` (a box and keypoints)"
     );
     if !is_named {
         why.append(message!(", or `--format yolo` for a box and a track"));
@@ -61,6 +72,7 @@ enum Kind {
     Boxes,
     Polygons,
     Poses,
+    Oriented,
 }
 
 /// The lines that are neither blank nor comments.
@@ -86,7 +98,8 @@ fn value(word: &[u8]) -> Value {
 fn lists_images(text: &[u8]) -> bool {
     let is_image = |line: &[u8]| {
         let ending = line.trim_ascii().rsplit(|&byte| byte == b'.').next().unwrap_or_default();
-        IMAGE_EXTENSIONS.iter().any(|known| known.as_bytes().eq_ignore_ascii_case(ending))
+        ending.first().is_some_and(u8::is_ascii_alphabetic)
+            && is_picture(&String::from_utf8_lossy(ending).to_lowercase())
     };
     let mut lines = label_lines(text).take(20).peekable();
     lines.peek().is_some() && lines.all(is_image)
@@ -119,7 +132,7 @@ fn claims(probe: &Probe) -> bool {
     }
 }
 
-fn open(input: Input, request: &Request, kind: Kind) -> Result<Reader> {
+fn open(mut input: Input, request: &Request, mut kind: Kind) -> Result<Reader> {
     if lists_images(&input.window) {
         return Err(Error::of_kind(
             ErrorKind::Companion,
@@ -127,9 +140,13 @@ fn open(input: Input, request: &Request, kind: Kind) -> Result<Reader> {
         ));
     }
     let folder = input.path.parent().filter(|_| !is_stdin(&input.path));
-    let description = folder
+    let description: Description = folder
         .map(|folder| request.folders.get(folder, || description::find(folder)))
         .unwrap_or_default();
+    let is_declared_pose = request.read.format.is_none() && description.keypoints.is_some();
+    if is_declared_pose {
+        kind = Kind::Poses;
+    }
     let parts = PartsWanted::of(request);
     let format = request.read.box_format.unwrap_or(BoxFormat::Cxcywh);
     const BOX_WORDS: [&str; 3] = [
@@ -142,6 +159,7 @@ fn open(input: Input, request: &Request, kind: Kind) -> Result<Reader> {
         format,
         most_words: if request.read.format.is_some() { 7 } else { 6 },
         rewrites: request.needs.rewrite,
+        reads_images: request.reads_images,
         parts,
         description,
     });
@@ -150,7 +168,9 @@ fn open(input: Input, request: &Request, kind: Kind) -> Result<Reader> {
         offers.push(Offer::StoredBboxes);
     }
     let info = FileInfo {
+        format: if is_declared_pose { POSES.name } else { "" },
         inner: match kind {
+            Kind::Oriented => "the envelope of four corners".into(),
             Kind::Polygons => "the envelope of each polygon".into(),
             Kind::Poses => parts.describe(BOX_WORDS[format as usize], "keypoints").into(),
             Kind::Boxes => BOX_WORDS[format as usize].into(),
@@ -162,6 +182,10 @@ fn open(input: Input, request: &Request, kind: Kind) -> Result<Reader> {
         rewriting: Rewriting::Text(Box::new(spelling::Spelling)),
         ..FileInfo::default()
     };
+    // The empty file of an image with no objects still names that image.
+    if request.reads_images && !request.needs.rewrite && input.ended && input.window.is_empty() {
+        input.window.push(b'\n');
+    }
     Ok(Reader { cutter: Box::new(CutAt::new(input, lines::last_boundary)), decoder, info })
 }
 
@@ -171,6 +195,7 @@ struct Labels {
     /// How many words the line of a plain box may have.
     most_words: usize,
     rewrites: bool,
+    reads_images: bool,
     parts: PartsWanted,
     description: Description,
 }
@@ -180,6 +205,7 @@ impl Decoder for Labels {
         let text = &chunk.text[..];
         let mut cells = Vec::new();
         let mut has_boxes = None;
+        records.common.images.extend(self.reads_images.then(DescribedImage::default));
         for line in label_lines(text) {
             let span = Span::within(text, line);
             cells.clear();
@@ -208,6 +234,9 @@ impl Decoder for Labels {
             let word = |word| Text::new(Span::within(text, word), Escape::Plain);
             record.context = Some(Context { label: word(class), ..Context::default() });
             let index = records.push(record);
+            let is_box = self.kind == Kind::Boxes;
+            let fault = self.description.fault_for_trainer(line, &cells, is_box);
+            records.common.unusable.extend(fault.map(|fault| (index, fault)));
             if records.fields.are_wanted() {
                 records.fields.offer(index, b"class", word(class));
                 if let (Kind::Boxes, Some(confidence)) = (self.kind, rest.get(4)) {
@@ -221,7 +250,12 @@ impl Decoder for Labels {
     fn class_name(&self, label: &str) -> Option<&str> {
         // Programs that save all of a line as floats write the class `3` as `3.0`.
         let class = label.strip_suffix(".0").unwrap_or(label);
-        self.description.class_names.as_ref()?.get(class).map(String::as_str)
+        self.description
+            .class_names
+            .as_ref()?
+            .get(class)
+            .map(String::as_str)
+            .filter(|name| !name.is_empty())
     }
 }
 
@@ -245,7 +279,8 @@ impl Labels {
             Some(number) => Value::Number(number),
             None => words.get(nth).map_or(Value::Missing, |word| value(word)),
         };
-        let is_polygon = self.kind == Kind::Polygons && words.len() >= 6;
+        let is_polygon =
+            (self.kind == Kind::Polygons && words.len() >= 6) || self.kind == Kind::Oriented;
         let inner = if is_polygon {
             Ok(None)
         } else {
@@ -267,40 +302,41 @@ impl Labels {
     /// What a line has beyond a box.
     #[inline]
     fn parts_of(&self, words: &[&[u8]], text: &[u8]) -> Option<Gathered> {
-        let (kind, words) = match self.kind {
+        let figure = match self.kind {
             // An odd number at the end is a confidence.
             Kind::Polygons if words.len() >= 6 => {
-                (Some(FigureKind::Polygon), &words[..words.len() & !1])
+                Ok((FigureKind::Polygon, &words[..words.len() & !1]))
             }
-            Kind::Poses if self.parts.are_read => {
-                let words = words.get(4..).unwrap_or_default();
-                let shape = self.description.keypoints.or_else(|| guess_keypoints(words));
-                let numbers = shape
-                    .and_then(|[count, stride]| words.get(..count.checked_mul(stride)?))
-                    .filter(|numbers| words.len() <= numbers.len() + 2);
-                (
-                    numbers.and(shape).map(|[_, stride]| FigureKind::Keypoints { stride }),
-                    numbers.unwrap_or(words),
-                )
+            Kind::Oriented if (8..=10).contains(&words.len()) => {
+                Ok((FigureKind::Corners, &words[..8]))
             }
+            Kind::Oriented => {
+                Err(format!("{} numbers follow the class, and four corners are 8", words.len()))
+            }
+            Kind::Poses if words.len() > 4 => {
+                match keypoints::find(&words[4..], self.description.keypoints) {
+                    Ok(found) if self.parts.are_read => Ok(found),
+                    // Only what is declared can be contradicted.
+                    Err(why)
+                        if self.parts.are_read
+                            || (self.description.keypoints.is_some() && words.len() > 6) =>
+                    {
+                        Err(why)
+                    }
+                    _ => return None,
+                }
+            }
+            Kind::Poses if self.parts.are_read => return Some(self.parts.gather()),
             _ => return None,
         };
         let mut parts = self.parts.gather();
-        match kind {
-            Some(kind) => parts.add(kind, Span::default(), words.iter().map(|word| (value(word), Span::within(text, word)))),
-            None if words.is_empty() => {}
-            None => parts.reject(format_args!("{} numbers follow the box; say how many keypoints that is with kpt_shape in data.yaml", words.len())),
+        match figure {
+            Ok((kind, numbers)) => {
+                let values = numbers.iter().map(|word| (value(word), Span::within(text, word)));
+                parts.add(kind, Span::default(), values);
+            }
+            Err(why) => parts.reject(why),
         }
         Some(parts)
-    }
-}
-
-/// Threes, if every third number is a visibility or they cannot be twos. A confidence may follow threes.
-fn guess_keypoints(words: &[&[u8]]) -> Option<[usize; 2]> {
-    let is_flag = |word: &&[u8]| matches!(value(word), Value::Number(0.0 | 1.0 | 2.0));
-    match (words.len(), words.iter().skip(2).step_by(3).all(is_flag)) {
-        (len, true) if len % 3 < 2 && len != 4 => Some([len / 3, 3]),
-        (len, _) if len % 2 == 0 => Some([len / 2, 2]),
-        (len, _) => (len % 3 == 0).then_some([len / 3, 3]),
     }
 }

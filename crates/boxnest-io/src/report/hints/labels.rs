@@ -152,14 +152,36 @@ pub const CORNERS: Hint =
     };
 
 pub const NO_AREA: Hint = Hint {
-    look: |seen, clue| labels(seen).for_each(|(_, inner)| clue.note(!has_area(&inner))),
+    look: |seen, clue| {
+        for (index, _) in labels(seen).filter(|(_, inner)| !has_area(inner)) {
+            clue.signs += 1;
+            clue.example.get_or_insert_with(|| seen.place(index));
+        }
+    },
     say: |clue, _| {
-        (clue.signs > 0).then(|| {
-            message!(
-                "Found {} with no area. That is valid here, but stops many trainers.",
-                count_of(clue.signs, "box")
-            )
-        })
+        Some(message!(
+            "Found {} with no area, the first at {}. That is valid here, but stops many trainers; \
+             filter drops them with `--min-size 0`.",
+            count_of(clue.signs, "box"),
+            clue.example.as_ref()?
+        ))
+    },
+    is_exclusive: false,
+};
+
+pub const UNUSABLE: Hint = Hint {
+    look: |seen, clue| {
+        let unusable = &seen.batch.records.common.unusable;
+        clue.signs = unusable.len() as u64;
+        clue.example =
+            unusable.first().map(|(index, fault)| format!("{}, has {fault}", seen.place(*index)));
+    },
+    say: |clue, _| {
+        Some(message!(
+            "The trainer will not parse {} of this data set, and leaves such images out. The first, {}.",
+            count_of(clue.signs, "line"),
+            clue.example.as_ref()?
+        ))
     },
     is_exclusive: false,
 };

@@ -43,6 +43,7 @@ const HINTS: &[Hint] = &[
     labels::PIXEL_OUTER,
     labels::CORNERS,
     labels::NO_AREA,
+    labels::UNUSABLE,
 ];
 
 /// A batch, as hints look at it.
@@ -60,6 +61,15 @@ impl Seen<'_> {
     fn outside(&self) -> impl Iterator<Item = usize> {
         let bits = if self.sample.is_empty() { &[][..] } else { &self.batch.checks.bits };
         (0..bits.len()).filter(|&index| is_outside(bits[index]))
+    }
+
+    /// The file and the line of a record, or in a binary file its number.
+    fn place(&self, index: usize) -> String {
+        let source = self.batch.source;
+        if source.info.is_binary() {
+            return format!("{}, record {}", source.name, self.batch.number(index));
+        }
+        format!("{}:{}", source.name, self.batch.line(index))
     }
 
     fn sampled_boxes(&self) -> impl Iterator<Item = Bounds> {

@@ -21,7 +21,7 @@ pub const SIZE_IN_CELL: Hint = Hint {
 };
 
 pub const TOTALS: Hint = Hint {
-    look: |Seen { batch, .. }, clue| {
+    look: |seen @ Seen { batch, .. }, clue| {
         let is_end = batch.chunk.is_last && batch.source.decoder.is_spreadsheet();
         let Some((last, others)) = batch.records.inners.split_last().filter(|_| is_end) else {
             return;
@@ -43,7 +43,7 @@ pub const TOTALS: Hint = Hint {
                 <= 1e-9 * last[i].abs()
         };
         if is_named || (others.len() > 1 && (0..4).all(is_sum)) {
-            clue.example = Some(format!("{}:{}", batch.source.name, batch.line(index)));
+            clue.example = Some(seen.place(index));
         }
     },
     say: |clue, _| {

@@ -1,5 +1,7 @@
 //! hOCR: HTML whose elements give their box in their title, with any number of pages in a file.
 
+mod baseline;
+
 use boxnest::Role;
 use memchr::{memmem, memrchr};
 
@@ -10,8 +12,8 @@ use crate::decode::lines::CutAt;
 use crate::decode::markup::{self, Document, Element};
 use crate::format::interface::{Format, Probe};
 use crate::model::{
-    BoxFormat, Chunk, Decoder, Error, Escape, Parsed, Reader, Record, Records, Result, Span, Text,
-    Unchecked, WrittenBox,
+    BoxFormat, Chunk, Decoder, Error, Escape, FileInfo, Parsed, Reader, Record, Records, Result,
+    Rewriting, Span, Text, Unchecked, WrittenBox,
 };
 use crate::source::Input;
 use crate::value::{Request, four_of, listed_numbers};
@@ -39,7 +41,10 @@ fn open(mut input: Input, request: &Request) -> Result<Reader> {
     Ok(Reader {
         cutter: Box::new(CutAt::new(input, last_page)),
         decoder: Box::new(hocr),
-        info: layout::info("bbox as corners"),
+        info: FileInfo {
+            rewriting: Rewriting::Text(Box::new(baseline::BaselineKeeper)),
+            ..layout::info("bbox as corners")
+        },
     })
 }
 

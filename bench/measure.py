@@ -77,7 +77,7 @@ def report(workload: str, ours: Run, peer_name: str, theirs: Run) -> None:
     def cell(run: Run) -> str:
         scale, unit = (1e6, "µs") if run.seconds < 1e-3 else (1e3, "ms")
         amount = run.seconds * scale
-        return f"{amount:,.{0 if amount >= 100 else 1}f} {unit}" + (
+        return f"{amount:,.{0 if amount >= 100 else 1 if amount >= 10 else 2}f} {unit}" + (
             f", {run.megabytes:,.0f} MB" if run.megabytes else ""
         )
 

@@ -16,6 +16,7 @@ import peers
 import pyogrio
 import server
 import shapely
+import small
 import workloads
 from measure import BOXNEST, Run, call, command, library, peer, race, report
 
@@ -303,12 +304,18 @@ def threads(size: Size, out: Path) -> None:
         report(name, every, "one thread", one)
 
 
+def calls(size: Size, out: Path) -> None:
+    small.one_frame()
+    small.bodies()
+    small.one_line()
+
+
 def serve(size: Size, out: Path) -> None:
     server.run(seconds=size(60))
 
 
 def main() -> None:
-    every = [viewport, tiles, window, kernel, python, join, shapes]
+    every = [calls, viewport, tiles, window, kernel, python, join, shapes]
     every += [csv, geojson, coco, parts, images, yolo, parquet, containers, threads, serve]
     benchmarks = {benchmark.__name__: benchmark for benchmark in every}
     parser = argparse.ArgumentParser(description=__doc__)

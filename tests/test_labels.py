@@ -88,7 +88,9 @@ def test_a_yolo_data_set_from_scan_to_training(tmp_path, binary):
     subprocess.run(
         [binary, "filter", "set", *flags, "--clip", "--link-images", "-o", "new"], check=True
     )
-    assert (tmp_path / "new/labels/val/1.txt").read_text() == "1 0.85 0.5 0.3 0.2 0.9 0.5 -0.001 -0.001 0 0\n"
+    assert (
+        tmp_path / "new/labels/val/1.txt"
+    ).read_text() == "1 0.85 0.5 0.3 0.2 0.9 0.5 -0.001 -0.001 0 0\n"
     assert Image.open(tmp_path / "new/images/val/1.jpg").size == (200, 50)
 
 

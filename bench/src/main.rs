@@ -3,6 +3,7 @@
 
 mod join;
 mod kernel;
+mod select;
 mod viewport;
 
 use std::hint::black_box;
@@ -15,12 +16,13 @@ fn main() {
     let arguments: Vec<_> = std::env::args().skip(1).collect();
     match &arguments.iter().map(String::as_str).collect::<Vec<_>>()[..] {
         ["kernel", inners] => kernel::run(&load(inners)),
+        ["select"] => select::run(),
         ["join", outers, inners] => join::run(&load(outers), &load(inners)),
         ["join-peer", outers, inners] => join::run_peer(&load(outers), &load(inners), 1),
         ["join-first", outers, inners] => join::run_peer(&load(outers), &load(inners), 0),
         ["viewport", inners, viewports] => viewport::run(&load(inners), &load(viewports)),
         _ => panic!(
-            "usage: kernel INNERS | viewport INNERS VIEWPORTS | join[-peer|-first] OUTERS INNERS"
+            "usage: kernel INNERS | select | viewport INNERS VIEWPORTS | join[-peer|-first] OUTERS INNERS"
         ),
     }
 }

@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from . import _arrays
+from . import _arrays, _core
 from ._arrays import Invalid
-from ._boxes import BoxFormat
+from ._boxes import BoxFormat, OuterFormat
 from ._geometries import warn_of_two_systems
 from ._index import Numbered
 from ._keyed import index_for
@@ -30,29 +30,44 @@ def contains(
     inners: Any,
     *,
     box_format: BoxFormat | None = None,
+    outer_format: OuterFormat | None = None,
     tolerance: float | str = 0,
     invalid: Invalid = "raise",
 ) -> NDArray[np.bool_]:
     """Whether each inner lies wholly in the outer, which is one box or one for each inner.
 
     Boxes may be four numbers, an (N, 4) array or tensor, a tuple of four columns, a data frame or
-    Arrow table, or anything with `.bounds`. Dask's collections stay lazy.
+    Arrow table, or anything with `.bounds` or `.xyxy`. Dask's collections stay lazy.
 
-    `box_format` says what the inners' four numbers are; outers are always corners. `tolerance`
-    widens the outer on every side, by an amount or a share such as "2%". An invalid box raises
-    `InvalidBox`, or with `invalid="mask"` is masked in a NumPy masked array.
+    `box_format` says what the inners' four numbers are, and `outer_format` the outers'; both are
+    corners by default. `tolerance` widens the outer on every side, by an amount or a share such as
+    "2%". An invalid box raises `InvalidBox`, or with `invalid="mask"` is masked in a NumPy masked
+    array.
 
     >>> contains((0, 0, 640, 480), [(600, 0, 40, 9), (600, 0, 41, 9)], box_format="xywh")
     array([ True, False])
     """
+    quick = _core.quick_contains(outer, inners, (box_format, outer_format, tolerance, invalid))
+    if quick is not None:
+        return quick
     mask: NDArray[np.bool_] = (_lazy(inners) or _arrays).contains(
-        outer, inners, box_format=box_format, tolerance=tolerance, invalid=invalid
+        outer,
+        inners,
+        box_format=box_format,
+        outer_format=outer_format,
+        tolerance=tolerance,
+        invalid=invalid,
     )
     return mask
 
 
 def failed_edges(
-    outer: Any, inners: Any, *, box_format: BoxFormat | None = None, tolerance: float | str = 0
+    outer: Any,
+    inners: Any,
+    *,
+    box_format: BoxFormat | None = None,
+    outer_format: OuterFormat | None = None,
+    tolerance: float | str = 0,
 ) -> NDArray[np.uint8]:
     """The edges that fail for each inner, as bits: 1 `min_x`, 2 `max_x`, 4 `min_y`, 8 `max_y`.
 
@@ -61,8 +76,11 @@ def failed_edges(
     >>> failed_edges((0, 0, 10, 10), [(2, 2, 8, 8), (2, -1, 12, 8), (8, 2, 2, 8)])
     array([  0,   6, 128], dtype=uint8)
     """
+    quick = _core.quick_failed_edges(outer, inners, (box_format, outer_format, tolerance, "raise"))
+    if quick is not None:
+        return quick
     bits: NDArray[np.uint8] = (_lazy(inners) or _arrays).failed_edges(
-        outer, inners, box_format=box_format, tolerance=tolerance
+        outer, inners, box_format=box_format, outer_format=outer_format, tolerance=tolerance
     )
     return bits
 
@@ -72,6 +90,7 @@ def straddles(
     inners: Any,
     *,
     box_format: BoxFormat | None = None,
+    outer_format: OuterFormat | None = None,
     tolerance: float | str = 0,
     invalid: Invalid = "raise",
 ) -> NDArray[np.bool_]:
@@ -82,8 +101,16 @@ def straddles(
     >>> straddles((0, 0, 10, 10), [(2, 2, 8, 8), (8, 0, 12, 4), (20, 0, 30, 4)])
     array([False,  True, False])
     """
+    quick = _core.quick_straddles(outer, inners, (box_format, outer_format, tolerance, invalid))
+    if quick is not None:
+        return quick
     results: NDArray[np.bool_] = (_lazy(inners) or _arrays).straddles(
-        outer, inners, box_format=box_format, tolerance=tolerance, invalid=invalid
+        outer,
+        inners,
+        box_format=box_format,
+        outer_format=outer_format,
+        tolerance=tolerance,
+        invalid=invalid,
     )
     return results
 
@@ -93,6 +120,7 @@ def inside_share(
     inners: Any,
     *,
     box_format: BoxFormat | None = None,
+    outer_format: OuterFormat | None = None,
     tolerance: float | str = 0,
     invalid: Invalid = "raise",
 ) -> NDArray[np.float64]:
@@ -103,8 +131,16 @@ def inside_share(
     >>> inside_share((0, 0, 10, 10), [(2, 2, 8, 8), (8, 0, 12, 4), (20, 0, 30, 4)])
     array([1. , 0.5, 0. ])
     """
+    quick = _core.quick_inside_share(outer, inners, (box_format, outer_format, tolerance, invalid))
+    if quick is not None:
+        return quick
     results: NDArray[np.float64] = (_lazy(inners) or _arrays).inside_share(
-        outer, inners, box_format=box_format, tolerance=tolerance, invalid=invalid
+        outer,
+        inners,
+        box_format=box_format,
+        outer_format=outer_format,
+        tolerance=tolerance,
+        invalid=invalid,
     )
     return results
 
@@ -114,6 +150,7 @@ def join(
     inners: Any,
     *,
     box_format: BoxFormat | None = None,
+    outer_format: OuterFormat | None = None,
     tolerance: float | str = 0,
     invalid: Invalid = "raise",
     threads: int | None = None,
@@ -129,18 +166,23 @@ def join(
     >>> join([(0, 0, 10, 10), (5, 0, 15, 10)], [(11, 1, 12, 2), (6, 1, 9, 2)])
     (array([1, 0, 1]), array([0, 1, 1]))
     """
+    if on is None and threads is None:
+        quick = _core.quick_join(outers, inners, (box_format, outer_format, tolerance, invalid))
+        if quick is not None:
+            return quick
     warn_of_two_systems(outers, inners)
     if lazy := _lazy(inners):
         pairs: tuple[Numbered, Numbered] = lazy.join(
             outers,
             inners,
             box_format=box_format,
+            outer_format=outer_format,
             tolerance=tolerance,
             invalid=invalid,
             threads=threads or 1,
             on=on,
         )
         return pairs
-    return index_for(outers, tolerance, on).join(
+    return index_for(outers, outer_format, tolerance, on).join(
         inners, box_format=box_format, invalid=invalid, threads=threads
     )

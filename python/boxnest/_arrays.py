@@ -8,7 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from . import _core
-from ._boxes import Boxes, BoxFormat, comparable, read
+from ._boxes import Boxes, BoxFormat, OuterFormat, comparable
+from ._geometries import warn_of_mixed_units, warn_of_two_systems
+from ._reading import read
 
 Invalid = Literal["raise", "mask"]
 
@@ -21,11 +23,16 @@ def masks(invalid: Invalid) -> bool:
     return invalid == "mask"
 
 
-def read_both(outer: Any, inners: Any, box_format: str | None) -> list[Boxes]:
-    outers = read(outer, "outer")
+def read_both(
+    outer: Any, inners: Any, box_format: str | None, outer_format: str | None
+) -> list[Boxes]:
+    outers = read(outer, "outer", outer_format)
     if outers.is_single:
         outers.refuse(0)
-    return [outers, read(inners, "inner", box_format)]
+    boxes = read(inners, "inner", box_format)
+    if not warn_of_two_systems(outer, inners):
+        warn_of_mixed_units(outers, boxes)
+    return [outers, boxes]
 
 
 def run_kernel(
@@ -42,9 +49,15 @@ def refuse(sides: list[Boxes], row: int | None) -> None:
 
 
 def contains(
-    outer: Any, inners: Any, *, box_format: str | None, tolerance: float | str, invalid: Invalid
+    outer: Any,
+    inners: Any,
+    *,
+    box_format: str | None,
+    outer_format: str | None,
+    tolerance: float | str,
+    invalid: Invalid,
 ) -> NDArray[np.bool_]:
-    sides = read_both(outer, inners, box_format)
+    sides = read_both(outer, inners, box_format, outer_format)
     bits, first_invalid = run_kernel(sides, tolerance, as_mask=not masks(invalid))
     if masks(invalid):
         return np.ma.MaskedArray(bits == 0, mask=bits == INVALID, fill_value=False)
@@ -53,24 +66,43 @@ def contains(
 
 
 def failed_edges(
-    outer: Any, inners: Any, *, box_format: str | None, tolerance: float | str
+    outer: Any,
+    inners: Any,
+    *,
+    box_format: str | None,
+    outer_format: str | None,
+    tolerance: float | str,
 ) -> NDArray[np.uint8]:
-    return run_kernel(read_both(outer, inners, box_format), tolerance, as_mask=False)[0]
+    return run_kernel(read_both(outer, inners, box_format, outer_format), tolerance, as_mask=False)[
+        0
+    ]
 
 
 def straddles(
-    outer: Any, inners: Any, *, box_format: str | None, tolerance: float | str, invalid: Invalid
+    outer: Any,
+    inners: Any,
+    *,
+    box_format: str | None,
+    outer_format: str | None,
+    tolerance: float | str,
+    invalid: Invalid,
 ) -> NDArray[np.bool_]:
-    sides = read_both(outer, inners, box_format)
+    sides = read_both(outer, inners, box_format, outer_format)
     outers, boxes = comparable(sides, str(tolerance))
     bits = _core.straddles(outers.arrays, boxes.arrays, boxes.format, str(tolerance))
     return masked_or_refused(bits == 1, bits == INVALID, sides, invalid)
 
 
 def inside_share(
-    outer: Any, inners: Any, *, box_format: str | None, tolerance: float | str, invalid: Invalid
+    outer: Any,
+    inners: Any,
+    *,
+    box_format: str | None,
+    outer_format: str | None,
+    tolerance: float | str,
+    invalid: Invalid,
 ) -> NDArray[np.float64]:
-    outers, boxes = sides = read_both(outer, inners, box_format)
+    outers, boxes = sides = read_both(outer, inners, box_format, outer_format)
     if any(side.lost is not None for side in sides):
         raise ValueError("a share would round integers beyond 2**53; convert them to floats")
     shares = _core.inside_share(outers.arrays, boxes.arrays, boxes.format, str(tolerance))
@@ -91,6 +123,7 @@ def clip(
     inners: Any,
     *,
     box_format: BoxFormat | None = None,
+    outer_format: OuterFormat | None = None,
     tolerance: float | str = 0,
     invalid: Invalid = "raise",
 ) -> NDArray[np.float64]:
@@ -102,7 +135,7 @@ def clip(
     >>> clip((0, 0, 10, 10), [(5, -3, 12, 4)])
     array([[ 5.,  0., 10.,  4.]])
     """
-    outers, boxes = sides = read_both(outer, inners, box_format)
+    outers, boxes = sides = read_both(outer, inners, box_format, outer_format)
     if any(side.lost is not None for side in sides):
         raise ValueError("clipping would round integers beyond 2**53; convert them to floats")
     cut = _core.clip(outers.arrays, boxes.arrays, boxes.format, str(tolerance))

@@ -1,4 +1,4 @@
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from os import PathLike
 from typing import Any, TypeAlias, final
 
@@ -15,19 +15,29 @@ __all__ = [
     "check",
     "clip",
     "count_non_rectangles",
+    "explain",
     "failed_edges",
     "filter",
-    "find_columns",
+    "height_problems",
     "inside_share",
     "merge_scans",
+    "mixed_units",
     "parse_box",
     "problems",
+    "quick_check",
+    "quick_contains",
+    "quick_failed_edges",
+    "quick_inside_share",
+    "quick_join",
+    "quick_straddles",
+    "read_table",
     "run",
     "scan",
     "scan_task",
     "split_scan",
     "straddles",
     "tiles",
+    "to_corners",
 ]
 
 _Arrays: TypeAlias = NDArray[Any] | Sequence[NDArray[Any]]
@@ -41,9 +51,31 @@ def check(
 ) -> str: ...
 def problems(numbers: Sequence[float], is_outer: bool, box_format: str) -> str: ...
 def parse_box(text: str, is_outer: bool) -> tuple[list[float] | None, str]: ...
-def find_columns(
-    names: list[str], is_outer: bool, box_format: str | None
-) -> tuple[list[int], str] | None: ...
+def explain(outer: Sequence[float], inner: Sequence[float], y_down: bool) -> str: ...
+def read_table(
+    names: list[str],
+    is_outer: bool,
+    box_format: str | None,
+    sample: Callable[[int], list[list[float]]],
+) -> tuple[list[int], str, list[int], list[int] | None] | None: ...
+def height_problems(ends: Sequence[float], names: Sequence[str], is_outer: bool) -> str: ...
+def to_corners(boxes: _Arrays, box_format: str) -> NDArray[np.float64]: ...
+def mixed_units(outer: Sequence[float], inners: _Arrays, box_format: str) -> str | None: ...
+
+_Small = tuple[Any, Any, Any, Any]
+
+def quick_contains(outers: Any, inners: Any, keywords: _Small) -> NDArray[np.bool_] | None: ...
+def quick_failed_edges(outers: Any, inners: Any, keywords: _Small) -> NDArray[np.uint8] | None: ...
+def quick_straddles(outers: Any, inners: Any, keywords: _Small) -> NDArray[np.bool_] | None: ...
+def quick_inside_share(
+    outers: Any, inners: Any, keywords: _Small
+) -> NDArray[np.float64] | None: ...
+def quick_join(
+    outers: Any, inners: Any, keywords: _Small
+) -> tuple[NDArray[np.int64], NDArray[np.int64]] | None: ...
+def quick_check(
+    outer: Any, inner: Any, box_format: Any, outer_format: Any, tolerance: Any, y_down: Any
+) -> dict[str, Any] | None: ...
 def failed_edges(
     outers: _Arrays, inners: _Arrays, box_format: str, tolerance: str, as_mask: bool
 ) -> tuple[NDArray[np.uint8], int | None]: ...
@@ -100,6 +132,7 @@ class Index:
     def join(
         self, inners: _Arrays, box_format: str, threads: int | None
     ) -> tuple[NDArray[np.int64], NDArray[np.int64], int | None]: ...
+    def quick_containing(self, inner: Any, box_format: Any) -> NDArray[np.int64] | None: ...
     def first(self, inners: _Arrays, box_format: str) -> NDArray[np.int64]: ...
 
 @final

@@ -10,7 +10,8 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Literal, TypedDict
 
 from . import _core
-from ._boxes import BoxFormat, corners
+from ._boxes import BoxFormat
+from ._reading import corners
 from ._records import Part, as_columns, as_dicts
 
 if TYPE_CHECKING:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -9,8 +10,9 @@ from numpy.typing import NDArray
 
 from . import _core
 from ._arrays import INVALID, Invalid, masked_or_refused, masks, refuse, run_kernel
-from ._boxes import Boxes, BoxFormat, one, read
+from ._boxes import Boxes, BoxFormat, OuterFormat
 from ._geometries import warn_of_non_rectangles
+from ._reading import one, read
 
 Numbered = NDArray[np.int64]
 
@@ -25,18 +27,20 @@ class Index:
     array([0, 1])
     """
 
-    def __init__(self, outers: Any, *, tolerance: float | str = 0) -> None:
-        boxes = read(outers, "outer")
+    def __init__(
+        self, outers: Any, *, outer_format: OuterFormat | None = None, tolerance: float | str = 0
+    ) -> None:
+        boxes = read(outers, "outer", outer_format)
         warn_of_non_rectangles(outers)
         # A copy, so that later changes to the caller's array change nothing here.
         self._build(
-            Boxes(boxes.rows().astype(np.float64), "outer", "xyxy", boxes.lost), str(tolerance)
+            replace(boxes, arrays=boxes.rows().astype(np.float64), is_single=False), str(tolerance)
         )
 
     def _build(self, outers: Boxes, tolerance: str) -> None:
         if (row := run_kernel([outers, outers], 0, as_mask=False)[1]) is not None:
             outers.refuse(row)
-        self._outers = outers
+        self._outers = replace(outers, errors_as_written=None)
         self._tolerance = tolerance
         self._lay_out()
 
@@ -78,6 +82,10 @@ class Index:
 
     def containing(self, inner: Any, *, box_format: BoxFormat | None = None) -> Numbered:
         """The positions of the outers that contain one box, from the least."""
+        if self._outers.lost is None:
+            quick = self._index.quick_containing(inner, box_format)
+            if quick is not None:
+                return quick
         boxes = one(inner, "inner", box_format)
         boxes.refuse(0)
         return self._join(boxes, "raise", 1)[0]
@@ -127,9 +135,9 @@ class Index:
         return outer, inner
 
 
-def as_index(outers: Any, tolerance: float | str) -> Index:
+def as_index(outers: Any, outer_format: OuterFormat | None, tolerance: float | str) -> Index:
     if not isinstance(outers, Index):
-        return Index(outers, tolerance=tolerance)
+        return Index(outers, outer_format=outer_format, tolerance=tolerance)
     if tolerance != 0:
         raise ValueError("an Index has its own tolerance; give it to Index()")
     return outers

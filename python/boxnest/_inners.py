@@ -8,8 +8,9 @@ import numpy as np
 
 from . import _core
 from ._arrays import Invalid, masked_or_refused, masks, refuse
-from ._boxes import Boxes, BoxFormat, one, read
+from ._boxes import Boxes, BoxFormat
 from ._index import Numbered
+from ._reading import one, read
 
 
 def _unrounded(boxes: Boxes) -> Boxes:

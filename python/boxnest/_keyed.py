@@ -8,20 +8,26 @@ import numpy as np
 
 from . import _core
 from ._arrays import Invalid
-from ._boxes import BoxFormat, read
+from ._boxes import BoxFormat, OuterFormat
 from ._index import Index, Numbered, as_index
 from ._numbers import Array, is_missing
+from ._reading import read
 
 
-def index_for(outers: Any, tolerance: float | str, on: str | tuple[Any, Any] | None) -> Index:
+def index_for(
+    outers: Any,
+    outer_format: OuterFormat | None,
+    tolerance: float | str,
+    on: str | tuple[Any, Any] | None,
+) -> Index:
     if on is None:
-        return as_index(outers, tolerance)
+        return as_index(outers, outer_format, tolerance)
     if isinstance(outers, Index):
         raise TypeError("an Index has no keys; with on=, pass the outers themselves")
     if not isinstance(on, str):
-        return KeyedIndex(outers, tolerance, *on)
+        return KeyedIndex(outers, outer_format, tolerance, *on)
     inner, _, outer = on.partition("=")
-    return KeyedIndex(outers, tolerance, _column(outers, outer or inner), inner)
+    return KeyedIndex(outers, outer_format, tolerance, _column(outers, outer or inner), inner)
 
 
 def _column(table: Any, name: str) -> Any:
@@ -43,10 +49,17 @@ def _as_keys(keys: Any, count: int) -> Array:
 class KeyedIndex(Index):
     """`inner_keys` are keys, or the name of the inners' column that has them."""
 
-    def __init__(self, outers: Any, tolerance: float | str, keys: Any, inner_keys: Any) -> None:
+    def __init__(
+        self,
+        outers: Any,
+        outer_format: OuterFormat | None,
+        tolerance: float | str,
+        keys: Any,
+        inner_keys: Any,
+    ) -> None:
         self._keys = keys
         self._inner_keys = inner_keys
-        super().__init__(outers, tolerance=tolerance)
+        super().__init__(outers, outer_format=outer_format, tolerance=tolerance)
 
     def __getstate__(self) -> dict[str, Any]:
         return {**super().__getstate__(), "keys": (self._keys, self._inner_keys)}

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import json
 from dataclasses import asdict, dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from . import _core
-from ._boxes import BoxFormat, comparable, one
+from ._boxes import BoxFormat, OuterFormat, comparable
 from ._errors import InvalidBox
+from ._reading import one
 
 
 @dataclass(frozen=True)
@@ -35,6 +36,15 @@ class Verdict:
     failed: list[str]
     edges: dict[str, EdgeVerdict]
 
+    if not TYPE_CHECKING:  # A checker would take any name for an attribute.
+
+        def __getattr__(self, name: str) -> Any:
+            """Makes the edges when they are first read. Most callers want only the verdict."""
+            if name != "edges" or "_pair" not in vars(self):
+                raise AttributeError(f"{type(self).__name__!r} object has no attribute {name!r}")
+            edges = json.loads(_core.explain(*self._pair))["edges"]
+            return vars(self).setdefault(name, _as_verdicts(edges))
+
     def __bool__(self) -> bool:
         return self.contains
 
@@ -46,24 +56,34 @@ class Verdict:
         return f"<Verdict: {'' if self else 'not '}contained ({self.relation}){how and ': '}{how}>"
 
 
+def _as_verdicts(edges: dict[str, Any]) -> dict[str, EdgeVerdict]:
+    return {name: EdgeVerdict(**edge) for name, edge in edges.items()}
+
+
 def check(
     outer: Any,
     inner: Any,
     *,
     box_format: BoxFormat | None = None,
+    outer_format: OuterFormat | None = None,
     tolerance: float | str = 0,
     y_down: bool = False,
 ) -> Verdict:
     """Checks one box in another.
 
-    `box_format` says what the inner's four numbers are; the outer is always corners. `tolerance`
-    widens the outer on every side, by an amount or a share such as "2%". `y_down` calls `min_y`
-    the top, as in images.
+    `box_format` says what the inner's four numbers are, and `outer_format` the outer's; both are
+    corners by default. `tolerance` widens the outer on every side, by an amount or a share such as
+    "2%". `y_down` calls `min_y` the top, as in images.
 
     >>> check((0, 0, 10, 10), (2, 2, 12, 8))
     <Verdict: not contained (overlaps): right (max_x) out by 2>
     """
-    exact = [one(outer, "outer"), one(inner, "inner", box_format)]
+    fields = _core.quick_check(outer, inner, box_format, outer_format, tolerance, y_down)
+    if fields is not None:
+        verdict = object.__new__(Verdict)
+        object.__setattr__(verdict, "__dict__", fields)
+        return verdict
+    exact = [one(outer, "outer", outer_format), one(inner, "inner", box_format)]
     if errors := exact[0].errors(0) + exact[1].errors(0):
         raise InvalidBox(errors)
     sides = comparable(exact, str(tolerance))
@@ -77,4 +97,4 @@ def check(
         for name, out, inn in numbers:
             room = int(inn) - int(out) if inn == int(inn) and out == int(out) else inn - out
             edges[name].update(outer=out, inner=inn, margin=room if "min" in name else -room)
-    return Verdict(**answer, edges={name: EdgeVerdict(**edge) for name, edge in edges.items()})
+    return Verdict(**answer, edges=_as_verdicts(edges))

@@ -17,11 +17,12 @@ import numpy as np
 
 from . import _arrays, _core, _files
 from ._arrays import Invalid
-from ._boxes import BoxFormat, read
+from ._boxes import BoxFormat, OuterFormat
 from ._errors import InvalidBox
 from ._files import Keywords, Options, Path, Records, Report
 from ._index import Index
 from ._keyed import index_for
+from ._reading import read
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -118,11 +119,16 @@ def _each(check: Any, outer: Any, inners: Any, dtype: str) -> Any:
     inners = _as_collection(inners)
     # Wrong options and an invalid outer fail now, and not on the workers.
     is_lazy = dask.is_dask_collection(outer)
-    is_single = not is_lazy and len(outers := read(outer, "outer")) == 1
+    is_single = (
+        not is_lazy and len(outers := read(outer, "outer", check.keywords["outer_format"])) == 1
+    )
     sample = check(
         outer if is_single else (0, 0, 0, 0),
         np.empty((0, 2 if check.keywords["box_format"] == "xy" else 4)),
     )
+    if not is_lazy:
+        # What has been read is in corners.
+        check = partial(check, outer_format=None)
     if is_single:
         check = partial(_with_outer, check, outers.exact(0))
         outer = None
@@ -164,6 +170,7 @@ def contains(
     inners: Any,
     *,
     box_format: BoxFormat | None = None,
+    outer_format: OuterFormat | None = None,
     tolerance: float | str = 0,
     invalid: Invalid = "raise",
 ) -> Any:
@@ -171,16 +178,32 @@ def contains(
 
     With `invalid="mask"`, the array is masked and the series has missing values.
     """
-    check = partial(_arrays.contains, box_format=box_format, tolerance=tolerance, invalid=invalid)
+    check = partial(
+        _arrays.contains,
+        box_format=box_format,
+        outer_format=outer_format,
+        tolerance=tolerance,
+        invalid=invalid,
+    )
     return _each(check, outer, inners, "boolean" if invalid == "mask" else "bool")
 
 
 def failed_edges(
-    outer: Any, inners: Any, *, box_format: BoxFormat | None = None, tolerance: float | str = 0
+    outer: Any,
+    inners: Any,
+    *,
+    box_format: BoxFormat | None = None,
+    outer_format: OuterFormat | None = None,
+    tolerance: float | str = 0,
 ) -> Any:
     """As `boxnest.failed_edges`: a lazy array for an array, and a lazy series for a data frame."""
     return _each(
-        partial(_arrays.failed_edges, box_format=box_format, tolerance=tolerance),
+        partial(
+            _arrays.failed_edges,
+            box_format=box_format,
+            outer_format=outer_format,
+            tolerance=tolerance,
+        ),
         outer,
         inners,
         "uint8",
@@ -192,11 +215,18 @@ def straddles(
     inners: Any,
     *,
     box_format: BoxFormat | None = None,
+    outer_format: OuterFormat | None = None,
     tolerance: float | str = 0,
     invalid: Invalid = "raise",
 ) -> Any:
     """As `boxnest.straddles`, and lazy as `contains` is."""
-    check = partial(_arrays.straddles, box_format=box_format, tolerance=tolerance, invalid=invalid)
+    check = partial(
+        _arrays.straddles,
+        box_format=box_format,
+        outer_format=outer_format,
+        tolerance=tolerance,
+        invalid=invalid,
+    )
     return _each(check, outer, inners, "boolean" if invalid == "mask" else "bool")
 
 
@@ -205,12 +235,17 @@ def inside_share(
     inners: Any,
     *,
     box_format: BoxFormat | None = None,
+    outer_format: OuterFormat | None = None,
     tolerance: float | str = 0,
     invalid: Invalid = "raise",
 ) -> Any:
     """As `boxnest.inside_share`, and lazy as `contains` is."""
     check = partial(
-        _arrays.inside_share, box_format=box_format, tolerance=tolerance, invalid=invalid
+        _arrays.inside_share,
+        box_format=box_format,
+        outer_format=outer_format,
+        tolerance=tolerance,
+        invalid=invalid,
     )
     return _each(check, outer, inners, "Float64" if invalid == "mask" else "float64")
 
@@ -232,6 +267,7 @@ def join(
     inners: Any,
     *,
     box_format: BoxFormat | None = None,
+    outer_format: OuterFormat | None = None,
     tolerance: float | str = 0,
     invalid: Invalid = "raise",
     threads: int = 1,
@@ -241,7 +277,7 @@ def join(
     [outers] = dask.compute(outers, traverse=False)
     if not (on is None or isinstance(on, str)):
         raise TypeError("on Dask, on= takes the name of a column")
-    index = _shared(index_for(outers, tolerance, on))
+    index = _shared(index_for(outers, outer_format, tolerance, on))
     options = {"box_format": box_format, "invalid": invalid, "threads": threads}
     blocks = _blocks(_as_collection(inners))
     # The graph is written out, since each of many delayed objects would carry all the others.

@@ -242,3 +242,32 @@ pub fn clip<'py>(
     interruptible(py, &job.watch, clipped.len() > MANY, || job.fill_clipped(clipped))?;
     Ok(array)
 }
+
+/// Boxes of any format as rows of corners, or NaN where they are invalid.
+#[pyfunction]
+pub fn to_corners<'py>(
+    py: Python<'py>,
+    boxes: Arrays,
+    box_format: &str,
+) -> PyResult<Bound<'py, PyArray2<f64>>> {
+    let boxes = boxes.slices()?;
+    let format = box_format.parse().map_err(value_error)?;
+    let corners =
+        py.detach(|| boxes.rows(0..boxes.len(), format, &mut Vec::new()).as_flattened().to_vec());
+    PyArray1::from_vec(py, corners).reshape([boxes.len(), 4])
+}
+
+/// Says so if the first inners seem to be in other units than their one outer.
+#[pyfunction]
+pub fn mixed_units(
+    outer: Bounds,
+    inners: Arrays,
+    box_format: &str,
+) -> PyResult<Option<&'static str>> {
+    let inners = inners.slices()?;
+    let format = box_format.parse().map_err(value_error)?;
+    Ok(boxnest_io::mixed_units(
+        outer,
+        inners.rows(0..inners.len().min(64), format, &mut Vec::new()),
+    ))
+}

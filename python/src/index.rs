@@ -9,8 +9,8 @@ use pyo3::prelude::*;
 use pyo3::types::IntoPyDict;
 
 use crate::boxes::Arrays;
-use crate::value_error;
 use crate::waiting::interruptible;
+use crate::{plain, value_error};
 
 /// Inners that each thread joins between two looks at Ctrl-C.
 const SLAB: usize = 1 << 17;
@@ -25,8 +25,8 @@ pub type Joined<'py> = (Numbered<'py>, Numbered<'py>, Option<usize>);
 
 /// The outers must be valid.
 pub fn widened(outers: &Arrays, tolerance: &str) -> PyResult<Vec<Bounds>> {
-    let (outers, tolerance): (_, Tolerance) =
-        (outers.slices()?, tolerance.parse().map_err(value_error)?);
+    let outers = outers.slices()?;
+    let tolerance: Tolerance = tolerance.parse().map_err(value_error)?;
     Ok(outers
         .rows(0..outers.len(), BoxFormat::Xyxy, &mut Vec::new())
         .iter()
@@ -106,6 +106,19 @@ impl Index {
         }
         let [outers, inners] = arrays;
         Ok((outers, inners, first_invalid))
+    }
+
+    /// The outers that contain one box, or `None` if that is for the general reader.
+    fn quick_containing<'py>(
+        &self,
+        inner: &Bound<'py, PyAny>,
+        box_format: &Bound<PyAny>,
+    ) -> Option<Numbered<'py>> {
+        let mut found = Vec::new();
+        self.0.index.containing_into(&plain::one(inner, plain::format(box_format)?)?, &mut found);
+        let numbers: Vec<_> =
+            found.iter().map(|&outer| self.0.number(outer as usize) as i64).collect();
+        Some(PyArray1::from_slice(inner.py(), &numbers))
     }
 
     /// The first outer that contains each inner: -1 if none does, and -2 if the inner is invalid.

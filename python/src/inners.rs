@@ -3,14 +3,13 @@
 use std::cell::RefCell;
 
 use boxnest::Aabb;
-use boxnest_io::Bounds;
-use numpy::{PyArray1, PyArrayMethods};
+use boxnest_io::{Bounds, BoxFormat};
+use numpy::PyArray1;
 use pyo3::prelude::*;
-use pyo3::types::{PyList, PyTuple};
 
 use crate::boxes::Arrays;
 use crate::index::Numbered;
-use crate::value_error;
+use crate::{plain, value_error};
 
 #[pyclass(frozen, module = "boxnest._core")]
 pub struct InnerIndex {
@@ -23,23 +22,8 @@ pub struct InnerIndex {
     first_invalid: Option<usize>,
 }
 
-/// A search takes less time than Python's general reading of a box, so the usual kinds are read here.
-fn plain_box(outer: &Bound<PyAny>) -> Option<Aabb> {
-    let bounds: Bounds = match outer.cast::<PyArray1<f64>>() {
-        Ok(array) if outer.is_exact_instance_of::<PyArray1<f64>>() => {
-            array.to_vec().ok()?.try_into().ok()?
-        }
-        _ if outer.is_exact_instance_of::<PyTuple>() || outer.is_exact_instance_of::<PyList>() => {
-            outer.extract().ok()?
-        }
-        _ => return None,
-    };
-    // A larger number may have been an integer that no float holds.
-    bounds.iter().all(|bound| bound.abs() < 2_f64.powi(53)).then(|| bounds.try_into().ok())?
-}
-
 fn viewport(outer: &Bound<PyAny>) -> PyResult<Aabb> {
-    plain_box(outer).map_or_else(
+    plain::one(outer, BoxFormat::Xyxy).map_or_else(
         || {
             let bounds: Bounds = outer
                 .py()

@@ -8,7 +8,10 @@ mod index;
 mod inners;
 mod keyed;
 mod keywords;
+mod plain;
+mod quick;
 mod single;
+mod tables;
 mod tiles;
 mod waiting;
 
@@ -31,13 +34,18 @@ mod _core {
 
     #[pymodule_export]
     use super::{
-        arrays::{clip, failed_edges, inside_share, straddles},
+        arrays::{clip, failed_edges, inside_share, mixed_units, straddles, to_corners},
         files::{filter, merge_scans, scan, scan_task, split_scan},
         findings::Findings,
         index::Index,
         inners::InnerIndex,
         keyed::KeyedIndex,
-        single::{Tile, check, count_non_rectangles, find_columns, parse_box, problems},
+        quick::{
+            quick_check, quick_contains, quick_failed_edges, quick_inside_share, quick_join,
+            quick_straddles,
+        },
+        single::{Tile, check, count_non_rectangles, explain, parse_box, problems},
+        tables::{height_problems, read_table},
         tiles::tiles,
     };
 

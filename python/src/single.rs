@@ -1,12 +1,13 @@
 //! Single boxes and tiles.
 
+use boxnest::internal::unchecked_verdict;
 use boxnest::{Aabb, Role};
 use boxnest_io::{Answer, Bounds, BoxFormat, Parsed, Value};
 use pyo3::prelude::*;
 
 use crate::{to_json, value_error};
 
-fn role(is_outer: bool) -> Role {
+pub fn role(is_outer: bool) -> Role {
     if is_outer { Role::Outer } else { Role::Inner }
 }
 
@@ -48,16 +49,10 @@ pub fn parse_box(text: &str, is_outer: bool) -> PyResult<(Option<Bounds>, String
     Ok((parsed.as_ref().ok().copied(), to_json(&parsed.err().unwrap_or_default())?))
 }
 
-/// The columns of a table that hold its boxes, and their format.
+/// The JSON of `boxnest check`, for an outer that has been widened and an inner that is valid.
 #[pyfunction]
-pub fn find_columns(
-    names: Vec<String>,
-    is_outer: bool,
-    box_format: Option<&str>,
-) -> PyResult<Option<(Vec<usize>, &'static str)>> {
-    let format = box_format.map(str::parse).transpose().map_err(value_error)?;
-    let found = boxnest_io::find_columns(names, role(is_outer), format).map_err(value_error)?;
-    Ok(found.map(|(columns, format)| (columns, format.name())))
+pub fn explain(outer: Bounds, inner: Bounds, y_down: bool) -> PyResult<String> {
+    to_json(&Answer::new(Ok(unchecked_verdict(outer, inner)), y_down, false))
 }
 
 /// A tile of the web map, numbered from the north-west corner. It can stand wherever a box does.
@@ -101,7 +96,7 @@ impl Tile {
     fn containing(inner: &Bound<PyAny>, max_zoom: i64, mercator: bool) -> PyResult<Option<Self>> {
         let bounds: Bounds = inner
             .py()
-            .import("boxnest._boxes")?
+            .import("boxnest._reading")?
             .call_method1("corners", (inner, "inner"))?
             .extract()?;
         let zoom = Self::new(max_zoom, 0, 0)?.0.z();

@@ -1,7 +1,9 @@
 //! `filter` and `join`: the commands whose result is a file.
 
+use std::path::PathBuf;
+
 use boxnest_io::{
-    Counts, FilterOptions, Filtered, JoinOptions, Report, Result, count_of, output_for_lines,
+    Counts, FilterOptions, Filtered, JoinOptions, Report, Result, Watch, count_of, output_for_lines,
 };
 
 use crate::args::{Filter, Join};
@@ -18,6 +20,7 @@ pub fn filter(arguments: &Filter, quiet: bool) -> Result<Status> {
     taken.extend(how.output.iter().chain(&how.rejects).cloned());
     let html = HtmlReport::create(arguments.html.as_deref(), &taken)?;
     let depth = html::depth(html.is_some(), 0);
+    name_invalid_records_of_pipes(paths, &options.watch);
     let run = || boxnest_io::filter(&arguments.path, options, how, depth);
     let (report, filtered, pending) =
         terminal::with_progress(paths, &options.watch, !quiet && how.output.is_some(), run)?;
@@ -29,7 +32,7 @@ pub fn filter(arguments: &Filter, quiet: bool) -> Result<Status> {
     // The files appear last of all, so that a run that fails changes nothing.
     pending.and(page.unwrap_or_default()).commit()?;
 
-    let mut status = name_invalid_records(&report);
+    let mut status = name_invalid_records(&report, &options.watch);
     if filtered.unclipped > 0 {
         status = Status::SomeInvalid;
         terminal::error(format!(
@@ -143,11 +146,12 @@ pub fn join(arguments: &Join, quiet: bool) -> Result<Status> {
     )?;
     let shows_progress = !quiet && !output.is_terminal();
     let how = JoinOptions { json: arguments.json, unmatched: arguments.unmatched };
+    name_invalid_records_of_pipes(&arguments.paths, &options.watch);
     let run = || boxnest_io::join(&arguments.paths, options, how, output);
     let (report, pairs) =
         terminal::with_progress(&arguments.paths, &options.watch, shows_progress, run)?;
 
-    let status = name_invalid_records(&report);
+    let status = name_invalid_records(&report, &options.watch);
     if !quiet {
         terminal::say(format!("{}. {}", count_of(pairs, "pair"), report.headline()));
         terminal::readings(&report).for_each(terminal::say);
@@ -156,11 +160,20 @@ pub fn join(arguments: &Join, quiet: bool) -> Result<Status> {
     Ok(status)
 }
 
-pub fn name_invalid_records(report: &Report) -> Status {
+/// A pipe may never end, so its invalid records are named as they are met.
+pub fn name_invalid_records_of_pipes(paths: &[PathBuf], watch: &Watch) {
+    if paths.iter().any(|path| !path.is_file() && !path.is_dir()) {
+        let _ = watch.tell_invalid.set(terminal::error);
+    }
+}
+
+/// Names those that have not been named yet.
+pub fn name_invalid_records(report: &Report, watch: &Watch) -> Status {
+    if watch.tell_invalid.get().is_some() && report.counts.invalid > 0 {
+        return Status::SomeInvalid;
+    }
     let named = &report.causes[..report.causes.len().min(10)];
-    named
-        .iter()
-        .for_each(|(first, count)| terminal::error(terminal::describe_alike(first, *count)));
+    named.iter().for_each(|(first, count)| terminal::error(terminal::describe(first, *count)));
     match report.counts.invalid - named.iter().map(|(_, count)| count).sum::<u64>() {
         0 if named.is_empty() => return Status::Fine,
         0 => {}

@@ -194,7 +194,7 @@ fn csv_line(finding: Finding, lines: &mut Vec<u8>) {
 }
 
 fn text_line(finding: Finding, lines: &mut Vec<u8>) {
-    lines.extend(terminal::describe(&finding).bytes().chain([b'\n']));
+    lines.extend(terminal::describe(&finding, 1).bytes().chain([b'\n']));
 }
 
 fn text(report: &Report, top: usize) -> String {
@@ -258,7 +258,7 @@ impl Section<'_> {
             count_of(self.of, "")
         );
         for (first, alike) in &self.shown {
-            text += &format!("  {}\n", terminal::describe_alike(first, *alike));
+            text += &format!("  {}\n", terminal::describe(first, *alike));
         }
         text
     }

@@ -8,7 +8,7 @@ use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::Duration;
 
 use anstyle::{AnsiColor, Style};
-use boxnest_io::{Error, Finding, Report, Result, Watch, count_of, printable};
+use boxnest_io::{Error, Finding, Report, Result, Watch, count_of, likewise, printable};
 use indicatif::{ProgressBar, ProgressStyle};
 
 pub const GOOD: Style = AnsiColor::Green.on_default().bold();
@@ -44,16 +44,9 @@ pub fn hint(text: impl Display) {
     tell(NOTE, "hint: ", text);
 }
 
-/// Where a record is, what it is called, and what became of it.
-pub fn describe(finding: &Finding) -> String {
-    let title = finding.title();
-    let comma = if title.is_empty() { "" } else { ", " };
-    printable(&format!("{}{comma}{title}: {}", finding.place(), finding.explanation()))
-}
-
 /// Describes the first of `count` records that have the same fault, and counts the others.
-pub fn describe_alike(first: &Finding, count: u64) -> String {
-    describe(first) + &likewise(count, "more record")
+pub fn describe(first: &Finding, count: u64) -> String {
+    printable(&first.describe(count))
 }
 
 /// Says an error of any number of lines.
@@ -72,10 +65,6 @@ pub fn failures(report: &Report) -> impl ExactSizeIterator<Item = Vec<String>> {
         }
         lines
     })
-}
-
-fn likewise(count: u64, noun: &str) -> String {
-    if count > 1 { format!(" (likewise {})", count_of(count - 1, noun)) } else { String::new() }
 }
 
 /// How the input was understood.

@@ -6,7 +6,7 @@ use boxnest::{Aabb, Role, Tile};
 use boxnest_io::{Bounds, Error, Problem, Result, TileOptions, output_for_lines, parse_box};
 
 use crate::args::FindTile;
-use crate::filter::name_invalid_records;
+use crate::filter::{name_invalid_records, name_invalid_records_of_pipes};
 use crate::signals::tidy_up_on_signals;
 use crate::{Status, terminal};
 
@@ -54,11 +54,12 @@ fn of_records(
     let paths = std::slice::from_ref(inner);
     let output = output_for_lines(output.as_deref(), *json, &options.inputs(paths))?;
     let shows_progress = !quiet && !output.is_terminal();
+    name_invalid_records_of_pipes(paths, &options.watch);
     let run = || {
         boxnest_io::tile(paths, options, TileOptions { json: *json, max_zoom: *max_zoom }, output)
     };
     let report = terminal::with_progress(paths, &options.watch, shows_progress, run)?;
-    let status = name_invalid_records(&report);
+    let status = name_invalid_records(&report, &options.watch);
     if !quiet {
         terminal::say_summary(&report);
     }

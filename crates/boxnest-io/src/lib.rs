@@ -29,23 +29,23 @@ pub use command::{
     JoinOptions, Listing, Show, TileOptions, filter, join, output_for_lines, scan, split, tile,
 };
 pub use decode::geometry::wkb::is_rectangle as wkb_is_rectangle;
-pub use decode::table::rows::find_columns;
+pub use decode::table::in_memory::{ColumnSample, TableReading, read_table};
 pub use format::{is_report, names as format_names};
 pub use model::{
     Bounds, BoxFormat, ByEdge, Code, Error, ErrorKind, Message, NO_BOX, Outcome, Parsed, Photo,
-    Problem, Result, Watch, failed_bits, limits, side, union,
+    Problem, Result, Watch, failed_bits, limits, mixed_units, side, union,
 };
 pub use report::{
     Cell, Conclusion, Counts, Depth, Finding, Overview, PhotoSummary, Photos, ReadAs, Report,
-    Spread, end_of_path, table_columns,
+    Spread, end_of_path, likewise, table_columns,
 };
 pub use sink::{Filtered, Output, Pending, header_row, printable, write_row};
 pub use source::{Pixels, discard_unfinished_outputs};
 pub use value::number::{Number, count_of};
 pub use value::{
-    Against, FilterOptions, OUTPUT_HEADING, Options, RuleOptions, Tolerance, Value, four_of,
-    heights_of, parse_box, parse_delimiter, parse_encoding, parse_keep, parse_share, parse_size,
-    thread_count,
+    Against, FilterOptions, OUTPUT_HEADING, Options, RuleOptions, Tolerance, Value, check_heights,
+    four_of, heights_of, parse_box, parse_delimiter, parse_encoding, parse_keep, parse_share,
+    parse_size, thread_count,
 };
 
 /// Gives the fuzzer the parsers of single values.

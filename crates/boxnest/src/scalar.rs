@@ -29,6 +29,12 @@ pub trait Sealed: Sized {
     fn as_f64(_values: &[Self]) -> Option<&[f64]> {
         None
     }
+
+    /// The same values, if this type is `f32`.
+    #[inline(always)]
+    fn as_f32(_values: &[Self]) -> Option<&[f32]> {
+        None
+    }
 }
 
 /// False for NaN and the infinities.
@@ -61,10 +67,9 @@ macro_rules! scalars {
                 self as f32
             }
 
-fn share(part: [Self; 2], whole: [Self; 2]) -> f64 {
-let [$a, $b] = [part, whole];
-$share
-}
+            fn share($a: [Self; 2], $b: [Self; 2]) -> f64 {
+                $share
+            }
         }
 
         impl Scalar for $t {
@@ -84,7 +89,12 @@ scalars!(f64 {
         Some(values)
     }
 } => f64, |a, b| Some(decimal::add(a, -b)).filter(|margin| margin.is_finite()), share_of_floats(a, b));
-scalars!(f32 => f64, |a, b| Some(f64::from(a) - f64::from(b)), share_of_floats(a.map(f64::from), b.map(f64::from)));
+scalars!(f32 {
+    #[inline(always)]
+    fn as_f32(values: &[f32]) -> Option<&[f32]> {
+        Some(values)
+    }
+} => f64, |a, b| Some(f64::from(a) - f64::from(b)), share_of_floats(a.map(f64::from), b.map(f64::from)));
 scalars!(i8, i16, i32, i64, isize, u8, u16, u32, u64, usize => i128, |a, b| Some(a as i128 - b as i128), share_of_integers!(a, b));
 scalars!(i128 => i128, |a, b| a.checked_sub(b), share_of_integers!(a, b));
 scalars!(u128 => i128, |a, b| if a >= b {

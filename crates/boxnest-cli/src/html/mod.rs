@@ -133,7 +133,7 @@ fn sections(options: &Options, report: &Report) -> String {
     html += &cards::section(report);
 
     let invalid =
-        report.causes.iter().map(|(first, count)| escape(terminal::describe_alike(first, *count)));
+        report.causes.iter().map(|(first, count)| escape(terminal::describe(first, *count)));
     let folded: u64 = report.causes.iter().map(|(_, count)| count - 1).sum();
     html + &list("Invalid records", invalid, report.counts.invalid - folded)
 }

@@ -62,6 +62,20 @@ pub fn looks_like_degrees(bounds: Bounds) -> bool {
     bounds.iter().zip([181.0, 91.0, 181.0, 91.0]).all(|(bound, limit)| bound.abs() <= limit)
 }
 
+/// Says so if most of these inners look like metres and their outer like degrees, or the other way round.
+pub fn mixed_units(outer: Bounds, inners: &[Bounds]) -> Option<&'static str> {
+    let are_most = |looks: fn(Bounds) -> bool| {
+        2 * inners.iter().filter(|&&it| looks(it)).count() > inners.len()
+    };
+    if looks_like_degrees(outer) && are_most(looks_like_metres) {
+        return Some("the inners look like metres and the outer like degrees");
+    }
+    // Small boxes near the origin are ordinary in a large image, which contains them.
+    let misses_origin = outer[0] > 0.0 || outer[1] > 0.0 || outer[2] < 0.0 || outer[3] < 0.0;
+    let is_reverse = misses_origin && looks_like_metres(outer) && are_most(looks_like_degrees);
+    is_reverse.then_some("the inners look like degrees and the outer like metres")
+}
+
 pub fn looks_like_metres(bounds: Bounds) -> bool {
     (5e3..4.1e7).contains(&bounds.iter().fold(0.0, |most, bound| bound.abs().max(most)))
 }

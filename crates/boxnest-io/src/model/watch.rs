@@ -2,7 +2,7 @@
 
 use super::error::{Error, ErrorKind, Result};
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 
 /// Lets another thread follow a run, and stop it.
 #[derive(Debug, Default)]
@@ -10,6 +10,8 @@ pub struct Watch {
     pub bytes: AtomicU64,
     pub records: AtomicU64,
     cancelled: AtomicBool,
+    /// If this is set, it is told of invalid records as they are met.
+    pub tell_invalid: OnceLock<fn(String)>,
 }
 
 impl Watch {

@@ -8,7 +8,7 @@ use boxnest::{Edge, Relation, Verdict};
 
 use crate::check::Batch;
 use crate::model::{Bounds, Domain, Outcome, Photo, Problem, is_box, side};
-use crate::value::Number;
+use crate::value::{Number, count_of};
 use std::borrow::Cow;
 
 #[derive(Clone, Debug, Default)]
@@ -97,6 +97,19 @@ impl Finding {
             Some(line) => format!("{}:{line}, record {}", self.file, self.record),
             None => format!("{}, record {}", self.file, self.record),
         }
+    }
+
+    /// Where the record is, what it is called, and what became of it. It stands for `alike` records with
+    /// the same fault.
+    pub fn describe(&self, alike: u64) -> String {
+        let title = self.title();
+        let comma = if title.is_empty() { "" } else { ", " };
+        format!(
+            "{}{comma}{title}: {}{}",
+            self.place(),
+            self.explanation(),
+            likewise(alike, "more record")
+        )
     }
 
     /// What a person would call the record: its kind, id, text and image.
@@ -190,4 +203,9 @@ pub fn end_of_path(path: &str, characters: usize) -> Cow<'_, str> {
         Some((at, cut)) => format!("…{}", &path[at + cut.len_utf8()..]).into(),
         None => path.into(),
     }
+}
+
+/// What follows the first of `count` things that are alike.
+pub fn likewise(count: u64, noun: &str) -> String {
+    if count > 1 { format!(" (likewise {})", count_of(count - 1, noun)) } else { String::new() }
 }

@@ -36,7 +36,7 @@ pub struct Tally {
     pub(super) worst: Worst,
     pub(super) invalid: Vec<Finding>,
     /// Each reason why records are invalid, with the first that has it and their number.
-    pub(super) causes: Vec<(Finding, u64)>,
+    pub causes: Vec<(Finding, u64)>,
     pub(super) unchecked: UncheckedSet,
     pub(super) other_readings: BTreeSet<String>,
     /// The kinds of the records that `--only` left out.

@@ -68,6 +68,9 @@ impl<'a, P> Collector<'a, P> {
     /// Returns whether the run goes on.
     pub fn take_piece(&mut self, tally: Option<Tally>, piece: &mut P) -> ControlFlow<()> {
         if let Some(tally) = tally {
+            if let Some(tell) = self.watch.tell_invalid.get() {
+                tally.causes.iter().for_each(|(first, count)| tell(first.describe(*count)));
+            }
             self.report.add(tally, self.threshold);
         }
         let result = self.receiver.take(piece);

@@ -2,16 +2,17 @@
 
 use std::collections::VecDeque;
 use std::fs::File;
-use std::io::{self, BufRead, BufReader, Read, Write};
+use std::io::{self, BufReader, Read, Write};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::atomic::AtomicU64;
 
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use flate2::bufread::MultiGzDecoder;
 
+use super::counting::{Copied, Counted, Counter};
 use super::folder::lower_case_name;
-use super::pipe::{Deadline, Pipe, standard_input};
+use super::pipe::{Patience, Pipe, Waiting, standard_input};
 use super::temporary::TemporaryFolder;
 use crate::model::{Chunk, Content, Error, ErrorKind, Result, Watch, limits, message};
 use encoding_rs::Encoding;
@@ -19,6 +20,8 @@ use std::borrow::Cow;
 
 /// The size that chunks aim for: many records, yet within a core's cache.
 pub const CHUNK_BYTES: usize = if cfg!(fuzzing) { 192 } else { 256 << 10 };
+
+const GZIP_MAGIC: &[u8] = b"\x1f\x8b";
 
 pub const BOM: &[u8] = b"\xef\xbb\xbf";
 
@@ -57,8 +60,11 @@ pub struct Input {
     /// The size on disk. Pipes have none.
     size: Option<u64>,
     is_packed: bool,
-    /// When to stop waiting for more from a pipe. A file has no deadline.
-    deadline: Option<Deadline>,
+    /// This is set for a pipe, which is not always waited for.
+    patience: Option<Patience>,
+    /// This is set while the reader is a bare file, whose bytes `fill` must count. The standard library
+    /// reads a bare file into fresh memory, but zeroes that memory first for any reader of ours.
+    counter: Option<Counter>,
     /// The bytes that have come from the file or the pipe.
     taken: Arc<AtomicU64>,
     /// What the text came in, where that is not UTF-8.
@@ -90,38 +96,35 @@ impl Input {
         } else {
             Some(file.metadata()?).filter(|it| it.is_file()).map(|it| it.len())
         };
-        let deadline = size.is_none().then(Deadline::default);
-        let source: Box<dyn Read + Send> = match deadline.clone() {
-            Some(deadline) => Box::new(Pipe { file, deadline }),
+        let patience = size.is_none().then(Patience::default);
+        let reader: Box<dyn Read + Send> = match patience.clone() {
+            Some(patience) => Box::new(Pipe { file, patience }),
             None => Box::new(file),
         };
-        let taken = Arc::<AtomicU64>::default();
-        // The buffer is zeroed, which is much of the cost of a small file.
-        let buffer = size.filter(|&size| size > 0).map_or(8192, |size| size.min(8191) as usize + 1);
-        let mut source = BufReader::with_capacity(
-            buffer,
-            Counted { source, size: size.unwrap_or(0), taken: taken.clone(), watch: watch.clone() },
+        // The byte to spare lets one read show that a small file has ended.
+        let window = Vec::with_capacity(
+            size.map_or(0, |size| (size as usize).saturating_add(1).min(CHUNK_BYTES)),
         );
-        let is_packed = source.fill_buf()?.starts_with(b"\x1f\x8b");
-        let reader: Box<dyn Read + Send> =
-            if is_packed { Box::new(MultiGzDecoder::new(source)) } else { Box::new(source) };
-        let window = Vec::with_capacity(size.map_or(0, |size| (size as usize).min(CHUNK_BYTES)));
-        let deadline = deadline.filter(|_| !is_packed);
-        let mut input = Self {
-            reader,
-            size,
-            is_packed,
-            taken,
-            deadline,
-            ended: false,
-            ..Self::of(path, window)
-        };
+        let mut input = Self { reader, size, patience, ended: false, ..Self::of(path, window) };
+        input.counter = Some(Counter {
+            size: size.unwrap_or(0),
+            taken: input.taken.clone(),
+            watch: watch.clone(),
+        });
+        input.fill(if size.is_some() { CHUNK_BYTES } else { GZIP_MAGIC.len() })?;
+        if input.window.starts_with(GZIP_MAGIC) {
+            let packed = BufReader::new(input.take_all());
+            input.reader = Box::new(MultiGzDecoder::new(packed));
+            input.is_packed = true;
+            input.patience = None;
+        }
+        let mut seen = 0;
         loop {
-            let seen = input.window.len();
-            if input.fill_for_a_while()? || (input.window.len() > seen && is_enough(&input.window))
-            {
+            let is_full = input.fill_waiting(Waiting::a_short_while())?;
+            if is_full || (input.window.len() > seen && is_enough(&input.window)) {
                 return Ok(input);
             }
+            seen = input.window.len();
             watch.fail_if_cancelled()?;
         }
     }
@@ -138,9 +141,25 @@ impl Input {
             size: None,
             is_packed: false,
             taken,
-            deadline: None,
+            patience: None,
+            counter: None,
             encoding: None,
         }
+    }
+
+    /// Takes the reader, to wrap another around it.
+    fn take_reader(&mut self) -> Box<dyn Read + Send> {
+        let source = std::mem::replace(&mut self.reader, Box::new(io::empty()));
+        match self.counter.take() {
+            Some(counter) => Box::new(Counted { source, counter }),
+            None => source,
+        }
+    }
+
+    /// Takes the window and all that follows it, to decode them.
+    fn take_all(&mut self) -> impl Read + use<> {
+        self.ended = false;
+        io::Cursor::new(std::mem::take(&mut self.window)).chain(self.take_reader())
     }
 
     /// From here on the window holds UTF-8. A byte order mark overrules what is `declared`.
@@ -149,11 +168,10 @@ impl Input {
         self.encoding = marked.or(declared).filter(|&encoding| encoding != encoding_rs::UTF_8);
         if self.encoding.is_some() {
             let is_live = !self.ended && self.window.len() < CHUNK_BYTES;
-            let bytes = io::Cursor::new(std::mem::take(&mut self.window)).chain(self.reader);
-            let text = DecodeReaderBytesBuilder::new().encoding(self.encoding).build(bytes);
+            let text =
+                DecodeReaderBytesBuilder::new().encoding(self.encoding).build(self.take_all());
             self.reader = Box::new(text);
-            self.ended = false;
-            while !(self.fill_for_a_while()? || is_live) {}
+            while !(self.fill_waiting(Waiting::a_short_while())? || is_live) {}
         }
         Ok(self)
     }
@@ -174,23 +192,26 @@ impl Input {
 
     /// Reads until the window holds `len` bytes, or the input ends.
     pub fn fill(&mut self, len: usize) -> Result<()> {
-        if !self.ended && self.window.len() < len {
-            let wanted = len - self.window.len();
-            let got = (&mut self.unread)
-                .chain(&mut self.reader)
-                .take(wanted as u64)
-                .read_to_end(&mut self.window)?;
-            self.ended = got < wanted;
+        if self.ended || self.window.len() >= len {
+            return Ok(());
         }
-        Ok(())
+        let counted_before = self.window.len() + self.unread.len();
+        let wanted = (len - self.window.len()) as u64;
+        let read =
+            (&mut self.unread).chain(&mut self.reader).take(wanted).read_to_end(&mut self.window);
+        self.ended = read.is_ok() && self.window.len() < len;
+        if let Some(counter) = &self.counter {
+            counter.note(self.window.len() + self.unread.len() - counted_before, self.ended)?;
+        }
+        Ok(read.map(drop)?)
     }
 
-    /// Fills the window for a chunk, and returns whether that is done. A pipe is not waited for long.
-    fn fill_for_a_while(&mut self) -> Result<bool> {
-        let Some(deadline) = self.deadline.clone() else {
+    /// Fills the window for a chunk, and returns whether that is done. Only a pipe heeds `waiting`.
+    fn fill_waiting(&mut self, waiting: Waiting) -> Result<bool> {
+        let Some(patience) = self.patience.clone() else {
             return self.fill(CHUNK_BYTES).map(|()| true);
         };
-        match deadline.during(|| self.fill(CHUNK_BYTES)) {
+        match patience.during(waiting, || self.fill(CHUNK_BYTES)) {
             Err(error) if error.kind == ErrorKind::Io(io::ErrorKind::TimedOut) => Ok(false),
             result => result.map(|()| true),
         }
@@ -247,8 +268,11 @@ impl Input {
         last_boundary: impl Fn(&[u8]) -> Option<usize>,
     ) -> Result<bool> {
         self.borrow_memory(chunk);
+        // Whole records may be in the window already, and then nothing is waited for.
+        let mut waiting = if self.window.is_empty() { Waiting::Once } else { Waiting::Never };
         let len = loop {
-            let is_full = self.fill_for_a_while()?;
+            let is_full = self.fill_waiting(waiting)?;
+            waiting = Waiting::Once;
             if self.ended {
                 break self.window.len();
             }
@@ -271,7 +295,7 @@ impl Input {
         let path = folder.join("input");
         let mut copy = File::create(&path)?;
         copy.write_all(&self.window)?;
-        let reader = std::mem::replace(&mut self.reader, Box::new(io::empty()));
+        let reader = self.take_reader();
         self.reader = Box::new(Copied { reader, copy, len: 0, taken: self.taken.clone() });
         Ok(Stored { path, copy: Some(folder) })
     }
@@ -291,47 +315,4 @@ pub fn extension(path: &Path) -> String {
     let name = lower_case_name(path);
     let name = name.strip_suffix(".gz").unwrap_or(&name);
     name.rsplit_once('.').map_or("", |(_, extension)| extension).to_owned()
-}
-
-struct Counted {
-    source: Box<dyn Read + Send>,
-    /// What the file had when it was opened.
-    size: u64,
-    taken: Arc<AtomicU64>,
-    watch: Arc<Watch>,
-}
-
-impl Read for Counted {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let len = self.source.read(buffer)?;
-        let taken = self.taken.fetch_add(len as u64, Ordering::Relaxed);
-        if len == 0 && taken < self.size && !buffer.is_empty() {
-            return Err(io::Error::other(
-                "the file shrank while it was read; run again when it is whole",
-            ));
-        }
-        self.watch.bytes.fetch_add(len as u64, Ordering::Relaxed);
-        Ok(len)
-    }
-}
-
-struct Copied {
-    reader: Box<dyn Read + Send>,
-    copy: File,
-    len: u64,
-    taken: Arc<AtomicU64>,
-}
-
-impl Read for Copied {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let len = self.reader.read(buffer)?;
-        let (least, ratio) = limits::UNPACKED;
-        self.len += len as u64;
-        if self.len > least.max(ratio * self.taken.load(Ordering::Relaxed)) {
-            return Err(io::Error::other(format!(
-                "it unpacks to more than the limit of {ratio} times its size; if that is right, unpack it first"
-            )));
-        }
-        self.copy.write_all(&buffer[..len]).map(|()| len)
-    }
 }

@@ -1,5 +1,6 @@
 //! Files, folders and gzip, and the one place where bytes become text.
 
+mod counting;
 mod folder;
 mod input;
 mod namesakes;

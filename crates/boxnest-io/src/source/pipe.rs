@@ -7,38 +7,60 @@ use std::time::{Duration, Instant};
 
 use crate::model::lock;
 
-/// How long lines may gather before they are checked.
+/// How long the first lines may gather, since they show how the stream is to be read.
 const PATIENCE: Duration = Duration::from_millis(15);
 
-/// The time after which a pipe's reads fail as timed out, if there is one.
-#[derive(Clone, Default)]
-pub struct Deadline(Arc<Mutex<Option<Instant>>>);
+/// How long a pipe's reads wait, before they fail as timed out.
+#[derive(Clone, Copy, Default)]
+pub enum Waiting {
+    #[default]
+    Forever,
+    Until(Instant),
+    /// The next read waits for its bytes, and those after it not at all.
+    Once,
+    Never,
+}
 
-impl Deadline {
-    /// Runs `read`, which finds the pipe timed out after a short while.
-    pub fn during<T>(&self, read: impl FnOnce() -> T) -> T {
-        *lock(&self.0) = Some(Instant::now() + PATIENCE);
+impl Waiting {
+    pub fn a_short_while() -> Self {
+        Self::Until(Instant::now() + PATIENCE)
+    }
+}
+
+/// Tells a pipe how to wait, through any readers that are wrapped around it.
+#[derive(Clone, Default)]
+pub struct Patience(Arc<Mutex<Waiting>>);
+
+impl Patience {
+    pub fn during<T>(&self, waiting: Waiting, read: impl FnOnce() -> T) -> T {
+        *lock(&self.0) = waiting;
         let result = read();
-        *lock(&self.0) = None;
+        *lock(&self.0) = Waiting::Forever;
         result
     }
 }
 
 pub struct Pipe {
     pub file: File,
-    pub deadline: Deadline,
+    pub patience: Patience,
 }
 
 impl Read for Pipe {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let left = lock(&self.deadline.0)
-            .map(|deadline| deadline.saturating_duration_since(Instant::now()));
-        match left {
-            Some(left) if left.is_zero() || !has_more(&self.file, left)? => {
-                Err(io::ErrorKind::TimedOut.into())
+        let mut waiting = lock(&self.patience.0);
+        let is_ready = match *waiting {
+            Waiting::Forever => true,
+            Waiting::Until(deadline) => {
+                let left = deadline.saturating_duration_since(Instant::now());
+                !left.is_zero() && has_more(&self.file, left)?
             }
-            _ => self.file.read(buffer),
-        }
+            Waiting::Once => {
+                *waiting = Waiting::Never;
+                true
+            }
+            Waiting::Never => has_more(&self.file, Duration::ZERO)?,
+        };
+        if is_ready { self.file.read(buffer) } else { Err(io::ErrorKind::TimedOut.into()) }
     }
 }
 
@@ -60,8 +82,8 @@ fn has_more(file: &File, within: Duration) -> io::Result<bool> {
     Ok(poll(&mut [PollFd::new(file, PollFlags::IN)], Some(&within))? > 0)
 }
 
-/// Here a read waits for the next bytes, and only then is the time looked at.
+/// Here it cannot be known, so a read that may wait at all waits for the next bytes.
 #[cfg(windows)]
-fn has_more(_: &File, _: Duration) -> io::Result<bool> {
-    Ok(true)
+fn has_more(_: &File, within: Duration) -> io::Result<bool> {
+    Ok(!within.is_zero())
 }

@@ -21,7 +21,8 @@ fn at_level<T: Scalar>(
 ) {
     #[cfg(target_arch = "x86_64")]
     if let (Some(avx2), None) = (level.as_avx2(), level.as_avx512())
-        && let (Some(View::One(outer)), Some(wide)) = (outers.as_f64(), inners.as_f64())
+        && let (Some(View::One(outer)), Some(wide)) =
+            (outers.cast(T::as_f64), inners.cast(T::as_f64))
     {
         let done = super::avx2::fill(avx2, outer, wide, bits);
         return portable::fill(outers, inners.slice(done..bits.len()), &mut bits[done..]);

@@ -63,8 +63,8 @@ impl<'a, T: Scalar> Columns<'a, T> {
 pub trait Outers<T: Scalar>: Viewed<T> {}
 
 /// A list of boxes: [`Columns`], or a reference to a slice, array or `Vec` of
-/// `[min_x, min_y, max_x, max_y]` rows, which need not be valid, or of [`Aabb`]s (in an array, up to 16).
-/// This trait is sealed.
+/// `[min_x, min_y, max_x, max_y]` rows, which need not be valid. The items may also be
+/// `[[min_x, min_y], [max_x, max_y]]` or [`Aabb`]s, in an array up to 16 of them. This trait is sealed.
 pub trait Boxes<T: Scalar>: Outers<T> {}
 
 pub trait Viewed<T: Scalar> {
@@ -98,16 +98,15 @@ impl<'a, T: Scalar> View<'a, T> {
         copies
     }
 
-    #[cfg(all(feature = "std", target_arch = "x86_64"))]
+    /// The same boxes as another type, if `cast` finds that their numbers are of that type already.
+    #[cfg(feature = "std")]
     #[inline(always)]
-    pub(super) fn as_f64(self) -> Option<View<'a, f64>> {
+    pub(super) fn cast<U: Scalar>(self, cast: fn(&[T]) -> Option<&[U]>) -> Option<View<'a, U>> {
         Some(match self {
             Self::Valid(_) => return None,
-            Self::One(only) => View::One(*T::as_f64(&only)?.first_chunk()?),
-            Self::Rows(rows) => View::Rows(T::as_f64(rows.as_flattened())?.as_chunks().0),
-            Self::Columns([a, b, c, d]) => {
-                View::Columns([T::as_f64(a)?, T::as_f64(b)?, T::as_f64(c)?, T::as_f64(d)?])
-            }
+            Self::One(only) => View::One(*cast(&only)?.first_chunk()?),
+            Self::Rows(rows) => View::Rows(cast(rows.as_flattened())?.as_chunks().0),
+            Self::Columns([a, b, c, d]) => View::Columns([cast(a)?, cast(b)?, cast(c)?, cast(d)?]),
         })
     }
 
@@ -170,8 +169,19 @@ boxes!([] & [Aabb<T>], |boxes| View::Valid(boxes));
 #[cfg(feature = "std")]
 boxes!([] &Vec<Aabb<T>>, |boxes| View::Valid(boxes));
 
+boxes!([] & [[[T; 2]; 2]], |corners| of_corners(corners));
+#[cfg(feature = "std")]
+boxes!([] &Vec<[[T; 2]; 2]>, |corners| of_corners(corners));
+
+fn of_corners<T: Scalar>(corners: &[[[T; 2]; 2]]) -> View<'_, T> {
+    View::Rows(corners.as_flattened().as_flattened().as_chunks().0)
+}
+
 // Not for every length, so that `&[]` still has only one meaning.
 macro_rules! arrays {
-    ($($len:literal)+) => {$(boxes!([] &[Aabb<T>; $len], |boxes| View::Valid(*boxes));)+};
+    ($($len:literal)+) => {$(
+        boxes!([] &[Aabb<T>; $len], |boxes| View::Valid(*boxes));
+        boxes!([] &[[[T; 2]; 2]; $len], |corners| of_corners(*corners));
+    )+};
 }
 arrays!(1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16);

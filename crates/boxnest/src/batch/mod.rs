@@ -1,6 +1,6 @@
 //! Many boxes at once, as raw numbers that need not be valid.
 //!
-//! The inners are rows (`&[[T; 4]]` or `&[Aabb<T>]`) or [`Columns`].
+//! The inners are rows (`&[[T; 4]]`, `&[[[T; 2]; 2]]` or `&[Aabb<T>]`) or [`Columns`].
 //! The outer is one [`Aabb`](crate::Aabb), or as
 //! many rows or columns as there are inners. Every box is validated on the way, and a pair with an
 //! invalid box is marked apart from both verdicts. Nothing is allocated.
@@ -32,8 +32,14 @@ mod avx2;
 mod kernel;
 mod layout;
 mod portable;
+#[cfg(feature = "std")]
+mod select;
+#[cfg(feature = "std")]
+mod select_f32;
 
 pub use layout::{Boxes, Columns, LengthMismatch, Outers};
+#[cfg(feature = "std")]
+pub use select::{Select, select};
 
 use crate::rule;
 use crate::scalar::Scalar;

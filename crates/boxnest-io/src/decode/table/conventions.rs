@@ -147,7 +147,6 @@ impl Plan {
     }
 
     /// Whether anything is still to be learnt from the first rows.
-    #[allow(dead_code, reason = "only an optional format asks")]
     pub fn depends_on_rows(&self) -> bool {
         self.loose_size.is_some() || self.has_top_and_bottom() || self.rivals.are_any()
     }

@@ -3,6 +3,7 @@
 pub mod columns;
 pub mod conventions;
 mod given;
+pub mod in_memory;
 pub mod names;
 pub mod place;
 pub mod plan;

@@ -6,43 +6,17 @@ use boxnest::Role;
 use rustc_hash::FxBuildHasher;
 
 use super::place::{BoxColumns, FrameColumns};
-use super::plan::{Plan, Standing, joined};
+use super::plan::Plan;
 use super::row::Row;
 use crate::decode::geometry::shape::Shape;
 use crate::model::{
-    Bounds, BoxFormat, Cause, Code, Context, Domain, Error, FileInfo, Frame, Offer, Parsed,
-    Problem, Record, Records, Result, Span, Text, Unchecked, WrittenBox,
+    Bounds, BoxFormat, Cause, Code, Context, Domain, FileInfo, Frame, Offer, Parsed, Problem,
+    Record, Records, Result, Span, Text, Unchecked, WrittenBox,
 };
-use crate::value::{Against, ReadOptions, Request, Value, check_heights, four_of, frame_of_size};
+use crate::value::{Request, Value, check_heights, four_of, frame_of_size};
 
 pub fn key_of(bytes: &[u8]) -> u64 {
     FxBuildHasher.hash_one(bytes)
-}
-
-/// The columns of a data frame that hold its boxes: four, or one that holds whole ones.
-pub fn find_columns(
-    names: Vec<String>,
-    role: Role,
-    box_format: Option<BoxFormat>,
-) -> Result<Option<(Vec<usize>, BoxFormat)>> {
-    let read = ReadOptions { box_format, ..ReadOptions::default() };
-    let plan = |against| {
-        Plan::new(names.clone(), &Request { read: read.clone(), against, ..Request::default() })
-    };
-    let own = if role == Role::Outer { plan(Against::Own).ok() } else { None };
-    let place = match own.map_or_else(|| plan(Against::Given), Ok) {
-        Ok(plan) if plan.is_outline => return Ok(None),
-        Ok(Plan { frame: Some(FrameColumns::Box(place)), .. }) => place,
-        Ok(plan) if plan.rivals.standing == Standing::Tied => {
-            let places = plan.rivals.named.iter().take(1).chain([&plan.inner]).rev();
-            let both: Vec<_> = places.map(|place| joined(&plan.names, place.columns())).collect();
-            let both = both.join(" and ");
-            return Err(Error::new(format!("two readings fit, {both}; select the columns to use")));
-        }
-        Ok(plan) => plan.inner,
-        Err(_) => return Ok(None),
-    };
-    Ok(Some((place.columns().into(), place.format())))
 }
 
 /// What a run needs of each row, beyond its box.

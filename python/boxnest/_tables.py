@@ -1,0 +1,129 @@
+"""Data frames and their like, whose columns are found as those of a file are."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from itertools import islice
+from typing import Any
+
+import numpy as np
+
+from . import _core
+from ._boxes import Role
+from ._numbers import as_array, is_missing
+
+# Each column, after its name.
+Table = list[tuple[str, Any]]
+
+# The rows that show which convention a table follows, as in a file.
+SAMPLE = 1000
+
+
+def named_columns(table: Any) -> Table | None:
+    if isinstance(table, Mapping):
+        return [(str(name), _as_column(column)) for name, column in table.items()]
+    if hasattr(table, "column_names"):  # An Arrow table or record batch.
+        return list(zip(table.column_names, table.columns, strict=True))
+    if hasattr(table, "columns"):
+        if hasattr(table, "items"):
+            return [(str(name), column) for name, column in table.items()]
+        return [(str(name), table[name]) for name in table.columns]
+    if fields := getattr(getattr(table, "type", None), "names", None):  # An Arrow struct.
+        return list(zip(fields, table.flatten(), strict=True))
+    if isinstance(table, np.ndarray) and table.dtype.names:
+        return [(name, table[name]) for name in table.dtype.names]
+    return None
+
+
+def _as_column(values: Any) -> Any:
+    return values if isinstance(values, (list, tuple)) or np.ndim(values) else [values]
+
+
+def labelled_row(row: Any) -> Table | None:
+    """One row of a table, as a table: a pandas Series, a named tuple or a NumPy record."""
+    if isinstance(row, tuple):
+        labels = getattr(row, "_fields", ())
+    elif isinstance(row, np.void):
+        labels = row.dtype.names or ()
+    else:
+        labels = row.index if hasattr(row, "iloc") else ()
+    if not len(labels) or not all(isinstance(label, str) for label in labels):
+        return None
+    values = list(row)
+    # A column of geometries or of boxes may have names for its rows too.
+    if all(hasattr(value, "bounds") or np.ndim(value) for value in values):
+        return None
+    return [(label, [value]) for label, value in zip(labels, values, strict=True)]
+
+
+def _first_cells(column: Any, count: int) -> list[Any]:
+    cells = islice(iter(column), count)
+    return [cell.as_py() if hasattr(cell, "as_py") else cell for cell in cells]
+
+
+def _numbers_in(cell: Any) -> list[float]:
+    if isinstance(cell, (int, float)):
+        return [cell]
+    try:
+        return [] if is_missing(cell) else list(np.asarray(cell, float).ravel()[:9].tolist())
+    except (TypeError, ValueError):
+        return []
+
+
+def _with_members(table: Table) -> Table:
+    """The members of a column of objects count as `column.member`, as they do in JSON."""
+    members = []
+    for name, column in table:
+        first = next(iter(_first_cells(column, 1)), None)
+        if isinstance(first, Mapping):
+            cells = [
+                cell if isinstance(cell, Mapping) else {}
+                for cell in _first_cells(column, len(column))
+            ]
+            members += [(f"{name}.{key}", [cell.get(key) for cell in cells]) for key in first]
+    return table + members
+
+
+@dataclass(frozen=True)
+class TableReading:
+    """The columns that hold a table's boxes: one, four, or eight for four corners."""
+
+    columns: list[Any]
+    format: str
+    is_point: bool
+    # Where the one column has each of the four numbers.
+    order: list[int]
+    heights: Table
+
+    @staticmethod
+    def of(table: Table, role: Role, box_format: str | None) -> TableReading | None:
+        def read(table: Table) -> TableReading | None:
+            def sample(column: int) -> list[list[float]]:
+                return [_numbers_in(cell) for cell in _first_cells(table[column][1], SAMPLE)]
+
+            found = _core.read_table(
+                [name for name, _ in table], role == "outer", box_format, sample
+            )
+            if found is None:
+                return None
+            which, found_format, order, heights = found
+            return TableReading(
+                columns=[table[column][1] for column in which],
+                format=found_format,
+                is_point=len(which) == 4 and which[:2] == which[2:],
+                order=order,
+                heights=[table[column] for column in heights or []],
+            )
+
+        return read(table) or read(_with_members(table))
+
+    def whole_boxes(self) -> Any:
+        """The one column, with its numbers in their usual order."""
+        [column] = self.columns
+        if self.order == sorted(self.order):
+            return column
+        # The service that has this order writes its numbers as text.
+        blank = [np.nan] * 4
+        rows = [blank if is_missing(cell) else cell for cell in as_array(column).tolist()]
+        return np.array(rows, float).reshape(-1, 4)[:, self.order]

@@ -36,7 +36,9 @@ impl Sides {
             None => plain::many(outers, outer_format)?,
         };
         let tolerance = plain::tolerance(tolerance)?;
-        outers.iter_mut().for_each(|outer| *outer = tolerance.widen(*outer));
+        if !tolerance.is_zero() {
+            outers.iter_mut().for_each(|outer| *outer = tolerance.widen(*outer));
+        }
         Some(Self { outers, inners })
     }
 
@@ -115,16 +117,20 @@ pub fn quick_join<'py>(
     if outers.len() * inners.len() > MOST_PAIRS {
         return None;
     }
-    let mut found = [Vec::with_capacity(4 * inners.len()), Vec::with_capacity(4 * inners.len())];
+    let mut outer_numbers = Vec::with_capacity(4 * inners.len());
+    let mut inner_numbers = Vec::with_capacity(4 * inners.len());
+    let mut holders = vec![0; outers.len()];
     for (&inner, inner_number) in inners.iter().zip(0..) {
+        // Each number is written, and kept only if it is wanted. That needs no branch.
+        let mut count = 0;
         for (&outer, outer_number) in outers.iter().zip(0..) {
-            if unchecked_verdict(outer, inner).contains() {
-                found[0].push(outer_number);
-                found[1].push(inner_number);
-            }
+            holders[count] = outer_number;
+            count += usize::from(unchecked_verdict(outer, inner).contains());
         }
+        outer_numbers.extend_from_slice(&holders[..count]);
+        inner_numbers.resize(outer_numbers.len(), inner_number);
     }
-    Some(found.map(|numbers| PyArray1::from_slice(py, &numbers)).into())
+    Some((PyArray1::from_slice(py, &outer_numbers), PyArray1::from_slice(py, &inner_numbers)))
 }
 
 /// The fields of a `Verdict`, but for its edges. Those are made from `_pair` when they are first read.

@@ -23,6 +23,19 @@ pub struct SourceFile {
     pub carried: usize,
 }
 
+impl SourceFile {
+    pub(super) fn image_name<'a>(
+        &'a self,
+        records: &'a Records,
+        chunk: &'a Chunk,
+        index: usize,
+    ) -> Option<Cow<'a, str>> {
+        let image = records.contexts.of(index).image;
+        let name = self.decoder.image_name(records.bytes(image, &chunk.text));
+        name.map(Cow::from).or_else(|| records.read(image, chunk))
+    }
+}
+
 #[derive(Clone, Copy)]
 pub struct Decoded<'a> {
     pub source: &'a SourceFile,
@@ -45,9 +58,20 @@ impl Decoded<'_> {
         self.read(self.records.ids[index]).unwrap_or_else(|| self.number(index).to_string().into())
     }
 
+    /// The name of the image that the record is on, as its file gives it.
+    pub fn image(&self, index: usize) -> Option<Cow<'_, str>> {
+        self.source.image_name(self.records, self.chunk, index)
+    }
+
+    pub fn label(&self, index: usize) -> Option<Cow<'_, str>> {
+        let label = self.records.contexts.of(index).label;
+        let name = self.source.decoder.label_name(self.records.bytes(label, &self.chunk.text));
+        name.map(Cow::from).or_else(|| self.read(label))
+    }
+
     /// The image that the record is on, with the file's name.
     pub fn image_name(&self, index: usize) -> String {
-        match self.read(self.records.contexts.of(index).image) {
+        match self.image(index) {
             Some(image) => format!("{image} in {}", self.source.name),
             None => self.source.name.to_string(),
         }
@@ -80,9 +104,9 @@ impl Decoded<'_> {
         let context = self.records.contexts.of(index);
         match &self.records.fields.wanted[nth][..] {
             "page" => self.page(index).map(|page| page.to_string().into()),
-            "image" => self.read(context.image),
+            "image" => self.image(index),
             "kind" => self.read(context.kind),
-            "label" => self.read(context.label),
+            "label" => self.label(index),
             "class_name" => self.class_name(index).map(Cow::from),
             "file" => Some(stem(&self.source.name).into()),
             _ => None,

@@ -1,9 +1,10 @@
 //! Gives labels the frames of their images, in place of those that they declare.
 
+use std::borrow::Cow;
 use std::sync::Arc;
 
 use super::decoded::SourceFile;
-use crate::model::{Chunk, DescribedImage, Photo, Records, Sighting, Text, is_box};
+use crate::model::{Chunk, DescribedImage, Photo, Records, Sighting, is_box};
 use crate::source::{Lookup, PhotoFolder};
 use crate::value::Against;
 
@@ -29,15 +30,12 @@ pub fn look_at_images(
         sightings.push((index, sighting));
     }
     records.set_sightings(sightings);
-    let look = |image: &DescribedImage| match find(
-        folder,
-        source,
-        chunk,
-        records,
-        [image.folder, image.name],
-    ) {
-        Ok(photo) => found(photo, image.size),
-        Err(lost) => Sighting::Lost(lost),
+    let look = |image: &DescribedImage| {
+        let [within, name] = [image.folder, image.name].map(|text| records.read(text, chunk));
+        match find(folder, source, within, name) {
+            Ok(photo) => found(photo, image.size),
+            Err(lost) => Sighting::Lost(lost),
+        }
     };
     records.common.sightings = records.common.images.iter().map(look).collect();
 }
@@ -46,13 +44,12 @@ pub fn look_at_images(
 fn find(
     folder: &PhotoFolder,
     source: &SourceFile,
-    chunk: &Chunk,
-    records: &Records,
-    path: [Text; 2],
+    within: Option<Cow<str>>,
+    name: Option<Cow<str>>,
 ) -> Lookup {
-    let given = match path.map(|text| records.read(text, chunk)) {
-        [Some(within), Some(name)] => Some(format!("{within}/{name}").into()),
-        [_, name] => name,
+    let given = match (within, name) {
+        (Some(within), Some(name)) => Some(format!("{within}/{name}").into()),
+        (_, name) => name,
     };
     folder.find(given.as_deref(), &source.path)
 }
@@ -74,7 +71,9 @@ fn find_images(
     let boxes: Vec<_> = (0..records.contexts.len()).filter(|&i| records.has_box(i)).collect();
     let mut lookups = Vec::with_capacity(boxes.len());
     for on_one_image in boxes.chunk_by(|&a, &b| name_of(a) == name_of(b)) {
-        let lookup = find(folder, source, chunk, records, path_of(on_one_image[0]));
+        let first = on_one_image[0];
+        let within = records.read(records.contexts[first].folder, chunk);
+        let lookup = find(folder, source, within, source.image_name(records, chunk, first));
         lookups.extend(on_one_image.iter().map(|&index| (index, lookup.clone())));
     }
     lookups

@@ -30,6 +30,17 @@ pub trait Decoder: Send + Sync {
     /// An error ends the file. The records that were pushed before it still count.
     fn decode(&self, chunk: &Chunk, records: &mut Records) -> Result<()>;
 
+    /// The name of an image that records give by its id, as written. Names are looked up only for the
+    /// few records that are printed.
+    fn image_name(&self, _id: &[u8]) -> Option<&str> {
+        None
+    }
+
+    /// The same, for a label that records give by its id.
+    fn label_name(&self, _id: &[u8]) -> Option<&str> {
+        None
+    }
+
     /// The name of a class that the file's labels give by number.
     fn class_name(&self, _label: &str) -> Option<&str> {
         None

@@ -86,6 +86,26 @@ pub fn short_decimal(text: &[u8], start: usize, point: u8) -> Option<(f64, usize
     Some((f64::from_bits(magnitude.to_bits() | u64::from(negative) << 63), start + at))
 }
 
+/// The length of the `-123.456` that `text` starts with, if it is short and has no exponent. It is not converted.
+#[inline(always)]
+pub fn plain_length(text: &[u8]) -> Option<usize> {
+    let window: &[u8; 32] = text.first_chunk()?;
+    let digits_at = |at: usize| leading_digits(window, at).1;
+    let mut at = usize::from(window[0] == b'-');
+    at += Some(digits_at(at)).filter(|len| (1..8).contains(len))?;
+    if window[at] == b'.' {
+        at += 1;
+        for _ in 0..2 {
+            let len = digits_at(at);
+            at += len;
+            if len < 8 {
+                break;
+            }
+        }
+    }
+    (!window[at].is_ascii_digit() && window[at] | 0x20 != b'e').then_some(at)
+}
+
 /// The value and count of the digits, at most eight, that start at `at`.
 #[inline(always)]
 fn leading_digits(window: &[u8; 32], at: usize) -> (u64, usize) {

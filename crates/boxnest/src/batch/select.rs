@@ -67,8 +67,11 @@ fn at_level<T: Scalar>(
         let end = inners.len().min(start + BLOCK);
         let mut done = start;
         if let Some((outers, inners)) = outers.cast(T::as_f32).zip(inners.cast(T::as_f32)) {
-            done = end - (end - start) % LANES;
-            select_f32::select(level, outers, inners, start..done, wanted, &mut finds);
+            let whole_vectors = start..end - (end - start) % LANES;
+            if select_f32::select(level, outers, inners, whole_vectors.clone(), wanted, &mut finds)
+            {
+                done = whole_vectors.end;
+            }
         }
         if done < end {
             by_bits(
@@ -92,17 +95,16 @@ pub(super) struct Finds {
     pub invalid: usize,
 }
 
-/// Writes the positions of some of sixteen pairs, and returns how many those are. `first` is the first one's.
 #[inline(always)]
-pub(super) fn write_positions<S: Simd>(
-    simd: S,
-    first: usize,
-    lanes: u64,
-    positions: &mut [u32],
-) -> usize {
+pub(super) fn sixteen_from<S: Simd>(simd: S, first: usize) -> u32x16<S> {
     const STEPS: [u32; LANES] = [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15];
-    let all = u32x16::simd_from(simd, STEPS) + first as u32;
-    all.compress(mask32x16::from_bitmask(simd, lanes)).store_slice(&mut positions[..LANES]);
+    u32x16::simd_from(simd, STEPS) + first as u32
+}
+
+/// Writes those of sixteen positions that have a bit in `lanes`, and returns how many they are.
+#[inline(always)]
+pub(super) fn write_positions<S: Simd>(all: u32x16<S>, lanes: u64, positions: &mut [u32]) -> usize {
+    all.compress(mask32x16::from_bitmask(all.simd, lanes)).store_slice(&mut positions[..LANES]);
     lanes.count_ones() as usize
 }
 
@@ -146,8 +148,11 @@ fn by_bits<T: Scalar>(
 fn gather<S: Simd>(simd: S, marks: &[u8], first: usize, finds: &mut Finds) {
     for (nth, marks) in marks.chunks_exact(LANES).enumerate() {
         let lanes = u8x16::from_slice(simd, marks).simd_eq(1).to_bitmask();
-        finds.len +=
-            write_positions(simd, first + nth * LANES, lanes, &mut finds.positions[finds.len..]);
+        finds.len += write_positions(
+            sixteen_from(simd, first + nth * LANES),
+            lanes,
+            &mut finds.positions[finds.len..],
+        );
     }
 }
 
@@ -173,17 +178,19 @@ mod tests {
     fn agrees<T: Scalar + From<f32> + Into<f64>>() {
         let odd = [f32::NAN, f32::INFINITY, f32::NEG_INFINITY, f32::MAX, f32::MIN, -0.0, 9.0];
         let mut rng = fastrand::Rng::with_seed(1);
-        let mut random_box = || {
+        let mut random_box = |odd_one_in: usize| {
             let [x, y, width, height] = [(); 4].map(|()| f32::from(rng.u8(..4)));
             let mut bounds = [x, y, x + width, y + height];
-            if rng.u8(..5) == 0 {
+            if rng.usize(..odd_one_in) == 0 {
                 bounds[rng.usize(..4)] = odd[rng.usize(..odd.len())];
             }
             bounds.map(T::from)
         };
         let mut found = vec![7];
-        for len in (0..=40).chain([2 * BLOCK + 37]) {
-            let rows = [(); 2].map(|()| Vec::from_iter((0..len).map(|_| random_box())));
+        // The quick loop gives up on a block with any invalid box, so some lists have very few.
+        let lengths = (0..=40).chain([2 * BLOCK + 37]);
+        for (len, odd_one_in) in lengths.flat_map(|len| [(len, 5), (len, 3 * len + 1)]) {
+            let rows = [(); 2].map(|()| Vec::from_iter((0..len).map(|_| random_box(odd_one_in))));
             let columns = rows
                 .each_ref()
                 .map(|rows| [0, 1, 2, 3].map(|i| Vec::from_iter(rows.iter().map(|b| b[i]))));

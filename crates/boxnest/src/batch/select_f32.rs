@@ -3,15 +3,16 @@
 
 use core::ops::Range;
 
-use fearless_simd::{Level, dispatch, f32x16, prelude::*};
+use fearless_simd::{Level, dispatch, f32x16, prelude::*, u32x16};
 
 use super::layout::View;
-use super::select::{Finds, LANES, Select, write_positions};
+use super::select::{Finds, LANES, Select, sixteen_from, write_positions};
 
 /// Sixteen boxes, as one vector for each bound.
 type Boxes<S> = [f32x16<S>; 4];
 
-/// `range` is a whole number of [`LANES`] long.
+/// `range` is a whole number of [`LANES`] long. Where it may hold an invalid box, this finds nothing and
+/// returns `false`.
 pub(super) fn select(
     level: Level,
     outers: View<f32>,
@@ -19,8 +20,8 @@ pub(super) fn select(
     range: Range<usize>,
     wanted: Select,
     finds: &mut Finds,
-) {
-    dispatch!(level, simd => select_with(simd, outers, inners, range, wanted, finds));
+) -> bool {
+    dispatch!(level, simd => select_with(simd, outers, inners, range, wanted, finds))
 }
 
 #[inline(always)]
@@ -31,27 +32,51 @@ fn select_with<S: Simd>(
     range: Range<usize>,
     wanted: Select,
     finds: &mut Finds,
-) {
-    let is_one_outer = matches!(outers, View::One(_));
+) -> bool {
+    // Each arm is a loop of its own, in which the layouts are known.
+    match (outers, inners) {
+        (View::One(one), View::Rows(rows)) => {
+            run(simd, View::One(one), View::Rows(rows), range, wanted, finds)
+        }
+        (View::Rows(many), View::Rows(rows)) => {
+            run(simd, View::Rows(many), View::Rows(rows), range, wanted, finds)
+        }
+        _ => run(simd, outers, inners, range, wanted, finds),
+    }
+}
+
+#[inline(always)]
+fn run<S: Simd>(
+    simd: S,
+    outers: View<f32>,
+    inners: View<f32>,
+    range: Range<usize>,
+    wanted: Select,
+    finds: &mut Finds,
+) -> bool {
     let mut len = finds.len;
-    let mut invalid = finds.invalid;
+    let mut greatest_size = u32x16::splat(simd, 0);
+    let mut positions = sixteen_from(simd, range.start);
     for first in range.step_by(LANES) {
         let outer = load(simd, &outers, first);
         let inner = load(simd, &inners, first);
-        let valid =
-            if is_one_outer { are_valid(inner) } else { are_valid(inner) & are_valid(outer) };
+        greatest_size = greatest_size.max(size_bits(inner)).max(size_bits(outer));
+        let holds = contain(outer, inner);
         let lanes = match wanted {
-            Select::Contained => valid & contain(outer, inner),
-            Select::Outside => valid & !contain(outer, inner),
-            Select::Straddling => valid & !contain(outer, inner) & meet(outer, inner),
-            Select::Disjoint => valid & !meet(outer, inner),
-            Select::Invalid => !valid,
+            Select::Contained => holds,
+            Select::Outside => !holds,
+            Select::Straddling => !holds & meet(outer, inner),
+            Select::Disjoint => !meet(outer, inner),
+            Select::Invalid => 0,
         };
-        invalid += valid.count_zeros() as usize;
-        len += write_positions(simd, first, lanes.into(), &mut finds.positions[len..]);
+        len += write_positions(positions, lanes.into(), &mut finds.positions[len..]);
+        positions += LANES as u32;
     }
-    finds.len = len;
-    finds.invalid = invalid;
+    let are_all_valid = greatest_size.simd_le(f32::MAX.to_bits()).all_true();
+    if are_all_valid {
+        finds.len = len;
+    }
+    are_all_valid
 }
 
 #[inline(always)]
@@ -90,15 +115,16 @@ fn load<S: Simd>(simd: S, boxes: &View<f32>, first: usize) -> Boxes<S> {
     }
 }
 
-/// Each of these spells a part of `rule.rs` again, and gives a bit for each of the sixteen.
+/// The greater of each box's width and height, by their bits. An invalid box has one that is negative,
+/// infinite or NaN, and the bits of all those are greater than those of any finite size.
 #[inline(always)]
-fn are_valid<S: Simd>([min_x, min_y, max_x, max_y]: Boxes<S>) -> u16 {
-    // NaN fails the first test, so it does not matter what it does to the second.
-    let is_ordered = min_x.simd_le(max_x) & min_y.simd_le(max_y);
-    let is_finite = min_x.min(min_y).simd_ge(f32::MIN) & max_x.max(max_y).simd_le(f32::MAX);
-    (is_ordered & is_finite).to_bitmask() as u16
+fn size_bits<S: Simd>([min_x, min_y, max_x, max_y]: Boxes<S>) -> u32x16<S> {
+    let width: u32x16<S> = (max_x - min_x).bitcast();
+    let height: u32x16<S> = (max_y - min_y).bitcast();
+    width.max(height)
 }
 
+/// This and `meet` spell a part of `rule.rs` again, and give a bit for each of the sixteen.
 #[inline(always)]
 fn contain<S: Simd>(outer: Boxes<S>, inner: Boxes<S>) -> u16 {
     let along_x = outer[0].simd_le(inner[0]) & inner[2].simd_le(outer[2]);

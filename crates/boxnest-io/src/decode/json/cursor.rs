@@ -254,6 +254,21 @@ impl<'a> Cursor<'a> {
         Ok(values)
     }
 
+    /// Reads `[1, 2, 3, 4]` as [`Self::values`] does, with no allocation. After anything else the cursor is
+    /// of no more use.
+    #[inline(always)]
+    pub fn four_numbers(&mut self) -> Option<([f64; 4], [Span; 4])> {
+        let mut numbers = [0.0; 4];
+        let mut spans = [Span::default(); 4];
+        for (nth, before) in b"[,,,".iter().enumerate() {
+            self.eat(*before).then(|| self.peek())?;
+            let start = self.at;
+            numbers[nth] = self.number()?;
+            spans[nth] = (start..self.at).into();
+        }
+        self.eat(b']').then_some((numbers, spans))
+    }
+
     /// Moves past any value, to print it later.
     #[inline(always)]
     pub fn text(&mut self) -> Step<Text> {
@@ -286,11 +301,11 @@ impl<'a> Cursor<'a> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn skip_word(&mut self) -> Step<()> {
         let rest = &self.text[self.at..];
-        let len = match number::short_decimal(self.text, self.at, b'.') {
-            Some((_, end)) if self.text[end] | 0x20 != b'e' => Some(end - self.at),
+        let len = match number::plain_length(rest) {
+            Some(len) => Some(len),
             _ if rest.starts_with(b"null") || rest.starts_with(b"true") => Some(4),
             _ if rest.starts_with(b"false") => Some(5),
             _ => fast_float2::parse_partial::<f64, _>(rest).ok().map(|(_, len)| len),

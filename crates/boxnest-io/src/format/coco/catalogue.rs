@@ -1,11 +1,8 @@
 //! The images and categories of a COCO file, by id.
 
-use std::borrow::Cow;
-use std::ops::Range;
 use std::sync::atomic::Ordering;
 
 use boxnest::Role;
-use boxnest::internal::prefetch;
 use rustc_hash::FxHashMap;
 
 use crate::decode::json::cursor::{Cursor, Step};
@@ -17,47 +14,55 @@ use crate::value::{Request, Value, frame_of_size};
 
 const LISTS: &[&str] = &["annotations", "images", "categories"];
 
-pub struct Image<'a> {
-    pub frame: &'a Parsed,
-    pub name: &'a [u8],
-}
-
-/// Places in a list, by id. Annotations come in any order, so what counts is to miss the cache seldom.
+/// Values by id. Annotations come in any order, so what counts is to miss the cache seldom.
 #[derive(Default)]
-struct Places {
-    short: FxHashMap<u64, usize>,
-    long: FxHashMap<Box<[u8]>, usize>,
+struct ById<T> {
+    short: FxHashMap<u64, T>,
+    long: FxHashMap<Box<[u8]>, T>,
 }
 
-impl Places {
+impl<T: Copy> ById<T> {
     #[inline]
     fn packed(id: &[u8]) -> Option<u64> {
         (id.len() < 8).then(|| id.iter().fold(1, |packed, &byte| packed << 8 | u64::from(byte)))
     }
 
     #[inline]
-    fn get(&self, id: &[u8]) -> Option<usize> {
+    fn get(&self, id: &[u8]) -> Option<T> {
         Self::packed(id)
             .map_or_else(|| self.long.get(id), |packed| self.short.get(&packed))
             .copied()
     }
 
-    fn insert(&mut self, id: &[u8], place: usize) {
+    fn insert(&mut self, id: &[u8], value: T) {
         match Self::packed(id) {
-            Some(packed) => self.short.insert(packed, place),
-            None => self.long.insert(id.into(), place),
+            Some(packed) => self.short.insert(packed, value),
+            None => self.long.insert(id.into(), value),
         };
     }
 }
 
+/// Where an image is in [`Catalogue::images`], and its frame in [`Catalogue::frames`].
+#[derive(Clone, Copy, Default)]
+struct Places {
+    image: u32,
+    frame: u32,
+}
+
+struct Image {
+    name: Box<str>,
+    frame: u32,
+}
+
 #[derive(Default)]
 pub struct Catalogue {
-    image_places: Places,
-    /// Each frame, and where its name is.
-    images: Vec<(Parsed, Range<usize>)>,
-    image_names: Vec<u8>,
-    category_places: Places,
-    categories: Vec<Box<[u8]>>,
+    image_places: ById<Places>,
+    images: Vec<Image>,
+    /// Images of one size share a frame, so that the frames stay in the cache.
+    frames: Vec<Parsed>,
+    frames_by_bits: FxHashMap<[u64; 4], u32>,
+    category_places: ById<usize>,
+    categories: Vec<Box<str>>,
     pub has_annotations: bool,
     /// The names of the first annotation's fields.
     pub first_fields: Vec<Vec<u8>>,
@@ -128,51 +133,73 @@ impl Catalogue {
                 return Ok(());
             };
             let id = plain(id.span.of(text));
-            let name: Cow<[u8]> = match name.span.of(text) {
-                [b'"', bare @ .., b'"'] if !bare.contains(&b'\\') => bare.into(),
-                _ => name.read(text).unwrap_or_default().as_bytes().to_vec().into(),
-            };
+            let name = name.read(text).unwrap_or_default().into();
             if list.tag == 2 {
                 self.category_places.insert(id, self.categories.len());
-                self.categories.push(name.into());
-                return Ok(());
-            }
-            let frame = frame_of_size(size, ["image width", "image height"]);
-            let Some(known) = self.image_places.get(id) else {
-                let start = self.image_names.len();
-                self.image_names.extend_from_slice(&name);
-                self.image_places.insert(id, self.images.len());
-                self.images.push((frame, start..self.image_names.len()));
-                return Ok(());
-            };
-            if self.images[known].0 != frame {
-                let why = "two images of different sizes have this id; give each its own";
-                self.images[known].0 =
-                    Err(Problem::of_record(Code::Missing, Role::Outer, "image_id", why));
+                self.categories.push(name);
+            } else {
+                self.add_image(id, name, frame_of_size(size, ["image width", "image height"]));
             }
             Ok(())
         })
+    }
+
+    fn add_image(&mut self, id: &[u8], name: Box<str>, frame: Parsed) {
+        let Some(known) = self.image_places.get(id) else {
+            let frame = self.place_of_frame(frame);
+            self.image_places.insert(id, Places { image: self.images.len() as u32, frame });
+            self.images.push(Image { name, frame });
+            return;
+        };
+        if self.frames[known.frame as usize] != frame {
+            let why = "two images of different sizes have this id; give each its own";
+            let frame = self.place_of_frame(Err(Problem::of_record(
+                Code::Missing,
+                Role::Outer,
+                "image_id",
+                why,
+            )));
+            self.image_places.insert(id, Places { frame, ..known });
+            self.images[known.image as usize].frame = frame;
+        }
+    }
+
+    fn place_of_frame(&mut self, frame: Parsed) -> u32 {
+        let next = self.frames.len() as u32;
+        let place = match frame {
+            Ok(bounds) => *self.frames_by_bits.entry(bounds.map(f64::to_bits)).or_insert(next),
+            Err(_) => next,
+        };
+        if place == next {
+            self.frames.push(frame);
+        }
+        place
     }
 
     pub fn has_images(&self) -> bool {
         !self.images.is_empty()
     }
 
-    pub fn image(&self, id: &[u8]) -> Option<Image<'_>> {
-        let (frame, name) =
-            &self.images[self.image_places.get(plain(id)).filter(|_| !id.is_empty())?];
-        let name = &self.image_names[name.clone()];
-        prefetch(name.as_ptr());
-        Some(Image { frame, name })
+    #[inline]
+    fn places(&self, id: &[u8]) -> Option<Places> {
+        self.image_places.get(plain(id)).filter(|_| !id.is_empty())
     }
 
-    pub fn images(&self) -> impl Iterator<Item = Image<'_>> {
-        self.images
-            .iter()
-            .map(|(frame, name)| Image { frame, name: &self.image_names[name.clone()] })
+    #[inline]
+    pub fn frame(&self, image_id: &[u8]) -> Option<&Parsed> {
+        Some(&self.frames[self.places(image_id)?.frame as usize])
     }
 
-    pub fn category(&self, id: &[u8]) -> Option<&[u8]> {
+    pub fn image_name(&self, id: &[u8]) -> Option<&str> {
+        Some(&self.images[self.places(id)?.image as usize].name)
+    }
+
+    /// The name and the frame of each image.
+    pub fn images(&self) -> impl Iterator<Item = (&str, &Parsed)> {
+        self.images.iter().map(|image| (&*image.name, &self.frames[image.frame as usize]))
+    }
+
+    pub fn category(&self, id: &[u8]) -> Option<&str> {
         Some(&self.categories[self.category_places.get(plain(id))?])
     }
 }

@@ -16,12 +16,12 @@ use crate::format::interface::{Format, Probe};
 use crate::format::json::holds_shape;
 use crate::model::{
     BoxFormat, Chunk, Code, Context, Decoder, DescribedImage, Error, ErrorKind, FigureKind,
-    FileInfo, Frame, InFile, Inner, Keypoints, Offer, Problem, Reader, Record, Records, Result,
-    Span, Text, Unchecked, WrittenBox, excerpt, message,
+    FileInfo, Frame, InFile, Inner, Keypoints, Offer, Parsed, Problem, Reader, Record, Records,
+    Result, Span, Text, Unchecked, WrittenBox, excerpt, message,
 };
 use crate::source::{Input, Stored};
 use crate::value::{Against, Request, Value, four_of};
-use catalogue::{Catalogue, Image};
+use catalogue::Catalogue;
 
 pub const FORMAT: Format = Format {
     name: "coco",
@@ -153,8 +153,8 @@ impl Decoder for Annotations {
     fn decode(&self, chunk: &Chunk, records: &mut Records) -> Result<()> {
         let text = &chunk.text[..];
         if self.must_list_images.swap(false, Ordering::Relaxed) {
-            for Image { frame, name } in self.catalogue.images().filter(|it| !it.name.is_empty()) {
-                let name = records.store(name);
+            for (name, frame) in self.catalogue.images().filter(|(name, _)| !name.is_empty()) {
+                let name = records.store(name.as_bytes());
                 records.common.images.push(DescribedImage::new(name, frame));
             }
         }
@@ -168,17 +168,25 @@ impl Decoder for Annotations {
             },
         );
         // Looked up in a loop of their own, the images miss the cache side by side.
-        let image_of =
-            |annotation: &Annotation| self.catalogue.image(annotation.image_id.span.of(text));
-        let images: Vec<_> =
-            annotations.iter().map(|(_, read)| image_of(read.as_ref().ok()?)).collect();
-        for ((span, annotation), image) in annotations.into_iter().zip(images) {
+        let frame_of =
+            |annotation: &Annotation| self.catalogue.frame(annotation.image_id.span.of(text));
+        let frames: Vec<_> =
+            annotations.iter().map(|(_, read)| frame_of(read.as_ref().ok()?)).collect();
+        for ((span, annotation), frame) in annotations.into_iter().zip(frames) {
             match annotation {
-                Ok(annotation) => self.push(span, annotation, image, text, records),
+                Ok(annotation) => self.push(span, annotation, frame, text, records),
                 Err(problems) => drop(records.push(Record::new(span, Err(problems)))),
             }
         }
         read
+    }
+
+    fn image_name(&self, id: &[u8]) -> Option<&str> {
+        self.catalogue.image_name(id).filter(|name| !name.is_empty())
+    }
+
+    fn label_name(&self, id: &[u8]) -> Option<&str> {
+        self.catalogue.category(id).filter(|name| !name.is_empty())
     }
 }
 
@@ -207,11 +215,7 @@ impl Annotations {
                     annotation.has_keypoints = has_items(json);
                     json.skip_unchecked()?;
                 }
-                b"bbox" => {
-                    let values = json.values()?;
-                    annotation.has_z = values.len() == 6;
-                    annotation.bbox = Some(self.inner(values, &mut annotation.numbers));
-                }
+                b"bbox" => annotation.bbox = Some(self.read_bbox(json, &mut annotation)?),
                 b"area" => annotation.numbers.area = json.text()?.span,
                 b"image_id" => annotation.image_id = json.text()?,
                 b"category_id" => annotation.category_id = json.text()?,
@@ -232,22 +236,19 @@ impl Annotations {
         Ok(annotation)
     }
 
+    #[inline(always)]
     fn push(
         &self,
         span: Span,
         annotation: Annotation,
-        image: Option<Image>,
+        frame: Option<&Parsed>,
         text: &[u8],
         records: &mut Records,
     ) {
         let image_id = annotation.image_id.span.of(text);
-        let mut name = |known: Option<&[u8]>, id| {
-            known.filter(|name| !name.is_empty()).map_or(id, |name| records.store(name))
-        };
-        let category = self.catalogue.category(annotation.category_id.span.of(text));
         let context = Context {
-            label: name(category, annotation.category_id),
-            image: name(image.as_ref().map(|image| image.name), annotation.image_id),
+            label: annotation.category_id,
+            image: annotation.image_id,
             image_key: key_of(image_id),
             ..Context::default()
         };
@@ -255,12 +256,27 @@ impl Annotations {
         record.context = Some(context);
         // An audit has already made the annotation's own bbox its frame.
         if self.wants_frames && record.frame.is_none() {
-            record.frame = Some(match image {
-                Some(image) => Frame::Shared(image.frame.clone()),
+            record.frame = Some(match frame {
+                Some(frame) => Frame::Shared(frame.clone()),
                 None => Frame::Own(Err(unknown_image(image_id))),
             });
         }
         offer_members(text, span, records.push(record), records);
+    }
+
+    #[inline(always)]
+    fn read_bbox(&self, json: &mut Cursor, annotation: &mut Annotation) -> Step<Inner> {
+        let mut ahead = json.clone();
+        if let Some((numbers, spans)) = ahead.four_numbers()
+            && let Ok(valid) = self.format.to_box(numbers)
+        {
+            *json = ahead;
+            annotation.numbers.spans = spans;
+            return Ok(Ok(Some(valid.to_array())));
+        }
+        let values = json.values()?;
+        annotation.has_z = values.len() == 6;
+        Ok(self.inner(values, &mut annotation.numbers))
     }
 
     fn inner(&self, bbox: Vec<(Value, Span)>, numbers: &mut WrittenBox) -> Inner {

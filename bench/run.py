@@ -16,6 +16,7 @@ import peers
 import pyogrio
 import server
 import shapely
+import shares
 import small
 import workloads
 from measure import BOXNEST, Run, call, command, library, peer, race, report
@@ -310,12 +311,29 @@ def calls(size: Size, out: Path) -> None:
     small.one_line()
 
 
+def outers(size: Size, out: Path) -> None:
+    shares.mostly_inside(size(1_000_000))
+    shares.nested(size(100_000))
+    shares.union(size(1_000_000), out)
+    server.locate(shares.save(out / "fences.csv", shares.sheets(142)[:20_000]), seconds=size(24))
+
+
+def namesakes(size: Size, out: Path) -> None:
+    def scan_cameras(count: int) -> Callable[[], Run]:
+        folder = workloads.cameras(count)
+        return lambda: scan(folder, "--images", folder)
+
+    few, many = race(scan_cameras(size(2_000)), scan_cameras(size(20_000)), rounds=3)
+    assert many.answer["contained"] == size(20_000)
+    report(f"scan with `--images`, {size(2_000):,} of one name", few, "ten times as many", many)
+
+
 def serve(size: Size, out: Path) -> None:
     server.run(seconds=size(60))
 
 
 def main() -> None:
-    every = [calls, viewport, tiles, window, kernel, python, join, shapes]
+    every = [calls, viewport, tiles, window, kernel, python, join, shapes, outers, namesakes]
     every += [csv, geojson, coco, parts, images, yolo, parquet, containers, threads, serve]
     benchmarks = {benchmark.__name__: benchmark for benchmark in every}
     parser = argparse.ArgumentParser(description=__doc__)

@@ -2,6 +2,7 @@
 
 import json
 import re
+import signal
 import subprocess
 import tempfile
 import time
@@ -43,6 +44,42 @@ def run(seconds: int) -> None:
             measure(server, re.findall(r"http://\S+", server.stderr.readline())[0], seconds)
         finally:
             server.terminate()
+
+
+def locate(fences: Path, seconds: int) -> None:
+    """Asks about points all over the fences, which are loaded again each second."""
+    questions = """
+        local asked, nth = {}, 0
+        function init() for i = 1, 5000 do
+            local point = {math.random() * 150, math.random() * 150}
+            local body = '{"inner": [' .. table.concat(point, ",") .. "]}"
+            asked[i] = wrk.format("POST", nil, nil, body)
+        end end
+        function request() nth = nth % 5000 + 1; return asked[nth] end
+    """
+    script = fences.with_suffix(".lua")
+    script.write_text(questions)
+    command = [BOXNEST, "serve", "--bind", "127.0.0.1:0", "--outers", fences]
+    turn = max(1, seconds // 6)
+    health = located = 0.0
+    with (
+        subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as server,
+        ThreadPoolExecutor() as pool,
+    ):
+        try:
+            url = re.findall(r"http://\S+", server.stderr.readline())[0]
+            for _ in range(3):
+                health += wrk(url + "healthz", turn)
+                asking = pool.submit(wrk, url + "v1/locate", turn, "-s", str(script))
+                while not asking.done():
+                    server.send_signal(signal.SIGHUP)
+                    time.sleep(1)
+                located += asking.result()
+        finally:
+            server.terminate()
+    print(
+        f"\n/v1/locate: {located / 3:,.0f} a second, {located / health:.0%} of /healthz, no errors"
+    )
 
 
 def measure(server: subprocess.Popen[str], url: str, seconds: int) -> None:

@@ -225,3 +225,18 @@ def yolo(path: Path, count: int) -> None:
         (path / f"{i:012}.txt").write_text(
             "".join("3 {:.6f} {:.6f} {:.6f} {:.6f}\n".format(*box) for box in labels)
         )
+
+
+@cached("")
+def cameras(path: Path, count: int) -> None:
+    """Each camera has a folder, and its one image has the same name as all the others."""
+    image = io.BytesIO()
+    Image.new("RGB", (64, 48)).save(image, "JPEG")
+    label = b"0 0.5 0.5 0.1 0.1\n"
+    for camera in range(count):
+        for kind, name, content in (
+            ("images", "0.jpg", image.getvalue()),
+            ("labels", "0.txt", label),
+        ):
+            (folder := path / kind / str(camera)).mkdir(parents=True)
+            (folder / name).write_bytes(content)

@@ -5,7 +5,9 @@ import os
 import re
 import subprocess
 from contextlib import contextmanager
+from http.client import HTTPConnection
 from pathlib import Path
+from urllib.parse import urlsplit
 
 import pytest
 
@@ -37,8 +39,8 @@ def run(binary, tmp_path, monkeypatch):
 @pytest.fixture(scope="session")
 def serving(binary):
     @contextmanager
-    def serving():
-        command = [binary, "serve", "--bind", "127.0.0.1:0"]
+    def serving(*flags):
+        command = [binary, "serve", "--bind", "127.0.0.1:0", *flags]
         with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
             try:
                 yield process, re.findall(r"http://\S+", process.stderr.readline())[0]
@@ -52,3 +54,19 @@ def serving(binary):
 def url(serving):
     with serving() as (_, url):
         yield url
+
+
+@pytest.fixture(scope="session")
+def ask():
+    """Sends a request, and gives the status and the JSON of its answer."""
+
+    def ask(url, path, body=None):
+        connection = HTTPConnection(urlsplit(url).netloc, timeout=60)
+        data = body if body is None or isinstance(body, bytes) else json.dumps(body)
+        connection.request("GET" if body is None else "POST", path, data)
+        response = connection.getresponse()
+        assert response.headers["Content-Type"] == "application/json"
+        assert "default-src 'none'" in response.headers["Content-Security-Policy"]
+        return response.status, json.load(response)
+
+    return ask

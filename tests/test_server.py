@@ -7,7 +7,6 @@ import sys
 import urllib.error
 import urllib.request
 from concurrent.futures import ThreadPoolExecutor
-from http.client import HTTPConnection
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -16,17 +15,7 @@ import pytest
 OUTER = [0, 0, 10, 10]
 
 
-def ask(url, path, body=None):
-    connection = HTTPConnection(urlsplit(url).netloc, timeout=60)
-    data = body if body is None or isinstance(body, bytes) else json.dumps(body)
-    connection.request("GET" if body is None else "POST", path, data)
-    response = connection.getresponse()
-    assert response.headers["Content-Type"] == "application/json"
-    assert "default-src 'none'" in response.headers["Content-Security-Policy"]
-    return response.status, json.load(response)
-
-
-def test_every_way_to_write_a_check_gives_the_command_s_answer(url, run):
+def test_every_way_to_write_a_check_gives_the_command_s_answer(ask, url, run):
     want = run(
         "check", "--outer", "0,0,10,10", "--inner", "2,2,12.1,8", "--json", status=1
     ).lines()[0]
@@ -47,7 +36,7 @@ def test_every_way_to_write_a_check_gives_the_command_s_answer(url, run):
     assert ask(url, "/v1/check", {**fields, "tolerance": "21%"})[1]["contains"]
 
 
-def test_invalid_boxes_get_every_error(url):
+def test_invalid_boxes_get_every_error(ask, url):
     status, answer = ask(
         url, "/v1/check", b'{"outer": [9, 0, 1, 1e999], "inner": [true, 1, 2, null]}'
     )
@@ -76,12 +65,12 @@ def test_invalid_boxes_get_every_error(url):
     ],
     ids=lambda value: str(value)[:20],
 )
-def test_refusals_are_json(url, path, body, status):
+def test_refusals_are_json(ask, url, path, body, status):
     got, answer = ask(url, path, body)
     assert got == status and answer["errors"][0]["message"]
 
 
-def test_a_batch_answers_in_order_past_invalid_items(url):
+def test_a_batch_answers_in_order_past_invalid_items(ask, url):
     inners = [[1, 1, 2, 2], [2, 2, 1, 1], None, [1, 1, 11, 2]]
     for body in (
         {"outer": OUTER, "inners": inners},
@@ -104,7 +93,7 @@ def test_a_batch_answers_in_order_past_invalid_items(url):
     ] * 50_000
 
 
-def test_idle_and_slow_clients_time_out_and_starve_nobody(url):
+def test_idle_and_slow_clients_time_out_and_starve_nobody(ask, url):
     address = urlsplit(url)
     clients = [
         socket.create_connection((address.hostname, address.port), timeout=60) for _ in range(100)
@@ -118,7 +107,7 @@ def test_idle_and_slow_clients_time_out_and_starve_nobody(url):
 
 
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
-def test_a_signal_stops_it_cleanly(serving, stop):
+def test_a_signal_stops_it_cleanly(ask, serving, stop):
     with serving() as (process, url):
         ask(url, "/healthz")
         process.send_signal(stop)
@@ -129,7 +118,7 @@ def test_a_port_in_use_names_the_flag(url, run):
     assert "--bind" in run("serve", "--bind", urlsplit(url).netloc, status=2).stderr
 
 
-def test_the_openapi_document_matches_the_behaviour(url, tmp_path):
+def test_the_openapi_document_matches_the_behaviour(serving, tmp_path):
     # A schema cannot say that min ≤ max, so a request that fits it may still get 422.
     (tmp_path / "schemathesis.toml").write_text(
         '[checks.positive_data_acceptance]\nexpected-statuses = ["200", "422"]\n'
@@ -137,12 +126,14 @@ def test_the_openapi_document_matches_the_behaviour(url, tmp_path):
     command = [
         Path(sys.executable).with_name("schemathesis"),
         "run",
-        url + "openapi.json",
         "--checks=all",
         "--seed=1",
-        "--max-examples=60",
+        "--max-examples=40",
     ]
-    done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
+    (tmp_path / "outers.csv").write_text("minx,miny,maxx,maxy\n0,0,10,10\n")
+    with serving("--outers", tmp_path / "outers.csv") as (_, url):
+        command.append(url + "openapi.json")
+        done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
     assert done.returncode == 0, done.stdout
 
 

@@ -11,13 +11,14 @@ for one. An invalid box raises `InvalidBox`, and never gets a verdict.
 """
 
 from . import _core
-from ._api import contains, failed_edges, inside_share, join, straddles
+from ._api import contains, covered, failed_edges, inside_share, join, straddles
 from ._arrays import clip
 from ._core import Tile
 from ._errors import InvalidBox
 from ._files import FilterReport, Report, filter, scan
-from ._index import Index
+from ._index import Index, Location
 from ._inners import InnerIndex, tiles
+from ._keyed import nested
 from ._verdict import EdgeVerdict, Verdict, check
 
 __version__ = _core.VERSION
@@ -28,21 +29,33 @@ __all__ = [
     "Index",
     "InnerIndex",
     "InvalidBox",
+    "Location",
     "Report",
     "Tile",
     "Verdict",
     "check",
     "clip",
     "contains",
+    "covered",
     "failed_edges",
     "filter",
     "inside_share",
     "join",
+    "nested",
     "scan",
     "straddles",
     "tiles",
 ]
 
 # Pickles and tracebacks name the public place of each, which does not change.
-for _public in (EdgeVerdict, FilterReport, Index, InnerIndex, InvalidBox, Report, Verdict):
+for _public in (
+    EdgeVerdict,
+    FilterReport,
+    Index,
+    InnerIndex,
+    InvalidBox,
+    Location,
+    Report,
+    Verdict,
+):
     _public.__module__ = __name__

@@ -11,7 +11,7 @@ from . import _arrays, _core
 from ._arrays import Invalid
 from ._boxes import BoxFormat, OuterFormat
 from ._geometries import warn_of_two_systems
-from ._index import Numbered
+from ._index import Numbered, Share
 from ._keyed import index_for
 
 
@@ -155,6 +155,8 @@ def join(
     invalid: Invalid = "raise",
     threads: int | None = None,
     on: str | tuple[Any, Any] | None = None,
+    min_inside: Share | None = None,
+    best: bool = False,
 ) -> tuple[Numbered, Numbered]:
     """The positions of the outer and the inner in every pair where one contains the other.
 
@@ -163,10 +165,14 @@ def join(
     for each processor unless given. With `on`, only boxes with equal keys pair up: it is the name
     of a column of both tables, "inner=outer" for two names, or the outers' keys and the inners'.
 
+    `min_inside` also pairs an inner with the outers that hold at least that share of it, as 0.8 or
+    "80%"; 0 is all that share a point with it. `best` keeps one outer for each inner: the one with
+    the greatest share, then the least area, then the first.
+
     >>> join([(0, 0, 10, 10), (5, 0, 15, 10)], [(11, 1, 12, 2), (6, 1, 9, 2)])
     (array([1, 0, 1]), array([0, 1, 1]))
     """
-    if on is None and threads is None:
+    if on is None and threads is None and min_inside is None and not best:
         quick = _core.quick_join(outers, inners, (box_format, outer_format, tolerance, invalid))
         if quick is not None:
             return quick
@@ -181,8 +187,49 @@ def join(
             invalid=invalid,
             threads=threads or 1,
             on=on,
+            min_inside=min_inside,
+            best=best,
         )
         return pairs
     return index_for(outers, outer_format, tolerance, on).join(
-        inners, box_format=box_format, invalid=invalid, threads=threads
+        inners,
+        box_format=box_format,
+        invalid=invalid,
+        threads=threads,
+        min_inside=min_inside,
+        best=best,
     )
+
+
+def covered(
+    outers: Any,
+    inners: Any,
+    *,
+    box_format: BoxFormat | None = None,
+    outer_format: OuterFormat | None = None,
+    tolerance: float | str = 0,
+    invalid: Invalid = "raise",
+    on: str | tuple[Any, Any] | None = None,
+) -> NDArray[np.bool_]:
+    """Whether the outers together cover each inner, which need not lie in any one of them.
+
+    This is exact: outers that share an edge leave no gap, and the thinnest gap is one. The
+    arguments are those of `join`, and `invalid="mask"` gives a masked array.
+
+    >>> covered([(0, 0, 10, 10), (10, 0, 20, 10)], [(8, 1, 16, 3), (8, 1, 16, 11)])
+    array([ True, False])
+    """
+    warn_of_two_systems(outers, inners)
+    if lazy := _lazy(inners):
+        mask: NDArray[np.bool_] = lazy.covered(
+            outers,
+            inners,
+            box_format=box_format,
+            outer_format=outer_format,
+            tolerance=tolerance,
+            invalid=invalid,
+            on=on,
+        )
+        return mask
+    index = index_for(outers, outer_format, tolerance, on)
+    return index.covers(inners, box_format=box_format, invalid=invalid)

@@ -32,6 +32,8 @@ class Options(TypedDict, total=False):
     outer_id: str | None
     outer_layer: str | None
     outer_envelopes: bool
+    union: bool
+    all_outers: bool
     images: Path | None
     no_exif: bool
     parts: bool

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -13,8 +13,41 @@ from ._arrays import INVALID, Invalid, masked_or_refused, masks, refuse, run_ker
 from ._boxes import Boxes, BoxFormat, OuterFormat
 from ._geometries import warn_of_non_rectangles
 from ._reading import one, read
+from ._verdict import Verdict, check
 
 Numbered = NDArray[np.int64]
+Share = float | str
+# `min_inside`, `best` and `threads`, as the extension takes them.
+How = tuple[str | None, bool, int | None]
+Joined = tuple[Numbered, Numbered, int | None]
+
+
+@dataclass(frozen=True, eq=False)
+class Location:
+    """Where one box lies among the outers of an `Index`. It is true if some outer contains it.
+
+    `outers` has the positions of those that contain it. If none does, `nearest` is the position of
+    the one with the greatest share of it, or else of the one that it misses by least, and `verdict`
+    is the box checked in that one. Otherwise both are `None`.
+    """
+
+    outers: Numbered
+    nearest: int | None
+    verdict: Verdict | None
+
+    def __bool__(self) -> bool:
+        return len(self.outers) > 0
+
+
+def how_to_pair(min_inside: Share | None, best: bool, threads: int | None) -> How:
+    if threads is not None and threads < 1:
+        raise ValueError(f"expected at least one thread, but got {threads}")
+    return None if min_inside is None else str(min_inside), bool(best), threads
+
+
+def refuse_rounded(*sides: Boxes) -> None:
+    if any(side.lost is not None for side in sides):
+        raise ValueError("a share would round integers beyond 2**53; convert them to floats")
 
 
 class Index:
@@ -76,9 +109,40 @@ class Index:
         box_format: BoxFormat | None = None,
         invalid: Invalid = "raise",
         threads: int | None = None,
+        min_inside: Share | None = None,
+        best: bool = False,
     ) -> tuple[Numbered, Numbered]:
         """As `boxnest.join`, with these outers."""
-        return self._join(read(inners, "inner", box_format), invalid, threads)
+        boxes = read(inners, "inner", box_format)
+        how = how_to_pair(min_inside, best, threads)
+        if min_inside is not None or best:
+            refuse_rounded(self._outers, boxes)
+        return self._confirm(self._pairs(inners, boxes, how), boxes, invalid)
+
+    def locate(self, inner: Any, *, box_format: BoxFormat | None = None) -> Location:
+        """The outers that contain one box or, if none does, the nearest one and why it fails.
+
+        >>> Index([(0, 0, 10, 10), (20, 0, 30, 10)]).locate((8, 1, 12, 2))
+        Location(outers=array([], dtype=int64), nearest=0, verdict=<Verdict: not contained ...>)
+        """
+        outers = self.containing(inner, box_format=box_format)
+        if len(outers):
+            return Location(outers, None, None)
+        boxes = one(inner, "inner", box_format).as_corners()
+        nearest = self._index.nearest(boxes.rows(0).tolist())
+        if nearest is None:
+            return Location(outers, None, None)
+        verdict = check(self._outers.exact(nearest), boxes.exact(0), tolerance=self._tolerance)
+        return Location(outers, nearest, verdict)
+
+    def covers(
+        self, inners: Any, *, box_format: BoxFormat | None = None, invalid: Invalid = "raise"
+    ) -> NDArray[np.bool_]:
+        """As `boxnest.covered`, with these outers."""
+        boxes = read(inners, "inner", box_format)
+        refuse_rounded(self._outers, boxes)
+        marks = self._covered(inners, boxes)
+        return masked_or_refused(marks == 1, marks == INVALID, [boxes], invalid)
 
     def containing(self, inner: Any, *, box_format: BoxFormat | None = None) -> Numbered:
         """The positions of the outers that contain one box, from the least."""
@@ -109,14 +173,21 @@ class Index:
     def _join(
         self, inners: Boxes, invalid: Invalid, threads: int | None
     ) -> tuple[Numbered, Numbered]:
-        if threads is not None and threads < 1:
-            raise ValueError(f"expected at least one thread, but got {threads}")
-        return self._confirm(
-            self._index.join(inners.arrays, inners.format, threads), inners, invalid
-        )
+        joined = self._index.join(inners.arrays, inners.format, threads)
+        return self._confirm(joined, inners, invalid)
+
+    # These two get the inners as the user gave them too, since those may have a column of keys.
+    def _pairs(self, given: Any, inners: Boxes, how: How) -> Joined:
+        min_inside, best, threads = how
+        if min_inside is None and not best:
+            return self._index.join(inners.arrays, inners.format, threads)
+        return self._index.join_by_share(inners.arrays, inners.format, how)
+
+    def _covered(self, given: Any, inners: Boxes) -> NDArray[np.uint8]:
+        return self._index.covered(inners.arrays, inners.format)
 
     def _confirm(
-        self, joined: tuple[Numbered, Numbered, int | None], inners: Boxes, invalid: Invalid
+        self, joined: Joined, inners: Boxes, invalid: Invalid
     ) -> tuple[Numbered, Numbered]:
         outer, inner, first_invalid = joined
         if self._is_rounded(inners):

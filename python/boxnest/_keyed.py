@@ -1,15 +1,16 @@
-"""A join in which only boxes with equal keys pair up."""
+"""Joins in which only boxes with equal keys pair up."""
 
 from __future__ import annotations
 
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from . import _core
-from ._arrays import Invalid
-from ._boxes import BoxFormat, OuterFormat
-from ._index import Index, Numbered, as_index
+from ._arrays import Invalid, masks, refuse
+from ._boxes import Boxes, BoxFormat, OuterFormat
+from ._index import How, Index, Joined, Numbered, Share, as_index, how_to_pair, refuse_rounded
 from ._numbers import Array, is_missing
 from ._reading import read
 
@@ -89,16 +90,80 @@ class KeyedIndex(Index):
                 return groups
         return np.array([self._groups.get(key, -1) for key in keys.tolist()], np.int64)
 
-    def join(
-        self,
-        inners: Any,
-        *,
-        box_format: BoxFormat | None = None,
-        invalid: Invalid = "raise",
-        threads: int | None = None,
-    ) -> tuple[Numbered, Numbered]:
-        boxes = read(inners, "inner", box_format)
+    def _groups_of_inners(self, given: Any, count: int) -> Numbered:
         keys = self._inner_keys
-        keys = _as_keys(_column(inners, keys) if isinstance(keys, str) else keys, len(boxes))
-        joined = self._keyed.join(boxes.arrays, boxes.format, self._groups_of(keys))
-        return self._confirm(joined, boxes, invalid)
+        return self._groups_of(
+            _as_keys(_column(given, keys) if isinstance(keys, str) else keys, count)
+        )
+
+    def _pairs(self, given: Any, inners: Boxes, how: How) -> Joined:
+        groups = self._groups_of_inners(given, len(inners))
+        return self._keyed.join(inners.arrays, inners.format, groups, how)
+
+    def _covered(self, given: Any, inners: Boxes) -> NDArray[np.uint8]:
+        groups = self._groups_of_inners(given, len(inners))
+        return self._keyed.covered(inners.arrays, inners.format, groups)
+
+
+def _numbered(keys: Array) -> Numbered:
+    """A number for each key, which is the same for equal keys. A missing key equals nothing."""
+    if keys.dtype.kind in "iub":
+        return keys.astype(np.int64, copy=False)
+    known: dict[Any, int] = {}
+    numbers = (
+        row if is_missing(key) or key != key else known.setdefault(key, row)
+        for row, key in enumerate(keys.tolist())
+    )
+    return np.fromiter(numbers, np.int64, len(keys))
+
+
+def nested(
+    boxes: Any,
+    *,
+    on: Any = None,
+    min_inside: Share | None = None,
+    best: bool = False,
+    box_format: BoxFormat | None = None,
+    tolerance: float | str = 0,
+    invalid: Invalid = "raise",
+    threads: int | None = None,
+) -> tuple[Numbered, Numbered]:
+    """The positions of the outer and the inner wherever one of these boxes lies in another.
+
+    It is `join(boxes, boxes)`, less each box with itself, and has the same options. `on` is a key
+    for each box, such as its image, or the name of the column that has them. Two boxes that are
+    the same lie in each other.
+
+    >>> nested([(0, 0, 10, 10), (1, 1, 2, 2), (1, 1, 2, 2)], on=[7, 7, 8])
+    (array([0]), array([1]))
+    """
+    if hasattr(boxes, "__dask_graph__"):
+        raise TypeError("nested takes boxes in memory; call it on each partition, or use join")
+    given = read(boxes, "inner", box_format)
+    refuse_rounded(given)
+    if on is None:
+        keys = np.zeros(len(given), np.int64)
+    else:
+        keys = _numbered(_as_keys(_column(boxes, on) if isinstance(on, str) else on, len(given)))
+    how = how_to_pair(min_inside, best, threads)
+    if (keys[:-1] <= keys[1:]).all():
+        keys = np.ascontiguousarray(keys)
+        outer, inner, invalid_row = _core.nested(
+            given.arrays, given.format, str(tolerance), keys, how
+        )
+    else:
+        outer, inner, invalid_row = _nested_out_of_order(given, str(tolerance), keys, how)
+    if not masks(invalid):
+        refuse([given], invalid_row)
+    return outer, inner
+
+
+def _nested_out_of_order(boxes: Boxes, tolerance: str, keys: Numbered, how: How) -> Joined:
+    # Both sorts are stable, so the outers of each inner stay in order.
+    order = np.argsort(keys, kind="stable")
+    outer, inner, invalid_row = _core.nested(
+        boxes.rows(order), boxes.format, tolerance, keys[order], how
+    )
+    by_inner = np.argsort(order[inner], kind="stable")
+    first_invalid = None if invalid_row is None else int(order[invalid_row])
+    return order[outer[by_inner]], order[inner[by_inner]], first_invalid

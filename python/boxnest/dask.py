@@ -20,14 +20,14 @@ from ._arrays import Invalid
 from ._boxes import BoxFormat, OuterFormat
 from ._errors import InvalidBox
 from ._files import Keywords, Options, Path, Records, Report
-from ._index import Index
+from ._index import Index, Share
 from ._keyed import index_for
 from ._reading import read
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
 
-__all__ = ["contains", "failed_edges", "inside_share", "join", "scan", "straddles"]
+__all__ = ["contains", "covered", "failed_edges", "inside_share", "join", "scan", "straddles"]
 
 # Enough tasks for a large cluster, and few enough that each is worth sending.
 MOST_TASKS = 256
@@ -150,6 +150,10 @@ def _each(check: Any, outer: Any, inners: Any, dtype: str) -> Any:
                     f"expected one outer, or one for each inner, but got the shape {outer.shape}"
                 )
             outer = outer.rechunk({0: inners.chunks[0]})
+    return _map_blocks(check, outer, inners, sample)
+
+
+def _map_blocks(check: Any, outer: Any, inners: Any, sample: Any) -> Any:
     starts = tuple(np.cumsum((0, *inners.chunks[0])).tolist())
     return da.map_blocks(
         partial(_on_block, check, starts=starts),
@@ -250,6 +254,40 @@ def inside_share(
     return _each(check, outer, inners, "Float64" if invalid == "mask" else "float64")
 
 
+def _index_in_memory(
+    outers: Any, outer_format: OuterFormat | None, tolerance: float | str, on: Any
+) -> Any:
+    [outers] = dask.compute(outers, traverse=False)
+    if not (on is None or isinstance(on, str)):
+        raise TypeError("on Dask, on= takes the name of a column")
+    return _shared(index_for(outers, outer_format, tolerance, on))
+
+
+def _covers(index: Index, inners: Any, **options: Any) -> Any:
+    return index.covers(inners, **options)
+
+
+def covered(
+    outers: Any,
+    inners: Any,
+    *,
+    box_format: BoxFormat | None = None,
+    outer_format: OuterFormat | None = None,
+    tolerance: float | str = 0,
+    invalid: Invalid = "raise",
+    on: str | tuple[Any, Any] | None = None,
+) -> Any:
+    """As `boxnest.covered`, and lazy as `contains` is. Each worker must hold the outers."""
+    index = _index_in_memory(outers, outer_format, tolerance, on)
+    check = partial(_covers, box_format=box_format, invalid=invalid)
+    inners = _as_collection(inners)
+    if isinstance(inners, da.Array):
+        sample = Index([]).covers([], invalid=invalid)
+        return _map_blocks(check, index, inners, sample)
+    dtype = "boolean" if invalid == "mask" else "bool"
+    return inners.map_partitions(_on_partition, index, check, dtype, meta=(None, dtype))
+
+
 def _join_block(options: dict[str, Any], nth: int, index: Index, inners: Any) -> Any:
     return *_with_row(lambda: index.join(inners, **options), nth, None), len(inners)
 
@@ -272,13 +310,20 @@ def join(
     invalid: Invalid = "raise",
     threads: int = 1,
     on: str | tuple[Any, Any] | None = None,
+    min_inside: Share | None = None,
+    best: bool = False,
 ) -> tuple[Any, Any]:
     """As `boxnest.join`, as two lazy arrays. The outers must fit in each worker's memory."""
-    [outers] = dask.compute(outers, traverse=False)
-    if not (on is None or isinstance(on, str)):
-        raise TypeError("on Dask, on= takes the name of a column")
-    index = _shared(index_for(outers, outer_format, tolerance, on))
-    options = {"box_format": box_format, "invalid": invalid, "threads": threads}
+    index = _index_in_memory(outers, outer_format, tolerance, on)
+    # A wrong share fails now, and not on the workers.
+    Index([]).join([], min_inside=min_inside)
+    options = {
+        "box_format": box_format,
+        "invalid": invalid,
+        "threads": threads,
+        "min_inside": min_inside,
+        "best": best,
+    }
     blocks = _blocks(_as_collection(inners))
     # The graph is written out, since each of many delayed objects would carry all the others.
     part, end, *sides = (f"join-{step}-{uuid.uuid4().hex}" for step in ("part", "end", "o", "i"))

@@ -87,7 +87,7 @@ fn listing<T: Send>(
     };
     let run = || scan(Listing { show, depth: Depth::default(), render, write });
     let result = interruptible(py, &options.watch, true, run)?.map_err(raise)?;
-    Ok((result, Findings { all, carried: options.read.carry.clone() }))
+    Ok((result, Findings { all, blank: Finding::blank(options) }))
 }
 
 #[pyfunction]
@@ -122,7 +122,7 @@ pub fn filter(
     let (report, filtered) = interruptible(py, &options.watch, true, run)?.map_err(raise)?;
     Ok((
         summary(&[], &report, Some(filtered))?,
-        Findings { all: report.invalid, carried: options.read.carry },
+        Findings { all: report.invalid, blank: Finding::blank(&options) },
     ))
 }
 

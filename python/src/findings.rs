@@ -16,7 +16,8 @@ type Stored<'py> = (String, Bound<'py, PyDict>);
 #[pyclass(frozen, module = "boxnest._core")]
 pub struct Findings {
     pub all: Vec<Finding>,
-    pub carried: Vec<String>,
+    /// This has the columns, which a table of no records needs too.
+    pub blank: Finding,
 }
 
 #[derive(Default)]
@@ -54,7 +55,7 @@ impl Findings {
     }
 
     fn table<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyDict>> {
-        let names = table_columns(&self.carried);
+        let names = table_columns(&self.blank);
         let mut columns: Vec<_> = names.iter().map(|_| Column::default()).collect();
         for findings in self.all.chunks(1 << 14) {
             py.check_signals()?;
@@ -62,10 +63,8 @@ impl Findings {
                 finding.cells().enumerate().for_each(|(nth, cell)| columns[nth].push(py, cell));
             }
         }
-        let blank =
-            Finding { fields: vec![Default::default(); self.carried.len()], ..Finding::default() };
         let table = PyDict::new(py);
-        for ((name, column), kind) in names.into_iter().zip(columns).zip(blank.cells()) {
+        for ((name, column), kind) in names.into_iter().zip(columns).zip(self.blank.cells()) {
             match kind {
                 Cell::Text(_) => table.set_item(name, PyList::new(py, column.texts)?),
                 Cell::Ordinal(_) => table.set_item(name, PyArray1::from_vec(py, column.ordinals)),

@@ -9,6 +9,7 @@ use pyo3::prelude::*;
 use pyo3::types::IntoPyDict;
 
 use crate::boxes::Arrays;
+use crate::pairing::{self, How};
 use crate::waiting::interruptible;
 use crate::{plain, value_error};
 
@@ -38,7 +39,7 @@ pub fn widened(outers: &Arrays, tolerance: &str) -> PyResult<Vec<Bounds>> {
 pub struct Index(WidenedIndex);
 
 /// A panic would be NumPy's answer to an array that does not fit in memory.
-fn empty(py: Python<'_>, len: usize) -> PyResult<Numbered<'_>> {
+pub fn empty(py: Python<'_>, len: usize) -> PyResult<Numbered<'_>> {
     Ok(py.import("numpy")?.call_method1("empty", (len, "int64"))?.cast_into()?)
 }
 
@@ -55,7 +56,7 @@ impl Index {
     #[new]
     fn new(py: Python, outers: Arrays, tolerance: &str) -> PyResult<Self> {
         let outers = widened(&outers, tolerance)?;
-        py.detach(|| WidenedIndex::new(outers.into_iter())).map(Self).map_err(value_error)
+        py.detach(|| WidenedIndex::new(&outers)).map(Self).map_err(value_error)
     }
 
     fn join<'py>(
@@ -108,6 +109,32 @@ impl Index {
         Ok((outers, inners, first_invalid))
     }
 
+    fn join_by_share<'py>(
+        &self,
+        py: Python<'py>,
+        inners: Arrays,
+        box_format: &str,
+        how: How,
+    ) -> PyResult<Joined<'py>> {
+        pairing::join(py, &inners, box_format, &how, |_| self.0.group())
+    }
+
+    fn covered<'py>(
+        &self,
+        py: Python<'py>,
+        inners: Arrays,
+        box_format: &str,
+    ) -> PyResult<Bound<'py, PyArray1<u8>>> {
+        pairing::covered(py, &inners, box_format, |_| self.0.group())
+    }
+
+    /// The outer to explain a miss by.
+    fn nearest(&self, inner: Bounds) -> PyResult<Option<usize>> {
+        let inner = Aabb::try_from(inner).map_err(value_error)?;
+        let group = self.0.group();
+        Ok(group.best_touching(&inner).or_else(|| group.nearest_miss(&inner)))
+    }
+
     /// The outers that contain one box, or `None` if that is for the general reader.
     fn quick_containing<'py>(
         &self,
@@ -143,7 +170,8 @@ impl Index {
             {
                 let rows = inners.rows(nth * 1024..nth * 1024 + firsts.len(), format, &mut copies);
                 for (first, &inner) in firsts.iter_mut().zip(rows) {
-                    let found = Aabb::try_from(inner).map(|inner| self.0.first_containing(&inner));
+                    let found =
+                        Aabb::try_from(inner).map(|inner| self.0.group().first_containing(&inner));
                     *first = found.map_or(-2, |outer| outer.map_or(-1, |outer| outer as i64));
                 }
             }

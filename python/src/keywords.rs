@@ -37,6 +37,8 @@ pub fn options(keywords: Keywords) -> PyResult<Options> {
     outer.outer_layer = given.value("outer_layer")?;
     outer.on = given.value("on")?;
     outer.outer_envelopes = given.switch("outer_envelopes")?;
+    outer.union = given.switch("union")?;
+    outer.all_outers = given.switch("all_outers")?;
 
     let rule = &mut options.rule;
     rule.tolerance = given.value("tolerance")?;

@@ -8,6 +8,7 @@ mod index;
 mod inners;
 mod keyed;
 mod keywords;
+mod pairing;
 mod plain;
 mod quick;
 mod single;
@@ -40,6 +41,7 @@ mod _core {
         index::Index,
         inners::InnerIndex,
         keyed::KeyedIndex,
+        pairing::nested,
         quick::{
             quick_check, quick_contains, quick_failed_edges, quick_inside_share, quick_join,
             quick_straddles,

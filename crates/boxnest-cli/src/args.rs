@@ -2,8 +2,10 @@
 
 use std::path::PathBuf;
 
-use boxnest::Tile;
-use boxnest_io::{FilterOptions, OUTPUT_HEADING, Options, RuleOptions};
+use boxnest_io::{
+    Encoding, FilterOptions, OUTPUT_HEADING, Options, RuleOptions, Tolerance, parse_encoding,
+    parse_share,
+};
 use clap::builder::PossibleValuesParser;
 use clap::{Args, Parser, Subcommand};
 
@@ -67,6 +69,7 @@ Exit status: 0 done, 2 failed with no output file, 3 done but some records were 
 Examples:
   boxnest join zones.csv --outers sheets.csv
   boxnest join stops.geojson --outers fences.gpkg --outer-id name --unmatched --json
+  boxnest join helmets.csv --outers people.csv --on image --min-inside 80% --best
 
 Exit status: 0 done, 2 failed with no output file, 3 done but some records were invalid.")]
     Join(Join),
@@ -75,16 +78,19 @@ Exit status: 0 done, 2 failed with no output file, 3 done but some records were 
 Examples:
   boxnest tile 13.3,52.5,13.5,52.6 --max-zoom 14
   boxnest tile parcels.geojson --max-zoom 12 -o tiles.csv
+  boxnest tile parcels.geojson --zoom 12
 
 Exit status for a box: 0 found, 1 no tile contains it, 2 it is invalid.
 For a file: 0 done, 2 failed with no output file, 3 done but some records were invalid.")]
     Tile(FindTile),
     /// Answer checks over HTTP, and show them on a live page
-    Serve {
-        /// The address and port to listen on
-        #[arg(long, value_name = "ADDRESS", default_value = "127.0.0.1:8080")]
-        bind: String,
-    },
+    #[command(after_help = "\
+Examples:
+  boxnest serve
+  boxnest serve --outers fences.geojson --outer-id name --allow-origin https://map.example.org
+
+With --outers, SIGHUP loads the file again.")]
+    Serve(Serve),
     /// Print a script that completes these commands in a shell
     #[command(after_help = "Example:\n  source <(boxnest completions bash)")]
     Completions { shell: clap_complete::Shell },
@@ -111,9 +117,12 @@ pub struct FindTile {
     /// West, south, east and north; or a file, a folder, or - for standard input
     #[arg(value_name = "BOX|PATH", allow_hyphen_values = true)]
     pub inner: PathBuf,
-    /// Go no deeper than this
-    #[arg(long, value_name = "Z", default_value_t = Tile::MAX_ZOOM, value_parser = clap::value_parser!(u8).range(..=30))]
-    pub max_zoom: u8,
+    /// Go no deeper than this [default: 30]
+    #[arg(long, value_name = "Z", value_parser = clap::value_parser!(u8).range(..=30))]
+    pub max_zoom: Option<u8>,
+    /// List every tile of this zoom that the box lies on, with its share
+    #[arg(long, value_name = "Z", conflicts_with = "max_zoom", value_parser = clap::value_parser!(u8).range(..=30))]
+    pub zoom: Option<u8>,
     /// Where the tiles go [default: standard output]
     #[arg(short, long, value_name = "OUT", help_heading = OUTPUT_HEADING)]
     pub output: Option<PathBuf>,
@@ -188,11 +197,92 @@ pub struct Join {
     /// Write JSON Lines, not CSV
     #[arg(long, help_heading = OUTPUT_HEADING)]
     pub json: bool,
-    /// Also list the records that no outer contains
+    /// Also list the records that are in no pair
     #[arg(long, help_heading = OUTPUT_HEADING)]
     pub unmatched: bool,
+    /// Also pair a record with the outers that hold this share of it, as 0.8 or 80%; 0 is all that it touches
+    #[arg(long, value_name = "SHARE", value_parser = parse_share, allow_hyphen_values = true, help_heading = "Pairing")]
+    pub min_inside: Option<f64>,
+    /// Give each record one outer: the greatest share, then the least area, then the first
+    #[arg(long, help_heading = "Pairing")]
+    pub best: bool,
     #[command(flatten)]
     pub options: Options,
+}
+
+#[derive(Args)]
+pub struct Serve {
+    /// The address and port to listen on
+    #[arg(long, value_name = "ADDRESS", default_value = "127.0.0.1:8080")]
+    pub bind: String,
+    /// Answer browsers from this origin, such as https://map.example.org; may be repeated
+    #[arg(long, value_name = "ORIGIN")]
+    pub allow_origin: Vec<String>,
+    /// Hold the boxes of this file, and say at /v1/locate which of them contain a box
+    #[arg(long, value_name = "FILE")]
+    pub outers: Option<PathBuf>,
+    #[command(flatten)]
+    pub held: HeldOptions,
+}
+
+/// The options of `scan` that say how outers are read and compared.
+#[derive(Args)]
+#[group(requires = "outers")]
+#[command(next_help_heading = "With --outers")]
+pub struct HeldOptions {
+    /// The field that names each outer
+    #[arg(long, value_name = "FIELD")]
+    outer_id: Option<String>,
+    /// The layer of the outers
+    #[arg(long, value_name = "NAME")]
+    outer_layer: Option<String>,
+    /// The columns that hold each outer
+    #[arg(long, value_name = "A,B,C,D", value_delimiter = ',')]
+    outer_columns: Option<Vec<String>>,
+    /// Let outers that are not rectangles stand as their envelopes
+    #[arg(long)]
+    outer_envelopes: bool,
+    /// The encoding of text without a byte order mark [default: utf-8]
+    #[arg(long, value_name = "NAME", value_parser = parse_encoding)]
+    encoding: Option<&'static Encoding>,
+    /// Let a file with no outers pass
+    #[arg(long)]
+    allow_empty: bool,
+    /// Count only the outers whose FIELD equals the "key" of the request
+    #[arg(long, value_name = "FIELD")]
+    on: Option<String>,
+    /// Call a box contained if several outers cover it together
+    #[arg(long)]
+    union: bool,
+    /// Widen each outer on every side, by an amount or a share such as 2%. Below zero, demand room
+    #[arg(long, value_name = "T", allow_hyphen_values = true)]
+    tolerance: Option<Tolerance>,
+    /// Take tiles in Web Mercator metres, not degrees
+    #[arg(long)]
+    mercator: bool,
+    /// These let scan's command line serve here. Every answer lists all outers, and names no side.
+    #[arg(long, hide = true)]
+    all_outers: bool,
+    #[arg(long, hide = true)]
+    y_down: bool,
+}
+
+impl Serve {
+    pub fn options(&self) -> Options {
+        let held = &self.held;
+        let mut options = Options { allow_empty: held.allow_empty, ..Options::default() };
+        options.outer.outers.clone_from(&self.outers);
+        options.outer.outer_id.clone_from(&held.outer_id);
+        options.outer.outer_layer.clone_from(&held.outer_layer);
+        options.outer.outer_envelopes = held.outer_envelopes;
+        options.outer.on.clone_from(&held.on);
+        options.outer.union = held.union;
+        options.read.outer_columns.clone_from(&held.outer_columns);
+        options.read.encoding = held.encoding;
+        options.rule.tolerance = held.tolerance;
+        options.rule.mercator = held.mercator;
+        options
+    }
 }
 
 fn without_outers(flag: clap::Arg) -> clap::Arg {

@@ -3,7 +3,8 @@
 use std::path::PathBuf;
 
 use boxnest_io::{
-    Counts, FilterOptions, Filtered, JoinOptions, Report, Result, Watch, count_of, output_for_lines,
+    Counts, FilterOptions, Filtered, JoinOptions, Pairing, Report, Result, Watch, count_of,
+    output_for_lines,
 };
 
 use crate::args::{Filter, Join};
@@ -145,7 +146,8 @@ pub fn join(arguments: &Join, quiet: bool) -> Result<Status> {
         &options.inputs(&arguments.paths),
     )?;
     let shows_progress = !quiet && !output.is_terminal();
-    let how = JoinOptions { json: arguments.json, unmatched: arguments.unmatched };
+    let pairing = Pairing { min_inside: arguments.min_inside, best: arguments.best };
+    let how = JoinOptions { json: arguments.json, unmatched: arguments.unmatched, pairing };
     name_invalid_records_of_pipes(&arguments.paths, &options.watch);
     let run = || boxnest_io::join(&arguments.paths, options, how, output);
     let (report, pairs) =

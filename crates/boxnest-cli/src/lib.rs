@@ -60,7 +60,7 @@ fn dispatch(Arguments { command, quiet }: Arguments) -> Result<Status> {
         Command::Scan(arguments) => scan::scan(&arguments, quiet),
         Command::Filter(arguments) => filter::filter(&arguments, quiet),
         Command::Join(arguments) => filter::join(&arguments, quiet),
-        Command::Serve { bind } => server::serve(&bind).map(|()| Status::Fine),
+        Command::Serve(arguments) => server::serve(&arguments).map(|()| Status::Fine),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Arguments::command(), "boxnest", &mut script);

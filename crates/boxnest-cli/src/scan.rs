@@ -4,8 +4,8 @@ use std::io;
 
 use boxnest::Edge;
 use boxnest_io::{
-    Conclusion, Counts, Error, ErrorKind, Finding, Listing, Output, PhotoSummary, ReadAs, Report,
-    Result, Show, count_of, header_row, table_columns, write_row,
+    Conclusion, Counts, Error, ErrorKind, Finding, Listing, Options, Output, PhotoSummary, ReadAs,
+    Report, Result, Show, count_of, header_row, table_columns, write_row,
 };
 use serde::Serialize;
 
@@ -71,9 +71,9 @@ impl Style {
         }
     }
 
-    fn header(self, carried: &[String]) -> Vec<u8> {
+    fn header(self, options: &Options) -> Vec<u8> {
         if self == Self::Csv {
-            header_row(table_columns(carried).iter().map(String::as_str))
+            header_row(table_columns(&Finding::blank(options)).iter().map(String::as_str))
         } else {
             Vec::new()
         }
@@ -118,7 +118,7 @@ pub fn scan(arguments: &Scan, quiet: bool) -> Result<Status> {
     let shows_progress = !quiet && (show == Show::Nothing || !output.is_terminal());
 
     // The header waits for the first line, so that a run that fails at once prints nothing.
-    let mut header = style.header(&options.read.carry);
+    let mut header = style.header(options);
     let mut pipe = Pipe { must_finish: html.is_some(), closed: None };
     let write = &mut |lines: &mut Vec<u8>| {
         pipe.write(|| output.write_composed(&std::mem::take(&mut header)))?;

@@ -24,20 +24,22 @@ mod run;
 
 mod command;
 
-pub use check::{Answer, Groups, Heights, WidenedIndex, check};
+pub use check::{Answer, Group, Groups, Heights, Pairing, WidenedIndex, check};
 pub use command::{
-    JoinOptions, Listing, Show, TileOptions, filter, join, output_for_lines, scan, split, tile,
+    JoinOptions, Listing, Locator, Show, TileOptions, Written, filter, join, output_for_lines,
+    scan, split, tile, tiles_at,
 };
 pub use decode::geometry::wkb::is_rectangle as wkb_is_rectangle;
 pub use decode::table::in_memory::{ColumnSample, TableReading, read_table};
+pub use encoding_rs::Encoding;
 pub use format::{is_report, names as format_names};
 pub use model::{
     Bounds, BoxFormat, ByEdge, Code, Error, ErrorKind, Message, NO_BOX, Outcome, Parsed, Photo,
     Problem, Result, Watch, failed_bits, limits, mixed_units, side, union,
 };
 pub use report::{
-    Cell, Conclusion, Counts, Depth, Finding, Overview, PhotoSummary, Photos, ReadAs, Report,
-    Spread, end_of_path, likewise, table_columns,
+    Cell, Conclusion, Counts, Depth, Finding, Located, Overview, PhotoSummary, Photos, ReadAs,
+    Report, Spread, end_of_path, likewise, table_columns,
 };
 pub use sink::{Filtered, Output, Pending, header_row, printable, write_row};
 pub use source::{Pixels, discard_unfinished_outputs};

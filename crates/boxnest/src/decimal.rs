@@ -41,13 +41,22 @@ pub fn widen(bounds: [f64; 4], [x, y]: [f64; 2]) -> [f64; 4] {
 
 /// `percent` hundredths of `whole`, by the same rule.
 pub fn percent_of(percent: f64, whole: f64) -> f64 {
-    let exact = decimals(percent, whole).and_then(|(a, b)| {
-        let mut text = Text::<48>::new();
-        let digits = i128::from(a.digits) * i128::from(b.digits);
-        write!(text, "{digits}e{}", a.exponent + b.exponent - 2).ok()?;
-        text.as_str().parse().ok()
-    });
-    exact.unwrap_or(whole * (percent / 100.0))
+    typed_product(percent, whole, -2).unwrap_or(whole * (percent / 100.0))
+}
+
+/// `a × b`, by the same rule.
+#[cfg(feature = "std")]
+pub fn multiply(a: f64, b: f64) -> f64 {
+    typed_product(a, b, 0).unwrap_or(a * b)
+}
+
+/// `a × b × 10^shift`, if both are typed.
+fn typed_product(a: f64, b: f64, shift: i32) -> Option<f64> {
+    let (a, b) = decimals(a, b)?;
+    let mut text = Text::<48>::new();
+    let digits = i128::from(a.digits) * i128::from(b.digits);
+    write!(text, "{digits}e{}", a.exponent + b.exponent + shift).ok()?;
+    text.as_str().parse().ok()
 }
 
 /// Both operands as whole numbers below 10^15 over one power of ten. Sums and halves of those are

@@ -55,7 +55,9 @@ pub use aabb::Aabb;
 pub use edge::Edge;
 pub use float::Float;
 #[cfg(feature = "std")]
-pub use index::{Index, InnerIndex, Pairs, TooManyInners, TooManyOuters};
+pub use index::{
+    Coverage, Holder, Index, InnerIndex, Location, Pairs, TooManyInners, TooManyOuters,
+};
 pub use invalid::{InvalidBox, Reason, Role};
 pub use scalar::Scalar;
 #[cfg(feature = "std")]
@@ -67,7 +69,7 @@ pub use verdict::{Relation, Verdict};
 pub mod internal {
     pub use crate::decimal::{add, add_half, percent_of, widen};
     #[cfg(feature = "std")]
-    pub use crate::index::Tree;
+    pub use crate::index::{Among, Tree, is_enough};
     pub use crate::prefetch::prefetch;
     pub use crate::rule::{are_apart, clamp, failed_bits};
     pub use crate::verdict::unchecked_verdict;

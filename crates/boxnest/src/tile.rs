@@ -118,6 +118,20 @@ impl Tile {
         Self::rows(Metres::world().clip(area).map(|area| Metres::cells(&area)), zoom)
     }
 
+    /// How many tiles [`Tile::covering`] or [`Tile::covering_mercator`] gives. Not part of the stable API.
+    #[doc(hidden)]
+    pub fn count_covering(area: &Aabb, zoom: u8, is_mercator: bool) -> u64 {
+        let cells = match is_mercator {
+            true => Metres::world().clip(area).map(|area| Metres::cells(&area)),
+            false => Degrees::world().clip(area).map(|area| Degrees::cells(&area)),
+        };
+        let Some((cells, shift)) = cells.zip(Self::MAX_ZOOM.checked_sub(zoom)) else { return 0 };
+        cells
+            .map(|[first, last]| u64::from((last >> shift) - (first >> shift) + 1))
+            .iter()
+            .product()
+    }
+
     fn rows(cells: Option<[[u32; 2]; 2]>, z: u8) -> impl Iterator<Item = Self> {
         cells.zip(Self::MAX_ZOOM.checked_sub(z)).into_iter().flat_map(move |(cells, shift)| {
             let [columns, rows] = cells.map(|[first, last]| first >> shift..=last >> shift);

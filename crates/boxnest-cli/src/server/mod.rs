@@ -1,10 +1,16 @@
 //! `serve`: connections, their time limits, and a clean stop.
 
 mod api;
+mod batch;
+mod boxes;
+mod held;
+mod origins;
 mod routes;
 
+use std::sync::Arc;
 use std::time::Duration;
 
+use axum::Router;
 use boxnest_io::{Error, Result};
 use hyper::server::conn::http1;
 use hyper_util::rt::{TokioIo, TokioTimer};
@@ -14,30 +20,43 @@ use tokio::net::TcpListener;
 use tokio::time::{sleep, timeout};
 use tokio_io_timeout::TimeoutStream;
 
+use crate::args::Serve;
 use crate::terminal;
+use held::Held;
 
 /// How long a client may idle, take over its headers, or leave an answer unread.
 const PATIENCE: Duration = Duration::from_secs(10);
 /// How long a stop waits for the answers that are under way.
 const GRACE: Duration = Duration::from_secs(3);
 
-pub fn serve(address: &str) -> Result<()> {
+pub fn serve(arguments: &Serve) -> Result<()> {
+    let origins = origins::layer(&arguments.allow_origin)?;
+    let held = arguments.outers.clone().map(|path| Held::load(path, arguments.options()));
+    let held = held.transpose()?.map(Arc::new);
+    let mut router = routes::router(held.clone());
+    if let Some(origins) = origins {
+        router = router.layer(origins);
+    }
     let runtime = tokio::runtime::Builder::new_multi_thread().enable_all().build()?;
-    let result = runtime.block_on(listen(address));
+    let result = runtime.block_on(listen(&arguments.bind, router, held));
     runtime.shutdown_background();
     result
 }
 
-async fn listen(address: &str) -> Result<()> {
+async fn listen(address: &str, router: Router, held: Option<Arc<Held>>) -> Result<()> {
     let mut stop = std::pin::pin!(stop_signal()?);
     let listener = TcpListener::bind(address).await.map_err(|error| {
         Error::new(format!(
             "cannot listen on {address}: {error}; give --bind another, such as 127.0.0.1:8081"
         ))
     })?;
+    if let Some(held) = &held {
+        load_again_on_hangup(held.clone())?;
+    }
     terminal::say(format!("Serving on http://{}/ (Ctrl-C stops it)", listener.local_addr()?));
+    held.iter().for_each(|held| held.announce());
 
-    let service = TowerToHyperService::new(routes::router());
+    let service = TowerToHyperService::new(router);
     let connections = GracefulShutdown::new();
     let mut http = http1::Builder::new();
     http.timer(TokioTimer::new()).header_read_timeout(PATIENCE).max_buf_size(64 << 10);
@@ -78,4 +97,23 @@ fn stop_signal() -> Result<impl Future<Output = ()>> {
 #[cfg(not(unix))]
 fn stop_signal() -> Result<impl Future<Output = ()>> {
     Ok(async { drop(tokio::signal::ctrl_c().await) })
+}
+
+/// Signals that come during a load cause one more load after it.
+#[cfg(unix)]
+fn load_again_on_hangup(held: Arc<Held>) -> Result<()> {
+    use tokio::signal::unix::{SignalKind, signal};
+    let mut hangup = signal(SignalKind::hangup())?;
+    tokio::spawn(async move {
+        while hangup.recv().await.is_some() {
+            let held = held.clone();
+            let _ = tokio::task::spawn_blocking(move || held.load_again()).await;
+        }
+    });
+    Ok(())
+}
+
+#[cfg(not(unix))]
+fn load_again_on_hangup(_: Arc<Held>) -> Result<()> {
+    Ok(())
 }

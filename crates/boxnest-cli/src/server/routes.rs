@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use axum::Router;
 use axum::body::{Body, Bytes, HttpBody};
-use axum::extract::State;
+use axum::extract::{RawQuery, State};
 use axum::http::{StatusCode, header};
 use axum::response::{IntoResponse, Response};
 use axum::routing::{MethodRouter, get, post};
@@ -13,7 +13,9 @@ use http_body_util::{BodyExt, Channel};
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 use tokio::time::{sleep, timeout};
 
-use super::api::{self, BATCH_ITEMS, Batch, PART_BYTES, RESULTS, Reply};
+use super::api::{self, Reply};
+use super::batch::{Accepted, BATCH_ITEMS, Batch, PART_BYTES};
+use super::held::Held;
 
 const CHECK_BYTES: usize = 64 << 10;
 const BATCH_BYTES: usize = 64 << 20;
@@ -22,6 +24,8 @@ const BATCH_MEMORY: usize = 160 << 20;
 /// How long a batch waits for its share of that.
 const QUEUE_TIME: Duration = Duration::from_secs(10);
 const BODY_TIME: Duration = Duration::from_secs(30);
+const NO_OUTERS: &str = "this server holds no outers; start it with --outers FILE";
+const BUSY: &str = "other batches have all the memory that there is for them; try again";
 const JSON: &str = "application/json";
 const POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; \
                       img-src data:; base-uri 'none'; form-action 'none'; frame-ancestors 'none'";
@@ -30,12 +34,14 @@ const POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; c
 struct Resources {
     workers: Semaphore,
     bytes: Arc<Semaphore>,
+    held: Option<Arc<Held>>,
 }
 
-pub fn router() -> Router {
+pub fn router(held: Option<Arc<Held>>) -> Router {
     // Batches leave a processor free for everything else.
     let workers = Semaphore::new((boxnest_io::thread_count(None) - 1).max(1));
-    let resources = Arc::new(Resources { workers, bytes: Arc::new(Semaphore::new(BATCH_MEMORY)) });
+    let resources =
+        Arc::new(Resources { workers, bytes: Arc::new(Semaphore::new(BATCH_MEMORY)), held });
     let style = concat!(include_str!("../theme.css"), include_str!("page.css"));
     let no_route = "there is no such route; see /openapi.json";
     let no_method = "this route does not take that method; see /openapi.json";
@@ -51,6 +57,8 @@ pub fn router() -> Router {
         .route("/healthz", fixed(JSON, "{\"status\":\"ok\"}"))
         .route("/v1/check", post(check))
         .route("/v1/batch", post(batch))
+        .route("/v1/locate", get(locate_query).post(locate))
+        .route("/v1/outers", get(outers))
         .fallback(async move || Reply::refusal(StatusCode::NOT_FOUND, "not_found", no_route))
         .method_not_allowed_fallback(async move || {
             Reply::refusal(StatusCode::METHOD_NOT_ALLOWED, "wrong_method", no_method)
@@ -124,6 +132,44 @@ async fn check(body: Body) -> Result<Reply, Reply> {
     api::check(&read(body, CHECK_BYTES).await?)
 }
 
+async fn outers(State(resources): State<Arc<Resources>>) -> Result<Reply, Reply> {
+    Ok(resources.held.as_ref().ok_or_else(no_outers)?.describe())
+}
+
+async fn locate_query(
+    State(resources): State<Arc<Resources>>,
+    RawQuery(query): RawQuery,
+) -> Result<Reply, Reply> {
+    resources.held.as_ref().ok_or_else(no_outers)?.locate_query(&query.unwrap_or_default())
+}
+
+async fn locate(State(resources): State<Arc<Resources>>, body: Body) -> Result<Response, Reply> {
+    let Some(held) = &resources.held else {
+        return Err(refuse(body, StatusCode::NOT_FOUND, "not_found", NO_OUTERS));
+    };
+    let is_small = body.size_hint().exact().is_some_and(|size| size <= CHECK_BYTES as u64);
+    if !is_small {
+        let held = held.clone();
+        return answer_in_parts(resources, body, move |body| held.locate(body)).await;
+    }
+    // One box is answered at once, without waiting for a turn.
+    let body = read(body, CHECK_BYTES).await?;
+    let size = body.len();
+    match held.locate(body)? {
+        Accepted::Answered(reply) => Ok(reply.into_response()),
+        Accepted::Batch(batch) => {
+            let memory = timeout(QUEUE_TIME, resources.reserve(size)).await;
+            let memory = memory
+                .map_err(|_| Reply::refusal(StatusCode::SERVICE_UNAVAILABLE, "busy", BUSY))?;
+            send_parts(resources, batch, memory).await
+        }
+    }
+}
+
+fn no_outers() -> Reply {
+    Reply::refusal(StatusCode::NOT_FOUND, "not_found", NO_OUTERS)
+}
+
 impl Resources {
     /// The memory for a body of this size, the places of its items, and the parts of its answer.
     async fn reserve(&self, body: usize) -> OwnedSemaphorePermit {
@@ -150,21 +196,40 @@ impl Resources {
 }
 
 async fn batch(State(resources): State<Arc<Resources>>, body: Body) -> Result<Response, Reply> {
+    answer_in_parts(resources, body, api::batch).await
+}
+
+async fn answer_in_parts(
+    resources: Arc<Resources>,
+    body: Body,
+    accept: impl FnOnce(Vec<u8>) -> Result<Accepted, Reply> + Send + 'static,
+) -> Result<Response, Reply> {
     let size = body.size_hint().exact().unwrap_or(BATCH_BYTES as u64);
     if size > BATCH_BYTES as u64 {
         return Err(too_large(body, BATCH_BYTES));
     }
     let Ok(memory) = timeout(QUEUE_TIME, resources.reserve(size as usize)).await else {
-        let why = "other batches have all the memory that there is for them; try again";
-        return Err(refuse(body, StatusCode::SERVICE_UNAVAILABLE, "busy", why));
-    };
-    // The permit goes where the batch does, also if its client leaves.
-    let next_part = |mut held: (Batch, OwnedSemaphorePermit), mut json: Vec<u8>| {
-        (held.0.write_part(&mut json).then_some(held), json)
+        return Err(refuse(body, StatusCode::SERVICE_UNAVAILABLE, "busy", BUSY));
     };
     let body = read(body, BATCH_BYTES).await?;
-    let first = move || Batch::new(body).map(|batch| next_part((batch, memory), RESULTS.into()));
-    let (mut rest, mut json) = resources.work(first).await??;
+    // The permit goes where the body does, also if its client leaves.
+    let (accepted, memory) = resources.work(move || (accept(body), memory)).await?;
+    match accepted? {
+        Accepted::Answered(reply) => Ok(reply.into_response()),
+        Accepted::Batch(batch) => send_parts(resources, batch, memory).await,
+    }
+}
+
+async fn send_parts(
+    resources: Arc<Resources>,
+    batch: Batch,
+    memory: OwnedSemaphorePermit,
+) -> Result<Response, Reply> {
+    let next_part = |mut held: (Batch, OwnedSemaphorePermit)| {
+        let (json, has_more) = held.0.next_part();
+        (has_more.then_some(held), json)
+    };
+    let (mut rest, mut json) = resources.work(move || next_part((batch, memory))).await?;
     if rest.is_none() {
         return Ok(respond(StatusCode::OK, JSON, json));
     }
@@ -173,7 +238,7 @@ async fn batch(State(resources): State<Arc<Resources>>, body: Body) -> Result<Re
         while sender.send_data(json.into()).await.is_ok()
             && let Some(held) = rest
         {
-            let Ok(next) = resources.work(move || next_part(held, Vec::new())).await else {
+            let Ok(next) = resources.work(move || next_part(held)).await else {
                 return sender.abort(std::io::ErrorKind::Interrupted.into());
             };
             (rest, json) = next;

@@ -60,3 +60,110 @@ fn no_outers_hold_nothing() {
     folder.run("scan a.csv --outers none.csv").says(1, &["no outers"]);
     assert_eq!(folder.run("join a.csv --outers none.csv").out, "inner,outer\n");
 }
+
+fn seams() -> Folder {
+    folder(&[
+        (
+            "o.csv",
+            "id,site,minx,miny,maxx,maxy\nwest,a,0,0,10,10\neast,a,10,0,20,10\nnorth,b,0,10,10,20\n",
+        ),
+        (
+            "a.csv",
+            "id,site,minx,miny,maxx,maxy\nin,a,1,1,2,2\nseam,a,8,1,16,10\nup,a,1,8,2,12\nnotch,a,6,6,14,14\n",
+        ),
+    ])
+}
+
+#[test]
+fn a_share_pairs_a_record_with_the_outers_that_hold_most_of_it() {
+    let ran = seams().run("join a.csv --outers o.csv --min-inside 50% --best --unmatched");
+    assert_eq!(
+        ran.out,
+        "inner,outer,inside_share\nin,west,1\nseam,east,0.75\nup,west,0.5\nnotch,,\n"
+    );
+    let ran = seams().run("join a.csv --outers o.csv --min-inside 0.7 --unmatched --json");
+    assert_eq!(ran.lines()[1], json!({"inner": "seam", "outer": "east", "inside_share": 0.75}));
+    assert_eq!(ran.lines()[2], json!({"inner": "up", "outer": null, "inside_share": null}));
+}
+
+#[test]
+fn outers_cover_a_record_together_only_on_request() {
+    let folder = seams();
+    folder.run("scan a.csv --outers o.csv").says(1, &["2 of 3 outside would pass with --union"]);
+    folder
+        .run("scan a.csv --outers o.csv --union")
+        .says(1, &["3 of 4", "within 10,10,14,14; 75% inside"]);
+    assert_eq!(
+        folder.run("scan a.csv --outers o.csv --union --on site --json").counts(),
+        [2, 2, 0, 0]
+    );
+    assert_eq!(
+        folder.run("scan a.csv --outers o.csv --union --tolerance -0.5 --json").counts(),
+        [1, 3, 0, 0]
+    );
+    let seam = &folder.run("scan a.csv --outers o.csv --union --all --json").lines()[1];
+    assert_eq!([&seam["outer_ids"], &seam["failed"]], [&json!(["west", "east"]), &json!([])]);
+    let pairs = folder.run("join a.csv --outers o.csv --union").out;
+    assert_eq!(pairs, "inner,outer\nin,west\nseam,west\nseam,east\nup,west\nup,north\n");
+    assert_eq!(
+        folder.run("filter a.csv --outers o.csv --union --min-inside 75%").out,
+        folder.read("a.csv")
+    );
+    folder.run("join a.csv --outers o.csv --union --best").says(2, &["--union"]);
+    folder.run("scan a.csv --outer 0,0,1,1 --union").says(2, &["--outers"]);
+}
+
+#[test]
+fn a_table_has_the_columns_of_union_only_with_that_flag() {
+    let table = seams().run("scan a.csv --outers o.csv --union --csv").out;
+    assert!(
+        table.contains(",wkt,outer_ids,uncovered_min_x,")
+            && table.ends_with("west; east; north\",10,10,14,14\n"),
+        "{table}"
+    );
+    assert!(seams().run("scan a.csv --outers o.csv --csv").out.contains(",wkt\n"));
+}
+
+#[test]
+fn a_record_with_too_many_tiles_costs_no_other() {
+    let folder = folder(&[(
+        "a.csv",
+        "id,minx,miny,maxx,maxy\nwide,-170,-80,170,80\ndot,1,1,1,1\npole,0,88,1,89\n",
+    )]);
+    let ran = folder.run("tile a.csv --zoom 20");
+    assert_eq!(ran.out, "inner,tile,inside_share\ndot,20/527200/521375,1\npole,,\n");
+    ran.says(3, &["a.csv:2", "the limit for one box is 1,048,576"]);
+    folder.run("tile a.csv --max-zoom 9").says(0, &["2 records did not reach zoom 9"]);
+    assert_eq!(folder.run("tile -10,10,30,20 --zoom 1").out, "1/0/0\n1/1/0\n");
+}
+
+#[test]
+fn a_folder_is_that_of_the_image_or_else_of_the_file() {
+    let coco = r#"{"images": [{"id": 1, "file_name": "yard/a.jpg", "width": 9, "height": 9}, {"id": 2, "file_name": "b.jpg", "width": 9, "height": 9}],
+        "annotations": [{"id": 1, "image_id": 1, "bbox": [1, 1, 1, 1]}, {"id": 2, "image_id": 2, "bbox": [1, 1, 1, 1]}]}"#;
+    let regions = "id,folder,minx,miny,maxx,maxy\ng,gate,0,0,5,5\ny,yard,0,0,5,5\n";
+    let folder = folder(&[("gate/a.json", coco), ("o.csv", regions)]);
+    assert_eq!(
+        folder.run("join gate/a.json --outers o.csv --on folder").out,
+        "inner,outer\n1,y\n2,g\n"
+    );
+}
+
+#[test]
+fn an_invalid_line_of_a_pipe_is_named_while_the_pipe_is_open() {
+    use std::io::{BufRead, BufReader, Write};
+    use std::process::Stdio;
+
+    let folder = seams();
+    let mut command = folder.command("join - --outers o.csv".split(' '));
+    let mut child =
+        command.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::piped()).spawn().unwrap();
+    let mut pipe = child.stdin.take().unwrap();
+    pipe.write_all(b"id,minx,miny,maxx,maxy\na,1,1,2,2\nb,2,2,1,1\n").unwrap();
+    let mut errors = BufReader::new(child.stderr.take().unwrap());
+    let mut line = String::new();
+    errors.read_line(&mut line).unwrap();
+    assert!(line.contains(":3") && line.contains("greater than"), "{line}");
+    drop(pipe);
+    assert_eq!(child.wait().unwrap().code(), Some(3));
+}

@@ -2,12 +2,15 @@
 
 use std::cell::Cell;
 
+use boxnest::Aabb;
 use boxnest::batch::INVALID;
+use boxnest::internal::unchecked_verdict;
 
 use super::checker::{Checker, Checks, Target};
 use super::decoded::Decoded;
+use super::groups::Group;
 use crate::decode::lines;
-use crate::model::{Bounds, EMPTY, NO_BOX, Outcome, Position, UNCOUNTED, is_outside};
+use crate::model::{Bounds, EMPTY, NO_BOX, Outcome, Position, UNCOUNTED, has_verdict, is_outside};
 
 pub struct Batch<'a> {
     pub decoded: Decoded<'a>,
@@ -81,6 +84,25 @@ impl<'a> Batch<'a> {
             },
         };
         Outer { written, widened }
+    }
+
+    /// Among many outers: those that a record with a verdict was checked in, and its box.
+    pub fn among_outers(&self, index: usize) -> Option<(Group<'a>, Aabb)> {
+        let outers = self.checker.outers().filter(|_| has_verdict(self.checks.bits[index]))?;
+        Some((
+            outers.groups.get(self.checks.groups[index]),
+            self.records.inners[index].try_into().ok()?,
+        ))
+    }
+
+    /// The share of a record that lies in its outer, or with `--union` in all outers together.
+    pub fn inside_share(&self, index: usize) -> f64 {
+        let is_union = self.checker.outers().is_some_and(|outers| outers.is_union);
+        match self.among_outers(index).filter(|_| is_union) {
+            Some((group, inner)) => group.coverage(&inner).share,
+            None => unchecked_verdict(self.outer(index).widened, self.records.inners[index])
+                .inside_share(),
+        }
     }
 
     /// The id of the record's outer, if that is one of many.

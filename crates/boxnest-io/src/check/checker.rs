@@ -5,10 +5,9 @@ use boxnest::batch::{self, INVALID, LengthMismatch};
 use boxnest::internal::are_apart;
 
 use super::decoded::Decoded;
-use super::outers::Outers;
+use super::outers::{Outers, Search};
 use crate::model::{
-    Bounds, EMPTY, Error, Mark, NO_BOX, Records, Result, UNCOUNTED, UNEXPLAINED, failed_bits,
-    is_box,
+    Bounds, EMPTY, Error, Mark, NO_BOX, Records, Result, UNCOUNTED, failed_bits, is_box,
 };
 use crate::value::Tolerance;
 
@@ -30,15 +29,6 @@ pub enum Target {
     Any(Box<Outers>, Search),
 }
 
-/// How much to find out about a record among many outers.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Search {
-    /// The first outer that contains it.
-    First,
-    /// The first outer that contains it, or else the one that it misses by least.
-    FirstOrNearest,
-}
-
 /// The results of a chunk, by record.
 #[derive(Default)]
 pub struct Checks {
@@ -48,7 +38,7 @@ pub struct Checks {
     pub is_disjoint: Vec<bool>,
     /// The records' own outers with the tolerance applied. It is empty if there is no tolerance.
     pub(super) widened: Vec<Bounds>,
-    /// Among many outers: the first that contains the record, or else its nearest miss.
+    /// Among many outers: the first that contains the record, or else the one that explains its miss.
     pub(super) chosen: Vec<Option<usize>>,
     /// Among many outers: the group of them that the record was checked in.
     pub groups: Vec<Option<u32>>,
@@ -163,19 +153,9 @@ fn check_any(outers: &Outers, search: Search, decoded: &Decoded, checks: &mut Ch
     for (index, &bounds) in inners.iter().enumerate() {
         let Ok(inner) = Aabb::try_from(bounds) else { continue };
         let group = outers.groups.get(checks.groups[index]);
-        if let Some(first) = group.first_containing(&inner) {
-            checks.chosen[index] = Some(first as usize);
-            checks.bits[index] = 0;
-            continue;
-        }
-        let nearest = match search {
-            Search::First => None,
-            Search::FirstOrNearest => group.nearest_miss(bounds).map(|outer| outer as usize),
-        };
-        let outer = nearest.map(|nearest| outers.widened[nearest]);
-        let touches_nearest = outer.is_some_and(|outer| !is_disjoint(outer, bounds));
-        checks.chosen[index] = nearest;
-        checks.bits[index] = outer.map_or(UNEXPLAINED, |outer| failed_bits(outer, bounds));
-        checks.is_disjoint[index] = !touches_nearest && !group.intersects(bounds);
+        let placement = outers.place(group, &inner, search);
+        checks.bits[index] = placement.bits;
+        checks.chosen[index] = placement.chosen;
+        checks.is_disjoint[index] = placement.is_disjoint;
     }
 }

@@ -6,7 +6,7 @@ use crate::source::is_picture;
 use crate::value::Against;
 use std::borrow::Cow;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 /// The file that a batch comes from.
@@ -58,9 +58,24 @@ impl Decoded<'_> {
         self.read(self.records.ids[index]).unwrap_or_else(|| self.number(index).to_string().into())
     }
 
-    /// The name of the image that the record is on, as its file gives it.
+    /// The name of the image that the record is on, as its file gives it or else as it was found.
     pub fn image(&self, index: usize) -> Option<Cow<'_, str>> {
-        self.source.image_name(self.records, self.chunk, index)
+        let found = || Some(self.photo(index)?.path.file_name()?.to_string_lossy());
+        self.source.image_name(self.records, self.chunk, index).or_else(found)
+    }
+
+    /// The name of the folder that holds the record's image, or else its file.
+    fn folder(&self, index: usize) -> Option<Cow<'_, str>> {
+        if let Some(photo) = self.photo(index) {
+            return folder_of(&photo.path);
+        }
+        let within = self.read(self.records.contexts.of(index).folder).unwrap_or_default();
+        let image = format!("{within}/{}", self.image(index).unwrap_or_default());
+        let mut folders = image.rsplit(['/', '\\']).skip(1);
+        match folders.find(|name| !["", ".", ".."].contains(name)) {
+            Some(name) => Some(name.to_owned().into()),
+            None => folder_of(&self.source.path),
+        }
     }
 
     pub fn label(&self, index: usize) -> Option<Cow<'_, str>> {
@@ -109,6 +124,7 @@ impl Decoded<'_> {
             "label" => self.label(index),
             "class_name" => self.class_name(index).map(Cow::from),
             "file" => Some(stem(&self.source.name).into()),
+            "folder" => self.folder(index),
             _ => None,
         }
     }
@@ -130,8 +146,26 @@ impl Decoded<'_> {
     }
 }
 
+/// A path such as `a.txt` or `../a.txt` does not name its folder, which is then looked up.
+fn folder_of(file: &Path) -> Option<Cow<'_, str>> {
+    let folder = file.parent()?;
+    match folder.file_name() {
+        Some(name) => Some(name.to_string_lossy()),
+        None => Some(
+            folder
+                .join(".")
+                .canonicalize()
+                .ok()?
+                .file_name()?
+                .to_string_lossy()
+                .into_owned()
+                .into(),
+        ),
+    }
+}
+
 /// The part of a field that counts when it is compared as a key.
-fn plain_key(field: &str, is_file_name: bool) -> &str {
+pub(super) fn plain_key(field: &str, is_file_name: bool) -> &str {
     if is_file_name {
         return stem(field).trim();
     }

@@ -1,32 +1,49 @@
 //! Outers in groups, of which a record is checked in one. Without keys, all are in one group.
 
-use std::sync::OnceLock;
+use boxnest::internal::{Among, Tree};
+use boxnest::{Aabb, Coverage, Holder, Index, TooManyOuters};
 
 use crate::model::Bounds;
-use boxnest::internal::{Tree, are_apart};
-use boxnest::{Aabb, Index, TooManyOuters};
 
 /// A group this small is searched from end to end.
-const FEW: usize = 24;
+const FEW: usize = 64;
 
 pub struct Groups {
     /// Group by group: each outer with the tolerance, and its number among all.
-    members: Vec<(Bounds, u32)>,
-    /// Where each group starts in `members`. A last entry marks the end of the last group.
+    boxes: Vec<Bounds>,
+    numbers: Vec<u32>,
+    /// Where each group starts in those. A last entry marks the end of the last group.
     starts: Vec<u32>,
-    indexes: Vec<Option<Box<Indexed>>>,
+    indexes: Vec<Option<Box<WidenedIndex>>>,
 }
 
-struct Indexed {
-    index: WidenedIndex,
-    /// Built for the first record that no outer contains.
-    tree: OnceLock<Tree>,
-}
-
+/// The searches of the core crate, with each outer under its number among all.
 #[derive(Clone, Copy, Default)]
 pub struct Group<'a> {
-    members: &'a [(Bounds, u32)],
-    indexed: Option<&'a Indexed>,
+    boxes: &'a [Bounds],
+    /// Empty if the group has all outers, in order.
+    numbers: &'a [u32],
+    indexed: Option<&'a WidenedIndex>,
+}
+
+/// Which outers a record is paired with.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Pairing {
+    /// The share of it that an outer must hold, if that need not be all.
+    pub min_inside: Option<f64>,
+    /// Whether only the best of those counts.
+    pub best: bool,
+}
+
+impl Pairing {
+    /// Whether the pairs are just those in which one box contains the other.
+    pub fn is_plain(self) -> bool {
+        self.min_inside.is_none() && !self.best
+    }
+
+    pub fn least_share(self) -> f64 {
+        self.min_inside.unwrap_or(1.0)
+    }
 }
 
 impl Groups {
@@ -38,8 +55,8 @@ impl Groups {
         let mut order: Vec<(u32, u32)> =
             (0..widened.len()).filter_map(|outer| Some((group_of(outer)?, outer as u32))).collect();
         order.sort_unstable();
-        let members: Vec<_> =
-            order.iter().map(|&(_, outer)| (widened[outer as usize], outer)).collect();
+        let numbers: Vec<_> = order.iter().map(|&(_, outer)| outer).collect();
+        let boxes: Vec<_> = numbers.iter().map(|&outer| widened[outer as usize]).collect();
         let mut starts = Vec::new();
         let mut indexes = Vec::new();
         let mut start = 0;
@@ -48,15 +65,12 @@ impl Groups {
             let number = group[0].0 as usize;
             starts.resize(number + 1, start as u32);
             indexes.resize_with(number + 1, || None);
-            if group.len() > FEW {
-                let own = members[start..start + group.len()].iter().map(|member| member.0);
-                let index = WidenedIndex::new(own)?;
-                indexes[number] = Some(Box::new(Indexed { index, tree: OnceLock::new() }));
-            }
+            indexes[number] =
+                WidenedIndex::if_many(&boxes[start..start + group.len()])?.map(Box::new);
             start += group.len();
         }
         starts.push(start as u32);
-        Ok(Self { members, starts, indexes })
+        Ok(Self { boxes, numbers, starts, indexes })
     }
 
     /// A group that does not exist has no outers.
@@ -67,63 +81,103 @@ impl Groups {
         else {
             return Group::default();
         };
-        let members = &self.members[self.starts[group] as usize..self.starts[group + 1] as usize];
-        Group {
-            members,
-            indexed: if members.len() > FEW { self.indexes[group].as_deref() } else { None },
-        }
+        let members = self.starts[group] as usize..self.starts[group + 1] as usize;
+        let indexed = if members.len() > FEW { self.indexes[group].as_deref() } else { None };
+        Group { boxes: &self.boxes[members.clone()], numbers: &self.numbers[members], indexed }
     }
 }
 
 impl<'a> Group<'a> {
-    fn holders(self, inner: &Aabb) -> impl Iterator<Item = u32> {
-        self.members
-            .iter()
-            .filter(|member| boxnest::internal::failed_bits(member.0, inner.to_array()) == 0)
-            .map(|member| member.1)
-    }
-
-    fn tree(self) -> Option<&'a Tree> {
-        Some(
-            self.indexed?
-                .tree
-                .get_or_init(|| Tree::new(self.members.iter().map(|member| member.0))),
-        )
+    /// All of these outers. The index, if there is one, is of the same.
+    pub fn of(boxes: &'a [Bounds], indexed: Option<&'a WidenedIndex>) -> Self {
+        Self { boxes, numbers: &[], indexed }
     }
 
     #[inline]
-    pub fn first_containing(self, inner: &Aabb) -> Option<u32> {
-        match self.indexed {
-            Some(indexed) => indexed.index.first_containing(inner).map(|nth| self.members[nth].1),
-            None => self.holders(inner).next(),
+    fn among(self) -> Among<'a> {
+        self.indexed.map_or(Among::Few(self.boxes), |indexed| Among::Indexed(&indexed.index))
+    }
+
+    /// The number among all of an outer that a search has found.
+    #[inline]
+    fn number(self, found: usize) -> usize {
+        self.number_of_member(self.indexed.map_or(found, |indexed| indexed.number(found)))
+    }
+
+    #[inline]
+    fn number_of_member(self, nth: usize) -> usize {
+        self.numbers.get(nth).map_or(nth, |&number| number as usize)
+    }
+
+    #[inline]
+    pub fn first_containing(self, inner: &Aabb) -> Option<usize> {
+        self.among().first_containing(inner).map(|found| self.number(found))
+    }
+
+    /// Fills `found` with the outers that a box is paired with, in order.
+    #[inline]
+    pub fn pair(self, inner: &Aabb, pairing: Pairing, found: &mut Vec<Holder>) {
+        if pairing.best {
+            let best = self.among().best(inner, pairing.least_share(), found);
+            found.clear();
+            found.extend(best);
+        } else {
+            self.among().holding(inner, pairing.least_share(), found);
+        }
+        found.iter_mut().for_each(|holder| holder.outer = self.number(holder.outer));
+    }
+
+    /// The same, for a box that is the outer `own` too, and is not to be paired with itself.
+    #[inline]
+    pub fn pair_with_others(
+        self,
+        inner: &Aabb,
+        own: usize,
+        pairing: Pairing,
+        found: &mut Vec<Holder>,
+    ) {
+        self.among().holding(inner, pairing.least_share(), found);
+        found.retain(|holder| self.number(holder.outer) != own);
+        if pairing.best {
+            self.among().keep_best(inner, found);
+        }
+        found.iter_mut().for_each(|holder| holder.outer = self.number(holder.outer));
+    }
+
+    pub fn containing(self, inner: &Aabb) -> Vec<usize> {
+        let mut found = Vec::new();
+        self.pair(inner, Pairing::default(), &mut found);
+        found.iter().map(|holder| holder.outer).collect()
+    }
+
+    pub fn intersects(self, inner: &Aabb) -> bool {
+        self.among().intersects(inner)
+    }
+
+    /// The best of the outers that share a point with a box.
+    pub fn best_touching(self, inner: &Aabb) -> Option<usize> {
+        self.among().best(inner, 0.0, &mut Vec::new()).map(|best| self.number(best.outer))
+    }
+
+    /// The first of the outers that a box overshoots least.
+    pub fn nearest_miss(self, inner: &Aabb) -> Option<usize> {
+        match self.indexed.and_then(|indexed| indexed.with_emptied.as_ref()) {
+            Some(all) => {
+                all.nearest_miss(inner.to_array()).map(|nth| self.number_of_member(nth as usize))
+            }
+            None => self.among().nearest_miss(inner).map(|found| self.number(found)),
         }
     }
 
-    /// Fills `found` with the outers that contain a box, in order.
-    pub fn containing(self, inner: &Aabb, found: &mut Vec<u32>) {
-        let Some(Indexed { index, .. }) = self.indexed else {
-            found.clear();
-            return found.extend(self.holders(inner));
-        };
-        index.index.containing_into(inner, found);
-        found.iter_mut().for_each(|outer| *outer = self.members[index.number(*outer as usize)].1);
+    /// Whether the outers together cover a box. `None` if it would take more than `most` of them to tell.
+    pub fn covers(self, inner: &Aabb, most: usize) -> Option<bool> {
+        self.among().covers(inner, most)
     }
 
-    pub fn intersects(self, inner: Bounds) -> bool {
-        let is_near = |member: &(Bounds, u32)| {
-            Aabb::try_from(member.0).is_ok() && !are_apart(member.0, inner)
-        };
-        self.tree().map_or_else(|| self.members.iter().any(is_near), |tree| tree.intersects(inner))
-    }
-
-    /// The first of the outers that `inner` overshoots least.
-    pub fn nearest_miss(self, inner: Bounds) -> Option<u32> {
-        let outers = self.members.iter().map(|member| member.0);
-        let nth = self.tree().map_or_else(
-            || Tree::nearest_miss_among(outers, inner),
-            |tree| tree.nearest_miss(inner),
-        );
-        Some(self.members[nth? as usize].1)
+    pub fn coverage(self, inner: &Aabb) -> Coverage {
+        let mut coverage = self.among().coverage(inner);
+        coverage.outers.iter_mut().for_each(|outer| *outer = self.number(*outer));
+        coverage
     }
 }
 
@@ -132,19 +186,32 @@ pub struct WidenedIndex {
     pub index: Index,
     /// The number of each box in `index` among all outers. Empty where none is left out.
     numbers: Vec<usize>,
+    /// All outers, where some are left out of the index. One of those may still be the nearest miss.
+    with_emptied: Option<Tree>,
 }
 
 impl WidenedIndex {
-    pub fn new(widened: impl ExactSizeIterator<Item = Bounds>) -> Result<Self, TooManyOuters> {
-        let count = widened.len();
+    pub fn new(widened: &[Bounds]) -> Result<Self, TooManyOuters> {
         let left = widened
+            .iter()
             .enumerate()
-            .filter_map(|(number, outer)| Some((number, Aabb::try_from(outer).ok()?)));
+            .filter_map(|(number, &outer)| Some((number, Aabb::try_from(outer).ok()?)));
         let (numbers, boxes): (Vec<_>, Vec<_>) = left.unzip();
+        let has_all = boxes.len() == widened.len();
         Ok(Self {
-            numbers: if boxes.len() == count { Vec::new() } else { numbers },
+            numbers: if has_all { Vec::new() } else { numbers },
             index: Index::new(boxes)?,
+            with_emptied: (!has_all).then(|| Tree::new(widened.iter().copied())),
         })
+    }
+
+    /// `None` if the outers are too few to want an index.
+    pub fn if_many(widened: &[Bounds]) -> Result<Option<Self>, TooManyOuters> {
+        (widened.len() > FEW).then(|| Self::new(widened)).transpose()
+    }
+
+    pub fn group(&self) -> Group<'_> {
+        Group::of(&[], Some(self))
     }
 
     /// The outer that a box of `index` stands for.
@@ -161,9 +228,5 @@ impl WidenedIndex {
         } else {
             pairs.for_each(|(number, &indexed)| *number = self.number(indexed as usize) as i64);
         }
-    }
-
-    pub fn first_containing(&self, inner: &Aabb) -> Option<usize> {
-        self.index.first_containing(inner).map(|indexed| self.number(indexed))
     }
 }

@@ -1,9 +1,11 @@
 //! The outers of a file.
 
-use super::decoded::Decoded;
-use super::groups::Groups;
-use crate::model::{Bounds, Crs, Error, Result, union};
-use crate::value::{KeyFields, Tolerance};
+use boxnest::Aabb;
+
+use super::decoded::{Decoded, plain_key};
+use super::groups::{Group, Groups};
+use crate::model::{Bounds, Crs, Error, Result, UNEXPLAINED, failed_bits, union};
+use crate::value::{KeyFields, Options};
 use rustc_hash::FxHashMap;
 
 /// The outers as their file has them, without the tolerance.
@@ -39,14 +41,75 @@ pub struct Outers {
     pub extent: Option<Bounds>,
     pub groups: Groups,
     pub keying: Option<Keying>,
+    /// Whether a record is contained if the outers together cover it.
+    pub is_union: bool,
+    /// Whether results list all outers that contain a record.
+    pub lists_all: bool,
+}
+
+/// How much to find out about a record among many outers.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Search {
+    /// The first outer that contains it.
+    First,
+    /// The first outer that contains it, or else the one to explain its miss by.
+    FirstOrNearest,
+}
+
+/// Where a record lies among many outers.
+pub struct Placement {
+    /// Its failed edges.
+    pub bits: u8,
+    /// The outer that it is explained against.
+    pub chosen: Option<usize>,
+    pub is_disjoint: bool,
 }
 
 impl Outers {
-    pub fn new(list: OuterList, keying: Option<Keying>, tolerance: Tolerance) -> Result<Self> {
+    pub fn new(list: OuterList, keying: Option<Keying>, options: &Options) -> Result<Self> {
+        let tolerance = options.rule.tolerance.unwrap_or_default();
         let widened: Vec<_> = list.boxes.iter().map(|&outer| tolerance.widen(outer)).collect();
         let groups = Groups::new(&widened, |outer| keying.map_or(Some(0), |_| list.groups[outer]));
-        let groups = groups.map_err(|error| Error::new(error.to_string()))?;
-        Ok(Self { list, extent: widened.iter().copied().reduce(union), widened, groups, keying })
+        Ok(Self {
+            groups: groups.map_err(|error| Error::new(error.to_string()))?,
+            extent: widened.iter().copied().reduce(union),
+            list,
+            widened,
+            keying,
+            is_union: options.outer.union,
+            lists_all: options.outer.all_outers,
+        })
+    }
+
+    #[inline]
+    pub fn place(&self, group: Group, inner: &Aabb, search: Search) -> Placement {
+        match group.first_containing(inner) {
+            Some(first) => Placement { bits: 0, chosen: Some(first), is_disjoint: false },
+            None => self.place_miss(group, inner, search),
+        }
+    }
+
+    fn place_miss(&self, group: Group, inner: &Aabb, search: Search) -> Placement {
+        let is_covered = || self.is_union && group.covers(inner, usize::MAX) == Some(true);
+        if search == Search::First {
+            let is_disjoint = !group.intersects(inner);
+            let bits = if !is_disjoint && is_covered() { 0 } else { UNEXPLAINED };
+            return Placement { bits, chosen: None, is_disjoint };
+        }
+        let best = group.best_touching(inner);
+        let chosen = best.or_else(|| group.nearest_miss(inner));
+        let bits = match chosen {
+            Some(_) if best.is_some() && is_covered() => 0,
+            Some(chosen) => failed_bits(self.widened[chosen], inner.to_array()),
+            None => UNEXPLAINED,
+        };
+        Placement { bits, chosen, is_disjoint: best.is_none() }
+    }
+
+    /// The number of the group that has this key.
+    pub fn group_of_key(&self, key: Option<&str>) -> Option<u32> {
+        let Some(Keying { is_file_name }) = self.keying else { return Some(0) };
+        self.list.keys.get(plain_key(key?, is_file_name)).copied()
     }
 
     /// The number of the group that a record is checked in.

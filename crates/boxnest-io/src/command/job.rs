@@ -2,8 +2,8 @@
 
 use boxnest::Role;
 
-use super::outers::read_outers;
-use crate::check::{Checker, Keying, Outers, Search, Target};
+use super::outers::load_outers;
+use crate::check::{Checker, Search, Target};
 use crate::model::{Error, InFile, Problem, Result};
 use crate::report::Depth;
 use crate::run::Job;
@@ -42,9 +42,7 @@ fn target(options: &Options, search: Search) -> Result<Target> {
         return Ok(Target::One { outer, widened: tolerance.widen(outer) });
     }
     let Some(path) = &options.outer.outers else { return Ok(Target::Own) };
-    let keying = options.outer.key_fields().map(Keying::new);
-    let list = read_outers(path, options, keying)?;
-    let outers = Outers::new(list, keying, tolerance).in_file(path)?;
+    let outers = load_outers(path, options)?;
     Ok(Target::Any(Box::new(outers), search))
 }
 

@@ -2,20 +2,20 @@
 
 use super::job::prepare;
 use super::lines::Lines;
-use crate::check::Search;
-use crate::model::{Error, Outcome, Result, message};
+use crate::check::{Pairing, Search};
+use crate::model::{Error, Result, message};
 use crate::report::{Depth, Report};
 use crate::sink::Output;
 use crate::value::{Needs, Options};
-use boxnest::Aabb;
 use std::ops::ControlFlow;
 use std::path::PathBuf;
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct JoinOptions {
     pub json: bool,
-    /// Whether to list the records that no outer contains, too.
+    /// Whether to list the records that are in no pair, too.
     pub unmatched: bool,
+    pub pairing: Pairing,
 }
 
 /// Writes a line for each pair. Returns the report and the number of pairs.
@@ -25,31 +25,41 @@ pub fn join(
     how: JoinOptions,
     output: Output,
 ) -> Result<(Report, u64)> {
+    if options.outer.union && !how.pairing.is_plain() {
+        return Err(Error::new(message!(
+            "`--min-inside` and `--best` go by each outer alone, so they cannot go with `--union`; leave one out"
+        )));
+    }
     let job = prepare(options, Needs::default(), Search::First, Depth::default())?;
     let outers = job
         .checker
         .outers()
         .ok_or_else(|| Error::new(message!("give the outers with `--outers FILE`")))?;
-    let lines = Lines::new("outer", how.json, paths);
+    let lines = Lines::new("outer", !how.pairing.is_plain(), how.json, paths);
     let names: Vec<_> = outers.list.ids.iter().map(|id| lines.field(id)).collect();
-    lines.write(&job, paths, output, |batch, writer| {
+    let (report, written) = lines.write(&job, paths, output, |batch, writer| {
         let mut found = Vec::new();
-        for (index, &bounds) in batch.records.inners.iter().enumerate() {
-            match (batch.outcome(index), Aabb::try_from(bounds)) {
-                (Some(Outcome::Contained), Ok(inner)) => {
-                    outers.groups.get(batch.checks.groups[index]).containing(&inner, &mut found);
-                    writer.begin(index);
-                    for &outer in &found {
-                        writer.line(Some(&names[outer as usize]))?;
-                    }
-                }
-                (Some(Outcome::Outside), _) if how.unmatched => {
-                    writer.begin(index);
-                    writer.line(None)?;
-                }
-                _ => {}
+        for index in 0..batch.records.len() {
+            let Some((group, inner)) = batch.among_outers(index) else { continue };
+            group.pair(&inner, how.pairing, &mut found);
+            let is_on_a_seam = found.is_empty() && batch.checks.bits[index] == 0;
+            if is_on_a_seam {
+                let needed = group.coverage(&inner).outers;
+                group.pair(&inner, Pairing { min_inside: Some(0.0), best: false }, &mut found);
+                found.retain(|holder| needed.binary_search(&holder.outer).is_ok());
+            }
+            if found.is_empty() && !how.unmatched {
+                continue;
+            }
+            writer.begin(index);
+            for holder in &found {
+                writer.line(Some((&names[holder.outer], holder.share)))?;
+            }
+            if found.is_empty() {
+                writer.line(None)?;
             }
         }
         ControlFlow::Continue(())
-    })
+    })?;
+    Ok((report, written.found))
 }

@@ -1,6 +1,7 @@
 //! A line of CSV or JSON for each thing that is found for a record.
 
 use std::collections::BTreeMap;
+use std::io::Write;
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 
@@ -8,10 +9,11 @@ use super::fields::find_fields;
 use crate::check::Batch;
 use crate::format::has_extension;
 use crate::model::{Error, InFile, Result, message};
-use crate::report::Report;
+use crate::report::{Finding, Report};
 use crate::run::{Job, Receiver, Spill};
 use crate::sink::{Output, header_row, write_cell};
 use crate::source::extension;
+use crate::value::Number;
 
 /// How many bytes of lines a worker gathers before it hands them on.
 const PIECE_BYTES: usize = 1 << 20;
@@ -43,51 +45,66 @@ pub fn output_for_lines(
 #[derive(Default)]
 pub struct Piece {
     text: Vec<u8>,
-    /// How many of the lines name something that was found.
-    found: u64,
+    written: Written,
 }
 
 impl Piece {
     fn clear(&mut self) {
         self.text.clear();
-        self.found = 0;
+        self.written = Written::default();
     }
+}
+
+/// How many of the records that a command notes are kept.
+const NOTED_KEPT: usize = 10;
+
+#[derive(Debug, Default)]
+pub struct Written {
+    /// How many of the lines name something that was found.
+    pub found: u64,
+    /// How many records the command has noted, and the first of those.
+    pub noted: u64,
+    pub first_noted: Vec<Finding>,
 }
 
 /// The layout of the lines: a record's name, what was found for it, and any further columns.
 pub struct Lines {
     /// What the second column is called.
     column: &'static str,
+    /// Whether `inside_share` follows it.
+    has_shares: bool,
     is_json: bool,
     names_files: bool,
 }
 
 impl Lines {
-    pub fn new(column: &'static str, is_json: bool, paths: &[PathBuf]) -> Self {
+    pub fn new(column: &'static str, has_shares: bool, is_json: bool, paths: &[PathBuf]) -> Self {
         let names_files = paths.len() > 1 || paths.iter().any(|path| path.is_dir());
-        Self { column, is_json, names_files }
+        Self { column, has_shares, is_json, names_files }
     }
 
-    /// Runs the job. Returns the report, and how many lines name something that was found.
     pub fn write(
         &self,
         job: &Job,
         paths: &[PathBuf],
         output: Output,
         write_batch: impl Fn(&Batch, &mut LineWriter) -> ControlFlow<()> + Sync,
-    ) -> Result<(Report, u64)> {
+    ) -> Result<(Report, Written)> {
         find_fields(job, paths)?;
         let render = |batch: &Batch, piece: &mut Piece, spill: &mut Spill<Piece>| {
             // It stops early only if the run has ended, and the driver knows why.
             let _ = write_batch(batch, &mut LineWriter::new(self, batch, piece, spill));
             Ok(())
         };
-        let mut printer =
-            Printer { output, header: self.header(&job.request.read.carry), found: 0 };
+        let mut printer = Printer {
+            output,
+            header: self.header(&job.request.read.carry),
+            written: Written::default(),
+        };
         let report = job.run(paths, &render, &mut printer)?;
         printer.write_header()?;
         printer.output.finish()?;
-        Ok((report, printer.found))
+        Ok((report, printer.written))
     }
 
     fn header(&self, carried: &[String]) -> Vec<u8> {
@@ -95,6 +112,9 @@ impl Lines {
             return Vec::new();
         }
         let mut names = vec!["inner", self.column];
+        if self.has_shares {
+            names.push("inside_share");
+        }
         if self.names_files {
             names.push("file");
         }
@@ -185,13 +205,32 @@ impl<'a, 'b> LineWriter<'a, 'b> {
         end.push(b'\n');
     }
 
-    /// Writes a line, and returns whether the run goes on. `found` comes from [`Lines::field`].
-    pub fn line(&mut self, found: Option<&[u8]>) -> ControlFlow<()> {
+    /// Counts a record that the command has something to say about.
+    pub fn note(&mut self, index: usize) {
+        let written = &mut self.piece.written;
+        written.noted += 1;
+        if written.first_noted.len() < NOTED_KEPT {
+            written.first_noted.push(Finding::of(self.batch, index));
+        }
+    }
+
+    /// Writes a line, and returns whether the run goes on. What is `found` is a name from [`Lines::field`],
+    /// with its share of the record.
+    pub fn line(&mut self, found: Option<(&[u8], f64)>) -> ControlFlow<()> {
         let nothing: &[u8] = if self.lines.is_json { b"null" } else { b"" };
-        self.piece.text.extend_from_slice(&self.start);
-        self.piece.text.extend_from_slice(found.unwrap_or(nothing));
-        self.piece.text.extend_from_slice(&self.end);
-        self.piece.found += u64::from(found.is_some());
+        let text = &mut self.piece.text;
+        text.extend_from_slice(&self.start);
+        text.extend_from_slice(found.map_or(nothing, |(name, _)| name));
+        if self.lines.has_shares {
+            self.lines.begin_column("inside_share", text);
+            match found {
+                // Writing a number to memory cannot fail.
+                Some((_, share)) => drop(write!(text, "{}", Number(share))),
+                None => text.extend_from_slice(nothing),
+            }
+        }
+        text.extend_from_slice(&self.end);
+        self.piece.written.found += u64::from(found.is_some());
         if self.piece.text.len() > PIECE_BYTES {
             (self.spill)(self.piece, PIECE_BYTES)?;
             self.piece.clear();
@@ -204,7 +243,7 @@ struct Printer {
     output: Output,
     /// The header waits for the first piece, so that a run that fails at once prints nothing.
     header: Vec<u8>,
-    found: u64,
+    written: Written,
 }
 
 impl Printer {
@@ -215,7 +254,10 @@ impl Printer {
 
 impl Receiver<Piece> for Printer {
     fn take(&mut self, piece: &mut Piece) -> Result<()> {
-        self.found += piece.found;
+        self.written.found += piece.written.found;
+        self.written.noted += piece.written.noted;
+        self.written.first_noted.append(&mut piece.written.first_noted);
+        self.written.first_noted.truncate(NOTED_KEPT);
         self.write_header()?;
         self.output.write_composed(&piece.text)
     }

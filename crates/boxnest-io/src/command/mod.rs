@@ -6,10 +6,18 @@ mod job;
 mod join;
 mod lines;
 mod links;
+mod locate;
 mod outers;
 mod scan;
 pub mod split;
 mod swapped;
 mod tile;
 
-pub use self::{filter::*, join::*, lines::output_for_lines, scan::*, tile::*};
+pub use self::{
+    filter::*,
+    join::*,
+    lines::{Written, output_for_lines},
+    locate::*,
+    scan::*,
+    tile::*,
+};

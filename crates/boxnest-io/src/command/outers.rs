@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::path::Path;
 
 use super::fields::find_fields;
-use crate::check::{Batch, Checker, Keying, OuterList, SourceFile};
+use crate::check::{Batch, Checker, Keying, OuterList, Outers, SourceFile};
 use crate::model::{Bounds, Error, InFile, Message, Result, message};
 use crate::report::{Depth, Finding, rounded};
 use crate::run::{Job, Receiver};
@@ -16,7 +16,13 @@ const USUAL_KEYS: [&str; 2] = ["page", "image"];
 /// The values that have been seen of each of [`USUAL_KEYS`]. Two of each are enough.
 type UsualValues = [BTreeSet<String>; 2];
 
-pub fn read_outers(path: &Path, options: &Options, keying: Option<Keying>) -> Result<OuterList> {
+pub fn load_outers(path: &Path, options: &Options) -> Result<Outers> {
+    let keying = options.outer.key_fields().map(Keying::new);
+    let list = read_outers(path, options, keying)?;
+    Outers::new(list, keying, options).in_file(path)
+}
+
+fn read_outers(path: &Path, options: &Options, keying: Option<Keying>) -> Result<OuterList> {
     let job = job_for_outers(options);
     let paths = [path.into()];
     if keying.is_some() {

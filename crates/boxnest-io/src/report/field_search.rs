@@ -41,10 +41,16 @@ impl FieldSearch {
             return Ok(());
         };
         let names: Vec<_> = self.names.iter().map(|name| excerpt(name.as_bytes())).collect();
-        Err(Error::new(message!(
+        let mut why = message!(
             "no record has the field {} of `--carry` or `--on`; those that there are: {}",
             excerpt(wanted[missing].as_bytes()),
             if names.is_empty() { "none".into() } else { names.join(", ") }
-        )))
+        );
+        if wanted[missing] == "image" {
+            why.append(message!(
+                ". Labels that do not name their image need `--images DIR`, or `--on file=image`"
+            ));
+        }
+        Err(Error::new(why))
     }
 }

@@ -4,11 +4,11 @@ use std::fmt;
 use std::sync::Arc;
 
 use boxnest::internal::unchecked_verdict;
-use boxnest::{Edge, Relation, Verdict};
+use boxnest::{Aabb, Edge, Relation, Verdict};
 
-use crate::check::Batch;
-use crate::model::{Bounds, Domain, Outcome, Photo, Problem, is_box, side};
-use crate::value::{Number, count_of};
+use crate::check::{Batch, Group, Outers};
+use crate::model::{Bounds, Domain, Outcome, Photo, Problem, is_box, side, union};
+use crate::value::{Number, Options, OuterOptions, count_of};
 use std::borrow::Cow;
 
 #[derive(Clone, Debug, Default)]
@@ -24,6 +24,10 @@ pub struct Finding {
     pub outer: Option<Bounds>,
     pub errors: Vec<Problem>,
     pub outer_id: Option<String>,
+    /// With `--all-outers`, those that contain it. With `--union`, those that it lies on.
+    pub outer_ids: Option<Vec<String>>,
+    /// This is set for every record of a run with `--union`.
+    pub covered: Option<Covered>,
     pub image: Option<String>,
     pub kind: Option<String>,
     pub label: Option<String>,
@@ -39,7 +43,54 @@ pub struct Finding {
     pub in_pixels: bool,
 }
 
+/// How much of a record the outers cover together.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Covered {
+    pub share: f64,
+    /// The envelope of the rest.
+    pub rest: Option<Bounds>,
+}
+
 impl Finding {
+    /// A finding with nothing in it, which has the same columns as those of a run with these options.
+    pub fn blank(options: &Options) -> Self {
+        let OuterOptions { union, all_outers, .. } = options.outer;
+        Self {
+            outer_ids: (union || all_outers).then(Vec::new),
+            covered: union.then(Covered::default),
+            fields: options.read.carry.iter().map(|name| (name.clone(), String::new())).collect(),
+            ..Self::default()
+        }
+    }
+
+    /// Adds what `--union` and `--all-outers` ask for. A record with no verdict is in no group.
+    pub(crate) fn add_outers(&mut self, outers: &Outers, checked: Option<(Group, Aabb)>) {
+        if !outers.is_union && !outers.lists_all {
+            return;
+        }
+        let mut numbers = Vec::new();
+        self.covered = outers.is_union.then(Covered::default);
+        if let Some((group, inner)) = checked {
+            if outers.lists_all {
+                numbers = group.containing(&inner);
+            }
+            if outers.is_union {
+                let coverage = group.coverage(&inner);
+                let rest = coverage.uncovered.map(Aabb::to_array);
+                self.covered = Some(Covered { share: coverage.share, rest });
+                if rest.is_none() {
+                    self.outer =
+                        coverage.outers.iter().map(|&outer| outers.widened[outer]).reduce(union);
+                }
+                if numbers.is_empty() {
+                    numbers = coverage.outers;
+                }
+            }
+        }
+        self.outer_ids =
+            Some(numbers.into_iter().map(|outer| outers.list.ids[outer].clone()).collect());
+    }
+
     pub fn of(batch: &Batch, index: usize) -> Self {
         let records = batch.records;
         let context = records.contexts.of(index);
@@ -48,8 +99,7 @@ impl Finding {
         let outcome = batch.outcome(index).unwrap_or(Outcome::Empty);
         let info = &batch.source.info;
         let photo = batch.photo(index);
-        let photo_name = || Some(photo?.path.file_name()?.to_string_lossy().into_owned());
-        Self {
+        let mut finding = Self {
             file: batch.source.name.clone(),
             record: batch.number(index),
             line: (!info.is_binary()).then(|| batch.line(index)),
@@ -59,7 +109,7 @@ impl Finding {
             outer: known(batch.outer(index).widened),
             errors: records.problems.all_of(index).cloned().collect(),
             outer_id: batch.outer_id(index).map(String::from).or_else(|| read(context.outer_id)),
-            image: batch.image(index).map(Cow::into_owned).or_else(photo_name),
+            image: batch.image(index).map(Cow::into_owned),
             kind: read(context.kind),
             label: batch.label(index).map(Cow::into_owned),
             parent: if outcome == Outcome::Outside { parent_title(batch, index) } else { None },
@@ -69,7 +119,13 @@ impl Finding {
             fields: batch.carried(index).map(|(name, value)| (name.into(), value.into())).collect(),
             y_down: batch.source.y_down,
             in_pixels: info.domain == Domain::Pixels,
+            outer_ids: None,
+            covered: None,
+        };
+        if let Some(outers) = batch.checker.outers() {
+            finding.add_outers(outers, batch.among_outers(index));
         }
+        finding
     }
 
     fn verdict(&self) -> Option<Verdict> {
@@ -79,7 +135,9 @@ impl Finding {
     /// How it lies to the outer that it shows, and the share of it that lies inside.
     pub fn relation(&self) -> Option<(Relation, f64)> {
         let apart = (self.outcome == Outcome::Outside).then_some((Relation::Disjoint, 0.0));
-        self.verdict().map(|verdict| (verdict.relation(), verdict.inside_share())).or(apart)
+        let share =
+            |verdict: Verdict| self.covered.map_or_else(|| verdict.inside_share(), |it| it.share);
+        self.verdict().map(|verdict| (verdict.relation(), share(verdict))).or(apart)
     }
 
     /// Each failed edge and how far it sticks out, which is infinite where that overflows.
@@ -138,7 +196,11 @@ impl Finding {
         match self.outcome {
             Outcome::Invalid => Problem::join(&self.errors),
             Outcome::Outside => self.explain_outside(),
-            Outcome::Contained | Outcome::Empty => self.outcome.name().to_owned(),
+            Outcome::Contained => match &self.outer_ids {
+                Some(ids) => format!("contained in {}", ids.join(", ")),
+                None => "contained".to_owned(),
+            },
+            Outcome::Empty => "empty".to_owned(),
         }
     }
 
@@ -154,6 +216,12 @@ impl Finding {
             // The share is rounded down, so that only a contained box would have all.
             _ => format!("{}% inside", (share * 100.0 + 1e-9).min(99.0) as u8),
         };
+        if let (Some(Covered { rest: Some(rest), .. }), false) =
+            (self.covered, relation == Relation::Disjoint)
+        {
+            let rest = rest.map(|bound| Number(bound).to_string()).join(",");
+            return format!("what no outer covers lies within {rest}; {how_much}");
+        }
         match &self.outer_id {
             Some(outer) => format!("leaves {outer}: {edges}; {how_much}"),
             None => format!("{edges}; {how_much}"),

@@ -31,6 +31,10 @@ enum Value<'a> {
     FailedEdges,
     /// An object of the edges that fail in JSON, and a column for each edge in a table.
     Overshoots,
+    /// A list in JSON, and one text with semicolons in a table.
+    Names(&'a [String]),
+    /// The run did not ask for this field, so it is neither a key nor a column.
+    NotAsked,
     /// A list of objects in JSON. It has no place in a table.
     Problems,
 }
@@ -88,6 +92,12 @@ const FIELDS: &[Field] = &[
         Value::Text(Some(Problem::join(&it.finding.errors).into()))
     }),
     field("wkt", Shown::OnlyInTables, |it| Value::Text(it.finding.inner.map(|b| wkt(b).into()))),
+    field("outer_ids", Shown::UnlessInvalid, |it| {
+        it.finding.outer_ids.as_deref().map_or(Value::NotAsked, Value::Names)
+    }),
+    field("uncovered", Shown::IfKnown, |it| {
+        it.finding.covered.map_or(Value::NotAsked, |covered| Value::Box(covered.rest))
+    }),
 ];
 
 /// The same fields in the order of a JSON line, where the relation follows the boxes and their edges.
@@ -141,16 +151,39 @@ fn wkt(bounds: Bounds) -> String {
     }
 }
 
+/// The first keys of a line say where in which file its record is.
+const ABOUT_THE_FILE: usize = 4;
+
+/// A finding for a box that came from no file.
+pub struct Located(pub Finding);
+
+impl Serialize for Located {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let mut map = serializer.serialize_map(None)?;
+        serialize_fields(&self.0, &JSON_ORDER[ABOUT_THE_FILE..], &mut map)?;
+        map.end()
+    }
+}
+
+fn serialize_fields<M: SerializeMap>(
+    finding: &Finding,
+    fields: &[&Field],
+    map: &mut M,
+) -> Result<(), M::Error> {
+    let judged = Judged::of(finding);
+    for field in fields {
+        if let Some(value) = field.json_value(&judged) {
+            map.serialize_entry(field.name, &InJson(value, &judged))?;
+        }
+    }
+    Ok(())
+}
+
 impl Serialize for Finding {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let judged = Judged::of(self);
         let mut map = serializer.serialize_map(None)?;
         map.serialize_entry("type", "record")?;
-        for field in JSON_ORDER.iter() {
-            if let Some(value) = field.json_value(&judged) {
-                map.serialize_entry(field.name, &InJson(value, &judged))?;
-            }
-        }
+        serialize_fields(self, &JSON_ORDER, &mut map)?;
         if !self.fields.is_empty() {
             let carried: BTreeMap<_, _> = self.fields.iter().map(|(name, it)| (name, it)).collect();
             map.serialize_entry("fields", &carried)?;
@@ -166,8 +199,10 @@ impl Field {
             return None;
         }
         let value = (self.value)(judged);
-        let is_unknown =
-            matches!(value, Value::Text(None) | Value::Ordinal(None) | Value::Number(None));
+        let is_unknown = matches!(
+            value,
+            Value::Text(None) | Value::Ordinal(None) | Value::Number(None) | Value::Box(None)
+        );
         let is_invalid = judged.finding.outcome == Outcome::Invalid;
         let is_shown = match self.shown {
             Shown::Always | Shown::OnlyInTables => true,
@@ -175,7 +210,7 @@ impl Field {
             Shown::UnlessInvalid => !is_invalid,
             Shown::OnlyInJsonIfInvalid => is_invalid,
         };
-        is_shown.then_some(value)
+        (is_shown && !matches!(value, Value::NotAsked)).then_some(value)
     }
 
     fn is_in_tables(&self) -> bool {
@@ -197,6 +232,8 @@ impl Serialize for InJson<'_> {
             Value::Overshoots => {
                 serializer.collect_map(judged.failures().map(|(edge, by)| (edge, Number(by))))
             }
+            Value::Names(names) => names.serialize(serializer),
+            Value::NotAsked => serializer.serialize_none(),
             Value::Problems => judged.finding.errors.serialize(serializer),
         }
     }
@@ -210,21 +247,21 @@ pub enum Cell<'a> {
     Number(Option<f64>),
 }
 
-/// The names of a table's columns. A carried field whose name is taken gets `field_` before it.
-pub fn table_columns(carried: &[String]) -> Vec<String> {
-    let blank = Finding::default();
+/// The names of the columns of [`Finding::blank`]. A carried field whose name is taken gets `field_` before it.
+pub fn table_columns(blank: &Finding) -> Vec<String> {
     let mut own = Vec::new();
     for field in FIELDS.iter().filter(|field| field.is_in_tables()) {
-        match (field.value)(&Judged::of(&blank)) {
+        match (field.value)(&Judged::of(blank)) {
             Value::Box(_) | Value::Overshoots => {
                 own.extend(model::FIELDS.map(|bound| format!("{}_{bound}", field.name)));
             }
+            Value::NotAsked => {}
             _ => own.push(field.name.to_owned()),
         }
     }
     let column =
         |name: &String| if own.contains(name) { format!("field_{name}") } else { name.clone() };
-    let carried: Vec<_> = carried.iter().map(column).collect();
+    let carried: Vec<_> = blank.fields.iter().map(|(name, _)| column(name)).collect();
     [own, carried].concat()
 }
 
@@ -251,7 +288,8 @@ impl Finding {
                         |by: Option<f64>| Cell::Number(has_verdict.then(|| by.unwrap_or(0.0)));
                     cells.extend(judged.overshoots.map(cell));
                 }
-                Value::Problems => {}
+                Value::Names(names) => cells.push(Cell::Text(names.join("; ").into())),
+                Value::Problems | Value::NotAsked => {}
             }
         }
         cells.extend(self.fields.iter().map(|(_, value)| Cell::Text(value.into())));

@@ -1,6 +1,6 @@
 //! Sorts the records of a batch into those that are kept and those that are not.
 
-use boxnest::internal::{add, unchecked_verdict};
+use boxnest::internal::{add, is_enough};
 
 use super::clip::{Clipped, clip};
 use super::filtered::Filtered;
@@ -136,9 +136,7 @@ impl Sorter<'_> {
     /// Whether a straddler has the share inside that `--min-inside` asks for. `None` without that option.
     fn has_enough_inside(&self, batch: &Batch, index: usize) -> Option<bool> {
         let least = self.how.min_inside?;
-        let verdict = unchecked_verdict(batch.outer(index).widened, batch.records.inners[index]);
-        // Division can leave a share a hair under the decimal that it is.
-        Some(least < 1.0 && verdict.inside_share() >= least * (1.0 - 1e-12))
+        Some(is_enough(batch.inside_share(index), least))
     }
 }
 

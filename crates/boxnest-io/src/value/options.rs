@@ -78,12 +78,18 @@ pub struct OuterOptions {
     /// The layer of --outers
     #[arg(long, value_name = "NAME")]
     pub outer_layer: Option<String>,
-    /// Count only the outers with the record's own page, image, file or field; INNER=OUTER if the names differ
+    /// Count only the outers with the record's own page, image, file, folder or field; INNER=OUTER if the names differ
     #[arg(long, value_name = "KEY")]
     pub on: Option<String>,
     /// Let outers that are not rectangles stand as their envelopes
     #[arg(long)]
     pub outer_envelopes: bool,
+    /// Call a record contained if several of --outers cover it together
+    #[arg(long)]
+    pub union: bool,
+    /// List all of --outers that contain each record, as outer_ids
+    #[arg(long)]
+    pub all_outers: bool,
 }
 
 /// How the input is read.

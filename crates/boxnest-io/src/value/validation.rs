@@ -21,6 +21,10 @@ impl Options {
                 message!("`--on` chooses among many outers; give them with `--outers FILE`"),
             ),
             (
+                outer.union && outer.outers.is_none(),
+                message!("`--union` puts many outers together; give them with `--outers FILE`"),
+            ),
+            (
                 sources.into_iter().filter(|&is_given| is_given).count() > 1,
                 message!("give only one of `--outer`, `--outers` and `--against`"),
             ),
@@ -39,6 +43,7 @@ impl Options {
             needs_outers(outer.outer_id.is_some(), "--outer-id"),
             needs_outers(outer.outer_layer.is_some(), "--outer-layer"),
             needs_outers(outer.outer_envelopes, "--outer-envelopes"),
+            needs_outers(outer.all_outers, "--all-outers"),
             (
                 read.outer_columns.is_some() && outer.outer.is_some(),
                 message!("`--outer-columns` and `--outer` both give the outer; leave one out"),
@@ -54,6 +59,12 @@ impl Options {
 impl FilterOptions {
     pub fn validate(&self, options: &Options) -> Result<()> {
         options.validate()?;
+        refuse_first([(
+            self.clip && options.outer.union,
+            message!(
+                "what several outers cover need not be a box, so `--clip` cannot go with `--union`; leave one out"
+            ),
+        )])?;
         if self.trust_index {
             self.validate_trusted_index(options)?;
         }

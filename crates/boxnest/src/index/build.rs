@@ -1,9 +1,9 @@
 //! Lays the outers out in grids, coarse ones first, until a budget of memory is spent.
 
 use std::collections::VecDeque;
+use std::sync::OnceLock;
 
 use super::grid::{self, Block, Cell, Grid, LANES, MOST_CELLS_ALONG};
-use super::tree::Tree;
 use super::{Bounds, Index};
 use crate::aabb::Aabb;
 
@@ -46,7 +46,7 @@ pub(super) fn build(outers: Vec<Aabb>, count: u32) -> Index {
     let grids = Vec::new();
     let cells = vec![Cell::EMPTY];
     let blocks = vec![Block::EMPTY];
-    let index = Index { outers, extent, grids, cells, blocks, tree: Tree::default() };
+    let index = Index { outers, extent, grids, cells, blocks, tree: OnceLock::new() };
     let mut builder = Builder { index, budget, crowded: VecDeque::new() };
     let all: Vec<u32> = (0..count).collect();
     let root = builder.lay_out(&all, [f64::MIN, f64::MIN, f64::MAX, f64::MAX]);
@@ -54,11 +54,7 @@ pub(super) fn build(outers: Vec<Aabb>, count: u32) -> Index {
     while let Some(cell) = builder.crowded.pop_front() {
         builder.subdivide(cell);
     }
-    let mut index = builder.index;
-    if index.cells.iter().any(|cell| cell.blocks().is_none()) {
-        index.tree = Tree::new(index.outers.iter().map(|outer| outer.to_array()));
-    }
-    index
+    builder.index
 }
 
 /// The least and greatest of some values, less any that lie far from the rest.

@@ -184,7 +184,7 @@ impl Holders {
 fn gather(index: &Index, inner: Bounds, found: &mut [u32]) -> Option<usize> {
     let most = index.outers.len() / SPARSE;
     let mut len = 0;
-    let search = index.tree.visit(inner, &mut |outer| {
+    let search = index.tree().visit(inner, &mut |outer| {
         found[len] = outer;
         len += 1;
         if len > most { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }

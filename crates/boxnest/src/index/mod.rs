@@ -5,23 +5,29 @@
 //! would help within a budget of memory, a cell defers to a tree.
 
 mod build;
+mod coverage;
 mod grid;
 mod hilbert;
 mod inners;
 mod join;
 mod pairs;
+mod rank;
+mod search;
 mod tree;
 
 use core::fmt;
 use core::num::NonZeroUsize;
 use core::ops::ControlFlow;
+use std::sync::OnceLock;
 
 use crate::aabb::Aabb;
 use crate::batch::Boxes;
 use crate::rule;
+pub use coverage::Coverage;
 use grid::{Block, Cell, Grid};
 pub use inners::{InnerIndex, TooManyInners};
 pub use pairs::Pairs;
+pub use search::{Among, Holder, Location, is_enough};
 pub use tree::Tree;
 
 type Bounds = [f64; 4];
@@ -52,8 +58,8 @@ pub struct Index {
     cells: Vec<Cell>,
     /// The keys of all cells' outers. The first block is empty.
     blocks: Vec<Block>,
-    /// Empty unless some cell defers to it.
-    tree: Tree,
+    /// It is built when a cell first defers to it, or a search first needs it.
+    tree: OnceLock<Tree>,
 }
 
 /// More outers than an [`Index`] can number: 2³² or more.
@@ -100,7 +106,7 @@ impl Index {
         let inner = inner.to_array();
         let first = match self.leaf(inner) {
             Some(mut outers) => outers.next(),
-            None => self.tree.first(inner),
+            None => self.tree().first(inner),
         };
         first.map(|outer| outer as usize)
     }
@@ -121,6 +127,11 @@ impl Index {
         pairs::gather(inners.view(), threads.get(), |inners| join::join(self, inners))
     }
 
+    fn tree(&self) -> &Tree {
+        self.tree.get_or_init(|| Tree::new(self.outers.iter().map(|outer| outer.to_array())))
+    }
+
+    #[inline]
     fn visit(
         &self,
         inner: Bounds,
@@ -128,7 +139,7 @@ impl Index {
     ) -> ControlFlow<()> {
         match self.leaf(inner) {
             Some(mut outers) => outers.try_for_each(each),
-            None => self.tree.visit(inner, &mut each),
+            None => self.tree().visit(inner, &mut each),
         }
     }
 

@@ -1,9 +1,10 @@
-//! A binary tree over the outers, for the shapes that defeat a grid and for the nearest miss.
+//! A binary tree over the outers, for the shapes that defeat a grid and for boxes that no outer contains.
 
 use core::ops::ControlFlow;
 use std::sync::OnceLock;
 
 use super::Bounds;
+use super::rank::{Rank, Size, size_of};
 use crate::rule;
 
 const LEAF: usize = 8;
@@ -40,6 +41,8 @@ pub struct Tree {
     nodes: Vec<Entry>,
     /// For each node, the least of each of the [`EdgeSums`] below.
     least_sums: OnceLock<Vec<EdgeSums>>,
+    /// For each node, the least width and height below it, and the greatest.
+    sizes: OnceLock<Vec<[Size; 2]>>,
 }
 
 impl Tree {
@@ -51,7 +54,7 @@ impl Tree {
         if !entries.is_empty() {
             split(&mut nodes, 1, &mut entries);
         }
-        Self { entries, nodes, least_sums: OnceLock::new() }
+        Self { entries, nodes, least_sums: OnceLock::new(), sizes: OnceLock::new() }
     }
 
     /// The first of the outers that `inner` overshoots least, in total over its four edges.
@@ -110,10 +113,71 @@ impl Tree {
         self.walk(1, &self.entries, &|entry| rule::contains(entry.0, inner), each)
     }
 
-    /// Whether some outer shares a point with `inner`.
-    pub fn intersects(&self, inner: Bounds) -> bool {
-        let is_near = |entry: &Entry| rule::is_valid(entry.0) && !rule::are_apart(entry.0, inner);
-        self.walk(1, &self.entries, &is_near, &mut |_| ControlFlow::Break(())).is_break()
+    /// The best of the outers that share a point with `inner`. None of them is inverted.
+    pub(super) fn best(&self, inner: Bounds) -> Option<usize> {
+        let sizes = self.sizes.get_or_init(|| {
+            let mut sizes = vec![[Size::default(); 2]; self.nodes.len()];
+            gather_sizes(&mut sizes, 1, &self.entries);
+            sizes
+        });
+        let mut best = None;
+        self.improve(1, &self.entries, sizes, inner, &mut best);
+        best.map(|rank| rank.number)
+    }
+
+    fn improve(
+        &self,
+        node: usize,
+        entries: &[Entry],
+        sizes: &[[Size; 2]],
+        inner: Bounds,
+        best: &mut Option<Rank>,
+    ) {
+        let beats =
+            |rank: &Rank, best: &Option<Rank>| best.is_none_or(|best| rank.is_better_than(&best));
+        if entries.len() <= LEAF {
+            for &(outer, number) in entries.iter().filter(|entry| !rule::are_apart(entry.0, inner))
+            {
+                let rank = Rank::of(outer, number as usize, inner);
+                if beats(&rank, best) {
+                    *best = Some(rank);
+                }
+            }
+            return;
+        }
+        let (low, high) = entries.split_at(entries.len() / 2);
+        let is_near = |node: usize| !rule::are_apart(self.nodes[node].0, inner);
+        let halves = [(2 * node, low), (2 * node + 1, high)];
+        match halves.map(|(node, _)| is_near(node)) {
+            [false, false] => {}
+            [true, false] => self.improve(2 * node, low, sizes, inner, best),
+            [false, true] => self.improve(2 * node + 1, high, sizes, inner, best),
+            [true, true] => {
+                let mut ranked = halves
+                    .map(|(node, half)| (self.best_case(node, sizes[node], inner), node, half));
+                if ranked[1].0.is_better_than(&ranked[0].0) {
+                    ranked.reverse();
+                }
+                for (best_case, node, half) in ranked {
+                    if beats(&best_case, best) {
+                        self.improve(node, half, sizes, inner, best);
+                    }
+                }
+            }
+        }
+    }
+
+    /// A rank that no outer below this node betters.
+    fn best_case(&self, node: usize, [least, greatest]: [Size; 2], inner: Bounds) -> Rank {
+        let (envelope, first) = self.nodes[node];
+        let mut rank = Rank { size: least, ..Rank::of(envelope, first as usize, inner) };
+        let long_axes = || (0..2).filter(|&axis| inner[axis] < inner[axis + 2]);
+        // Lengths are rounded, so only an outer that is clearly the shorter cannot contain the inner.
+        rank.contains &= long_axes().all(|axis| greatest[axis] >= 0.75 * rank.common[axis]);
+        if !rank.contains {
+            long_axes().for_each(|axis| rank.common[axis] = rank.common[axis].min(greatest[axis]));
+        }
+        rank
     }
 
     pub(super) fn first(&self, inner: Bounds) -> Option<u32> {
@@ -180,4 +244,18 @@ fn gather_sums(sums: &mut [EdgeSums], node: usize, entries: &[Entry]) -> EdgeSum
         false => least(gather_sums(sums, 2 * node, low), gather_sums(sums, 2 * node + 1, high)),
     };
     sums[node]
+}
+
+fn gather_sizes(sizes: &mut [[Size; 2]], node: usize, entries: &[Entry]) -> [Size; 2] {
+    let widen = |a: [Size; 2], b: [Size; 2]| {
+        [[0, 1].map(|i| a[0][i].min(b[0][i])), [0, 1].map(|i| a[1][i].max(b[1][i]))]
+    };
+    let (low, high) = entries.split_at(entries.len() / 2);
+    sizes[node] = match entries.len() <= LEAF {
+        true => {
+            entries.iter().map(|entry| [size_of(entry.0); 2]).fold([[f64::MAX; 2], [0.0; 2]], widen)
+        }
+        false => widen(gather_sizes(sizes, 2 * node, low), gather_sizes(sizes, 2 * node + 1, high)),
+    };
+    sizes[node]
 }

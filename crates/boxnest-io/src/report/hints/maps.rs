@@ -189,3 +189,31 @@ pub const FLOAT_NOISE: Hint = Hint {
     },
     is_exclusive: false,
 };
+
+/// A hint is not worth the time that a record on more outers than this would take.
+const MOST_UNDER_ONE: usize = 256;
+
+pub const SEAMS: Hint = Hint {
+    look: |seen, clue| {
+        let batch = seen.batch;
+        if batch.checker.outers().is_none_or(|outers| outers.is_union) {
+            return;
+        }
+        let straddlers = seen.outside().filter(|&index| !batch.checks.is_disjoint[index]);
+        for (group, inner) in straddlers.filter_map(|index| batch.among_outers(index)) {
+            match group.covers(&inner, MOST_UNDER_ONE) {
+                Some(is_covered) => clue.signs += u64::from(is_covered),
+                None => clue.against += 1,
+            }
+        }
+    },
+    say: |clue, run| {
+        (clue.signs > 0).then(|| message!(
+            "{}{} of {} outside would pass with `--union`, since several outers cover them together.",
+            if clue.against > 0 { "At least " } else { "" },
+            count_of(clue.signs, ""),
+            count_of(run.counts.outside, "")
+        ))
+    },
+    is_exclusive: false,
+};

@@ -32,6 +32,7 @@ const HINTS: &[Hint] = &[
     maps::DEGREES_IN_METRES,
     maps::ANTIMERIDIAN,
     maps::FLOAT_NOISE,
+    maps::SEAMS,
     tables::SIZE_IN_CELL,
     tables::TOTALS,
     tables::NESTED,

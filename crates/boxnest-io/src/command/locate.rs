@@ -1,0 +1,62 @@
+//! Outers that are held in memory, to be asked about one box at a time.
+
+use std::path::Path;
+
+use boxnest::Aabb;
+
+use super::outers::load_outers;
+use crate::check::{Outers, Search};
+use crate::model::{Bounds, Error, InFile, Outcome, Parsed, Result, message, union};
+use crate::report::{Finding, Located};
+use crate::value::Options;
+
+pub struct Locator(Outers);
+
+impl Locator {
+    /// A file with no outers is refused unless the options allow it, since it is mostly one that is still being written.
+    pub fn load(path: &Path, options: &Options) -> Result<Self> {
+        options.validate()?;
+        let mut outers = load_outers(path, options)?;
+        if outers.list.boxes.is_empty() && !options.allow_empty {
+            let why = message!("has no outers; give `--allow-empty` to let that pass");
+            return Err(Error::new(why)).in_file(path);
+        }
+        outers.lists_all = true;
+        Ok(Self(outers))
+    }
+
+    pub fn count(&self) -> usize {
+        self.0.list.boxes.len()
+    }
+
+    /// The box around all outers, as their file has them.
+    pub fn extent(&self) -> Option<Bounds> {
+        self.0.list.boxes.iter().copied().reduce(union)
+    }
+
+    /// Whether a box is checked only in the outers that have its key.
+    pub fn has_keys(&self) -> bool {
+        self.0.keying.is_some()
+    }
+
+    /// What `scan --all-outers` would say of a record with this box.
+    pub fn locate(&self, inner: Parsed, key: Option<&str>) -> Located {
+        let outers = &self.0;
+        let Some(valid) = inner.as_ref().ok().and_then(|&bounds| Aabb::try_from(bounds).ok())
+        else {
+            let errors = inner.err().unwrap_or_default();
+            return Located(Finding { outcome: Outcome::Invalid, errors, ..Finding::default() });
+        };
+        let group = outers.groups.get(outers.group_of_key(key));
+        let placement = outers.place(group, &valid, Search::FirstOrNearest);
+        let mut finding = Finding {
+            outcome: if placement.bits == 0 { Outcome::Contained } else { Outcome::Outside },
+            inner: Some(valid.to_array()),
+            outer: placement.chosen.map(|chosen| outers.widened[chosen]),
+            outer_id: placement.chosen.map(|chosen| outers.list.ids[chosen].clone()),
+            ..Finding::default()
+        };
+        finding.add_outers(outers, Some((group, valid)));
+        Located(finding)
+    }
+}

@@ -1,0 +1,264 @@
+//! The searches for a box that need not lie wholly in any one outer.
+
+use core::ops::ControlFlow::{self, Break, Continue};
+
+use super::coverage::{Coverage, sweep};
+use super::rank::Rank;
+use super::tree::Tree;
+use super::{Bounds, Index};
+use crate::aabb::Aabb;
+use crate::rule;
+use crate::verdict::unchecked_verdict;
+
+/// An outer with more than half of a box holds its centre. The hundredth allows for rounding.
+const HOLDS_THE_CENTRE: f64 = 0.51;
+
+/// An outer that holds some of a box.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Holder {
+    /// The outer's number.
+    pub outer: usize,
+    /// How much of the box it holds, as [`Verdict::inside_share`](crate::Verdict::inside_share) gives it.
+    pub share: f64,
+}
+
+/// Where a box lies among the outers: the result of [`Index::locate`].
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Location {
+    /// The outers that contain it, from the least.
+    pub outers: Vec<usize>,
+    /// If none does, the outer to explain that by. It is the [best](Index::best) of those that share a point
+    /// with the box, or else the first of those that the box overshoots least.
+    pub nearest: Option<usize>,
+}
+
+/// Whether a share is at least `least`. Division can leave one a hair under the decimal that it is.
+pub fn is_enough(share: f64, least: f64) -> bool {
+    share == 1.0 || (least < 1.0 && share >= least * (1.0 - 1e-12))
+}
+
+/// Outers to search. They are numbered from 0.
+#[derive(Clone, Copy, Debug)]
+pub enum Among<'a> {
+    /// These are too few to want an index. Any that is inverted or NaN holds nothing.
+    Few(&'a [Bounds]),
+    /// The outers of an index.
+    Indexed(&'a Index),
+}
+
+impl Among<'_> {
+    #[inline]
+    fn bounds(self, outer: usize) -> Bounds {
+        match self {
+            Self::Few(outers) => outers[outer],
+            Self::Indexed(index) => index.outers[outer].to_array(),
+        }
+    }
+
+    /// Calls `each`, in no order, with the outers that share a point with `inner` and may have the `least` share.
+    #[inline]
+    fn visit(
+        self,
+        inner: Bounds,
+        least: f64,
+        mut each: impl FnMut(usize) -> ControlFlow<()>,
+    ) -> ControlFlow<()> {
+        let [min_x, min_y, max_x, max_y] = inner;
+        let is_narrow = least > HOLDS_THE_CENTRE;
+        // What the rule says that those outers contain. With its corners swapped, any that touches it does.
+        let probe = if least >= 1.0 {
+            inner
+        } else if is_narrow {
+            let centre = [min_x.midpoint(max_x), min_y.midpoint(max_y)];
+            [centre[0], centre[1], centre[0], centre[1]]
+        } else {
+            [max_x, max_y, min_x, min_y]
+        };
+        match self {
+            Self::Few(outers) => visit_each(outers, probe, each),
+            Self::Indexed(index) if is_narrow => index.visit(probe, |outer| each(outer as usize)),
+            Self::Indexed(index) => index.tree().visit(probe, &mut |outer| each(outer as usize)),
+        }
+    }
+
+    /// Clears `found`, and fills it as [`Index::holding`] says.
+    #[inline]
+    pub fn holding(self, inner: &Aabb, least: f64, found: &mut Vec<Holder>) {
+        let inner = inner.to_array();
+        found.clear();
+        let _ = self.visit(inner, least, |outer| {
+            let share = unchecked_verdict(self.bounds(outer), inner).inside_share();
+            if is_enough(share, least) {
+                found.push(Holder { outer, share });
+            }
+            Continue(())
+        });
+        found.sort_unstable_by_key(|holder| holder.outer);
+    }
+
+    /// Leaves only the best of these holders of `inner`.
+    #[inline]
+    pub fn keep_best(self, inner: &Aabb, found: &mut Vec<Holder>) {
+        if found.len() > 1 {
+            let best = self.best_of(found.iter().map(|holder| holder.outer), inner.to_array());
+            found.retain(|holder| Some(holder.outer) == best);
+        }
+    }
+
+    fn best_of(self, outers: impl Iterator<Item = usize>, inner: Bounds) -> Option<usize> {
+        let ranks = outers.map(|outer| Rank::of(self.bounds(outer), outer, inner));
+        let best = ranks.reduce(|best, rank| if rank.is_better_than(&best) { rank } else { best });
+        best.map(|rank| rank.number)
+    }
+
+    /// As [`Index::best`]. `found` is only memory to work in.
+    #[inline]
+    pub fn best(self, inner: &Aabb, least: f64, found: &mut Vec<Holder>) -> Option<Holder> {
+        if let (Self::Indexed(index), false) = (self, least > HOLDS_THE_CENTRE) {
+            let outer = index.tree().best(inner.to_array())?;
+            let share = index.outers[outer].check(inner).inside_share();
+            return is_enough(share, least).then_some(Holder { outer, share });
+        }
+        self.holding(inner, least, found);
+        self.keep_best(inner, found);
+        found.pop()
+    }
+
+    /// As [`Index::first_containing`].
+    #[inline]
+    pub fn first_containing(self, inner: &Aabb) -> Option<usize> {
+        match self {
+            Self::Few(outers) => {
+                outers.iter().position(|&outer| rule::contains(outer, inner.to_array()))
+            }
+            Self::Indexed(index) => index.first_containing(inner),
+        }
+    }
+
+    /// Whether some outer shares a point with `inner`.
+    pub fn intersects(self, inner: &Aabb) -> bool {
+        self.visit(inner.to_array(), 0.0, |_| Break(())).is_break()
+    }
+
+    /// The first of the outers that `inner` overshoots least, in total over its four edges.
+    pub fn nearest_miss(self, inner: &Aabb) -> Option<usize> {
+        let nearest = match self {
+            Self::Few(outers) => Tree::nearest_miss_among(outers.iter().copied(), inner.to_array()),
+            Self::Indexed(index) => index.tree().nearest_miss(inner.to_array()),
+        };
+        nearest.map(|outer| outer as usize)
+    }
+
+    /// Whether the outers together cover `inner`. `None` if it would take more than `most` of them to tell.
+    pub fn covers(self, inner: &Aabb, most: usize) -> Option<bool> {
+        let [min_x, min_y, max_x, max_y] = inner.to_array();
+        let is_held = |[x, y]: [f64; 2]| self.visit([x, y, x, y], 1.0, |_| Break(())).is_break();
+        if ![[min_x, min_y], [max_x, max_y], [min_x, max_y], [max_x, min_y]]
+            .into_iter()
+            .all(is_held)
+        {
+            return Some(false);
+        }
+        let mut touching = Vec::new();
+        let search = self.visit(inner.to_array(), 0.0, |outer| {
+            touching.push(self.bounds(outer));
+            if touching.len() > most { Break(()) } else { Continue(()) }
+        });
+        search.continue_value()?;
+        Some(sweep(touching.into_iter(), inner.to_array()).1.is_none())
+    }
+
+    /// As [`Index::coverage`].
+    pub fn coverage(self, inner: &Aabb) -> Coverage {
+        if let Some(first) = self.first_containing(inner) {
+            return Coverage { outers: vec![first], share: 1.0, uncovered: None };
+        }
+        let mut found = Vec::new();
+        self.holding(inner, 0.0, &mut found);
+        let inner = inner.to_array();
+        let (share, uncovered) = sweep(found.iter().map(|holder| self.bounds(holder.outer)), inner);
+        let has_a_share = |outer: usize| {
+            Rank::of(self.bounds(outer), outer, inner).common.iter().all(|&it| it > 0.0)
+        };
+        let outers = found
+            .iter()
+            .map(|holder| holder.outer)
+            .filter(|&outer| uncovered.is_some() || has_a_share(outer));
+        Coverage {
+            outers: outers.collect(),
+            share,
+            uncovered: uncovered.and_then(|rest| rest.try_into().ok()),
+        }
+    }
+}
+
+/// Tests 64 outers with no branch, and only then looks at those that passed.
+#[inline]
+fn visit_each(
+    outers: &[Bounds],
+    probe: Bounds,
+    mut each: impl FnMut(usize) -> ControlFlow<()>,
+) -> ControlFlow<()> {
+    for (nth, some) in outers.chunks(64).enumerate() {
+        let passes = some.iter().rev().map(|&outer| u64::from(rule::contains(outer, probe)));
+        let mut passed = passes.fold(0, |bits, passes| bits << 1 | passes);
+        while passed != 0 {
+            let outer = 64 * nth + passed.trailing_zeros() as usize;
+            if rule::is_valid(outers[outer]) {
+                each(outer)?;
+            }
+            passed &= passed - 1;
+        }
+    }
+    Continue(())
+}
+
+/// Boxes that are mostly inside, or inside several outers together.
+impl Index {
+    /// The outers that hold at least this share of `inner`, from the least number. At 1 those are the outers
+    /// that contain it, and at 0 all that share a point with it.
+    ///
+    /// ```
+    /// use boxnest::{Aabb, Index};
+    ///
+    /// let sheets = Index::new([Aabb::new(0.0, 0.0, 10.0, 10.0)?, Aabb::new(10.0, 0.0, 20.0, 10.0)?])?;
+    /// let zone = Aabb::new(8.0, 1.0, 16.0, 3.0)?;
+    /// let shares: Vec<_> = sheets.holding(&zone, 0.0).iter().map(|it| (it.outer, it.share)).collect();
+    /// assert_eq!(shares, [(0, 0.25), (1, 0.75)]);
+    /// assert_eq!(sheets.best(&zone, 0.5).map(|it| it.outer), Some(1));
+    /// assert_eq!(sheets.locate(&zone).nearest, Some(1));
+    /// assert!(sheets.covers(&zone));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn holding(&self, inner: &Aabb, least_share: f64) -> Vec<Holder> {
+        let mut found = Vec::new();
+        Among::Indexed(self).holding(inner, least_share, &mut found);
+        found
+    }
+
+    /// The best of [`Index::holding`]: the one with the greatest share, then the least area, then the first.
+    pub fn best(&self, inner: &Aabb, least_share: f64) -> Option<Holder> {
+        Among::Indexed(self).best(inner, least_share, &mut Vec::new())
+    }
+
+    /// The outers that contain `inner` or, if none does, the one to explain that by.
+    pub fn locate(&self, inner: &Aabb) -> Location {
+        let outers = self.containing(inner);
+        let best = || self.best(inner, 0.0).map(|holder| holder.outer);
+        let nearest = || best().or_else(|| Among::Indexed(self).nearest_miss(inner));
+        Location { nearest: if outers.is_empty() { nearest() } else { None }, outers }
+    }
+
+    /// Whether the outers together cover `inner`. This is exact. Edges are closed, so outers that share one
+    /// leave no gap between them, while a gap of one `f64` step is a gap.
+    pub fn covers(&self, inner: &Aabb) -> bool {
+        self.any_contains(inner) || Among::Indexed(self).covers(inner, usize::MAX) == Some(true)
+    }
+
+    /// As [`Index::covers`], with how much is covered and where the rest lies.
+    pub fn coverage(&self, inner: &Aabb) -> Coverage {
+        Among::Indexed(self).coverage(inner)
+    }
+}

@@ -1,6 +1,6 @@
 //! Small calls, answered without Python's general reader. `None` leaves a call to that reader.
 
-use boxnest::internal::{are_apart, failed_bits, unchecked_verdict};
+use boxnest::internal::{Among, are_apart, failed_bits, unchecked_verdict};
 use boxnest_io::{Bounds, mixed_units};
 use numpy::{Element, PyArray1};
 use pyo3::intern;
@@ -119,16 +119,11 @@ pub fn quick_join<'py>(
     }
     let mut outer_numbers = Vec::with_capacity(4 * inners.len());
     let mut inner_numbers = Vec::with_capacity(4 * inners.len());
-    let mut holders = vec![0; outers.len()];
     for (&inner, inner_number) in inners.iter().zip(0..) {
-        // Each number is written, and kept only if it is wanted. That needs no branch.
-        let mut count = 0;
-        for (&outer, outer_number) in outers.iter().zip(0..) {
-            holders[count] = outer_number;
-            count += usize::from(unchecked_verdict(outer, inner).contains());
-        }
-        outer_numbers.extend_from_slice(&holders[..count]);
-        inner_numbers.resize(outer_numbers.len(), inner_number);
+        Among::Few(&outers).each_containing(inner, |outer| {
+            outer_numbers.push(outer as i64);
+            inner_numbers.push(inner_number);
+        });
     }
     Some((PyArray1::from_slice(py, &outer_numbers), PyArray1::from_slice(py, &inner_numbers)))
 }

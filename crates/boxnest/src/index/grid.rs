@@ -6,6 +6,8 @@
 
 use core::ops::Range;
 
+use fearless_simd::{Level, dispatch, prelude::*, u32x8};
+
 use super::Bounds;
 
 /// A cell is 2¹¹ steps wide, and a key reaches 16 cells.
@@ -142,11 +144,14 @@ impl Block {
     pub const EMPTY: Self = Self { keys: [[!GUARDS; LANES]; 2], outers: [0; LANES] };
 
     /// The outers that may contain the box with this key.
-    #[inline]
+    #[inline(always)]
     pub fn candidates(&self, key: Key) -> impl Iterator<Item = u32> {
-        let room = |word: usize, lane: usize| (key[word] | GUARDS) - self.keys[word][lane];
-        let may_hold = |lane| u32::from(room(0, lane) & room(1, lane) & GUARDS == GUARDS) << lane;
-        let mut lanes: u32 = (0..LANES).map(may_hold).sum();
+        // A choice of instructions at run time would cost more than this one test.
+        let mut lanes = dispatch!(Level::baseline(), simd => {
+            let low = u32x8::splat(simd, key[0] | GUARDS) - u32x8::from_slice(simd, &self.keys[0]);
+            let high = u32x8::splat(simd, key[1] | GUARDS) - u32x8::from_slice(simd, &self.keys[1]);
+            (low & high & GUARDS).simd_eq(GUARDS).to_bitmask()
+        });
         core::iter::from_fn(move || {
             let outer = self.outers.get(lanes.trailing_zeros() as usize)?;
             lanes &= lanes - 1;

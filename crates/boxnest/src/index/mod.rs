@@ -24,7 +24,7 @@ use crate::aabb::Aabb;
 use crate::batch::Boxes;
 use crate::rule;
 pub use coverage::Coverage;
-use grid::{Block, Cell, Grid};
+use grid::{Block, Cell, Grid, Key};
 pub use inners::{InnerIndex, TooManyInners};
 pub use pairs::Pairs;
 pub use search::{Among, Holder, Location, is_enough};
@@ -105,7 +105,9 @@ impl Index {
     pub fn first_containing(&self, inner: &Aabb) -> Option<usize> {
         let inner = inner.to_array();
         let first = match self.leaf(inner) {
-            Some(mut outers) => outers.next(),
+            Some((blocks, key)) => {
+                self.visit_blocks(blocks, key, inner, ControlFlow::Break).break_value()
+            }
             None => self.tree().first(inner),
         };
         first.map(|outer| outer as usize)
@@ -138,14 +140,33 @@ impl Index {
         mut each: impl FnMut(u32) -> ControlFlow<()>,
     ) -> ControlFlow<()> {
         match self.leaf(inner) {
-            Some(mut outers) => outers.try_for_each(each),
+            Some((blocks, key)) => self.visit_blocks(blocks, key, inner, each),
             None => self.tree().visit(inner, &mut each),
         }
     }
 
-    /// The outers that contain `inner`, in order, unless its cell defers to the tree.
-    #[inline]
-    fn leaf(&self, inner: Bounds) -> Option<impl Iterator<Item = u32>> {
+    /// Calls `each` with those outers of a cell that contain `inner`, in order.
+    #[inline(always)]
+    fn visit_blocks<B>(
+        &self,
+        blocks: &[Block],
+        key: Key,
+        inner: Bounds,
+        mut each: impl FnMut(u32) -> ControlFlow<B>,
+    ) -> ControlFlow<B> {
+        for block in blocks {
+            for outer in block.candidates(key) {
+                if self.holds(outer, inner) {
+                    each(outer)?;
+                }
+            }
+        }
+        ControlFlow::Continue(())
+    }
+
+    /// The blocks of the cell of `inner` and its key in that, unless the cell defers to the tree.
+    #[inline(always)]
+    fn leaf(&self, inner: Bounds) -> Option<(&[Block], Key)> {
         let mut grid = 0;
         let (cell, key) = loop {
             let (cell, key) = self.grids[grid].locate(inner);
@@ -154,9 +175,7 @@ impl Index {
                 cell => break (cell, key),
             }
         };
-        let candidates =
-            self.blocks[cell.blocks()?].iter().flat_map(move |block| block.candidates(key));
-        Some(candidates.filter(move |&outer| self.holds(outer, inner)))
+        Some((&self.blocks[cell.blocks()?], key))
     }
 
     #[inline]

@@ -2,6 +2,8 @@
 
 use core::ops::ControlFlow::{self, Break, Continue};
 
+use fearless_simd::{Level, dispatch, f64x2, prelude::*};
+
 use super::coverage::{Coverage, sweep};
 use super::rank::Rank;
 use super::tree::Tree;
@@ -58,7 +60,7 @@ impl Among<'_> {
     }
 
     /// Calls `each`, in no order, with the outers that share a point with `inner` and may have the `least` share.
-    #[inline]
+    #[inline(always)]
     fn visit(
         self,
         inner: Bounds,
@@ -95,7 +97,18 @@ impl Among<'_> {
             }
             Continue(())
         });
-        found.sort_unstable_by_key(|holder| holder.outer);
+        if found.len() > 1 {
+            found.sort_unstable_by_key(|holder| holder.outer);
+        }
+    }
+
+    /// Calls `each` with the outers that contain `inner`, in order if they are few.
+    #[inline]
+    pub fn each_containing(self, inner: Bounds, mut each: impl FnMut(usize)) {
+        let _ = self.visit(inner, 1.0, |outer| {
+            each(outer);
+            Continue(())
+        });
     }
 
     /// Leaves only the best of these holders of `inner`.
@@ -194,6 +207,16 @@ impl Among<'_> {
     }
 }
 
+/// The rule, two bounds at a time. A choice of instructions at run time would cost more than it saves.
+#[inline(always)]
+fn contains(outer: Bounds, inner: Bounds) -> bool {
+    dispatch!(Level::baseline(), simd => {
+        let mins = f64x2::from_slice(simd, &outer[..2]).simd_le(f64x2::from_slice(simd, &inner[..2]));
+        let maxes = f64x2::from_slice(simd, &inner[2..]).simd_le(f64x2::from_slice(simd, &outer[2..]));
+        (mins & maxes).all_true()
+    })
+}
+
 /// Tests 64 outers with no branch, and only then looks at those that passed.
 #[inline]
 fn visit_each(
@@ -202,8 +225,10 @@ fn visit_each(
     mut each: impl FnMut(usize) -> ControlFlow<()>,
 ) -> ControlFlow<()> {
     for (nth, some) in outers.chunks(64).enumerate() {
-        let passes = some.iter().rev().map(|&outer| u64::from(rule::contains(outer, probe)));
-        let mut passed = passes.fold(0, |bits, passes| bits << 1 | passes);
+        let mut passed = 0_u64;
+        for &outer in some.iter().rev() {
+            passed = passed << 1 | u64::from(contains(outer, probe));
+        }
         while passed != 0 {
             let outer = 64 * nth + passed.trailing_zeros() as usize;
             if rule::is_valid(outers[outer]) {

@@ -82,6 +82,22 @@ def geopandas_scan(source: str) -> int:
     return int(inside(*geopandas.read_parquet(source).geometry.bounds.to_numpy().T).sum())
 
 
+def geopandas_mark(source: str, target: str) -> int:
+    import geopandas
+
+    layer = geopandas.read_file(source)
+    is_inside = inside(*layer.geometry.bounds.to_numpy().T)
+    layer["outcome"] = ["contained" if verdict else "outside" for verdict in is_inside]
+    layer.to_file(target)
+    return int(is_inside.sum())
+
+
+def pandas_scan(source: str) -> int:
+    import pandas
+
+    return int(inside(*pandas.read_excel(source, engine="openpyxl").iloc[:, 1:].to_numpy().T).sum())
+
+
 if __name__ == "__main__":
     # Starting Python and importing the peer are not counted against it.
     import importlib

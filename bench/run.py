@@ -283,6 +283,47 @@ def containers(size: Size, out: Path) -> None:
         beside_ogr2ogr(f"filter {name}, {count:,} polygons", source, out)
 
 
+def downloads(size: Size, out: Path) -> None:
+    count = size(300_000)
+    source = workloads.kml(count)
+    kept = filter_beside(
+        f"filter KML, {count:,} polygons",
+        source,
+        out,
+        "`ogr2ogr -spat`",
+        lambda target: command("ogr2ogr", "-f", "KML", target, source, "-spat", *peers.OUTER),
+        rounds=1,
+    )
+    assert len({scan(path, *OUTER).answer["contained"] for path in kept}) == 1
+
+    book = workloads.workbook(count)
+    ours, theirs = race(lambda: scan(book, *OUTER), lambda: peer("pandas_scan", book), rounds=1)
+    assert ours.answer["contained"] == int(theirs.answer)
+    report(f"scan a workbook, {count:,} rows", ours, "pandas with openpyxl", theirs)
+
+    layer = workloads.container(count, "gpkg") / "parcels.gpkg"
+    ours, theirs = race(
+        lambda: command(BOXNEST, "filter", layer, *OUTER, "--mark", "-o", fresh(out, "ours.gpkg")),
+        lambda: peer("geopandas_mark", layer, fresh(out, "theirs.gpkg")),
+        rounds=3,
+    )
+    marked = pyogrio.read_dataframe(written(out, "ours.gpkg"), read_geometry=False)
+    assert (marked.bn_outcome == "contained").sum() == int(theirs.answer)
+    report(f"`--mark` a GeoPackage, {count:,} polygons", ours, "GeoPandas", theirs)
+
+    archive = workloads.zipped(count)
+
+    def unzip_first() -> Run:
+        folder = fresh(out, "unzipped")
+        unzipped = command("unzip", "-q", archive, "-d", folder)
+        scanned = scan(folder / "parcels.shp", *OUTER)
+        return Run(unzipped.seconds + scanned.seconds, answer=scanned.answer)
+
+    ours, theirs = race(lambda: scan(archive, *OUTER), unzip_first)
+    assert ours.answer["contained"] == theirs.answer["contained"]
+    report(f"scan a zipped Shapefile, {count:,} polygons", ours, "`unzip`, then boxnest", theirs)
+
+
 def threads(size: Size, out: Path) -> None:
     def filtered(source: Path, *flags: str) -> Run:
         return command(BOXNEST, "filter", source, *OUTER, *flags, "-o", fresh(out, source.name))
@@ -334,7 +375,19 @@ def serve(size: Size, out: Path) -> None:
 
 def main() -> None:
     every = [calls, viewport, tiles, window, kernel, python, join, shapes, outers, namesakes]
-    every += [csv, geojson, coco, parts, images, yolo, parquet, containers, threads, serve]
+    every += [
+        csv,
+        geojson,
+        coco,
+        parts,
+        images,
+        yolo,
+        parquet,
+        containers,
+        downloads,
+        threads,
+        serve,
+    ]
     benchmarks = {benchmark.__name__: benchmark for benchmark in every}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("names", nargs="*", metavar="NAME", help=", ".join(benchmarks))

@@ -3,6 +3,7 @@
 import io
 import json
 import subprocess
+import zipfile
 from collections.abc import Callable
 from functools import wraps
 from pathlib import Path
@@ -11,6 +12,7 @@ import geopandas
 import numpy as np
 import polars
 import shapely
+import xlsxwriter
 from PIL import Image
 
 DATA = Path(__file__).parent / "data"
@@ -240,3 +242,26 @@ def cameras(path: Path, count: int) -> None:
         ):
             (folder := path / kind / str(camera)).mkdir(parents=True)
             (folder / name).write_bytes(content)
+
+
+@cached(".kml")
+def kml(path: Path, count: int) -> None:
+    subprocess.run(
+        ["ogr2ogr", "-f", "KML", path, container(count, "gpkg") / "parcels.gpkg"], check=True
+    )
+
+
+@cached(".zip")
+def zipped(path: Path, count: int) -> None:
+    with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as archive:
+        for file in container(count, "shp").iterdir():
+            archive.write(file, file.name)
+
+
+@cached(".xlsx")
+def workbook(path: Path, count: int) -> None:
+    with xlsxwriter.Workbook(path) as book:
+        sheet = book.add_worksheet()
+        sheet.write_row(0, 0, ["id", "minx", "miny", "maxx", "maxy"])
+        for row, box in enumerate(random_boxes(count).round(7).tolist(), 1):
+            sheet.write_row(row, 0, [f"zone {row}", *box])

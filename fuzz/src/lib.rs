@@ -47,6 +47,12 @@ pub fn exercise(name: &str, formats: &[&str], bytes: &[u8]) {
     }
 }
 
+pub fn scan_in_one_outer(name: &str, bytes: &[u8]) {
+    let mut options = Options { threads: NonZeroUsize::new(1), ..Options::default() };
+    options.outer.outer = Some("0,0,10,10".into());
+    scan(&save(name, bytes), &options);
+}
+
 fn scan(path: &Path, options: &Options) -> Option<Report> {
     let render = |finding: boxnest_io::Finding, lines: &mut Vec<String>| {
         lines.push(finding.title() + &finding.explanation())

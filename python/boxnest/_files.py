@@ -204,15 +204,22 @@ def filter(
     grow: bool = False,
     trust_index: bool = False,
     link_images: bool = False,
+    mark: bool = False,
     **options: Unpack[Options],
 ) -> FilterReport:
     """Writes the contained records to `output` in the input's own format, as `boxnest filter` does.
 
     All others go to `rejects`, if that is given. `clip` cuts boxes to their outer in place of
-    dropping them. The other keywords are the command's flags too. If this raises, no output
-    appears.
+    dropping them, and `mark` keeps every record and writes its verdict into it. The other keywords
+    are the command's flags too. If this raises, no output appears.
     """
-    switches = {"clip": clip, "grow": grow, "trust_index": trust_index, "link_images": link_images}
+    switches = {
+        "clip": clip,
+        "grow": grow,
+        "trust_index": trust_index,
+        "link_images": link_images,
+        "mark": mark,
+    }
     values = {
         "output": output,
         "rejects": rejects,

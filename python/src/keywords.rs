@@ -83,6 +83,7 @@ pub fn filter_options(keywords: Keywords) -> PyResult<FilterOptions> {
         min_size: given.parsed("min_size", parse_size)?,
         grow: given.switch("grow")?,
         clip: given.switch("clip")?,
+        mark: given.switch("mark")?,
         trust_index: given.switch("trust_index")?,
         link_images: given.switch("link_images")?,
     };

@@ -60,6 +60,7 @@ Exit status: 0 all contained, 1 some outside, 2 invalid or unreadable input, or 
 Examples:
   boxnest filter parcels.geojson --outer -25,34,45,72 -o europe.geojson
   boxnest filter instances.json --clip -o clipped.json
+  boxnest filter parcels.zip --outers zone.kml --mark -o marked.shp
   boxnest filter labels/ -o clean/ --rejects dropped/
 
 Exit status: 0 done, 2 failed with no output file, 3 done but some records were invalid or left uncut.")]

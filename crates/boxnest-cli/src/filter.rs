@@ -46,7 +46,11 @@ pub fn filter(arguments: &Filter, quiet: bool) -> Result<Status> {
     terminal::readings(&report).filter(|_| !quiet).for_each(terminal::say);
     say_what_was_left(&filtered);
     terminal::remarks(&report, quiet);
-    if filtered.clippable > 0 && !(how.clip || how.grow) && how.keep.is_empty() && !quiet {
+    if filtered.clippable > 0
+        && !(how.clip || how.grow || how.mark)
+        && how.keep.is_empty()
+        && !quiet
+    {
         terminal::hint(
             "--clip cuts the boxes that stick out to their frame, in place of dropping them.",
         );
@@ -83,9 +87,10 @@ fn reasons_for_dropping(
     filtered: &Filtered,
     how: &FilterOptions,
 ) -> Option<String> {
+    let unless_kept = |count| if how.keeps_every_position() { 0 } else { count };
     let others = [
-        (report.counts.invalid, "invalid"),
-        (report.counts.empty, "empty"),
+        (unless_kept(report.counts.invalid), "invalid"),
+        (unless_kept(report.counts.empty), "empty"),
         (filtered.too_small, "too small"),
         (filtered.dropped_within, "with other elements"),
     ];
@@ -105,6 +110,9 @@ fn counts(report: &Report, filtered: &Filtered, how: &FilterOptions) -> String {
             count_of(filtered.kept, ""),
             count_of(filtered.grown, "")
         );
+    }
+    if how.mark && filtered.dropped == 0 {
+        return format!("{} marked. {}", count_of(filtered.kept, ""), report.headline());
     }
     let mut text = format!("{} kept, ", count_of(filtered.kept, ""));
     if how.clip {

@@ -7,6 +7,7 @@ mod join;
 mod labels;
 mod layout;
 mod maps;
+mod marks;
 mod output;
 mod planted;
 mod properties;

@@ -77,6 +77,34 @@ const BEDS: &[Bed] = &[
         ],
     },
     Bed {
+        name: "a.kml",
+        text: "<kml><Folder><Placemark><MultiGeometry><Point><coordinates>1,1</coordinates></Point>@</MultiGeometry></Placemark></Folder></kml>",
+        plants: &[
+            "<$NAME><coordinates>$FAR,1</coordinates></$NAME>",
+            "<$NAME><center>$FAR,1,2,2</center></$NAME>",
+            "<gx:Track><gx:coord>$FAR 1 0</gx:coord></gx:Track>",
+            "<Model><Location><longitude>$FAR</longitude><latitude>1</latitude></Location></Model>",
+            "<Polygon><innerBoundaryIs><LinearRing><coordinates>1, 1 $FAR ,2</coordinates></LinearRing></innerBoundaryIs></Polygon>",
+            "<LineString><coordinates>1,1,0,$FAR,1,0</coordinates></LineString>",
+            "</MultiGeometry><Point><coordinates>$FAR,1</coordinates></Point><MultiGeometry>",
+            "</MultiGeometry></Placemark><Point><coordinates>$FAR,1</coordinates></Point><Placemark><MultiGeometry>",
+            "</MultiGeometry></Placemark><$NAME><longitude>$FAR</longitude><latitude>1</latitude></$NAME><Placemark><MultiGeometry>",
+            "</MultiGeometry></Placemark><GroundOverlay><gx:LatLonQuad><coordinates>1,1 $FAR,1 2,2 1,2</coordinates></gx:LatLonQuad></GroundOverlay><Placemark><MultiGeometry>",
+            "</MultiGeometry></Placemark><PhotoOverlay><Point><coordinates>$FAR,1</coordinates></Point></PhotoOverlay><Placemark><MultiGeometry>",
+        ],
+    },
+    Bed {
+        name: "a.gpx",
+        text: r#"<gpx><rte><rtept lon="1" lat="1"/>@</rte></gpx>"#,
+        plants: &[
+            r#"<$NAME lon="$FAR" lat="1"/>"#,
+            r#"<rtept lon="1" lat="1"><extensions><$NAME:rpt lon="$FAR" lat="1"/></extensions></rtept>"#,
+            r#"<rtept x="$FAR" y="1"/>"#,
+            r#"</rte><extensions><$NAME lon="$FAR" lat="1"/></extensions><rte>"#,
+            r#"</rte><trkseg><trkpt lon="$FAR" lat="1"/></trkseg><rte>"#,
+        ],
+    },
+    Bed {
         name: "labelme.json",
         text: r#"{"imagePath":"a","shapes":[{"points":[[1,1],[2,2]],"shape_type":"rectangle"},@]}"#,
         plants: &[

@@ -16,7 +16,21 @@ fn boxes() -> Vec<[i32; 4]> {
 }
 
 /// A name, and the text before, of, between and after the records.
-const FORMATS: [[&str; 5]; 18] = [
+const FORMATS: [[&str; 5]; 20] = [
+    [
+        "a.kml",
+        "<kml><Document><Folder>",
+        "<Placemark><name>$i</name><description><![CDATA[<Placemark>]]></description><LineString><coordinates>$x,$Y $X,$y</coordinates></LineString></Placemark>",
+        "<!-- <Placemark> -->\n</Folder><Folder>",
+        "</Folder></Document></kml>",
+    ],
+    [
+        "a.gpx",
+        "<gpx>",
+        r#"<trk><name>$i</name><trkseg><trkpt lon="$x" lat="$y"/><trkpt lon="$X" lat="$Y"/></trkseg></trk>"#,
+        "\n",
+        "</gpx>",
+    ],
     ["obb.txt", "", "$i $x $y $X $y $X $Y $x $Y\n", "", ""],
     [
         "labelme.json",

@@ -120,7 +120,7 @@ impl<'a> Batch<'a> {
         };
         let breaks = breaks_before + lines::count(&self.chunk.text, from..offset);
         self.counted.set((offset, breaks));
-        self.place.lines + breaks + 1
+        self.source.decoder.line_number(self.place.lines + breaks + 1)
     }
 
     pub fn line(&self, index: usize) -> u64 {

@@ -2,7 +2,7 @@
 
 use crate::format::has_extension;
 use crate::model::{Chunk, Decoder, FileInfo, Photo, Place, Records, Sighting, Text};
-use crate::source::is_picture;
+use crate::source::{Packed, is_picture};
 use crate::value::Against;
 use std::borrow::Cow;
 
@@ -13,6 +13,7 @@ use std::sync::Arc;
 pub struct SourceFile {
     pub name: Arc<str>,
     pub path: PathBuf,
+    pub packed: Option<Packed>,
     /// Its path below the folder that it was found in, where it is to be written again.
     pub relative: Option<PathBuf>,
     pub info: FileInfo,

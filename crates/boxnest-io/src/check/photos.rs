@@ -51,7 +51,7 @@ fn find(
         (Some(within), Some(name)) => Some(format!("{within}/{name}").into()),
         (_, name) => name,
     };
-    folder.find(given.as_deref(), &source.path)
+    folder.find(given.as_deref(), &source.path, &source.name)
 }
 
 fn found(photo: Arc<Photo>, declared: Option<[f64; 2]>) -> Sighting {

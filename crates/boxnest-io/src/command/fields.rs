@@ -6,12 +6,13 @@ use crate::check::Batch;
 use crate::model::Result;
 use crate::report::FieldSearch;
 use crate::run::{Job, Receiver, Spill};
+use crate::source::can_be_read_again;
 
 /// Records need not all have the same fields, so this reads on until it has seen each. That is
 /// mostly one chunk. A pipe cannot be read twice, and is looked at as the run goes.
 pub fn find_fields(job: &Job, paths: &[PathBuf]) -> Result<()> {
     let wanted = &job.request.fields;
-    if wanted.is_empty() || !paths.iter().all(|path| path.is_file() || path.is_dir()) {
+    if wanted.is_empty() || !paths.iter().all(|path| can_be_read_again(path)) {
         return Ok(());
     }
     let mut seen = Seen { search: FieldSearch::default(), wanted: wanted.len() };

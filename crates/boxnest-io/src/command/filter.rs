@@ -9,11 +9,14 @@ use super::links::{ImageLink, images_to_link};
 use super::swapped::SwappedFrames;
 use crate::check::{Batch, Search, SourceFile};
 use crate::format::{self, has_extension};
-use crate::model::{Error, InFile, Message, Result, message};
+use crate::model::{Error, InFile, Message, Result, Rewriting, message, shell_word};
 use crate::report::{Depth, Images, Report};
 use crate::run::{Job, Receiver, Spill};
-use crate::sink::{Destination, Filtered, LOST_A_LABEL, Pending, Sorted, Sorter, is_same_file};
-use crate::source::{Entry, extension};
+use crate::sink::{
+    Destination, Filtered, LOST_A_LABEL, Origin, OriginArchive, Pending, Sorted, Sorter,
+    is_same_file,
+};
+use crate::source::{ArchivePath, Entry, extension};
 use crate::value::{FilterOptions, Needs, Options};
 
 /// Any file that cannot be read fails the run. No output file appears until it is committed.
@@ -25,8 +28,9 @@ pub fn filter(
 ) -> Result<(Report, Filtered, Pending)> {
     how.validate(options)?;
     let paths = [PathBuf::from(path)];
-    let mut writer = Writer::new(path, how, &options.inputs(&paths))?;
     let job = prepare_filter(options, how, depth)?;
+    let origin = origin_of(path, &job)?;
+    let mut writer = Writer::new(&origin, how, &options.inputs(&paths))?;
     find_fields(&job, &paths)?;
     let links = if how.link_images { images_to_link(path, options)? } else { Vec::new() };
     let swapped = SwappedFrames::find(&job, path)?;
@@ -47,8 +51,9 @@ pub fn filter(
 }
 
 fn prepare_filter(options: &Options, how: &FilterOptions, depth: Depth) -> Result<Job> {
-    let needs = Needs { clip: how.clip, grow: how.grow, rewrite: true, ..Needs::default() };
-    let needs_nearest = how.clip || how.min_inside.is_some() || depth.spread;
+    let needs =
+        Needs { clip: how.clip, grow: how.grow, mark: how.mark, rewrite: true, ..Needs::default() };
+    let needs_nearest = how.clip || how.mark || how.min_inside.is_some() || depth.spread;
     let search = if needs_nearest { Search::FirstOrNearest } else { Search::First };
     let mut job = prepare(options, needs, search, depth)?;
     if how.trust_index {
@@ -57,10 +62,34 @@ fn prepare_filter(options: &Options, how: &FilterOptions, depth: Depth) -> Resul
     Ok(job)
 }
 
+/// An archive is unpacked here, to see whether it has one file of boxes or several.
+fn origin_of(path: &Path, job: &Job) -> Result<Origin> {
+    let Some(packed) = ArchivePath::of(path) else {
+        return Ok(Origin { name: path.into(), path: path.into(), archive: None });
+    };
+    let mut contents = job.unpack(job.list(&[path.into()])?)?;
+    if let Some(error) = contents.errors.into_iter().next() {
+        return Err(error);
+    }
+    contents.files.retain(|file| file.is_in_folder());
+    let with_boxes =
+        contents.files.iter().filter(|file| format::may_have_boxes(file, &job.request));
+    let is_whole = packed.within == Path::new("");
+    let archive = OriginArchive {
+        path: packed.archive.into(),
+        members: if is_whole { contents.members } else { Vec::new() },
+        files: with_boxes.take(2).map(|file| (file.name().into(), file.path.clone())).collect(),
+        has_companions: !contents.companions.is_empty(),
+    };
+    let on_disk = job.archives.root(packed.archive)?.join(packed.within).components().collect();
+    Ok(Origin { name: path.into(), path: on_disk, archive: Some(archive) })
+}
+
 /// Takes the sorted batches to the output and the rejects.
 struct Writer<'a> {
     input: &'a Path,
     output: &'a Path,
+    is_marked: bool,
     /// The output, and then the rejects if they are wanted.
     destinations: Vec<Destination>,
     filtered: Filtered,
@@ -72,18 +101,19 @@ struct Writer<'a> {
 }
 
 impl<'a> Writer<'a> {
-    fn new(input: &'a Path, how: &'a FilterOptions, inputs: &[PathBuf]) -> Result<Self> {
+    fn new(origin: &'a Origin, how: &'a FilterOptions, inputs: &[PathBuf]) -> Result<Self> {
         let output = how.output.as_deref().unwrap_or(Path::new("-"));
         if how.rejects.as_deref().is_some_and(|rejects| is_same_file(rejects, output)) {
             let why = message!("the output and `--rejects` are the same; name two files");
             return Err(Error::new(why));
         }
-        let mut destinations = vec![Destination::new(input, output, inputs)?];
+        let mut destinations = vec![Destination::new(origin, output, inputs)?];
         if let Some(rejects) = &how.rejects {
-            destinations.push(Destination::new(input, rejects, inputs)?);
+            destinations.push(Destination::new(origin, rejects, inputs)?);
         }
         Ok(Self {
-            input,
+            input: &origin.path,
+            is_marked: how.mark,
             output,
             destinations,
             filtered: Filtered::default(),
@@ -146,14 +176,22 @@ impl<'a> Writer<'a> {
 
 impl Receiver<Sorted> for Writer<'_> {
     fn begin(&mut self, source: &SourceFile) -> Result<()> {
+        if let Some(archive) = source.packed.as_ref().and_then(|packed| packed.found_as.as_ref()) {
+            let why = message!(
+                "is in an archive, which cannot be rewritten within a folder; filter that on its own, and leave it out here with `--exclude {}`",
+                shell_word(&archive.to_string_lossy())
+            );
+            return Err(Error::new(why).within(&source.name));
+        }
         match source.info.skipped {
             Some(skipped) => self.filtered.skipped += skipped,
             None => _ = self.first_without_index.get_or_insert_with(|| source.name.clone()),
         }
-        if source.relative.is_none() {
+        let is_converted = matches!(&source.info.rewriting, Rewriting::Text(editor) if editor.only_extension().is_some());
+        if source.relative.is_none() && !is_converted {
             self.lone_format = Some(source.info.format);
         }
-        self.destinations.iter_mut().try_for_each(|to| to.begin(source))
+        self.destinations.iter_mut().try_for_each(|to| to.begin(source, self.is_marked))
     }
 
     fn take(&mut self, piece: &mut Sorted) -> Result<()> {

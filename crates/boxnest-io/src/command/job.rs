@@ -1,20 +1,26 @@
 //! From the user's options to a job.
 
+use std::path::PathBuf;
+use std::sync::Arc;
+
 use boxnest::Role;
 
 use super::outers::load_outers;
 use crate::check::{Checker, Search, Target};
-use crate::model::{Error, InFile, Problem, Result};
+use crate::model::{Error, InFile, Problem, Result, Watch};
 use crate::report::Depth;
 use crate::run::Job;
-use crate::source::PhotoFolder;
+use crate::source::{
+    ArchivePath, Archives, Entry, PhotoFolder, Purpose, Wanted, is_image, patterns,
+};
 use crate::value::{Against, Needs, Options, Request, is_tile, parse_box, thread_count};
 
 pub fn prepare(options: &Options, needs: Needs, search: Search, depth: Depth) -> Result<Job> {
     options.validate()?;
     let tolerance = options.rule.tolerance.unwrap_or_default();
     let checker = Checker { target: target(options, search)?, tolerance };
-    let photos = photo_folder(options)?;
+    let archives = Arc::<Archives>::default();
+    let photos = photo_folder(options, &archives)?;
     let against =
         if checker.is_own() { options.outer.against.unwrap_or_default() } else { Against::Given };
     let mut fields = options.read.carry.clone();
@@ -31,7 +37,15 @@ pub fn prepare(options: &Options, needs: Needs, search: Search, depth: Depth) ->
         ..Request::default()
     };
     let threads = thread_count(options.threads);
-    Ok(Job { request, checker, photos, depth, threads, allows_empty: options.allow_empty })
+    Ok(Job {
+        request,
+        checker,
+        photos,
+        depth,
+        threads,
+        allows_empty: options.allow_empty,
+        archives,
+    })
 }
 
 fn target(options: &Options, search: Search) -> Result<Target> {
@@ -47,10 +61,22 @@ fn target(options: &Options, search: Search) -> Result<Target> {
 }
 
 /// `--images` may also name a file, which is then left to the format.
-fn photo_folder(options: &Options) -> Result<Option<PhotoFolder>> {
+fn photo_folder(options: &Options, archives: &Archives) -> Result<Option<PhotoFolder>> {
     let Some(images) = &options.read.images else { return Ok(None) };
-    if !images.metadata().in_file(images)?.is_dir() {
-        return Ok(None);
-    }
-    PhotoFolder::new(images, !options.read.no_exif, &options.watch).map(Some)
+    let folder = match ArchivePath::of(images) {
+        Some(path) => unpack_images(&path, archives, &options.watch)?,
+        None if images.metadata().in_file(images)?.is_dir() => images.clone(),
+        None => return Ok(None),
+    };
+    PhotoFolder::new(images, &folder, !options.read.no_exif, &options.watch).map(Some)
+}
+
+/// Returns the folder that they are in then.
+fn unpack_images(path: &ArchivePath, archives: &Archives, watch: &Watch) -> Result<PathBuf> {
+    let purpose =
+        &|entry: &Entry| if is_image(&entry.path) { Purpose::MayHoldBoxes } else { Purpose::Other };
+    let contents =
+        archives.list(path, None, &Wanted { excluded: &patterns(&[])?, purpose, watch })?;
+    let folder = archives.root(path.archive)?.join(path.within);
+    contents.errors.into_iter().next().map_or(Ok(folder), Err)
 }

@@ -11,9 +11,9 @@ use crate::format::has_extension;
 use crate::model::{Error, InFile, Result, message};
 use crate::report::{Finding, Report};
 use crate::run::{Job, Receiver, Spill};
-use crate::sink::{Output, header_row, write_cell};
+use crate::sink::{Output, header_row};
 use crate::source::extension;
-use crate::value::Number;
+use crate::value::{Number, write_cell};
 
 /// How many bytes of lines a worker gathers before it hands them on.
 const PIECE_BYTES: usize = 1 << 20;
@@ -30,7 +30,7 @@ pub fn output_for_lines(
         false => ("CSV", ["csv", "tsv", "tab", "txt"]),
     };
     let ending = extension(path);
-    let is_known = has_extension(&ending, None) || ["xlsx", "xls", "ods"].contains(&&*ending);
+    let is_known = has_extension(&ending, None) || ending == "zip";
     if is_known && !own_endings.contains(&&*ending) {
         let why = message!(
             "the lines would be {}, since boxnest writes CSV, or JSON Lines with `--json`; name a .{} file",

@@ -64,6 +64,7 @@ fn job_for_outers(options: &Options) -> Job {
         depth: Depth::default(),
         threads: thread_count(options.threads),
         allows_empty: true,
+        archives: Default::default(),
     }
 }
 

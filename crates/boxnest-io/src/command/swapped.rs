@@ -11,6 +11,7 @@ use crate::check::{Batch, SourceFile};
 use crate::model::{Domain, Result, failed_bits, swapped};
 use crate::report::{Images, Swapped};
 use crate::run::{Job, Receiver, Spill};
+use crate::source::can_be_read_again;
 use crate::value::{Against, Request};
 
 pub enum SwappedFrames {
@@ -29,10 +30,10 @@ impl SwappedFrames {
         if !needs.clip || *against != Against::Own || *reads_images || read.no_exif {
             return Ok(Self::NotInDoubt);
         }
-        if !path.is_file() && !path.is_dir() {
+        if !can_be_read_again(path) {
             return Ok(Self::ByBatch);
         }
-        let mut pass = FirstPass { is_one_file: path.is_file(), ..FirstPass::default() };
+        let mut pass = FirstPass::default();
         job.read(job.list(&[path.into()])?, &look, &mut pass)?;
         job.request.watch.restart();
         Ok(Self::Known(pass.found))
@@ -72,7 +73,6 @@ fn look(batch: &Batch, piece: &mut Images, _: &mut Spill<Images>) -> Result<()> 
 
 #[derive(Default)]
 struct FirstPass {
-    is_one_file: bool,
     /// Whether the only file has turned out to have no sizes in pixels.
     is_pointless: bool,
     /// The images of the file that is being read.
@@ -82,7 +82,7 @@ struct FirstPass {
 
 impl Receiver<Images> for FirstPass {
     fn begin(&mut self, source: &SourceFile) -> Result<()> {
-        self.is_pointless = self.is_one_file && source.info.domain != Domain::Pixels;
+        self.is_pointless = source.relative.is_none() && source.info.domain != Domain::Pixels;
         self.images = Images::default();
         Ok(())
     }

@@ -20,6 +20,17 @@ pub struct Document<'a> {
     nodes: Vec<Node>,
     /// The elements that have yet to end, from the outermost.
     open: Vec<usize>,
+    most_elements: usize,
+}
+
+/// How much of a file of XML a text is.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Extent {
+    Whole,
+    /// It starts and ends between tags. It may close elements that it did not open, and leave some open.
+    Stretch,
+    /// The same, but it ends the file, and so must close the root, which has one of these names.
+    LastStretch(&'static [&'static str]),
 }
 
 #[derive(Clone, Copy)]
@@ -87,17 +98,39 @@ pub fn encoding_label(head: &[u8]) -> Option<Span> {
 
 impl<'a> Document<'a> {
     fn new(text: &'a [u8]) -> Self {
-        Self { text: masked(text), nodes: Vec::new(), open: Vec::new() }
+        Self {
+            text: masked(text),
+            nodes: Vec::new(),
+            open: Vec::new(),
+            most_elements: limits::ELEMENTS,
+        }
     }
 
     pub fn xml(text: &'a [u8]) -> Result<Self> {
+        let document = Self::xml_stretch(text, Extent::Whole)?;
+        // Files that were joined end to end must be of one kind, or some would not be read.
+        let name = |node: &Node| node.name.of(text);
+        let mut roots = document.nodes.iter().filter(|node| node.parent.is_none());
+        if let Some(other) = roots.find(|root| name(root) != name(&document.nodes[0])) {
+            let why = "a document of another kind starts here; split the file";
+            return Err(Error::new(why).at(other.start_tag.start()));
+        }
+        Ok(document)
+    }
+
+    pub fn xml_stretch(text: &'a [u8], extent: Extent) -> Result<Self> {
         let mut document = Self::new(text);
+        if extent != Extent::Whole {
+            document.most_elements = limits::FEATURE_ELEMENTS;
+        }
         let start = text.len() - without_bom(text).len();
         let text = std::mem::take(&mut document.text);
         let mut reader = quick_xml::Reader::from_str(&text[start..]);
         // Labelling tools write "R&D" as it is.
         reader.config_mut().allow_dangling_amp = true;
+        reader.config_mut().allow_unmatched_ends = extent != Extent::Whole;
         let mut at = start;
+        let mut last_end = 0..0;
         loop {
             let event = reader.read_event().map_err(|error| {
                 let why = format!("this is not XML, or it is cut short: {error}");
@@ -109,18 +142,37 @@ impl<'a> Document<'a> {
             match event {
                 Event::Start(_) => document.begin(&text, span)?,
                 Event::Empty(_) => document.begin(&text, span).map(|()| document.end(at..at))?,
-                Event::End(_) => document.end(span),
-                Event::Eof if document.open.is_empty() && !document.nodes.is_empty() => break,
-                Event::Eof => return Err(cut_short(at)),
+                Event::End(_) => {
+                    last_end = span.clone();
+                    document.end(span);
+                }
+                Event::Eof => break,
                 _ => {}
             }
         }
-        // Files that were joined end to end must be of one kind, or some would not be read.
-        let name = |node: &Node| node.name.of(text.as_bytes());
-        let mut roots = document.nodes.iter().filter(|node| node.parent.is_none());
-        if let Some(other) = roots.find(|root| name(root) != name(&document.nodes[0])) {
-            let why = "a document of another kind starts here; split the file";
-            return Err(Error::new(why).at(other.start_tag.start()));
+        let is_complete = match extent {
+            Extent::Whole => document.open.is_empty() && !document.nodes.is_empty(),
+            Extent::Stretch => true,
+            Extent::LastStretch(roots) => {
+                // A root with nothing in it has no end tag.
+                let last = if last_end.is_empty() {
+                    document.nodes.first().map(|node| node.name)
+                } else {
+                    Some(tag_name(&text, last_end))
+                };
+                let is_root = |name: Span| {
+                    roots
+                        .iter()
+                        .any(|root| root.as_bytes().eq_ignore_ascii_case(name.of(text.as_bytes())))
+                };
+                document.open.is_empty() && last.is_some_and(is_root)
+            }
+        };
+        if !is_complete {
+            return Err(cut_short(at));
+        }
+        while !document.open.is_empty() {
+            document.end(at..at);
         }
         Ok(Self { text, ..document })
     }
@@ -190,8 +242,8 @@ impl<'a> Document<'a> {
         if self.open.len() >= limits::DEPTH {
             return Err(Error::too_deep().at(tag.start));
         }
-        if self.nodes.len() >= limits::ELEMENTS {
-            return Err(Error::too_many_elements().at(tag.start));
+        if self.nodes.len() >= self.most_elements {
+            return Err(Error::too_many_elements(self.most_elements).at(tag.start));
         }
         let parent = self.open.last().map(|&parent| parent as u32);
         self.open.push(self.nodes.len());
@@ -218,6 +270,10 @@ impl<'a> Document<'a> {
 
     pub fn elements(&self) -> impl ExactSizeIterator<Item = Element<'_>> {
         (0..self.nodes.len()).map(|index| Element { document: self, index })
+    }
+
+    pub fn element(&self, index: usize) -> Option<Element<'_>> {
+        (index < self.nodes.len()).then_some(Element { document: self, index })
     }
 
     fn str(&self, span: Span) -> &str {
@@ -251,6 +307,21 @@ impl<'a> Element<'a> {
 
     pub fn is(self, name: &str) -> bool {
         self.name().eq_ignore_ascii_case(name)
+    }
+
+    pub fn is_among(self, names: &[&str]) -> bool {
+        names.iter().any(|name| self.is(name))
+    }
+
+    /// False if the text ends before the element does.
+    pub fn is_closed(self) -> bool {
+        let node = self.node();
+        node.content_end < node.end || self.document.str(node.start_tag).ends_with("/>")
+    }
+
+    /// The place of the first element that is not within this one.
+    pub fn index_after(self) -> usize {
+        self.node().after as usize
     }
 
     pub fn kind(self) -> Text {

@@ -30,7 +30,11 @@ const FOREIGN: &[Foreign] = &[
     Foreign {
         is_it: |probe| probe.head.starts_with(b"PK\x03\x04"),
         kind: ErrorKind::Unrecognised,
-        why: || message!("is a zip archive or a workbook; unpack it, or save the sheet as CSV"),
+        why: || {
+            message!(
+                "is a zip; give an archive as a file whose name ends in .zip, a workbook with `--format xlsx`, or a KMZ with `--format kml`"
+            )
+        },
     },
     Foreign {
         is_it: |probe| {
@@ -98,15 +102,16 @@ const FOREIGN: &[Foreign] = &[
 ];
 
 /// Markup and JSON that is about places. In a folder, these are looked into as the formats' own files are.
-const ABOUT_PLACES: [&str; 5] = ["kml", "gml", "gpx", "topojson", "xgtf"];
+const ABOUT_PLACES: [&str; 3] = ["gml", "topojson", "xgtf"];
 
 /// Binary files that may hold boxes and are not read: their extensions, what they are, and what to do.
 const UNREAD: &[(&[&str], &str, &str)] = &[
-    (&["zip", "7z", "rar", "tar", "tgz", "bz2", "xz", "zst"], "an archive", "unpack it"),
-    (&["xlsx", "xlsm", "xlsb", "xls", "ods", "numbers"], "a workbook", "save the sheet as CSV"),
+    (&["7z", "rar", "tar", "tgz", "bz2", "xz", "zst"], "an archive", "unpack it"),
+    (&["xlsb", "numbers"], "a workbook", "save it as .xlsx or CSV"),
+    #[cfg(not(feature = "xlsx"))]
+    (&["xlsx", "xlsm", "xls", "ods"], "a workbook", "save the sheet as CSV"),
     (
         &[
-            "kmz",
             "gdbtable",
             "sqlite",
             "spatialite",

@@ -13,6 +13,8 @@ pub struct Format {
     /// The files in a folder that may be of this format.
     pub extensions: &'static [&'static str],
     pub is_binary: bool,
+    /// Whether it is only the packed form of another format of its name, which takes what this does not claim.
+    pub is_packed_form: bool,
     /// Which of the options in `effects.rs` make a difference to it.
     pub options: &'static [&'static str],
     pub claims: fn(&Probe) -> bool,
@@ -68,6 +70,7 @@ impl Format {
         name: "",
         extensions: &[],
         is_binary: false,
+        is_packed_form: false,
         options: &[],
         claims: |_| false,
         open: |_, _| Err(Error::new("this format cannot be read")),

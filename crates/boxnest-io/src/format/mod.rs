@@ -11,6 +11,8 @@ mod gpkg;
 mod parquet;
 #[cfg(feature = "shp")]
 mod shp;
+#[cfg(feature = "xlsx")]
+mod workbook;
 
 mod choices;
 mod coco;
@@ -19,9 +21,11 @@ mod cvat;
 mod effects;
 mod foreign;
 mod geojson;
+mod gpx;
 mod hocr;
 mod interface;
 mod json;
+mod kml;
 mod label_studio;
 mod labelme;
 mod offers;
@@ -36,7 +40,7 @@ pub use foreign::is_report;
 
 use crate::format::interface::{Format, Probe};
 use crate::model::{Chunk, Error, ErrorKind, Reader, Records, Result, is_box, message};
-use crate::source::{Entry, Input, Purpose, extension, is_picture, lower_case_name};
+use crate::source::{Entry, Input, Purpose, extension, is_named_zip, is_picture, lower_case_name};
 use crate::value::Request;
 use std::path::Path;
 
@@ -50,6 +54,11 @@ const FORMATS: &[Format] = &[
     gpkg::FORMAT,
     #[cfg(feature = "parquet")]
     parquet::FORMAT,
+    #[cfg(feature = "xlsx")]
+    workbook::FORMAT,
+    kml::PACKED,
+    kml::FORMAT,
+    gpx::FORMAT,
     alto::FORMAT,
     page::FORMAT,
     voc::FORMAT,
@@ -70,7 +79,7 @@ const FORMATS: &[Format] = &[
 
 /// The names that `--format` takes.
 pub fn names() -> impl Iterator<Item = &'static str> {
-    FORMATS.iter().rev().map(|format| format.name)
+    FORMATS.iter().rev().filter(|format| !format.is_packed_form).map(|format| format.name)
 }
 
 pub fn has_extension(extension: &str, name: Option<&str>) -> bool {
@@ -87,7 +96,7 @@ pub fn purpose(entry: &Entry, name: Option<&str>) -> Purpose {
         .iter()
         .any(|start| file.starts_with(start));
     let is_foreign = name.is_none() && foreign::has_extension(&ending);
-    let is_known = is_foreign || has_extension(&ending, name);
+    let is_known = is_foreign || has_extension(&ending, name) || is_named_zip(&entry.path);
     // A drawing has rectangles, and they are no labels.
     let is_for_people = is_prose || is_picture(&ending) || ending == "svg";
     match FORMATS.iter().find_map(|format| (format.purpose)(entry)) {
@@ -112,7 +121,10 @@ pub fn folder_for_images(labels: &Path) -> &'static Path {
 fn choose(probe: &Probe, is_binary: bool) -> Option<&'static Format> {
     let mut formats = FORMATS.iter().filter(|format| format.is_binary == is_binary);
     formats.find(|format| match &probe.request.read.format {
-        Some(name) => format.name.eq_ignore_ascii_case(name),
+        Some(name) => {
+            format.name.eq_ignore_ascii_case(name)
+                && (!format.is_packed_form || (format.claims)(probe))
+        }
         None => (format.claims)(probe),
     })
 }
@@ -139,6 +151,15 @@ pub fn open(entry: &Entry, input: Input, request: &Request) -> Result<Reader> {
             return Err(error);
         }
         Err(choices::list_with_counts(error, request, &reopen, is_whole))
+    })
+}
+
+/// Whether a file of a folder has boxes, or a fault that may hide some.
+pub fn may_have_boxes(entry: &Entry, request: &Request) -> bool {
+    let opened =
+        Input::open(&entry.path, &Default::default()).and_then(|input| open(entry, input, request));
+    opened.err().is_none_or(|error| {
+        !matches!(error.kind, ErrorKind::NotLabels | ErrorKind::Companion | ErrorKind::Unrecognised)
     })
 }
 
@@ -214,13 +235,13 @@ fn open_text(entry: &Entry, input: Input, request: &Request) -> Result<(&'static
     if entry.is_in_folder() && (format.is_aside)(&probe, entry.purpose) {
         return Err(Error::of_kind(ErrorKind::NotLabels, "has no boxes to check"));
     }
-    let must_hold_something = ["json", "geojson", "xml", "hocr"].contains(&probe.extension);
+    let must_hold_something =
+        ["json", "geojson", "xml", "hocr", "kml", "gpx"].contains(&probe.extension);
     if must_hold_something && input.ended && probe.start().is_empty() {
         return Err(Error::new("is empty; get a whole copy"));
     }
     let has_zeros = probe.head.iter().take(512).any(|&byte| byte == 0);
-    // UTF-16 is written back as UTF-8.
-    let encoding = input.encoding.filter(|&encoding| encoding.output_encoding() == encoding);
+    let encoding = input.encoding_to_write();
     let mut reader = (format.open)(input, request).map_err(|error| match error.kind {
         ErrorKind::Unrecognised if has_zeros => Error::unrecognised(message!(
             "is neither text nor a known binary format; if it is UTF-16 without a byte order mark, \

@@ -80,6 +80,16 @@ const DEMANDS: &[Demand] = &[
             message!("`--grow` rewrites numbers in text, and cannot change a {} file", info.format)
         },
     },
+    Demand {
+        is_made: |request| request.needs.mark,
+        is_met: |info| info.offers(Offer::Marking),
+        refusal: |_| {
+            message!(
+                "`--mark` adds fields to CSV with a header, GeoJSON, GeoPackage, Shapefile and Parquet. Convert the file to one \
+                 of those, as with ogr2ogr out.gpkg FILE, or get a table of the verdicts from scan with `--csv` and `--all`"
+            )
+        },
+    },
 ];
 
 pub fn refuse_unfit_options(info: &FileInfo, request: &Request) -> Result<()> {

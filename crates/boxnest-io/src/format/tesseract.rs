@@ -241,7 +241,7 @@ impl Decoder for Tsv {
                 continue;
             }
             if records.len() + pages.len() >= limits::ELEMENTS {
-                return Err(Error::too_many_elements().at(line.start()));
+                return Err(Error::too_many_elements(limits::ELEMENTS).at(line.start()));
             }
             let page_number = row.whole_number(1);
             if row.level() == 1 {

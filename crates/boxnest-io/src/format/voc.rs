@@ -74,7 +74,7 @@ impl Voc {
         while let Some(element) = unseen.pop() {
             let mut record = if element.is("object") {
                 read_object(element, text)
-            } else if is_among(element, &ABOUT_THE_IMAGE) || element.is("annotation") {
+            } else if element.is_among(&ABOUT_THE_IMAGE) || element.is("annotation") {
                 continue;
             } else if element.child("bndbox").is_some() || element.has_numbers_of_a_shape() {
                 Record::new(element.span(), Err(Problem::unknown_kind(element.name().as_bytes())))
@@ -93,10 +93,6 @@ impl Voc {
     }
 }
 
-fn is_among(element: Element, names: &[&str]) -> bool {
-    names.iter().any(|name| element.is(name))
-}
-
 /// Where the text of a child element is written.
 fn field(parent: Option<Element>, name: &str) -> Option<Span> {
     Some(parent?.child(name)?.content())
@@ -111,7 +107,7 @@ fn read_object(object: Element, text: &[u8]) -> Record {
     if object.descendants().filter(|it| it.is("bndbox")).count() > 1 {
         record.unchecked.insert(Unchecked::Nested);
     }
-    let mut others = object.children().filter(|child| !is_among(*child, &ABOUT_AN_OBJECT));
+    let mut others = object.children().filter(|child| !child.is_among(&ABOUT_AN_OBJECT));
     let is_shape = |element: Element| !element.is("bndbox") && element.has_numbers_of_a_shape();
     if others.any(|other| is_shape(other) || other.descendants().any(is_shape)) {
         record.unchecked.insert(Unchecked::OtherBoxes);

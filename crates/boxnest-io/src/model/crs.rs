@@ -95,6 +95,13 @@ impl Crs {
         Some(Self { kind: Kind::of_json(json), ..Self::new(code, json["name"].as_str())? })
     }
 
+    /// Such as `EPSG:25832`. A Shapefile gives only a name, so the usual ones are looked up.
+    pub fn code(&self) -> Option<String> {
+        self.code
+            .clone()
+            .or_else(|| Some(format!("EPSG:{}", code_of_esri_name(self.name.as_deref()?)?)))
+    }
+
     pub fn is_geographic(&self) -> bool {
         self.kind == Kind::Geographic
     }
@@ -151,9 +158,42 @@ impl Crs {
     }
 }
 
+fn code_of_esri_name(name: &str) -> Option<u32> {
+    const NAMES: [(&str, u32); 10] = [
+        ("GCS_WGS_1984", 4326),
+        ("GCS_ETRS_1989", 4258),
+        ("GCS_North_American_1983", 4269),
+        ("WGS_1984_Web_Mercator_Auxiliary_Sphere", 3857),
+        ("ETRS_1989_LAEA", 3035),
+        ("British_National_Grid", 27700),
+        ("RGF_1993_Lambert_93", 2154),
+        ("RD_New", 28992),
+        ("CH1903+_LV95", 2056),
+        ("NZGD_2000_New_Zealand_Transverse_Mercator", 2193),
+    ];
+    /// What stands before and after the number of a zone, the zones that there are, and the code of zone 0.
+    const ZONES: [(&str, &str, RangeInclusive<u32>, u32); 6] = [
+        ("WGS_1984_UTM_Zone_", "N", 1..=60, 32600),
+        ("WGS_1984_UTM_Zone_", "S", 1..=60, 32700),
+        ("ETRS_1989_UTM_Zone_", "N", 28..=37, 25800),
+        ("NAD_1983_UTM_Zone_", "N", 1..=23, 26900),
+        ("GDA_1994_MGA_Zone_", "", 48..=58, 28300),
+        ("GDA2020_MGA_Zone_", "", 46..=59, 7800),
+    ];
+    let by_zone = |(before, after, zones, base): (&str, &str, RangeInclusive<u32>, u32)| {
+        let zone = name.strip_prefix(before)?.strip_suffix(after)?.parse().ok()?;
+        zones.contains(&zone).then(|| base + zone)
+    };
+    NAMES
+        .iter()
+        .find(|known| known.0 == name)
+        .map(|known| known.1)
+        .or_else(|| ZONES.into_iter().find_map(by_zone))
+}
+
 impl fmt::Display for Crs {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match (&self.code, &self.name) {
+        match (&self.code(), &self.name) {
             (Some(code), Some(name)) => write!(f, "{code} ({name})"),
             (code, name) => f.write_str(code.as_deref().or(name.as_deref()).unwrap_or_default()),
         }

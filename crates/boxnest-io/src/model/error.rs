@@ -88,11 +88,8 @@ impl Error {
         ))
     }
 
-    pub fn too_many_elements() -> Self {
-        Self::new(format!(
-            "has more than the limit of {} elements; split it by page",
-            limits::ELEMENTS
-        ))
+    pub fn too_many_elements(limit: usize) -> Self {
+        Self::new(format!("has more than the limit of {limit} elements; split it"))
     }
 
     /// Puts the file, or the place in it, before the message.

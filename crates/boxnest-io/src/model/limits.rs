@@ -24,7 +24,16 @@ pub const POINTS: usize = 1_000_000;
 /// Shapes or regions of one image in JSON, which are all held at once.
 pub const REGIONS: usize = 500_000;
 
-/// What gzip may be unpacked to on disk: these bytes, or this many times its own size if that is more.
+/// Elements in one feature of KML or GPX, such as a long track.
+pub const FEATURE_ELEMENTS: usize = 8_000_000;
+
+/// Entries in a zip archive.
+pub const ZIP_ENTRIES: usize = 500_000;
+
+/// Bytes that one sheet of a workbook may take as CSV.
+pub const SHEET_BYTES: usize = 512 << 20;
+
+/// What gzip or zip may be unpacked to: these bytes, or this many times its own size if that is more.
 pub const UNPACKED: (u64, u64) = (512 << 20, 250);
 
 /// Pixels in an image that a report shows. Any image's size can be read.

@@ -19,6 +19,7 @@ mod record;
 mod records;
 mod rewriting;
 mod span;
+mod stamp;
 mod unchecked;
 mod watch;
 
@@ -26,5 +27,5 @@ pub(crate) use self::message::message;
 pub use self::{
     bounds::*, choice::*, chunk::*, crs::*, error::*, key::*, message::Message, outcome::*,
     parts::*, photo::*, problem::*, reader::*, record::*, records::*, rewriting::*, span::*,
-    unchecked::*, watch::*,
+    stamp::*, unchecked::*, watch::*,
 };

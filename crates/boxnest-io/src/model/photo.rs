@@ -13,6 +13,8 @@ use super::span::Text;
 pub struct Photo {
     /// Its path, from the folder as the user gave it.
     pub path: PathBuf,
+    /// Where it can be opened.
+    pub file: PathBuf,
     /// The width and height in pixels, once the image has been turned as it is shown.
     pub size: [u32; 2],
     /// The EXIF orientation that it is shown in, from 1 to 8.

@@ -46,6 +46,11 @@ pub trait Decoder: Send + Sync {
         None
     }
 
+    /// The number that the user knows a line of the text by, where the text was made from something else.
+    fn line_number(&self, line: u64) -> u64 {
+        line
+    }
+
     /// Whether people keep such files in spreadsheets, and so may end them with a row of totals.
     fn is_spreadsheet(&self) -> bool {
         false
@@ -94,6 +99,8 @@ pub enum Offer {
     Images,
     /// The records are boxes or figures as written, and not envelopes, so `--clip` can cut them.
     Clipping,
+    /// The records can take further fields, for `--mark`.
+    Marking,
 }
 
 /// What holds for a whole file.

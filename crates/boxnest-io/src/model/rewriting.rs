@@ -7,6 +7,7 @@ use super::chunk::Chunk;
 use super::error::Result;
 use super::records::Records;
 use super::span::Span;
+use super::stamp::Stamp;
 
 pub enum Rewriting {
     /// Text is copied byte for byte, less what goes and with the numbers that change.
@@ -66,10 +67,30 @@ pub trait Editor: Send + Sync {
     /// edited so far. An edit of a dropped record's whole span puts something in its place.
     fn mend(&self, _chunk: &Chunk, _records: &Records, _keep: &[bool], _edits: &mut Vec<Edit>) {}
 
+    /// The edits that write each record's stamp into it. Only a format that offers marking is asked.
+    fn stamp(&self, _chunk: &Chunk, _records: &Records, _stamps: &[Stamp]) -> Result<Vec<Edit>> {
+        Ok(Vec::new())
+    }
+
+    /// The extension that the output must have, if the text is in another format than the input.
+    fn only_extension(&self) -> Option<&'static str> {
+        None
+    }
+
+    /// What packs the text, if an output with this extension is to be packed.
+    fn packer(&self, _extension: &str) -> Option<&dyn Packer> {
+        None
+    }
+
     /// Fails if the file would mean something else without the records that are not kept.
     fn refuse_dropping(&self, _chunk: &Chunk, _keep: &[bool]) -> Result<()> {
         Ok(())
     }
+}
+
+pub trait Packer {
+    /// Makes a new file at `target` from the whole text.
+    fn pack(&self, text: &Path, target: &Path) -> Result<()>;
 }
 
 /// Follows all the defaults of [`Editor`].
@@ -129,4 +150,13 @@ pub struct Selection {
     pub rows: Vec<bool>,
     /// The envelope of the valid boxes among them.
     pub extent: Option<Bounds>,
+    /// With `--mark`, the stamp of each record that is to be written.
+    pub stamps: Option<Vec<Stamp>>,
+}
+
+impl Selection {
+    /// Whether the records are only marked, so that all that describes them stays true.
+    pub fn only_marks(&self) -> bool {
+        self.stamps.is_some() && !self.rows.contains(&false)
+    }
 }

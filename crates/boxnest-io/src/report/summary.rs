@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 use std::ffi::OsString;
 use std::path::Path;
+use std::sync::Arc;
 
 use boxnest::Edge;
 use serde::{Deserialize, Serialize};
@@ -19,7 +20,7 @@ use super::tally::{INVALID_KEPT, MOST_KINDS, Tally};
 use super::worst::{Worst, WorstThreshold};
 use crate::check::{Checker, SourceFile};
 use crate::model::{Error, ErrorKind, FileInfo, Message, Unchecked, message, side};
-use crate::source::{Entry, PassedOver, Purpose, extension};
+use crate::source::{Archives, Entry, PassedOver, Purpose, extension};
 use crate::value::count_of;
 use rustc_hash::FxHashMap;
 
@@ -53,6 +54,9 @@ pub struct Report {
     pub read_as: Vec<ReadAs>,
     /// This is set if images were read.
     pub photos: Option<Photos>,
+    /// Keeps the images that were unpacked, for a page that shows them.
+    #[serde(skip)]
+    pub archives: Option<Arc<Archives>>,
     pub hints: Vec<Message>,
     /// Files that were read, in whole or in part.
     pub files: u64,
@@ -294,14 +298,14 @@ impl Report {
             std::mem::take(&mut self.unchecked),
         );
         if entry.is_in_folder() {
-            self.kinds_read.insert(kind(&entry.path));
+            self.kinds_read.insert(kind(entry.name()));
         }
     }
 
     pub fn pass_over(&mut self, entry: &Entry, why: Error) {
         self.passed_over.add(entry.kind());
         if self.passed_over_names.len() < 3 && entry.purpose != Purpose::Unknown {
-            self.passed_over_names.push(entry.path.display().to_string());
+            self.passed_over_names.push(entry.name().display().to_string());
         }
         if why.kind == ErrorKind::Unrecognised {
             self.unrecognised.push((entry.clone(), why));
@@ -326,7 +330,7 @@ impl Report {
         }
         let is_fault = |file: &Entry| {
             self.files == 0
-                || self.kinds_read.contains(&kind(&file.path))
+                || self.kinds_read.contains(&kind(file.name()))
                 || file.purpose == Purpose::Labels
         };
         let mut unrecognised = std::mem::take(&mut self.unrecognised);

@@ -104,7 +104,7 @@ impl<'a, P> Collector<'a, P> {
 
     /// In a folder, a file that turns out to hold no boxes is passed over.
     fn fail_to_open(&mut self, entry: &Entry, error: Error) -> Result<()> {
-        let name = if is_stdin(&entry.path) { "standard input".as_ref() } else { &*entry.path };
+        let name = if is_stdin(&entry.path) { "standard input".as_ref() } else { entry.name() };
         let error = error.within(name.display());
         let kind = error.kind;
         let has_no_boxes =
@@ -113,7 +113,9 @@ impl<'a, P> Collector<'a, P> {
             return self.fail(error);
         }
         self.report.pass_over(entry, error);
-        if kind == ErrorKind::Companion {
+        let is_in_found_archive =
+            entry.packed.as_ref().is_some_and(|packed| packed.found_as.is_some());
+        if kind == ErrorKind::Companion && !is_in_found_archive {
             self.receiver.companion(entry)?;
         }
         Ok(())

@@ -1,6 +1,7 @@
 //! What a run is to do, and the ways to start it.
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use super::collector::{Collector, Receiver};
 use super::driver::Driver;
@@ -10,7 +11,9 @@ use crate::check::Checker;
 use crate::format;
 use crate::model::{Error, Result};
 use crate::report::{Depth, Report, WorstThreshold};
-use crate::source::{Contents, PhotoFolder, list_files};
+use crate::source::{
+    ArchivePath, Archives, Contents, Entry, PhotoFolder, Wanted, is_named_zip, list_files, patterns,
+};
 use crate::value::Request;
 
 pub struct Job {
@@ -20,6 +23,7 @@ pub struct Job {
     pub depth: Depth,
     pub threads: usize,
     pub allows_empty: bool,
+    pub archives: Arc<Archives>,
 }
 
 impl Job {
@@ -44,6 +48,38 @@ impl Job {
         list_files(paths, read, watch, |entry| format::purpose(entry, wanted_format))
     }
 
+    /// Puts the files of each archive in its place. This is no part of listing, since that may be done
+    /// in another process than reading.
+    pub fn unpack(&self, mut contents: Contents) -> Result<Contents> {
+        let Request { read, watch, .. } = &self.request;
+        let excluded = &patterns(&read.exclude)?;
+        let purpose = &|entry: &Entry| format::purpose(entry, read.format.as_deref());
+        for entry in std::mem::take(&mut contents.files) {
+            let may_be_archive = !entry.is_in_folder() || is_named_zip(&entry.path);
+            let Some(path) = may_be_archive.then(|| ArchivePath::of(&entry.path)).flatten() else {
+                contents.files.push(entry);
+                continue;
+            };
+            match self.archives.list(
+                &path,
+                entry.relative().as_deref(),
+                &Wanted { excluded, purpose, watch },
+            ) {
+                Ok(within) => {
+                    contents.files.extend(within.files);
+                    contents.errors.extend(within.errors);
+                    contents.passed_over.merge(within.passed_over);
+                    if !entry.is_in_folder() {
+                        contents.companions.extend(within.companions);
+                        contents.members = within.members;
+                    }
+                }
+                Err(error) => contents.errors.push(error),
+            }
+        }
+        Ok(contents)
+    }
+
     /// Reads the files. The report that this returns has yet to be finished.
     pub fn read<P: Default + Send>(
         &self,
@@ -51,8 +87,10 @@ impl Job {
         render: &Render<P>,
         receiver: &mut dyn Receiver<P>,
     ) -> Result<Report> {
+        let contents = self.unpack(contents)?;
         let mut report = Report::new(contents.passed_over, self.depth.worst);
         report.photos = self.photos.as_ref().map(|_| Default::default());
+        report.archives = self.photos.as_ref().map(|_| self.archives.clone());
         let threshold = WorstThreshold::default();
         let mut collector = Collector::new(receiver, report, &threshold, &self.request.watch);
         for error in contents.errors {

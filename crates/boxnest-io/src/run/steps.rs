@@ -54,7 +54,8 @@ impl<P> Steps<'_, P> {
             info.outer = outer.into();
         }
         let source = SourceFile {
-            name: entry.path.to_string_lossy().into(),
+            name: entry.name().to_string_lossy().into(),
+            packed: entry.packed.clone(),
             path: entry.path.clone(),
             relative: if request.needs.rewrite { entry.relative() } else { None },
             against: request.against,

@@ -1,29 +1,8 @@
 //! Users' text in the tables that boxnest composes.
 
 use crate::report::Cell;
-use crate::value::{Number, number};
+use crate::value::{Number, write_cell};
 use std::io::Write;
-
-/// Writes a CSV cell that a spreadsheet will not run as a formula.
-pub fn write_cell(text: &str, line: &mut Vec<u8>) {
-    let is_number = || number::whole(text.as_bytes()).is_some_and(f64::is_finite);
-    let is_formula = text.starts_with(['\t', '\r'])
-        || (text.trim_start().starts_with(['=', '+', '-', '@']) && !is_number());
-    // Some spreadsheets split on semicolons and tabs too.
-    let is_quoted = text.bytes().any(|byte| b",\"\r\n;\t".contains(&byte));
-    if is_quoted {
-        line.push(b'"');
-    }
-    if is_formula {
-        line.push(b'\'');
-    }
-    if is_quoted {
-        line.extend_from_slice(text.replace('"', "\"\"").as_bytes());
-        line.push(b'"');
-    } else {
-        line.extend_from_slice(text.as_bytes());
-    }
-}
 
 /// Writes a line of CSV.
 pub fn write_row<'a>(cells: impl Iterator<Item = Cell<'a>>, line: &mut Vec<u8>) {

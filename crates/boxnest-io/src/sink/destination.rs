@@ -1,20 +1,27 @@
-//! Where the kept records, or the rejects, go: a stream, a binary file or a new folder.
+//! Where the kept records, or the rejects, go: a stream, a binary file, a new folder or a zip.
 
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
 use super::output::{Output, is_same_file, protect};
+use super::packing::{Origin, Packing};
 use super::portion::Portion;
 use super::staged::{Pending, Staged, resolved};
 use super::text_file::TextFile;
 use crate::check::SourceFile;
-use crate::model::{Error, InFile, Result, Rewriter, Rewriting, Selection, union_of_any};
-use crate::source::{Entry, TemporaryFolder, is_stdin};
+use crate::format::has_extension;
+use crate::model::{Error, InFile, Result, Rewriter, Rewriting, Selection, message, union_of_any};
+use crate::source::{Entry, TemporaryFolder, extension, is_named_zip, is_stdin};
 
 pub struct Destination {
     input: PathBuf,
     /// `None` is standard output.
     target: Option<PathBuf>,
+    is_folder: bool,
+    /// This is set if the target is only the contents of a zip.
+    packing: Option<Packing>,
+    /// While a text that is to be packed goes to a temporary folder: that, and the stream that waits for it.
+    waiting: Option<(TemporaryFolder, Output)>,
     /// The new folder or the binary file, until it is whole.
     staged: Option<Staged>,
     /// Where text is going at the moment.
@@ -36,27 +43,48 @@ struct NewFile {
 
 impl Destination {
     /// A target of `-` is standard output. It must be none of `inputs`.
-    pub fn new(input: &Path, target: &Path, inputs: &[PathBuf]) -> Result<Self> {
+    pub fn new(origin: &Origin, target: &Path, inputs: &[PathBuf]) -> Result<Self> {
+        if !is_named_zip(target) {
+            return Self::unpacked(&origin.name, what_to_write(origin, target)?, target, inputs);
+        }
+        let packing = Packing::new(origin, target, inputs)?;
+        let mut within = packing.folder();
+        if !origin.path.is_dir() {
+            fs::create_dir(&within).in_file(target)?;
+            within.push(
+                origin
+                    .path
+                    .file_name()
+                    .filter(|_| !is_stdin(&origin.path))
+                    .unwrap_or("records".as_ref()),
+            );
+        }
+        Ok(Self {
+            packing: Some(packing),
+            ..Self::unpacked(&origin.name, &origin.path, &within, inputs)?
+        })
+    }
+
+    fn unpacked(name: &Path, input: &Path, target: &Path, inputs: &[PathBuf]) -> Result<Self> {
         let target = if is_stdin(target) { None } else { Some(target) };
-        let mut destination = Self {
+        let is_folder = input.is_dir();
+        Ok(Self {
             input: input.into(),
             target: target.map(PathBuf::from),
-            staged: None,
-            stream: None,
+            is_folder,
+            packing: None,
+            waiting: None,
+            staged: is_folder.then(|| stage_folder(name, target)).transpose()?,
+            stream: (!is_folder).then(|| Output::create(target, inputs)).transpose()?,
             sidecars: &[],
             text: TextFile::default(),
             selection: Selection::default(),
-        };
-        if input.is_dir() {
-            destination.staged = Some(stage_folder(input, target)?);
-        } else {
-            destination.stream = Some(Output::create(target, inputs)?);
-        }
-        Ok(destination)
+        })
     }
 
     /// Makes room for a file of the new folder. Returns `None` if the input is no folder.
     fn new_file(&self, relative: Option<&Path>) -> Result<Option<NewFile>> {
+        let relative = relative.filter(|_| self.is_folder);
         let (Some(relative), Some(staged), Some(target)) = (relative, &self.staged, &self.target)
         else {
             return Ok(None);
@@ -68,20 +96,54 @@ impl Destination {
         Ok(Some(file))
     }
 
-    pub fn begin(&mut self, source: &SourceFile) -> Result<()> {
-        self.selection = Selection::default();
+    pub fn begin(&mut self, source: &SourceFile, is_marked: bool) -> Result<()> {
+        self.selection = Selection { stamps: is_marked.then(Vec::new), ..Selection::default() };
         self.text = TextFile::default();
-        if let Rewriting::Text(editor) = &source.info.rewriting {
-            self.text = TextFile::new(&**editor, source.info.encoding);
-            if let Some(file) = self.new_file(source.relative.as_deref())? {
-                self.stream = Some(Output::direct(&file.path, &file.name)?);
+        let Rewriting::Text(editor) = &source.info.rewriting else { return Ok(()) };
+        self.text = TextFile::new(&**editor, source.info.encoding);
+        let ending = self.extension_for(source);
+        if let Some(only) =
+            editor.only_extension().filter(|&only| self.target.is_some() && ending != only)
+        {
+            let mut why = message!(
+                "boxnest cannot write this format, and writes its records as {}; name a .{} file",
+                only.to_uppercase(),
+                only
+            );
+            if self.is_folder {
+                why.append(message!(
+                    " for it alone, and leave it out of the folder with `--exclude GLOB`"
+                ));
             }
+            return Err(Error::new(why).within(&source.name));
+        }
+        if let Some(file) = self.new_file(source.relative.as_deref())? {
+            self.stream = Some(Output::direct(&file.path, &file.name)?);
+        }
+        if let Some(stream) = self.stream.take_if(|_| editor.packer(&ending).is_some()) {
+            if stream.is_terminal() {
+                return Err(needs_a_file());
+            }
+            let folder = TemporaryFolder::new()?;
+            self.stream = Some(Output::direct(&folder.join("text"), &folder.join("text"))?);
+            self.waiting = Some((folder, stream));
         }
         Ok(())
     }
 
+    /// The extension of the file that this source is written to.
+    fn extension_for(&self, source: &SourceFile) -> String {
+        let name = if self.is_folder { Some(&source.path) } else { self.target.as_ref() };
+        name.map(|name| extension(name)).unwrap_or_default()
+    }
+
     pub fn take(&mut self, portion: &mut Portion) -> Result<()> {
         self.selection.rows.append(&mut portion.selection.rows);
+        if let Some((all, more)) =
+            self.selection.stamps.as_mut().zip(portion.selection.stamps.as_mut())
+        {
+            all.append(more);
+        }
         self.selection.extent = union_of_any(self.selection.extent, portion.selection.extent);
         match &mut self.stream {
             Some(stream) => self.text.write(portion, stream),
@@ -99,8 +161,16 @@ impl Destination {
         if let Some(stream) = &mut self.stream {
             self.text.end(stream)?;
         }
-        let is_one_of_many = source.relative.is_some();
-        self.stream.take_if(|_| is_one_of_many).map_or(Ok(()), Output::finish)
+        if let Rewriting::Text(editor) = &source.info.rewriting
+            && let Some((folder, mut stream)) = self.waiting.take()
+            && let Some(packer) = editor.packer(&self.extension_for(source))
+        {
+            self.stream.take().map_or(Ok(()), Output::finish)?;
+            packer.pack(&folder.join("text"), &folder.join("packed"))?;
+            stream.copy_from(fs::File::open(folder.join("packed"))?)?;
+            self.stream = Some(stream);
+        }
+        self.stream.take_if(|_| self.is_folder).map_or(Ok(()), Output::finish)
     }
 
     fn write_lone_binary(&mut self, rewriter: &dyn Rewriter) -> Result<()> {
@@ -118,7 +188,7 @@ impl Destination {
                 rewriter.write(&self.selection, &folder.join("output"))?;
                 stream.copy_from(fs::File::open(folder.join("output"))?)
             }
-            _ => Err(Error::new("this format needs an output file; name one with -o")),
+            _ => Err(needs_a_file()),
         }
     }
 
@@ -146,11 +216,17 @@ impl Destination {
         else {
             return Ok(());
         };
-        let copied = match relocate(&resolved(folder)).in_file(&file.path)? {
+        // Nobody knows where a zip will be unpacked, so its files keep their paths.
+        let relocated = if self.packing.is_some() {
+            None
+        } else {
+            relocate(&resolved(folder)).in_file(file.name())?
+        };
+        let copied = match relocated {
             Some(text) => fs::write(new.path, text),
             None => fs::copy(&file.path, new.path).map(drop),
         };
-        copied.in_file(&file.path)
+        copied.in_file(file.name())
     }
 
     /// `image` is an absolute path, and `place` one within the new folder.
@@ -170,7 +246,31 @@ impl Destination {
         if let Some(staged) = self.staged {
             pending = pending.and(staged.pending(self.sidecars));
         }
-        Ok(pending)
+        match self.packing {
+            Some(packing) => pending.commit().and_then(|()| packing.close()),
+            None => Ok(pending),
+        }
+    }
+}
+
+fn needs_a_file() -> Error {
+    Error::new("this format needs an output file; name one with -o")
+}
+
+/// The file or folder whose likeness is to be written. An archive with one file of boxes stands for that file.
+fn what_to_write<'a>(origin: &'a Origin, target: &Path) -> Result<&'a Path> {
+    let Some(archive) = &origin.archive else { return Ok(&origin.path) };
+    let names_a_file = is_stdin(target) || has_extension(&extension(target), None);
+    match &archive.files[..] {
+        [(_, only)] if names_a_file || !archive.has_companions => Ok(only),
+        [(first, _), _, ..] if names_a_file => {
+            let why = format!(
+                "has several files of boxes; name a new folder or a .zip with -o, or filter one file, such as {}",
+                first.display()
+            );
+            Err(Error::new(why)).in_file(&origin.name)
+        }
+        _ => Ok(&origin.path),
     }
 }
 

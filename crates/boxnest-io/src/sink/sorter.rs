@@ -7,6 +7,7 @@ use super::filtered::Filtered;
 use super::grow::grow;
 use super::nested::{drop_dependents, keep_parents};
 use super::portion::Portion;
+use super::stamps::stamps_of;
 use crate::check::Batch;
 use crate::model::{
     Bounds, Domain, Error, Mark, Offer, Position, Result, Rewriting, UNCOUNTED, has_verdict,
@@ -37,7 +38,7 @@ impl Sorter<'_> {
         piece.kept.clear();
         piece.rejected.clear();
         piece.filtered = Filtered { unclipped: spared.len() as u64, ..Filtered::default() };
-        if !self.keeps_all() {
+        if !self.how.keeps_every_position() {
             refuse_bad_frames(batch)?;
         }
 
@@ -66,11 +67,12 @@ impl Sorter<'_> {
             editor.refuse_dropping(batch.chunk, &keep)?;
         }
 
-        piece.kept.fill(batch, &keep, edits);
+        let stamps = self.how.mark.then(|| stamps_of(batch));
+        piece.kept.fill(batch, &keep, edits, stamps.as_deref())?;
         if self.how.rejects.is_some() {
             let mut reject: Vec<bool> = keep.iter().map(|keep| !keep).collect();
             keep_parents(batch.records, &mut reject);
-            piece.rejected.fill(batch, &reject, Vec::new());
+            piece.rejected.fill(batch, &reject, Vec::new(), stamps.as_deref())?;
         }
         Ok(())
     }
@@ -78,7 +80,7 @@ impl Sorter<'_> {
     /// Which records to keep, going by their positions alone.
     fn choose(&self, batch: &Batch) -> Vec<bool> {
         let bits = &batch.checks.bits;
-        if self.keeps_all() {
+        if self.how.keeps_every_position() {
             return vec![true; bits.len()];
         }
         if self.how.keep.is_empty() && self.how.min_inside.is_none() {
@@ -93,11 +95,6 @@ impl Sorter<'_> {
             None => bits[index] == UNCOUNTED,
         };
         (0..bits.len()).map(is_kept).collect()
-    }
-
-    /// Growing drops nothing for its position, unless the user says which positions to keep.
-    fn keeps_all(&self) -> bool {
-        self.how.grow && self.how.keep.is_empty() && self.how.min_inside.is_none()
     }
 
     /// Returns how many it dropped.

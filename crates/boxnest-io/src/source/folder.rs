@@ -16,6 +16,16 @@ pub struct Entry {
     /// How many of the path's last components lie below a folder that the user named.
     depth: usize,
     pub purpose: Purpose,
+    /// This is set if the file has been unpacked from an archive.
+    pub packed: Option<Packed>,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Packed {
+    /// What the user knows it as, such as `parcels.zip/parcels.shp`.
+    pub name: PathBuf,
+    /// The archive's path within the folder that the user named, unless they named the archive.
+    pub found_as: Option<PathBuf>,
 }
 
 /// What a file in a folder is for, as far as its path tells.
@@ -48,8 +58,13 @@ pub fn is_picture(extension: &str) -> bool {
 }
 
 impl Entry {
-    fn new(path: PathBuf, depth: usize) -> Self {
-        Self { path, depth, purpose: Purpose::default() }
+    pub(super) fn new(path: PathBuf, depth: usize) -> Self {
+        Self { path, depth, purpose: Purpose::default(), packed: None }
+    }
+
+    /// The path to show to the user.
+    pub fn name(&self) -> &Path {
+        self.packed.as_ref().map_or(&self.path, |packed| &packed.name)
     }
 
     pub fn is_in_folder(&self) -> bool {
@@ -88,6 +103,9 @@ pub struct Contents {
     pub companions: Vec<Entry>,
     pub passed_over: PassedOver,
     pub errors: Vec<Error>,
+    /// For one archive: the number and the path of each entry that a filtered copy of it has too.
+    #[serde(skip)]
+    pub members: Vec<(usize, PathBuf)>,
 }
 
 pub fn list_files(
@@ -145,7 +163,8 @@ fn walk(exclusion: Exclusion, heeds_git: bool) -> ignore::Walk {
         builder.require_git(whole_path.ancestors().any(|folder| folder.join(".git").exists()));
     }
     builder.filter_entry(move |entry| {
-        !(is_folder(entry) && (is_hidden_folder(entry) || exclusion.covers(entry.path(), true)))
+        !(is_folder(entry)
+            && (is_hidden_name(entry.file_name()) || exclusion.covers(entry.path(), true)))
     });
     builder.build()
 }
@@ -154,7 +173,7 @@ fn is_folder(entry: &DirEntry) -> bool {
     entry.file_type().is_some_and(|kind| kind.is_dir())
 }
 
-fn patterns(globs: &[String]) -> Result<Gitignore> {
+pub fn patterns(globs: &[String]) -> Result<Gitignore> {
     let refuse = |error| Error::new(message!("`--exclude`: {}", error));
     let mut builder = GitignoreBuilder::new(".");
     for glob in globs {
@@ -169,6 +188,10 @@ impl Contents {
         let depth = found.depth();
         let mut entry = Entry::new(found.into_path(), depth);
         entry.purpose = if is_file { purpose(&entry) } else { Purpose::Other };
+        self.add_entry(entry);
+    }
+
+    pub(super) fn add_entry(&mut self, entry: Entry) {
         match entry.purpose {
             Purpose::MayHoldBoxes | Purpose::Labels | Purpose::Prose | Purpose::Unknown => {
                 self.files.push(entry);
@@ -213,7 +236,8 @@ pub fn lower_case_name(path: &Path) -> String {
     path.file_name().unwrap_or_default().to_string_lossy().to_ascii_lowercase()
 }
 
-fn is_hidden_folder(entry: &DirEntry) -> bool {
-    let name = lower_case_name(entry.path());
+/// Whether a folder of this name is left out.
+pub(super) fn is_hidden_name(name: &std::ffi::OsStr) -> bool {
+    let name = lower_case_name(Path::new(name));
     name.starts_with('.') || ["__macosx", "__pycache__"].contains(&name.as_str())
 }

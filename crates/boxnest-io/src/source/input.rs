@@ -74,7 +74,6 @@ pub struct Input {
 /// A file that can be opened any number of times. If it is a temporary copy, it goes with this.
 pub struct Stored {
     pub path: PathBuf,
-    #[cfg_attr(not(feature = "binary"), allow(dead_code, reason = "it is kept for its drop"))]
     copy: Option<TemporaryFolder>,
 }
 
@@ -147,6 +146,14 @@ impl Input {
         }
     }
 
+    /// The same, for a text that may be long, and so is given out a chunk at a time.
+    #[cfg(feature = "xlsx")]
+    pub fn in_memory(text: Vec<u8>) -> Result<Self> {
+        let reader = Box::new(io::Cursor::new(text));
+        let mut input = Self { reader, ended: false, ..Self::of(Path::new(""), Vec::new()) };
+        input.fill(CHUNK_BYTES).map(|()| input)
+    }
+
     /// Takes the reader, to wrap another around it.
     fn take_reader(&mut self) -> Box<dyn Read + Send> {
         let source = std::mem::replace(&mut self.reader, Box::new(io::empty()));
@@ -174,6 +181,11 @@ impl Input {
             while !(self.fill_waiting(Waiting::a_short_while())? || is_live) {}
         }
         Ok(self)
+    }
+
+    /// What the text is written back in, if that is not UTF-8. UTF-16 is written back as UTF-8.
+    pub fn encoding_to_write(&self) -> Option<&'static Encoding> {
+        self.encoding.filter(|&encoding| encoding.output_encoding() == encoding)
     }
 
     /// The file's extension in lower case, looking past `.gz`.
@@ -301,7 +313,6 @@ impl Input {
     }
 
     /// The whole input as a file, for formats that seek.
-    #[cfg(feature = "binary")]
     pub fn store(mut self) -> Result<Stored> {
         let stored = self.keep()?;
         if stored.copy.is_some() {

@@ -1,8 +1,10 @@
-//! Files, folders and gzip, and the one place where bytes become text.
+//! Files, folders, gzip and zip, and the one place where bytes become text.
 
+mod archive;
 mod counting;
 mod folder;
 mod input;
+mod member;
 mod namesakes;
 mod passed_over;
 #[cfg(feature = "images")]
@@ -37,7 +39,10 @@ mod thumbnail {
 }
 
 mod temporary;
+#[cfg_attr(not(feature = "zip"), path = "no_zip.rs")]
+mod zip;
 
 pub use self::{
-    folder::*, input::*, passed_over::PassedOver, photo_folder::*, temporary::*, thumbnail::Pixels,
+    archive::*, folder::*, input::*, member::refuse_bomb, passed_over::PassedOver, photo_folder::*,
+    temporary::*, thumbnail::Pixels, zip::*,
 };

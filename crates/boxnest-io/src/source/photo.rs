@@ -29,7 +29,7 @@ pub fn read_header(path: &Path, exif: bool) -> Result<Photo, Fault> {
     if size.contains(&0) {
         return Err("it has no pixels".into());
     }
-    Ok(Photo { path: path.into(), size, orientation })
+    Ok(Photo { path: path.into(), file: path.into(), size, orientation })
 }
 
 /// Unlike `imagesize`, this decoder takes the padding that some cameras leave between segments.

@@ -59,8 +59,9 @@ fn endings(path: &Path) -> impl Iterator<Item = &Path> {
 }
 
 impl PhotoFolder {
-    pub fn new(given_root: &Path, exif: bool, watch: &Watch) -> Result<Self> {
-        let root = given_root.canonicalize().in_file(given_root)?;
+    /// `folder` is where the images are, which is not the `given_root` if that is in an archive.
+    pub fn new(given_root: &Path, folder: &Path, exif: bool, watch: &Watch) -> Result<Self> {
+        let root = folder.canonicalize().in_file(given_root)?;
         let roots = std::slice::from_ref(&root);
         let contents = list_files(roots, &Default::default(), watch, |_| Purpose::MayHoldBoxes)?;
         let mut namesakes = FxHashMap::<_, Namesakes>::default();
@@ -73,7 +74,8 @@ impl PhotoFolder {
     }
 
     /// `given` is the image as the file of labels names it; with none, it has that file's own name.
-    pub fn find(&self, given: Option<&str>, labels: &Path) -> Lookup {
+    /// That file is at `labels`, and the user knows it as `labels_name`.
+    pub fn find(&self, given: Option<&str>, labels: &Path, labels_name: &str) -> Lookup {
         let own = labels.file_stem().unwrap_or_default().to_string_lossy();
         let path = given.unwrap_or(&own).replace('\\', "/");
         let (folders, name) = path.rsplit_once('/').unwrap_or(("", &path));
@@ -81,8 +83,8 @@ impl PhotoFolder {
             Path::new(if folders.is_empty() && path.starts_with('/') { "/" } else { folders });
         let lost = |why: String| {
             let name = match given {
-                Some(_) => format!("{path}, named in {}", labels.display()),
-                None => format!("the image of {}", labels.display()),
+                Some(_) => format!("{path}, named in {labels_name}"),
+                None => format!("the image of {labels_name}"),
             };
             Err(Arc::new(LostImage { name, why }))
         };
@@ -127,7 +129,8 @@ impl PhotoFolder {
     fn read(&self, place: usize) -> Lookup {
         let read = || {
             let path = self.shown(place);
-            read_header(&path, self.exif).map(Arc::new).map_err(|why| {
+            let photo = read_header(&self.files[place].0, self.exif);
+            photo.map(|photo| Arc::new(Photo { path: path.clone(), ..photo })).map_err(|why| {
                 let name = format!("{}, which cannot be read", path.display());
                 let why = format!(
                     "the image {} cannot be read ({why}); get a whole copy",

@@ -19,7 +19,7 @@ impl Pixels {
         if width * height > limits::THUMBNAIL_PIXELS {
             return Err("it is too large to decode");
         }
-        let reader = ImageReader::open(&photo.path).and_then(ImageReader::with_guessed_format);
+        let reader = ImageReader::open(&photo.file).and_then(ImageReader::with_guessed_format);
         let decoded = reader.map_err(|_| "it can no longer be read")?.decode();
         let mut image = decoded.map_err(|error| match error {
             image::ImageError::Unsupported(_) => {

@@ -1,5 +1,6 @@
 //! What people type: numbers, boxes, tolerances and options.
 
+mod cell;
 mod decimal_mark;
 mod digits;
 mod field;
@@ -14,6 +15,7 @@ mod typed_box;
 mod validation;
 
 pub use self::{
+    cell::*,
     decimal_mark::*,
     digits::*,
     field::*,

@@ -149,7 +149,7 @@ pub struct ReadOptions {
     /// In folders, leave out what git ignores
     #[arg(long)]
     pub gitignore: bool,
-    /// The layer to read, where a file has several
+    /// The layer or the sheet to read, where a file has several
     #[arg(long, value_name = "NAME")]
     pub layer: Option<String>,
     /// Check only these kinds of layout element, such as String or ocrx_word
@@ -183,6 +183,10 @@ pub struct FilterOptions {
     #[arg(long)]
     pub clip: bool,
 
+    /// Keep every record, or those of --keep, and write its verdict into it: bn_outcome, bn_failed, bn_out_by, bn_share and bn_outer
+    #[arg(long)]
+    pub mark: bool,
+
     /// Leave unread what the file's own index or statistics place apart from the outer
     #[arg(long, help_heading = READING)]
     pub trust_index: bool,
@@ -190,6 +194,13 @@ pub struct FilterOptions {
     /// Give the new folder links to the images, so that it trains as it is
     #[arg(long, help_heading = OUTPUT_HEADING)]
     pub link_images: bool,
+}
+
+impl FilterOptions {
+    /// Growing and marking drop nothing for its position, unless the user says which positions to keep.
+    pub fn keeps_every_position(&self) -> bool {
+        (self.grow || self.mark) && self.keep.is_empty() && self.min_inside.is_none()
+    }
 }
 
 /// Where each record's outer comes from.
@@ -247,7 +258,8 @@ impl Options {
             .iter()
             .chain(&self.outer.outers)
             .chain(self.read.images.iter().filter(|images| !images.is_dir()))
-            .cloned()
+            // A path within an archive stands for the archive.
+            .map(|path| path.ancestors().find(|above| above.is_file()).unwrap_or(path).into())
             .collect()
     }
 }

@@ -31,6 +31,7 @@ pub struct Request {
 pub struct Needs {
     pub clip: bool,
     pub grow: bool,
+    pub mark: bool,
     /// Whether the records are wanted as outers.
     pub outers: bool,
     /// Whether to find out which geometries are rectangles.

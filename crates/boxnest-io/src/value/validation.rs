@@ -59,12 +59,26 @@ impl Options {
 impl FilterOptions {
     pub fn validate(&self, options: &Options) -> Result<()> {
         options.validate()?;
-        refuse_first([(
-            self.clip && options.outer.union,
-            message!(
-                "what several outers cover need not be a box, so `--clip` cannot go with `--union`; leave one out"
+        refuse_first([
+            (
+                self.clip && options.outer.union,
+                message!(
+                    "what several outers cover need not be a box, so `--clip` cannot go with `--union`; leave one out"
+                ),
             ),
-        )])?;
+            (
+                self.mark && (self.clip || self.grow),
+                message!(
+                    "`--mark` leaves each box as it is, so it cannot go with `--clip` or `--grow`"
+                ),
+            ),
+            (
+                self.trust_index && self.mark && self.keeps_every_position(),
+                message!(
+                    "`--trust-index` leaves disjoint records unread; with `--mark`, give `--keep contained,straddling`"
+                ),
+            ),
+        ])?;
         if self.trust_index {
             self.validate_trusted_index(options)?;
         }

@@ -17,11 +17,14 @@ use crate::value::{DecimalMark, Request, split_numbers};
 const TITLE_ROWS: usize = 50;
 const DELIMITERS: &[u8] = b",;\t| ";
 
+/// What a table of one column is split at. No text has this character.
+pub const NO_DELIMITER: u8 = b'\x1f';
+
 pub struct Header {
     pub plan: Plan,
     pub delimiter: u8,
     /// Where its row starts, below any titles.
-    start: usize,
+    pub start: usize,
     /// Where the records start.
     pub end: usize,
 }
@@ -46,7 +49,7 @@ pub fn find(text: &[u8], request: &Request) -> Result<Header> {
     }
     if header.plan.names.len() == 1 && request.read.delimiter.is_none() {
         // With one column, commas are part of the cell, quoted or not.
-        header.delimiter = b'\x1f';
+        header.delimiter = NO_DELIMITER;
     }
     Ok(header)
 }

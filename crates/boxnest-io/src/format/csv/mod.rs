@@ -4,6 +4,7 @@ mod bare;
 mod header;
 mod plain;
 mod spelling;
+mod stamps;
 
 use boxnest::Role;
 
@@ -31,13 +32,16 @@ pub use bare::refuse_bare_numbers;
 use header::{Header, Stray};
 use plain::{Buffers, PlainRows};
 use spelling::Spelling;
+use stamps::StampColumns;
 
 pub const FORMAT: Format = Format {
     name: "csv",
     extensions: &["csv", "tsv", "tab", "psv", "txt", "wkt"],
     claims,
     is_aside,
-    open,
+    open: |input, request| {
+        open_with_mark(input, request, request.read.decimal_comma.then_some(DecimalMark::Comma))
+    },
     options: &["--columns", "--geometry", "--box-format", "--delimiter", "--decimal-comma", "--id"],
     ..Format::DEFAULT
 };
@@ -57,10 +61,41 @@ fn is_aside(probe: &Probe, purpose: Purpose) -> bool {
         || (purpose == Purpose::Prose && is_empty())
 }
 
-fn open(mut input: Input, request: &Request) -> Result<Reader> {
+/// Whether a table has rows under a header that names a box. A lone word such as "box" may be a note, and
+/// counts only with a box below it.
+#[cfg(feature = "xlsx")]
+pub fn has_records(text: &[u8], request: &Request) -> Result<bool> {
+    let header = header::find(text, request)?;
+    Ok(header.has_rows(text) || (header.plan.inner.columns().len() > 1 && header.end < text.len()))
+}
+
+/// The decimal mark that the quoted cells of a table's boxes show.
+#[cfg(feature = "xlsx")]
+pub fn mark_of_quoted_numbers(text: &[u8], request: &Request) -> Result<DecimalMark> {
+    let text = &text[..text.len().min(crate::source::CHUNK_BYTES)];
+    let header = header::find(text, request)?;
+    let mut sample = sample_of(text, &header);
+    for cell in sample.iter_mut().flatten().filter(|cell| !cell.of(text).starts_with(b"\"")) {
+        *cell = Span::default();
+    }
+    Ok(spelling::decimal_mark(text, &sample, &header.plan, header.delimiter))
+}
+
+fn sample_of(text: &[u8], header: &Header) -> Vec<Vec<Span>> {
+    let mut cells = Vec::new();
+    let mut rows = Rows::new(text, header.end, header.delimiter);
+    std::iter::from_fn(|| rows.next(&mut cells).map(|_| cells.clone())).take(SAMPLE_ROWS).collect()
+}
+
+/// If no decimal mark is given, the first rows show it.
+pub fn open_with_mark(
+    mut input: Input,
+    request: &Request,
+    mark: Option<DecimalMark>,
+) -> Result<Reader> {
     if let Some(root) = root_name(&input.window).filter(|_| request.read.format.is_none()) {
         return Err(Error::unrecognised(format!(
-            "is markup that starts with {}, and not Pascal VOC, hOCR, ALTO or PAGE",
+            "is markup that starts with {}, and not KML, GPX, Pascal VOC, CVAT, hOCR, ALTO or PAGE",
             excerpt(root.as_bytes())
         )));
     }
@@ -71,7 +106,7 @@ fn open(mut input: Input, request: &Request) -> Result<Reader> {
         let info = FileInfo {
             inner: "no rows".into(),
             outer: "nothing".into(),
-            offers: vec![Offer::OwnOuters, Offer::StoredBboxes, Offer::Clipping],
+            offers: vec![Offer::OwnOuters, Offer::StoredBboxes, Offer::Clipping, Offer::Marking],
             ..FileInfo::default()
         };
         let cutter = Box::new(CutAt::new(input, lines::last_boundary));
@@ -79,28 +114,20 @@ fn open(mut input: Input, request: &Request) -> Result<Reader> {
     }
     let header = header::find(&input.window, request)?;
     let may_be_ragged = header.is_missing();
-    let Header { mut plan, delimiter, end, .. } = header;
     let text = &input.window[..];
-    let mut cells = Vec::new();
-    let mut rows = Rows::new(text, end, delimiter);
-    let sample: Vec<_> = std::iter::from_fn(|| rows.next(&mut cells).map(|_| cells.clone()))
-        .take(SAMPLE_ROWS)
-        .collect();
-
-    let mark = match request.read.decimal_comma {
-        true => DecimalMark::Comma,
-        false => spelling::decimal_mark(text, &sample, &plan, delimiter),
-    };
+    let sample = sample_of(text, &header);
+    let mark = mark
+        .unwrap_or_else(|| spelling::decimal_mark(text, &sample, &header.plan, header.delimiter));
+    let stamps = StampColumns::of(text, &header, &sample, mark).filter(|_| request.needs.mark);
+    let Header { mut plan, delimiter, end, .. } = header;
     let sample: Vec<_> = sample.iter().map(|cells| Cells { text, cells, mark }).collect();
     plan.follow_conventions(plan.habits(&sample), "", request);
     plan.rivals.stop_watching_plain_columns(&sample);
     plan.weigh_rivals(&sample)?;
 
-    let info = FileInfo {
-        rewriting: Rewriting::Text(Box::new(Spelling { mark, delimiter })),
-        is_lines: true,
-        ..plan.info(request)
-    };
+    let mut info = FileInfo { is_lines: true, ..plan.info(request) };
+    info.offers.extend(stamps.is_some().then_some(Offer::Marking));
+    info.rewriting = Rewriting::Text(Box::new(Spelling { mark, delimiter, stamps }));
     let wanted = Wanted::of(request);
     let plain = plan.bare_box(wanted).and_then(|bare| {
         PlainRows::new(plan.names.len(), bare, plan.id, [delimiter, mark.point()])

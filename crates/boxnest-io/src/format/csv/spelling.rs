@@ -1,9 +1,10 @@
 //! How a table spells its numbers: with decimal points, or with commas.
 
+use super::stamps::StampColumns;
 use crate::decode::delimited::content;
 use crate::decode::table::place::BoxColumns;
 use crate::decode::table::plan::Plan;
-use crate::model::{Editor, NumberPlace, Span};
+use crate::model::{Chunk, Edit, Editor, NumberPlace, Records, Result, Span, Stamp};
 use crate::value::DecimalMark;
 
 /// The mark that most numbers in a sample of rows show.
@@ -29,9 +30,17 @@ pub fn decimal_mark(text: &[u8], rows: &[Vec<Span>], plan: &Plan, delimiter: u8)
 pub struct Spelling {
     pub mark: DecimalMark,
     pub delimiter: u8,
+    pub stamps: Option<StampColumns>,
 }
 
 impl Editor for Spelling {
+    fn stamp(&self, chunk: &Chunk, records: &Records, stamps: &[Stamp]) -> Result<Vec<Edit>> {
+        Ok(self
+            .stamps
+            .as_ref()
+            .map_or_else(Vec::new, |columns| columns.edits(chunk, records, stamps)))
+    }
+
     fn spell(&self, digits: String, place: NumberPlace) -> String {
         if self.mark != DecimalMark::Comma || !digits.contains('.') {
             return digits;

@@ -1,13 +1,13 @@
 //! GeoJSON and STAC: collections, sequences, bare arrays, and lone features or geometries.
 
 pub mod geometry;
+mod stamps;
 
 use boxnest::Role;
 use geometry::{Members, depth_of};
 
 use crate::decode::geometry::shape::Shape;
 use crate::decode::json::cursor::{Cursor, Step};
-use crate::decode::json::editor::JsonEditor;
 use crate::decode::json::named::Named;
 use crate::decode::json::records::{Layout, first_members, offer_members};
 use crate::format::interface::{Format, Probe};
@@ -91,9 +91,13 @@ fn open(mut input: Input, request: &Request) -> Result<Reader> {
         inner: "the envelope of each geometry".into(),
 
         is_lines: layout.is_lines(),
-        offers: if audits { vec![Offer::OwnOuters, Offer::StoredBboxes] } else { Vec::new() },
+        offers: if audits {
+            vec![Offer::OwnOuters, Offer::StoredBboxes, Offer::Marking]
+        } else {
+            vec![Offer::Marking]
+        },
         crs,
-        rewriting: Rewriting::Text(Box::new(JsonEditor { when_emptied })),
+        rewriting: Rewriting::Text(Box::new(stamps::FeatureEditor { when_emptied })),
         ..FileInfo::default()
     };
     // Those of OGC's API, and of STAC's before it followed that.

@@ -1,6 +1,7 @@
 //! GeoPackage: one layer of an SQLite database, which is opened read-only.
 
 mod rtree;
+mod stamps;
 mod write;
 
 use std::path::Path;
@@ -16,8 +17,8 @@ use crate::decode::geometry::wkb;
 use crate::decode::table::columns::wanted_columns;
 use crate::format::interface::Format;
 use crate::model::{
-    Bounds, Chunk, Code, Crs, Cutter, Decoder, Error, Escape, FileInfo, Reader, Record, Records,
-    Result, Rewriting, Span, Text, Watch, excerpt, limits, lock, message,
+    Bounds, Chunk, Code, Crs, Cutter, Decoder, Error, Escape, FileInfo, Offer, Reader, Record,
+    Records, Result, Rewriting, Span, Text, Watch, excerpt, limits, lock, message,
 };
 use crate::source::{CHUNK_BYTES, Input};
 use crate::value::Request;
@@ -210,6 +211,7 @@ fn open(input: Input, request: &Request) -> Result<Reader> {
         inner: format!("{ENVELOPES} in the layer {}", layer.table).into(),
         crs,
         columns: names,
+        offers: vec![Offer::Marking],
         skipped,
         rewriting: Rewriting::Binary(Some(Box::new(write::GeoPackage { file, layer, keys }))),
         ..FileInfo::default()

@@ -6,6 +6,7 @@ use std::sync::{Arc, Mutex};
 use rusqlite::{Connection, OptionalExtension, params};
 
 use super::rtree::{self, RtreeCell};
+use super::stamps;
 use super::{Layer, bytes, execute_for_all, has_table, quoted, strings, trace, uri};
 use crate::model::{Bounds, Error, Result, Rewriter, Selection, lock};
 use crate::source::Stored;
@@ -36,9 +37,11 @@ impl Rewriter for GeoPackage {
         }
         new.execute_batch(SETTINGS)?;
         self.copy_tables(&new, selection)?;
-        self.build_index(&new)?;
-        self.drop_references(&new)?;
-        self.update_catalogue(&new, selection)?;
+        if !selection.only_marks() {
+            self.build_index(&new)?;
+            self.drop_references(&new)?;
+            self.update_catalogue(&new, selection)?;
+        }
         for index in strings(
             &new,
             "SELECT sql FROM old.sqlite_master WHERE type = 'index' AND sql NOT NULL",
@@ -68,29 +71,37 @@ impl GeoPackage {
         let rebuilt =
             ["node", "rowid", "parent"].map(|part| format!("{}_{part}", self.layer.index_name()));
         for (name, definition) in names?.iter().zip(definitions?) {
-            new.execute(&definition, [])?;
-            let columns = strings(new, "SELECT name FROM pragma_table_info(?, 'main')", [name])?;
-            let table = quoted(name);
-            let columns = columns.iter().map(|name| quoted(name)).collect::<Vec<_>>().join(", ");
-            let copy =
-                format!("INSERT INTO main.{table} ({columns}) SELECT {columns} FROM old.{table}");
             if name.eq_ignore_ascii_case(&self.layer.table) {
-                let keys = lock(&self.keys);
-                let kept =
-                    keys.iter().zip(&selection.rows).filter(|row| *row.1).map(|(&key, _)| [key]);
-                execute_for_all(
-                    new,
-                    |rows| format!("{copy} WHERE _rowid_ IN (VALUES {rows})"),
-                    kept,
-                )?;
-            } else if !rebuilt.iter().any(|part| part.eq_ignore_ascii_case(name)) {
-                new.execute(&copy, [])?;
+                self.copy_layer(new, &definition, selection)?;
+                continue;
+            }
+            new.execute(&definition, [])?;
+            if selection.only_marks() || !rebuilt.iter().any(|part| part.eq_ignore_ascii_case(name))
+            {
+                new.execute(&copying(name, &columns_of(new, name)?), [])?;
             }
         }
         if has_table(new, "sqlite_sequence")? {
             new.execute_batch("DELETE FROM main.sqlite_sequence; INSERT INTO main.sqlite_sequence SELECT * FROM old.sqlite_sequence")?;
         }
         Ok(())
+    }
+
+    fn copy_layer(&self, new: &Connection, definition: &str, selection: &Selection) -> Result<()> {
+        let table = &self.layer.table;
+        let keys = lock(&self.keys);
+        let kept = keys.iter().zip(&selection.rows).filter(|row| *row.1).map(|(&key, _)| key);
+        if let Some(stamps) = &selection.stamps {
+            new.execute(&stamps::definition(definition, table)?, [])?;
+            return stamps::copy_rows(new, table, &columns_of(new, table)?, kept.zip(stamps));
+        }
+        new.execute(definition, [])?;
+        let copy = copying(table, &columns_of(new, table)?);
+        execute_for_all(
+            new,
+            |rows| format!("{copy} WHERE _rowid_ IN (VALUES {rows})"),
+            kept.map(|key| [key]),
+        )
     }
 
     /// From the geometries, since the old index may have been stale.
@@ -193,6 +204,17 @@ impl GeoPackage {
         new.execute(extent, params![min_x, min_y, max_x, max_y, self.layer.table])?;
         note_change(new, &self.layer.table)
     }
+}
+
+fn columns_of(new: &Connection, table: &str) -> Result<Vec<String>> {
+    strings(new, "SELECT name FROM pragma_table_info(?, 'main')", [table])
+}
+
+/// The statement that copies all rows of a table.
+fn copying(table: &str, columns: &[String]) -> String {
+    let table = quoted(table);
+    let columns = columns.iter().map(|name| quoted(name)).collect::<Vec<_>>().join(", ");
+    format!("INSERT INTO main.{table} ({columns}) SELECT {columns} FROM old.{table}")
 }
 
 /// Sets a table's time of change, and GDAL's count of its rows.

@@ -9,7 +9,16 @@ use flatbuffers::{FlatBufferBuilder, TableFinishedWIPOffset, WIPOffset};
 
 const CONTINUATION: [u8; 4] = [0xff; 4];
 const SCHEMA_HEADER: u8 = 1;
-const INTEGER_TYPE: u8 = 2;
+/// The precision of a 64-bit float.
+const DOUBLE: i16 = 2;
+
+/// The types of the fields that can be added, by their numbers in Arrow's schema.
+#[derive(Clone, Copy)]
+pub enum Kind {
+    Integer = 2,
+    Number = 3,
+    Text = 5,
+}
 
 type Table = WIPOffset<TableFinishedWIPOffset>;
 
@@ -75,23 +84,50 @@ pub fn dictionaries(encoded: &str) -> Option<Vec<String>> {
     fields.map(|field| old.text(field, 0).map(String::from)).collect()
 }
 
-/// `encoded`, with the metadata that `change` gives a new value for, and perhaps one more field, of
-/// 64-bit integers.
+/// `encoded`, with the metadata that `change` gives a new value for, and the `added` fields at the end,
+/// in place of any of their names. `None` if it is to stay as it is.
 pub fn rewrite(
     encoded: &str,
     change: impl Fn(&str) -> Option<String>,
-    added: Option<&str>,
+    added: &[(&str, Kind)],
 ) -> Option<String> {
     let framed = BASE64_STANDARD.decode(encoded).ok()?;
     let (old, message, schema) = open(&framed)?;
+
+    let mut old_fields = old.tables(schema, 1)?;
+    let is_as_added = |(&field, &(name, kind)): (&usize, &(&str, Kind))| {
+        let has_kind = old.field(field, 2).and_then(|at| old.bytes(at)) == Some([kind as u8]);
+        let is_double = || {
+            old.field(field, 3)
+                .and_then(|at| old.follow(at))
+                .is_some_and(|about| old.short(about, 0) == DOUBLE)
+        };
+        old.text(field, 0) == Some(name)
+            && has_kind
+            && old.field(field, 4).is_none()
+            && (!matches!(kind, Kind::Number) || is_double())
+    };
+    let has_all = old_fields.len() >= added.len()
+        && old_fields.iter().rev().zip(added.iter().rev()).all(is_as_added);
+    let is_unchanged = |&entry: &usize| {
+        old.text(entry, 0).and_then(&change).is_none_or(|new| old.text(entry, 1) == Some(&new))
+    };
+    if has_all && old.tables(schema, 2)?.iter().all(is_unchanged) {
+        return None;
+    }
+    old_fields.retain(|&field| {
+        !added
+            .iter()
+            .any(|(name, _)| old.text(field, 0).is_some_and(|old| old.eq_ignore_ascii_case(name)))
+    });
 
     let mut new = FlatBufferBuilder::new();
     // As words, the old message keeps its alignment. The builder counts from its buffer's end.
     let word = |bytes: &[u8]| bytes.iter().rev().fold(0, |word, &byte| word << 8 | u64::from(byte));
     let start = new.create_vector_from_iter(old.0.chunks(8).map(word)).value() - 4;
     let kept = |at: usize| Table::new(start - at as u32);
-    let mut fields: Vec<_> = old.tables(schema, 1)?.into_iter().map(kept).collect();
-    fields.extend(added.map(|name| integer_field(&mut new, name)));
+    let mut fields: Vec<_> = old_fields.into_iter().map(kept).collect();
+    fields.extend(added.iter().map(|&(name, kind)| new_field(&mut new, name, kind)));
     let mut entries = Vec::new();
     for entry in old.tables(schema, 2)? {
         let changed = old.text(entry, 0).and_then(|key| Some((key, change(key)?)));
@@ -122,17 +158,23 @@ pub fn rewrite(
     )
 }
 
-fn integer_field(new: &mut FlatBufferBuilder, name: &str) -> Table {
+/// Integers and numbers have 64 bits. Only integers cannot be null.
+fn new_field(new: &mut FlatBufferBuilder, name: &str, kind: Kind) -> Table {
     let name = new.create_string(name);
     let children = new.create_vector::<Table>(&[]);
-    let signed_64_bits = table(new, |new| {
-        new.push_slot_always(slot(0), 64_i32);
-        new.push_slot_always(slot(1), true);
+    let about = table(new, |new| match kind {
+        Kind::Integer => {
+            new.push_slot_always(slot(0), 64_i32);
+            new.push_slot_always(slot(1), true);
+        }
+        Kind::Number => new.push_slot_always(slot(0), DOUBLE),
+        Kind::Text => {}
     });
     table(new, |new| {
         new.push_slot_always(slot(0), name);
-        new.push_slot_always(slot(2), INTEGER_TYPE);
-        new.push_slot_always(slot(3), signed_64_bits);
+        new.push_slot_always(slot(1), !matches!(kind, Kind::Integer));
+        new.push_slot_always(slot(2), kind as u8);
+        new.push_slot_always(slot(3), about);
         new.push_slot_always(slot(5), children);
     })
 }

@@ -7,6 +7,7 @@ mod column;
 mod geo;
 mod pandas;
 mod picked;
+mod stamps;
 mod statistics;
 mod write;
 
@@ -29,8 +30,8 @@ use crate::decode::table::row::Row;
 use crate::decode::table::rows::{Wanted, key_of};
 use crate::format::interface::Format;
 use crate::model::{
-    BoxFormat, Chunk, Code, Cutter, Decoder, Error, FileInfo, Reader, Records, Result, Rewriting,
-    Span, Text, Unchecked, Watch,
+    BoxFormat, Chunk, Code, Cutter, Decoder, Error, FileInfo, Offer, Reader, Records, Result,
+    Rewriting, Span, Text, Unchecked, Watch,
 };
 use crate::source::{Input, Stored};
 use crate::value::{Against, Request, Value, split_numbers};
@@ -141,12 +142,13 @@ fn open(input: Input, request: &Request) -> Result<Reader> {
         rows_before: 0,
         has_gaps: skipped.is_some(),
     });
-    let info = FileInfo {
+    let mut info = FileInfo {
         crs,
         skipped,
         rewriting: Rewriting::Binary(Some(Box::new(source))),
         ..table.plan.info(request)
     };
+    info.offers.push(Offer::Marking);
     Ok(Reader { cutter, decoder: Box::new(table), info })
 }
 

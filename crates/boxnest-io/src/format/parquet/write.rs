@@ -18,9 +18,9 @@ use serde_json::Value as Json;
 use super::column::{self, BATCH, Levels};
 use super::geo::value_of;
 use super::pandas::RangeIndex;
-use super::{ParquetFile, arrow, categories, statistics};
+use super::{ParquetFile, arrow, categories, stamps, statistics};
 use crate::format::binary::{damaged, guarded};
-use crate::model::{Bounds, Result, Rewriter, Selection};
+use crate::model::{Bounds, Result, Rewriter, STAMP_FIELDS, Selection, stamp_field};
 
 const ARROW: &str = "ARROW:schema";
 
@@ -37,10 +37,12 @@ impl ParquetFile {
         let is_taken =
             |name: &str| about.schema().get_fields().iter().any(|field| field.name() == name);
         let index = value_of(&self.metadata, "pandas")
+            .filter(|_| !selection.only_marks())
             .and_then(|pandas| RangeIndex::find(pandas, about.num_rows(), is_taken));
         let dictionaries =
             value_of(&self.metadata, ARROW).and_then(arrow::dictionaries).unwrap_or_default();
-        let mut writer = self.writer(target, selection.extent, index.as_ref())?;
+        let mut writer = self.writer(target, selection, index.as_ref())?;
+        let mut stamps = selection.stamps.as_deref();
         let mut start = 0;
         let mut selected = &selection.rows[..];
         for (group, runs) in self.metadata.row_groups().iter().zip(&self.picks) {
@@ -57,6 +59,14 @@ impl ParquetFile {
             let rows = &rows[..=last];
             let mut new_group = writer.next_row_group()?;
             for (number, chunk) in group.columns().iter().enumerate() {
+                if chunk
+                    .column_path()
+                    .parts()
+                    .first()
+                    .is_some_and(|name| is_replaced(name, selection))
+                {
+                    continue;
+                }
                 let is_categorical =
                     matches!(chunk.column_path().parts(), [name] if dictionaries.contains(name));
                 if is_categorical
@@ -78,6 +88,10 @@ impl ParquetFile {
                 to.typed::<Int64Type>().write_batch(&labels.collect::<Vec<_>>(), None, None)?;
                 to.close()?;
             }
+            if let Some(stamps) = &mut stamps {
+                let own = stamps.split_off(..rows.iter().filter(|&&is_kept| is_kept).count());
+                stamps::write(own.unwrap_or_default(), &mut new_group)?;
+            }
             new_group.close()?;
         }
         Ok(writer.close().map(drop)?)
@@ -86,7 +100,7 @@ impl ParquetFile {
     fn writer(
         &self,
         target: &Path,
-        extent: Option<Bounds>,
+        selection: &Selection,
         index: Option<&RangeIndex>,
     ) -> Result<SerializedFileWriter<File>> {
         statistics::turn_on();
@@ -96,8 +110,13 @@ impl ParquetFile {
             .first()
             .and_then(|group| group.sorting_columns())
             .filter(|&order| groups.iter().all(|group| group.sorting_columns() == Some(order)));
+        // The order names columns by their places, which change from the first that is replaced.
+        let columns = self.metadata.file_metadata().schema_descr().columns();
+        let unmoved =
+            columns.iter().take_while(|column| !is_replaced(column.name(), selection)).count();
+        let order = order.filter(|order| order.iter().all(|by| (by.column_idx as usize) < unmoved));
         let mut properties = WriterProperties::builder()
-            .set_key_value_metadata(self.new_metadata(extent, index))
+            .set_key_value_metadata(self.new_metadata(selection, index))
             .set_sorting_columns(order.cloned());
         for column in groups.iter().take(1).flat_map(|group| group.columns()) {
             // This sets it for the index, which the input has no column for.
@@ -107,9 +126,13 @@ impl ParquetFile {
         }
         let schema = self.metadata.file_metadata().schema();
         let mut fields = schema.get_fields().to_vec();
+        fields.retain(|field| !is_replaced(field.name(), selection));
         if let Some(index) = index {
             let field = Type::primitive_type_builder(&index.column, Physical::INT64);
             fields.push(field.with_repetition(Repetition::REQUIRED).build()?.into());
+        }
+        if selection.stamps.is_some() {
+            fields.extend(stamps::fields()?);
         }
         let schema = Type::group_type_builder(schema.name()).with_fields(fields).build()?;
         Ok(SerializedFileWriter::new(
@@ -121,20 +144,35 @@ impl ParquetFile {
 
     fn new_metadata(
         &self,
-        extent: Option<Bounds>,
+        selection: &Selection,
         index: Option<&RangeIndex>,
     ) -> Option<Vec<KeyValue>> {
         let changed = |key: &str| match key {
-            "geo" => self.with_extent(value_of(&self.metadata, key)?, extent),
-            "pandas" => Some(index?.metadata.clone()),
+            "geo" if !selection.only_marks() => {
+                self.with_extent(value_of(&self.metadata, key)?, selection.extent)
+            }
+            "pandas" => {
+                let with_index = index.map(|index| index.metadata.clone());
+                let so_far = with_index.as_deref().or(value_of(&self.metadata, key))?;
+                selection
+                    .stamps
+                    .as_ref()
+                    .and_then(|_| stamps::without_old_stamps(so_far))
+                    .or(with_index)
+            }
             _ => None,
         };
+        let mut added: Vec<_> =
+            index.map(|index| (&index.column[..], arrow::Kind::Integer)).into_iter().collect();
+        if selection.stamps.is_some() {
+            added.extend(STAMP_FIELDS.map(|field| {
+                (field.name, if field.is_number { arrow::Kind::Number } else { arrow::Kind::Text })
+            }));
+        }
         let mut entries = self.metadata.file_metadata().key_value_metadata()?.clone();
         for entry in &mut entries {
             let new = match (&entry.key[..], &entry.value) {
-                (ARROW, Some(schema)) => {
-                    arrow::rewrite(schema, changed, index.map(|it| &it.column[..]))
-                }
+                (ARROW, Some(schema)) => arrow::rewrite(schema, changed, &added),
                 (key, _) => changed(key),
             };
             entry.value = new.or(entry.value.take());
@@ -155,6 +193,10 @@ impl ParquetFile {
         }
         Some(geo.to_string())
     }
+}
+
+fn is_replaced(column: &str, selection: &Selection) -> bool {
+    selection.stamps.is_some() && stamp_field(column.as_bytes()).is_some()
 }
 
 fn copy_any(from: ColumnReader, mut to: SerializedColumnWriter, rows: &[bool]) -> Result<()> {

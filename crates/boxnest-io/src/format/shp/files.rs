@@ -15,6 +15,8 @@ pub const HEADER_LEN: usize = 100;
 pub struct Files {
     pub header: Vec<u8>,
     pub table: Option<Table>,
+    /// Whether any have been passed over so far.
+    pub has_deleted_rows: bool,
     shapes: BufReader<File>,
     /// An edited file has gaps and records out of order, so the index leads if there is one.
     index: Option<BufReader<File>>,
@@ -87,6 +89,7 @@ impl Files {
         Ok(Self {
             header,
             table,
+            has_deleted_rows: false,
             shapes,
             index: index.map(|(index, _)| index),
             at: HEADER_LEN as u64,
@@ -100,6 +103,7 @@ impl Files {
         loop {
             match self.next_stored(bytes)? {
                 Some([shape, row]) if row.of(bytes).starts_with(b"*") => {
+                    self.has_deleted_rows = true;
                     bytes.truncate(shape.start())
                 }
                 parts => return Ok(parts),

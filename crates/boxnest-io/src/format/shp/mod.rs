@@ -1,6 +1,7 @@
 //! Shapefiles: shapes in `.shp`, their places in `.shx`, and their attributes in `.dbf`.
 
 mod files;
+mod stamps;
 mod write;
 
 use std::sync::Arc;
@@ -14,8 +15,8 @@ use crate::decode::geometry::shape::Shape;
 use crate::decode::table::columns::wanted_columns;
 use crate::format::interface::Format;
 use crate::model::{
-    Chunk, Code, Crs, Cutter, Decoder, Error, FileInfo, Reader, Record, Records, Result, Rewriting,
-    Span, Text, Watch,
+    Chunk, Code, Crs, Cutter, Decoder, Error, FileInfo, Offer, Reader, Record, Records, Result,
+    Rewriting, Span, Text, Watch,
 };
 use crate::source::{CHUNK_BYTES, Input};
 use crate::source::{Entry, Purpose, lower_case_name};
@@ -65,9 +66,10 @@ fn open(input: Input, request: &Request) -> Result<Reader> {
     let info = FileInfo {
         inner: ENVELOPES.into(),
         columns: names.clone(),
+        offers: vec![Offer::Marking],
         crs: text_of("prj").and_then(|wkt| Crs::parse(&wkt)),
 
-        rewriting: Rewriting::Binary(Some(Box::new(write::Shapefile { file, name }))),
+        rewriting: Rewriting::Binary(Some(Box::new(write::Shapefile { file, name, encoding }))),
         ..FileInfo::default()
     };
     let decoder = Box::new(Shapes {

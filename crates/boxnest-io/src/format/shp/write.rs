@@ -4,10 +4,12 @@ use std::fs::File;
 use std::io::{self, BufWriter, Seek, Write};
 use std::path::{Path, PathBuf};
 
+use encoding_rs::Encoding;
 use shapefile::record::EsriShape;
 use shapefile::{NO_DATA, Shape as Esri};
 
 use super::files::{Files, HEADER_LEN, sidecar};
+use super::stamps::StampedTable;
 use crate::model::{Result, Rewriter, Selection};
 use crate::source::Stored;
 
@@ -18,10 +20,13 @@ pub const SIDECARS: [&str; 15] = [
     "ain", "aih",
 ];
 const COPIED: usize = 8;
+/// These stay true as long as every shape keeps its number.
+const SPATIAL_INDEXES: [&str; 3] = ["qix", "sbn", "sbx"];
 
 pub struct Shapefile {
     pub file: Stored,
     pub name: PathBuf,
+    pub encoding: &'static Encoding,
 }
 
 fn create(path: &Path, header: &[u8]) -> Result<BufWriter<File>> {
@@ -46,10 +51,16 @@ impl Rewriter for Shapefile {
         let mut header = files.header.clone();
         let mut shapes = create(target, &header)?;
         let mut index = create(&target.with_extension("shx"), &header)?;
-        let mut rows = files
-            .table
+        let stamps = selection.stamps.as_deref();
+        let stamped = stamps
+            .map(|stamps| StampedTable::new(files.table.as_ref(), stamps, self.encoding))
+            .transpose()?;
+        let mut stamps = stamps.unwrap_or_default().iter();
+        let old_header = files.table.as_ref().map(|table| &table.header);
+        let table_header = stamped.as_ref().map(|table| &table.header).or(old_header).cloned();
+        let mut rows = table_header
             .as_ref()
-            .map(|table| create(&target.with_extension("dbf"), &table.header))
+            .map(|header| create(&target.with_extension("dbf"), header))
             .transpose()?;
         let has_z_or_m = header[32] > 8;
         let mut bytes = Vec::new();
@@ -65,7 +76,14 @@ impl Rewriter for Shapefile {
             shapes.write_all([count.to_be_bytes(), words(shape.len())].as_flattened())?;
             shapes.write_all(shape)?;
             len += 8 + shape.len();
-            rows.as_mut().map(|rows| rows.write_all(row)).transpose()?;
+            let new_row = stamped
+                .as_ref()
+                .zip(stamps.next())
+                .map(|(table, stamp)| table.row(row, stamp))
+                .transpose()?;
+            rows.as_mut()
+                .map(|rows| rows.write_all(new_row.as_deref().unwrap_or(row)))
+                .transpose()?;
             has_z_or_m.then(|| widen(&mut ranges, shape));
         }
 
@@ -79,11 +97,13 @@ impl Rewriter for Shapefile {
             header[24..28].copy_from_slice(&words(len));
             finish(file, &header)?;
         }
-        if let Some((mut rows, table)) = rows.zip(files.table) {
+        if let Some((mut rows, header)) = rows.zip(table_header) {
             rows.write_all(b"\x1a")?;
-            finish(rows, &[&table.header[..4], &count.to_le_bytes()].concat())?;
+            finish(rows, &[&header[..4], &count.to_le_bytes()].concat())?;
         }
-        for extension in &SIDECARS[..COPIED] {
+        let keeps_numbers = selection.only_marks() && !files.has_deleted_rows;
+        let indexes = if keeps_numbers { &SPATIAL_INDEXES[..] } else { &[] };
+        for extension in SIDECARS[..COPIED].iter().chain(indexes) {
             if let Some(path) = sidecar(&self.name, extension) {
                 io::copy(
                     &mut File::open(path)?,

@@ -1,5 +1,6 @@
-//! What the XML formats share: a file is one chunk, in the encoding that it declares.
+//! What the XML formats share. A file is in the encoding that it declares, and mostly is one chunk.
 
+pub mod features;
 pub mod references;
 
 use crate::decode::lines::CutAt;

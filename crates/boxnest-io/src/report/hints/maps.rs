@@ -1,10 +1,10 @@
 //! Hints about coordinates.
 
 use super::{Clue, Hint, Run, Seen, enough};
-use crate::check::{Batch, Decoded};
+use crate::check::{Batch, Decoded, SourceFile};
 use crate::model::{
     Bounds, Cause, Crs, Domain, Offer, failed_bits, greatest_overshoot, looks_like_degrees,
-    looks_like_metres, message, swapped,
+    looks_like_metres, message, shell_word, swapped,
 };
 use crate::value::count_of;
 
@@ -42,17 +42,41 @@ pub const TWO_SYSTEMS: Hint = Hint {
     look: |Seen { batch, .. }, clue| {
         let outers = batch.checker.outers().and_then(|outers| outers.list.crs.as_ref());
         let differing = batch.source.info.crs.as_ref().zip(outers).filter(|(a, b)| !a.is_like(b));
-        clue.example = differing
-            .map(|(inner, outer)| format!("The records are in {inner} and the outers in {outer}"));
+        // The records are converted, since outers would not stay rectangles.
+        clue.example = differing.map(|(inner, outer)| {
+            format!(
+                "The records are in {inner} and the outers in {outer}. {}",
+                how_to_convert(batch.source, outer.code())
+            )
+        });
     },
-    say: |clue, _| {
-        Some(message!(
-            "{}. boxnest does not reproject: convert one side to the other's coordinate system.",
-            clue.example.as_ref()?
-        ))
-    },
+    say: |clue, _| clue.example.clone().map(Into::into),
     is_exclusive: true,
 };
+
+/// `code` is that of the outers' system, if it is known.
+fn how_to_convert(source: &SourceFile, code: Option<String>) -> String {
+    let prefix = match &source.packed {
+        Some(_) => "/vsizip/",
+        None if source.name.starts_with('-') => "./",
+        None => "",
+    };
+    let file = shell_word(&format!("{prefix}{}", source.name));
+    let unknown = if code.is_none() { ", with the outers' own code" } else { "" };
+    let code = shell_word(code.as_deref().unwrap_or("EPSG:CODE"));
+    format!(
+        "boxnest does not reproject; convert the records{unknown}: ogr2ogr -t_srs {code} converted.gpkg {file}"
+    )
+}
+
+/// What the records declare, and how to bring them into another system.
+fn note_system(seen: &Seen, clue: &mut Clue, is_it: fn(&Crs) -> bool, other: Option<&str>) {
+    let source = seen.batch.source;
+    let declared = source.info.crs.as_ref().filter(|crs| is_it(crs) && !seen.sample.is_empty());
+    clue.example = declared.map(|crs| {
+        format!("the records are in {crs}. {}", how_to_convert(source, other.map(String::from)))
+    });
+}
 
 pub const TO_360: Hint = Hint {
     look: |seen, clue| {
@@ -104,15 +128,14 @@ pub const SWAPPED_AXES: Hint = Hint {
 pub const METRES_IN_DEGREES: Hint = Hint {
     look: |seen, clue| {
         sample(seen, clue, |_, inner| looks_like_metres(inner));
-        let declared = seen.batch.source.info.crs.as_ref();
-        clue.example = declared.filter(|crs| !crs.suits_tiles()).map(Crs::to_string);
+        note_system(seen, clue, |crs| !crs.suits_tiles(), Some("EPSG:4326"));
     },
     say: |clue, run| {
         let mut hint = message!(
             "The records look like metres and the outer like degrees. Give both in one coordinate system"
         );
         hint.append(match &clue.example {
-            Some(declared) => message!("; the records are in {}.", declared),
+            Some(declared) => message!("; {}", declared),
             None => message!("; `--mercator` puts a tile in the metres of Web Mercator."),
         });
         (is_usual(clue, run) && holds_nothing(run, looks_like_degrees)).then_some(hint)
@@ -121,11 +144,16 @@ pub const METRES_IN_DEGREES: Hint = Hint {
 };
 
 pub const DEGREES_IN_METRES: Hint = Hint {
-    look: |seen, clue| sample(seen, clue, |_, inner| looks_like_degrees(inner)),
+    look: |seen, clue| {
+        sample(seen, clue, |_, inner| looks_like_degrees(inner));
+        note_system(seen, clue, Crs::is_geographic, None);
+    },
     say: |clue, run| {
-        (is_usual(clue, run) && holds_nothing(run, looks_like_metres)).then(|| message!(
-            "The records look like degrees and the outer like metres. Give both in one coordinate system."
-        ))
+        let hint = message!(
+            "The records look like degrees and the outer like metres. Give both in one coordinate system{}",
+            clue.example.as_ref().map_or(".".to_owned(), |declared| format!("; {declared}"))
+        );
+        (is_usual(clue, run) && holds_nothing(run, looks_like_metres)).then_some(hint)
     },
     is_exclusive: true,
 };

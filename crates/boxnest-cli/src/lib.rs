@@ -8,6 +8,7 @@ mod check;
 mod filter;
 mod html;
 mod scan;
+#[cfg(feature = "server")]
 mod server;
 mod signals;
 mod terminal;
@@ -60,6 +61,7 @@ fn dispatch(Arguments { command, quiet }: Arguments) -> Result<Status> {
         Command::Scan(arguments) => scan::scan(&arguments, quiet),
         Command::Filter(arguments) => filter::filter(&arguments, quiet),
         Command::Join(arguments) => filter::join(&arguments, quiet),
+        #[cfg(feature = "server")]
         Command::Serve(arguments) => server::serve(&arguments).map(|()| Status::Fine),
         Command::Completions { shell } => {
             let mut script = Vec::new();

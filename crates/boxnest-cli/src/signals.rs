@@ -1,6 +1,8 @@
 //! Signals that end a run leave no unfinished file behind. Without a handler, a hidden folder would
 //! be left and nothing harmed, so a failure to set one up is not reported.
 
+#![cfg_attr(target_os = "wasi", allow(dead_code, reason = "it has no signals"))]
+
 /// What a shell reports for SIGINT.
 const INTERRUPTED: i32 = 130;
 
@@ -32,7 +34,10 @@ pub fn tidy_up_on_signals() {
     });
 }
 
-#[cfg(not(unix))]
+#[cfg(target_os = "wasi")]
+pub fn tidy_up_on_signals() {}
+
+#[cfg(windows)]
 pub fn tidy_up_on_signals() {
     let _ = ctrlc::set_handler(|| exit(INTERRUPTED));
 }

@@ -47,7 +47,7 @@ pub use value::number::{Number, count_of};
 pub use value::{
     Against, FilterOptions, OUTPUT_HEADING, Options, RuleOptions, Tolerance, Value, check_heights,
     four_of, heights_of, parse_box, parse_delimiter, parse_encoding, parse_keep, parse_share,
-    parse_size, thread_count,
+    parse_size, read_field, read_pasted, thread_count,
 };
 
 /// Gives the fuzzer the parsers of single values.

@@ -7,6 +7,8 @@
 
 use core::fmt::{self, Write};
 
+use crate::numerals;
+
 /// The powers of ten that an `f64` holds exactly.
 const POWERS: [f64; 23] = [
     1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15, 1e16,
@@ -56,7 +58,7 @@ fn typed_product(a: f64, b: f64, shift: i32) -> Option<f64> {
     let mut text = Text::<48>::new();
     let digits = i128::from(a.digits) * i128::from(b.digits);
     write!(text, "{digits}e{}", a.exponent + b.exponent + shift).ok()?;
-    text.as_str().parse().ok()
+    numerals::parse(text.as_str())
 }
 
 /// Both operands as whole numbers below 10^15 over one power of ten. Sums and halves of those are
@@ -105,7 +107,7 @@ impl Decimal {
             return Some(Self { digits, exponent: -(places as i32) });
         }
         let mut text = Text::<32>::new();
-        write!(text, "{:e}", value.abs()).ok()?;
+        numerals::write_shortest(value.abs(), &mut text).ok()?;
         let (mantissa, exponent) = text.as_str().split_once('e')?;
         let figures = || mantissa.bytes().filter(u8::is_ascii_digit);
         let count = figures().count() as i32;
@@ -142,7 +144,7 @@ impl Decimal {
             }
         }
         write!(text, "e{}", low.exponent).ok()?;
-        text.as_str().parse().ok()
+        numerals::parse(text.as_str())
     }
 }
 

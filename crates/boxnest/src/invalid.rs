@@ -78,7 +78,9 @@ impl InvalidBox {
         self
     }
 
-    pub(crate) fn with_role(self, role: Role) -> Self {
+    /// Not part of the stable API.
+    #[doc(hidden)]
+    pub fn with_role(self, role: Role) -> Self {
         Self { role: Some(role), ..self }
     }
 

@@ -40,6 +40,7 @@ mod float;
 mod index;
 mod interop;
 mod invalid;
+mod numerals;
 mod prefetch;
 #[cfg(feature = "std")]
 mod projection;
@@ -70,6 +71,8 @@ pub mod internal {
     pub use crate::decimal::{add, add_half, percent_of, widen};
     #[cfg(feature = "std")]
     pub use crate::index::{Among, Tree, is_enough};
+    #[cfg(boxnest_host_numerals)]
+    pub use crate::numerals::HOST;
     pub use crate::prefetch::prefetch;
     pub use crate::rule::{are_apart, clamp, failed_bits};
     pub use crate::verdict::unchecked_verdict;

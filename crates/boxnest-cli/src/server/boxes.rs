@@ -9,7 +9,7 @@ use std::fmt;
 use boxnest::Role;
 use boxnest_io::{
     BoxFormat, Code, Parsed, Problem, Value, check_heights, four_of, heights_of, parse_box,
-    read_table,
+    read_field, read_table,
 };
 use serde::Deserializer;
 use serde::de::{SeqAccess, Visitor};
@@ -43,7 +43,7 @@ impl From<Parsed> for SentBox {
 }
 
 fn value(raw: Raw) -> Value {
-    raw.map_or(Value::Missing, |raw| Value::of_text(raw.get().trim_matches('"').as_bytes()))
+    raw.map_or(Value::Missing, |raw| read_field(raw.get().trim_matches('"')))
 }
 
 fn no_box(role: Role, why: impl fmt::Display) -> SentBox {

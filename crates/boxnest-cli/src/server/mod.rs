@@ -1,6 +1,7 @@
 //! `serve`: connections, their time limits, and a clean stop.
 
 mod api;
+mod args;
 mod batch;
 mod boxes;
 mod held;
@@ -20,8 +21,8 @@ use tokio::net::TcpListener;
 use tokio::time::{sleep, timeout};
 use tokio_io_timeout::TimeoutStream;
 
-use crate::args::Serve;
 use crate::terminal;
+pub use args::Serve;
 use held::Held;
 
 /// How long a client may idle, take over its headers, or leave an answer unread.

@@ -1,4 +1,7 @@
-// Keeps the numbers, the picture and the address in step. Every verdict comes from the server.
+// Keeps the numbers, the picture and the address in step. Every verdict comes from the backend.
+import { readAddress, writeAddress } from "./address.js";
+import { judge, readPasted } from "./backend.js";
+import { letDrag } from "./dragging.js";
 import { Picture } from "./picture.js";
 
 const BOXES = ["outer", "inner"];
@@ -20,9 +23,6 @@ const RELATIONS = {
   overlaps: "The boxes overlap.",
 };
 
-const PATIENCE_MS = 3000;
-const GONE = { errors: [{ message: "The server does not answer. Is boxnest serve still running?" }] };
-
 const byId = (id) => document.getElementById(id);
 const inputs = (box) => FIELDS.map((field) => byId(`${box}_${field}`));
 const typed = (box) => inputs(box).map((input) => input.value.trim());
@@ -37,15 +37,34 @@ function setBox(box, bounds) {
   inputs(box).forEach((input, i) => (input.value = bounds[i] ?? ""));
 }
 
-const picture = new Picture(byId("picture"), (box, bounds) => {
+const currentState = () => ({ outer: typed("outer"), inner: typed("inner"), yDown: byId("y-down").checked });
+
+function setState(state) {
+  BOXES.forEach((box) => setBox(box, state[box]));
+  byId("y-down").checked = state.yDown;
+}
+
+/** The states before each drag, paste and example. A field undoes its own typing. */
+const earlierStates = [];
+let wasLastChangeTyped = false;
+
+function remember(state = currentState()) {
+  earlierStates.push(state);
+  wasLastChangeTyped = false;
+  byId("undo").disabled = false;
+}
+
+function undo() {
+  setState(earlierStates.pop());
+  byId("undo").disabled = earlierStates.length === 0;
+  update();
+}
+
+const picture = new Picture(byId("picture"));
+letDrag(picture, remember, (box, bounds) => {
   setBox(box, bounds);
   update({ keepView: true });
 });
-
-function ask(question) {
-  const request = { method: "POST", body: JSON.stringify(question), signal: AbortSignal.timeout(PATIENCE_MS) };
-  return fetch("v1/check", request).then((response) => response.json()).catch(() => GONE);
-}
 
 function showErrors(errors) {
   for (const box of BOXES) {
@@ -92,10 +111,13 @@ function show(answer, fault) {
   showErrors(errors);
   byId("edges").replaceChildren(...EDGES.map((name) => edgeRow(name, answer.edges?.[name])));
   picture.explain(answer);
-  let [className, title, reason] = ["", "⚠ No verdict", "A box is invalid. Correct the marked numbers."];
+  let className = "";
+  let title = "⚠ No verdict";
+  let reason = "A box is invalid. Correct the marked numbers.";
   if (errors.length === 0) {
     const sides = new Intl.ListFormat("en").format(answer.failed.map((name) => answer.edges[name].side));
-    [className, title] = answer.contains ? ["yes", "✓ Contained"] : ["no", "✗ Not contained"];
+    className = answer.contains ? "yes" : "no";
+    title = answer.contains ? "✓ Contained" : "✗ Not contained";
     reason = RELATIONS[answer.relation] + (answer.contains ? "" : ` The inner sticks out at the ${sides}.`);
   } else if (!errors[0].box) {
     reason = errors[0].message;
@@ -106,17 +128,18 @@ function show(answer, fault) {
   byId("margins").textContent = answer.edges ? margins(answer) : "";
 }
 
-let [asked, shown, addressTimer] = [0, 0, 0];
+let asked = 0;
+let shown = 0;
+let addressTimer = 0;
 
 function saveAddress() {
   clearTimeout(addressTimer);
-  const list = (box) => `${box}=${typed(box).map(encodeURIComponent)}`;
-  history.replaceState(null, "", `#${BOXES.map(list).join("&")}${byId("y-down").checked ? "&y=down" : ""}`);
+  writeAddress(currentState());
 }
 
-/** `fault` is a better reason than the server could give for why there is no verdict. */
+/** `fault` is a better reason than the backend could give for why there is no verdict. */
 async function update({ keepView = false, fault } = {}) {
-  const [outer, inner, yDown] = [typed("outer"), typed("inner"), byId("y-down").checked];
+  const { outer, inner, yDown } = currentState();
   const longest = Math.max(6, ...[...outer, ...inner].map((text) => text.length));
   byId("numbers").style.setProperty("--characters", longest);
   picture.show({ outer, inner }, yDown, keepView);
@@ -126,33 +149,29 @@ async function update({ keepView = false, fault } = {}) {
 
   const ticket = ++asked;
   document.body.classList.add("stale");
-  const answer = await ask({ outer, inner, y_down: yDown });
+  const answer = await judge(outer, inner, yDown);
   if (ticket < shown) return;
   shown = ticket;
   document.body.classList.toggle("stale", ticket < asked);
   show(answer, answer.errors && fault);
-  // Built from the server's numbers, so that nothing typed or linked can reach a shell.
+  // Built from the answer's numbers, so that nothing typed or linked can reach a shell.
   const flag = (box) => `--${box} ${FIELDS.map((field) => answer.edges[field][box])}`;
   byId("command").textContent = answer.edges ? `boxnest check ${BOXES.map(flag).join(" ")}${yDown ? " --y-down" : ""}` : "";
 }
 
-const numbersIn = (text) => text.replace(/^[a-z]*\s*[[(]/i, "").split(/[\s,;[\]()]+/).filter(Boolean);
-const isWholeBox = (text) => /^\s*[a-z]+\s*:/i.test(text) || numbersIn(text).length >= 4;
-
-/** Spreads a whole box over its four fields. The server works out tiles and sizes. */
-async function spread(box, input, text) {
-  if (!text.includes(":") && numbersIn(text).length === 4) {
-    setBox(box, numbersIn(text));
-    return update();
-  }
-  input.value = text;
-  const { edges, errors } = await ask({ outer: text, inner: text });
-  if (input.value !== text) return;
-  if (edges) setBox(box, FIELDS.map((field) => edges[field][box]));
-  update({ fault: errors?.findLast((error) => (error.box ?? box) === box)?.message });
+/** If the text is a whole box, this spreads it over the four fields. `before` is the state to undo that to. */
+async function spread(box, input, text, before) {
+  const content = input.value;
+  const { fields, errors } = await readPasted(box, text);
+  if (input.value !== content || !(fields || errors)) return;
+  remember(before);
+  if (fields) setBox(box, fields);
+  else input.value = text.trim();
+  update({ fault: errors?.at(-1).message });
 }
 
 function showExample(inner) {
+  remember();
   saveAddress();
   history.pushState(null, "");
   setBox("outer", PRESETS.Identical);
@@ -161,37 +180,29 @@ function showExample(inner) {
   saveAddress();
 }
 
-function decode(text) {
-  return new URLSearchParams(`text=${text}`).get("text");
-}
-
 function loadAddress() {
-  const state = Object.fromEntries(location.hash.slice(1).split("&").map((part) => part.split(/=(.*)/)));
-  const isDemo = BOXES.every((box) => !(box in state));
-  let fault;
-  byId("y-down").checked = state.y === "down";
-  for (const [box, demo] of [["outer", PRESETS.Identical], ["inner", PRESETS.Overlap]]) {
-    // A comma within a field is escaped. Some programs escape all of a link's commas.
-    const list = state[box] ?? "";
-    const given = list.includes(",") ? list.split(",").map(decode) : decode(list).split(",").filter(Boolean);
-    // What is too much stays in the last field, where it is an error.
-    setBox(box, isDemo ? demo : [...given.slice(0, 3), given.slice(3).join(",")]);
-    if (!isDemo && given.length !== 4) fault = `The address has ${given.length || "no"} numbers for the ${box}, and a box needs four.`;
-  }
-  update({ fault });
+  const state = readAddress() ?? { outer: PRESETS.Identical, inner: PRESETS.Overlap, yDown: false };
+  setState(state);
+  update({ fault: state.fault });
 }
 
 function fieldOf(box, field) {
   const input = element("input", { id: `${box}_${field}`, name: `${box}_${field}`, spellcheck: false });
   input.setAttribute("aria-label", `${box} ${field}`);
   input.setAttribute("aria-describedby", `${input.id}_error`);
-  input.oninput = () => update();
+  let inserted = "";
+  let before;
+  input.onfocus = () => (before = currentState());
   input.onbeforeinput = (event) => {
-    if (!isWholeBox(event.data ?? "")) return;
-    event.preventDefault();
-    spread(box, input, event.data.trim());
+    inserted = event.data ?? "";
+    if (inserted.length > 1) before = currentState();
   };
-  input.onchange = () => isWholeBox(input.value) && spread(box, input, input.value);
+  input.oninput = () => {
+    wasLastChangeTyped = true;
+    update();
+    if (inserted.length > 1) spread(box, input, inserted, before);
+  };
+  input.onchange = () => spread(box, input, input.value, before);
   return element("label", {}, field, input);
 }
 
@@ -204,5 +215,12 @@ for (const [name, inner] of Object.entries(PRESETS)) {
   byId("presets").append(element("button", { onclick: () => showExample(inner) }, name));
 }
 byId("y-down").onchange = () => update();
+byId("undo").onclick = undo;
+addEventListener("keydown", (event) => {
+  const isUndo = (event.ctrlKey || event.metaKey) && !event.shiftKey && event.key === "z";
+  if (!isUndo || earlierStates.length === 0 || (wasLastChangeTyped && event.target.form)) return;
+  event.preventDefault();
+  undo();
+});
 addEventListener("hashchange", loadAddress);
 loadAddress();

@@ -1,8 +1,7 @@
-// Draws two boxes and the server's answer, and lets them be dragged or moved by keys.
+// Draws two boxes and their verdict.
 
 const CORNERS = [[0, 1], [2, 1], [0, 3], [2, 3]];
 const INDEX = { min_x: 0, min_y: 1, max_x: 2, max_y: 3 };
-const ARROWS = { ArrowLeft: [0, -1], ArrowRight: [0, 1], ArrowDown: [1, -1], ArrowUp: [1, 1] };
 
 function set(node, attributes) {
   for (const [name, value] of Object.entries(attributes)) node.setAttribute(name, value);
@@ -16,16 +15,13 @@ function shape(tag, attributes, ...children) {
 }
 
 /** The least of 1, 2, 5, 10, 20 … that is no smaller than `size`. */
-function roundStep(size) {
+export function roundStep(size) {
   const power = 10 ** Math.floor(Math.log10(size));
   return [1, 2, 5, 10].map((times) => times * power).find((step) => step >= size);
 }
 
 /** The nearest multiple of `step`, without the noise of the product. */
-const snap = (value, step) => Number((Math.round(value / step) * step).toPrecision(15));
-
-/** `a + b`, without digits that neither has. */
-const sum = (a, b) => snap(a + b, 10 ** (Math.ceil(Math.log10(Math.max(Math.abs(a), Math.abs(b), 1e-290))) - 14));
+export const snap = (value, step) => Number((Math.round(value / step) * step).toPrecision(15));
 
 /** A rectangle on the screen, grown about its middle to at least this size. */
 function atLeast(size, at) {
@@ -47,23 +43,16 @@ export class Picture {
   answer = {};
   /** The centre, and the units in one pixel. */
   view = null;
-  drag = null;
+  isDragged = false;
 
-  constructor(svg, onChange) {
-    Object.assign(this, { svg, onChange });
+  constructor(svg) {
+    this.svg = svg;
     for (const box of ["outer", "inner"]) {
       for (const corner of CORNERS) {
         const circles = [shape("circle", { r: 5 }), shape("circle", { r: 14, class: "grip" })];
         this.part("handles").append(shape("g", { "data-box": box, "data-corner": corner }, ...circles));
       }
     }
-    svg.onpointerdown = (event) => this.grab(event);
-    svg.onpointermove = (event) => this.drag && this.pull(event);
-    svg.onlostpointercapture = () => {
-      this.drag = null;
-      this.draw();
-    };
-    svg.onkeydown = (event) => this.press(event);
     new ResizeObserver(() => this.draw()).observe(svg);
   }
 
@@ -74,7 +63,7 @@ export class Picture {
   show(typed, yDown, keepView) {
     if (!keepView) this.view = null;
     for (const [box, texts] of Object.entries(typed)) {
-      const bounds = texts.map((text) => (text === "" ? NaN : Number(text)));
+      const bounds = texts.map((text) => (text === "" ? NaN : Number(text.replace(/[−–]/g, "-"))));
       this.boxes[box] = bounds.every(Number.isFinite) ? bounds : null;
     }
     this.up = yDown ? -1 : 1;
@@ -90,7 +79,7 @@ export class Picture {
   fit() {
     this.size = [this.svg.clientWidth, this.svg.clientHeight];
     const drawn = Object.values(this.boxes).filter(Boolean);
-    if (this.drag || drawn.length === 0) return;
+    if (this.isDragged || drawn.length === 0) return;
     const along = (axis) => drawn.flatMap((bounds) => [bounds[axis], bounds[axis + 2]]);
     const [lows, highs] = [Math.min, Math.max].map((pick) => [0, 1].map((axis) => pick(...along(axis))));
     const need = (centre) => Math.max(...[0, 1].map((axis) => {
@@ -180,7 +169,7 @@ export class Picture {
       const [low, high] = [inner[i], inner[i ^ 2]].sort((a, b) => a - b);
       const [line, beyond] = [inner.with(i ^ 2, inner[i]), inner.with(i ^ 2, Math.min(Math.max(outer[i], low), high))];
       const [dx, dy] = { left: [-9, 5], right: [9, 5], top: [0, -10], bottom: [0, 20] }[side];
-      const text = `out by ${margin === null ? "over 1e308" : Number((-margin).toPrecision(6))}`;
+      const text = `out by ${margin === null ? "over 1e308" : -margin}`;
       const half = text.length * 4;
       const beside = (line[0] + line[2]) / 2 + dx + Math.sign(dx) * half;
       const x = Math.min(Math.max(beside, half), this.size[0] - half);
@@ -192,43 +181,5 @@ export class Picture {
         shape("text", { x, y, class: "by", "text-anchor": "middle" }, text),
       ];
     });
-  }
-
-  grab(event) {
-    const { box, corner } = event.target.closest("[data-box]")?.dataset ?? {};
-    if (!box) return;
-    const moved = corner?.split(",").map(Number) ?? [0, 1, 2, 3];
-    this.drag = { box, moved, from: [event.clientX, event.clientY], bounds: this.boxes[box] };
-    this.svg.setPointerCapture(event.pointerId);
-  }
-
-  pull(event) {
-    const { box, moved, from, bounds } = this.drag;
-    const pixels = [event.clientX - from[0], this.up * (from[1] - event.clientY)];
-    this.move(box, bounds, moved, pixels.map((by) => by * this.view.unit));
-  }
-
-  press(event) {
-    const [{ box }, [axis, sign] = []] = [event.target.dataset, ARROWS[event.key]];
-    if (!box || !sign || event.altKey || event.ctrlKey || event.metaKey) return;
-    event.preventDefault();
-    const by = [0, 0].with(axis, sign * (axis === 0 ? 1 : this.up) * roundStep(this.view.unit * 8));
-    this.move(box, this.boxes[box], event.shiftKey ? [2, 3] : [0, 1, 2, 3], by);
-  }
-
-  /** Bounds land on round numbers, or on an edge of the other box. A corner that is pulled past the opposite one becomes that one. */
-  move(box, bounds, moved, by) {
-    const [step, other] = [roundStep(this.view.unit * 2), this.boxes[box === "outer" ? "inner" : "outer"] ?? []];
-    const land = (i) => {
-      const value = bounds[i] + by[i % 2];
-      return [other[i], other[i ^ 2]].find((edge) => Math.abs(edge - value) <= step / 2) ?? snap(value, step);
-    };
-    const [x0, y0, x1, y1] = bounds.map((value, i) => {
-      if (!moved.includes(i) || !by[i % 2]) return value;
-      // Rounding both ends of a small box would change its size.
-      const size = sum(value, -bounds[i % 2]);
-      return moved.length === 4 && i >= 2 && size < 5 * step ? sum(land(i % 2), size) : land(i);
-    });
-    this.onChange(box, [Math.min(x0, x1), Math.min(y0, y1), Math.max(x0, x1), Math.max(y0, y1)]);
   }
 }

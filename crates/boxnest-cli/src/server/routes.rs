@@ -5,10 +5,12 @@ use std::time::Duration;
 
 use axum::Router;
 use axum::body::{Body, Bytes, HttpBody};
-use axum::extract::{RawQuery, State};
+use axum::extract::{Path, RawQuery, State};
 use axum::http::{StatusCode, header};
 use axum::response::{IntoResponse, Response};
 use axum::routing::{MethodRouter, get, post};
+use boxnest::Role;
+use boxnest_io::read_pasted;
 use http_body_util::{BodyExt, Channel};
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 use tokio::time::{sleep, timeout};
@@ -53,6 +55,19 @@ pub fn router(held: Option<Arc<Held>>) -> Router {
             "/assets/picture.js",
             fixed("text/javascript; charset=utf-8", include_str!("picture.js")),
         )
+        .route(
+            "/assets/backend.js",
+            fixed("text/javascript; charset=utf-8", include_str!("backend.js")),
+        )
+        .route(
+            "/assets/address.js",
+            fixed("text/javascript; charset=utf-8", include_str!("address.js")),
+        )
+        .route(
+            "/assets/dragging.js",
+            fixed("text/javascript; charset=utf-8", include_str!("dragging.js")),
+        )
+        .route("/assets/pasted/{role}", post(pasted))
         .route("/openapi.json", fixed(JSON, include_str!("openapi.json")))
         .route("/healthz", fixed(JSON, "{\"status\":\"ok\"}"))
         .route("/v1/check", post(check))
@@ -130,6 +145,12 @@ async fn read(mut body: Body, limit: usize) -> Result<Vec<u8>, Reply> {
 
 async fn check(body: Body) -> Result<Reply, Reply> {
     api::check(&read(body, CHECK_BYTES).await?)
+}
+
+/// This serves the page alone, and is no part of the API.
+async fn pasted(Path(role): Path<Role>, body: Body) -> Result<Reply, Reply> {
+    let text = read(body, CHECK_BYTES).await?;
+    Ok(Reply::new(StatusCode::OK, &read_pasted(role, &String::from_utf8_lossy(&text))))
 }
 
 async fn outers(State(resources): State<Arc<Resources>>) -> Result<Reply, Reply> {

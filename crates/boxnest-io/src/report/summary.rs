@@ -1,7 +1,6 @@
 //! What a run found: counts, the worst records and hints.
 
 use std::collections::BTreeSet;
-use std::ffi::OsString;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -92,12 +91,12 @@ pub struct Report {
     #[serde(skip)]
     images: Images,
     /// The folders and extensions of the files that were read.
-    kinds_read: BTreeSet<(OsString, String)>,
+    kinds_read: BTreeSet<(String, String)>,
     unrecognised: Vec<(Entry, Error)>,
 }
 
-fn kind(path: &Path) -> (OsString, String) {
-    (path.parent().unwrap_or(path).into(), extension(path))
+fn kind(path: &Path) -> (String, String) {
+    (path.parent().unwrap_or(path).to_string_lossy().into(), extension(path))
 }
 
 impl Report {

@@ -70,6 +70,11 @@ pub fn standard_input() -> io::Result<File> {
     std::os::fd::AsFd::as_fd(&io::stdin()).try_clone_to_owned().map(File::from)
 }
 
+#[cfg(target_os = "wasi")]
+pub fn standard_input() -> io::Result<File> {
+    Err(io::Error::other("there is no standard input here; name a file"))
+}
+
 #[cfg(windows)]
 pub fn standard_input() -> io::Result<File> {
     std::os::windows::io::AsHandle::as_handle(&io::stdin()).try_clone_to_owned().map(File::from)
@@ -83,7 +88,7 @@ fn has_more(file: &File, within: Duration) -> io::Result<bool> {
 }
 
 /// Here it cannot be known, so a read that may wait at all waits for the next bytes.
-#[cfg(windows)]
+#[cfg(not(unix))]
 fn has_more(_: &File, within: Duration) -> io::Result<bool> {
     Ok(!within.is_zero())
 }

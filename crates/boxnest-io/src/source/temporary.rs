@@ -43,7 +43,9 @@ impl TemporaryFolder {
 
     /// In the system's folder for such files.
     pub fn new() -> Result<Self> {
-        let parent = std::env::temp_dir();
+        // WASI knows of no such folder, so its host names one.
+        let named = || std::env::var_os("TMPDIR").unwrap_or("/tmp".into()).into();
+        let parent: PathBuf = if cfg!(target_os = "wasi") { named() } else { std::env::temp_dir() };
         Self::within(&parent).in_file(&parent)
     }
 

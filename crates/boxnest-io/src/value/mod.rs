@@ -1,9 +1,11 @@
 //! What people type: numbers, boxes, tolerances and options.
 
 mod cell;
+mod copied;
 mod decimal_mark;
 mod digits;
 mod field;
+mod form;
 mod new_numbers;
 pub mod number;
 mod option_values;
@@ -19,6 +21,7 @@ pub use self::{
     decimal_mark::*,
     digits::*,
     field::*,
+    form::*,
     number::{Number, count_of},
     option_values::*,
     options::*,

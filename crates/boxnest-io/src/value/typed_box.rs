@@ -4,12 +4,13 @@ use std::ops::Range;
 
 use boxnest::{Role, Tile};
 
+use super::copied::as_typed_by_hand;
 use super::field::{Value, check_heights};
 use crate::model::{BoxFormat, Code, FIELDS, Parsed, Problem, Span, excerpt};
 
 /// Reads corners, `xywh:`, `cxcywh:`, `point:` or a tile, whose bounds are metres if `mercator` is set.
 pub fn parse_box(role: Role, text: &str, mercator: bool) -> Parsed {
-    let text = text.trim().replace('−', "-");
+    let text = as_typed_by_hand(text);
     let (prefix, rest) = text.split_once(':').unwrap_or(("xyxy", &text));
     let prefix = prefix.trim().to_ascii_lowercase();
     let refuse = |why: String| Problem::of_box(Code::NotANumber, role, "box", why);
@@ -30,7 +31,7 @@ pub fn parse_box(role: Role, text: &str, mercator: bool) -> Parsed {
     }
     let format: BoxFormat = prefix.parse().map_err(|_| {
         refuse(format!(
-            "starts with \"{prefix}:\"; use xywh:, cxcywh:, point:, tile:, tms: or quadkey:"
+            "starts with \"{prefix}:\"; write four corners as min_x,min_y,max_x,max_y, or start with xywh:, cxcywh:, point:, tile:, tms: or quadkey:"
         ))
     })?;
     let parts = split_numbers(rest.as_bytes());
@@ -106,6 +107,7 @@ pub fn four_of<T: Default>(
 
 /// The least and the greatest z of a box that [`parse_box`] takes, if it has a third axis.
 pub fn heights_of(text: &str) -> Option<[f64; 2]> {
+    let text = as_typed_by_hand(text);
     let parts = split_numbers(text.as_bytes());
     let [_, _, min, _, _, max] = &parts[..] else { return None };
     let number = |part: &Range<usize>| {

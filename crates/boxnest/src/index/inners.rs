@@ -6,6 +6,8 @@
 //! the least pass, its whole range is handed over unseen. Rounding keeps the order of numbers, so only
 //! a tie between keys needs the boxes themselves.
 
+mod changes;
+
 use core::fmt;
 use core::ops::Range;
 
@@ -179,6 +181,15 @@ impl<T: Scalar> InnerIndex<T> {
         count
     }
 
+    /// The places along the curve that some children of a level cover.
+    #[inline(always)]
+    fn range(&self, level: usize, children: Range<usize>) -> Range<usize> {
+        let place = |child: usize| {
+            ((child as u64) << (4 * level + 4)).min(self.inners.len() as u64) as usize
+        };
+        place(children.start)..place(children.end)
+    }
+
     fn search<const STRADDLING: bool>(&self, outer: &Aabb<T>, found: &mut impl Matches) {
         let near = key(outer);
         let search = Search::<T, STRADDLING> {
@@ -232,8 +243,9 @@ impl<T: Scalar, const STRADDLING: bool> Search<'_, T, STRADDLING> {
             }
             if !STRADDLING {
                 for (start, end) in ones(inside & !(inside << 1)).zip(ones(!inside & inside << 1)) {
-                    found
-                        .take_all(&self.index.order[self.range(level, first + start..first + end)]);
+                    found.take_all(
+                        &self.index.order[self.index.range(level, first + start..first + end)],
+                    );
                 }
             }
             if len >= BATCH {
@@ -241,15 +253,6 @@ impl<T: Scalar, const STRADDLING: bool> Search<'_, T, STRADDLING> {
             }
         }
         self.children(simd, level, &batch[..len], found);
-    }
-
-    /// The places along the curve that some children of a level cover.
-    #[inline(always)]
-    fn range(&self, level: usize, children: Range<usize>) -> Range<usize> {
-        let place = |child: usize| {
-            ((child as u64) << (4 * level + 4)).min(self.index.inners.len() as u64) as usize
-        };
-        place(children.start)..place(children.end)
     }
 
     #[inline(always)]
@@ -383,12 +386,16 @@ mod tests {
             let mut index = InnerIndex::new(inners.clone()).unwrap();
             let mut found = vec![7];
             let all = inners.iter().copied().reduce(|a, b| a.union(&b));
+            let views = [(); 3].map(|()| random_box());
             for outer in (0..40).map(|_| random_box()).chain(all) {
                 let plain = |is_wanted: &dyn Fn(&Aabb<T>) -> bool| {
                     Vec::from_iter((0..count).filter(|&i| is_wanted(&inners[i as usize])))
                 };
                 let within = plain(&|inner| outer.contains(inner));
                 let straddling = plain(&|inner| outer.intersects(inner) && !outer.contains(inner));
+                let is_in = |outers: &[Aabb<T>], inner| outers.iter().any(|it| it.contains(&inner));
+                let new =
+                    plain(&|&inner| is_in(&[outer, views[2]], inner) && !is_in(&views[..2], inner));
                 let mut orders = Vec::new();
                 for level in crate::testing::levels() {
                     index.instructions = level;
@@ -400,6 +407,9 @@ mod tests {
                     index.straddling(&outer, &mut found);
                     found.sort_unstable();
                     assert_eq!(found, straddling, "{level:?} {outer}");
+                    index.newly_within(&views[..2], &[outer, views[2]], &mut found);
+                    found.sort_unstable();
+                    assert_eq!(found, new, "{level:?} {outer}");
                 }
                 assert!(orders.iter().all(|order| *order == orders[0]));
             }

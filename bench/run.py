@@ -3,6 +3,7 @@
 import argparse
 import json
 import shutil
+import subprocess
 import sys
 import tempfile
 from collections.abc import Callable
@@ -10,6 +11,7 @@ from functools import partial
 from pathlib import Path
 
 import boxnest
+import in_browser
 import mercantile
 import numpy as np
 import peers
@@ -19,7 +21,7 @@ import shapely
 import shares
 import small
 import workloads
-from measure import BOXNEST, Run, call, command, library, peer, race, report
+from measure import BOXNEST, HERE, Run, call, command, library, peer, race, report
 
 OUTER = ["--outer", ",".join(map(str, peers.OUTER))]
 Size = Callable[[int], int]
@@ -369,6 +371,26 @@ def namesakes(size: Size, out: Path) -> None:
     report(f"scan with `--images`, {size(2_000):,} of one name", few, "ten times as many", many)
 
 
+def javascript(size: Size, out: Path) -> None:
+    subprocess.run(["node", HERE.parent / "js/bench.js", str(size(1_000_000))], check=True)
+
+
+def browser(size: Size, out: Path) -> None:
+    source = workloads.coco(size(860_000))
+    with in_browser.site() as scan_there:
+        ours, native = race(
+            lambda: scan_there(source), lambda: scan(source, "--threads", "1"), rounds=3
+        )
+    assert f"of {native.answer['total']:,} records" in ours.answer.headline
+    report(
+        f"the site scans COCO, {size(860_000):,} annotations",
+        ours,
+        "the command, one thread",
+        native,
+    )
+    print(f"The page's longest pause meanwhile was {ours.answer.longest_pause:.0f} ms.")
+
+
 def serve(size: Size, out: Path) -> None:
     server.run(seconds=size(60))
 
@@ -386,6 +408,8 @@ def main() -> None:
         containers,
         downloads,
         threads,
+        javascript,
+        browser,
         serve,
     ]
     benchmarks = {benchmark.__name__: benchmark for benchmark in every}

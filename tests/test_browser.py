@@ -1,45 +1,19 @@
 """The live page and the HTML report, in headless Chromium."""
 
 import itertools
-import os
 import re
-import shutil
 from pathlib import Path
 
 import pytest
 import shapely
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 FIELDS = "min_x", "min_y", "max_x", "max_y"
 
 
-@pytest.fixture(scope="module")
-def browser():
-    program = shutil.which("chromium") or shutil.which("google-chrome")
-    if not program and not os.environ.get("CI"):
-        pytest.skip("there is no chromium on PATH")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program)
-
-
 @pytest.fixture
-def page(browser, url):
-    """A page that may have no script error, break no policy and load nothing from elsewhere."""
-    page, faults = browser.new_page(), []
-    page.on("pageerror", faults.append)
-    page.on(
-        "console",
-        lambda message: "Content Security" in message.text and faults.append(message.text),
-    )
-    page.on(
-        "request",
-        lambda request: (
-            request.url.startswith((url, "file:", "data:")) or faults.append(request.url)
-        ),
-    )
-    yield page
-    page.close()
-    assert not faults
+def page(open_page, url):
+    return open_page(url)
 
 
 def drag(page, selector, by):
@@ -247,6 +221,42 @@ def test_overflow_inversion_and_the_browsers_keys(page, url):
     alt_left = "{key: 'ArrowLeft', altKey: true, bubbles: true, cancelable: true}"
     key = f"new KeyboardEvent('keydown', {alt_left})"
     assert page.locator("#inner-box").evaluate(f"box => box.dispatchEvent({key})")
+
+
+def test_a_number_with_its_own_commas_is_no_box(page, url):
+    page.goto(url + "#outer=0,0,10,10&inner=2,2,8,8")
+    page.get_by_label("inner min_x").fill("5 312 345,670")
+    expect(page.locator("#reason")).to_contain_text("could be a whole box")
+    expect(page.get_by_label("inner max_y")).to_have_value("8")
+
+
+def test_moving_keeps_the_size_and_can_be_undone(page, url):
+    page.goto(url + "#outer=0,0,1920,1080&inner=-2,100,1923,500")
+    expect(page.locator("#answer")).to_have_text("✗ Not contained")
+    page.locator("#inner-box").focus()
+    for key in "ArrowRight", "ArrowLeft":
+        page.keyboard.press(key)
+        assert numbers(page)[2] - numbers(page)[0] == 1925
+    moved = numbers(page)
+    drag(page, "#inner-box", (1, 1))
+    assert numbers(page) == moved
+    drag(page, "#inner-box", (0, 60))
+    assert numbers(page) != moved
+    page.get_by_role("button", name="Undo").click()
+    assert numbers(page) == moved
+
+
+@pytest.mark.parametrize(
+    "link",
+    [
+        "?outer=0,0,9,9&inner=1,1,1234576.89,2",
+        "#outer%3D0%2C0%2C9%2C9%26inner%3D1%2C1%2C1234576.89%2C2",
+    ],
+)
+def test_other_links_and_a_long_overshoot(page, url, link):
+    page.goto(url + link)
+    for place in "#margins", "#marks":
+        expect(page.locator(place)).to_contain_text("out by 1234567.89")
 
 
 def test_the_report_says_what_it_checked(page, run):

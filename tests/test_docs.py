@@ -1,13 +1,16 @@
 """Every command and recipe in the docs is run, and must print what the docs show."""
 
 import doctest
+import json
 import os
 import re
+import shlex
 import shutil
 import subprocess
 from pathlib import Path
 
 import pytest
+import yaml
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", ROOT / "ARCHITECTURE.md", *sorted(ROOT.glob("docs/*.md"))]
@@ -25,11 +28,18 @@ def beside_the_examples(tmp_path, monkeypatch, binary):
     monkeypatch.setenv("PATH", f"{binary.parent}{os.pathsep}{os.environ['PATH']}")
 
 
+@pytest.fixture(scope="module")
+def fences_url(serving):
+    with serving("--outers", ROOT / "examples/sheets.csv") as (_, url):
+        yield url
+
+
 @each_page
-def test_commands(page, url):
+def test_commands(page, fences_url):
     steps = re.findall(r"^\$ (.*)\n((?:(?!\$ ).*\n)*)", "".join(blocks(page, "console")), re.M)
     for command, want in steps:
-        command = command.replace("cargo run --", "boxnest").replace("http://127.0.0.1:8080/", url)
+        command = command.replace("cargo run --", "boxnest")
+        command = command.replace("http://127.0.0.1:8080/", fences_url)
         done = subprocess.run(
             ["bash", "-c", command], stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True
         )
@@ -47,10 +57,26 @@ def test_python(page):
     assert doctest.DocTestRunner(optionflags=doctest.NORMALIZE_WHITESPACE).run(recipes).failed == 0
 
 
-@each_page
-def test_rust_is_that_of_the_doctests(page):
-    tested = re.sub(r"^//[/!] ?", "", (ROOT / "crates/boxnest/src/lib.rs").read_text(), flags=re.M)
-    assert all(block in tested for block in blocks(page, "rust"))
+def test_other_languages_stand_where_they_are_tested():
+    """Rust is a doctest of `boxnest-cli`, and `test_javascript.py` runs JavaScript."""
+    for language, name in ("rust", "rust.md"), ("js", "javascript.md"), ("yaml", "ci.md"):
+        assert [page.name for page in PAGES if blocks(page, language)] == [name]
+
+
+def test_the_jobs_to_paste():
+    github, gitlab, hook = map(yaml.safe_load, blocks(ROOT / "docs/ci.md", "yaml"))
+    Path("labels").mkdir()
+    Path("labels/a.txt").write_text("0 0.5 0.5 0.2 0.2\n0 0.95 0.5 0.2 0.2\n")
+    lines = [
+        github["jobs"]["boxes"]["steps"][-1]["run"],
+        gitlab["boxes"]["script"][-1],
+        shlex.join(["boxnest", "scan", *hook["repos"][0]["hooks"][0]["args"]]),
+    ]
+    runs = [subprocess.run(line, shell=True, capture_output=True, text=True) for line in lines]
+    assert [run.returncode for run in runs] == [1, 1, 1]
+    assert runs[0].stdout.startswith("::error file=labels/a.txt,line=2,")
+    [item] = json.loads(Path(gitlab["boxes"]["artifacts"]["reports"]["codequality"]).read_text())
+    assert item["location"] == {"path": "labels/a.txt", "lines": {"begin": 2}}
 
 
 @each_page

@@ -66,8 +66,11 @@ def test_keep_chooses_which_are_marked(mark, kind):
     assert load(f"c.{kind}").bn_outcome.tolist() == ["contained", "empty"]
 
 
-def test_keys_and_indexes_stay(mark):
+def test_keys_and_indexes_stay(mark, run):
     layer(fid=[7, 9, 30, 31]).to_file("a.gpkg")
+    flags = "--outer", "0,0,1,1", "--id", "fid", "--carry", "fid", "--all", "--json"
+    second = run("scan", "a.gpkg", *flags, status=(1, 2)).lines()[1]
+    assert (second["record"], second["id"], second["fields"]) == (2, "9", {"fid": "9"})
     with closing(sqlite3.connect("a.gpkg")) as database:
         database.execute("CREATE INDEX by_name ON a (name)")
     mark("a.gpkg", "b.gpkg")

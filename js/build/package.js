@@ -5,7 +5,9 @@ import { cargo, JS, ROOT, tsc } from "./tools.js";
 
 const read = cargo("wasm32-unknown-unknown", "package-module", ["-p", "boxnest-wasm"]);
 rmSync(join(JS, "dist"), { recursive: true, force: true });
-tsc("tsconfig.json");
+// Comments help in an editor, which reads the declarations.
+tsc("--emitDeclarationOnly");
+tsc("--removeComments", "--declaration", "false");
 // With one character for each byte, gzip packs it a fifth smaller than it does Base64.
 const ESCAPES = { "\\": "\\\\", '"': '\\"', "\n": "\\n", "\r": "\\r", "\0": "\\x00" };
 const text = [...read("boxnest_wasm").toString("latin1")].map((character) => ESCAPES[character] ?? character).join("");

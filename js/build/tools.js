@@ -19,6 +19,6 @@ export function cargo(target, profile, words, env) {
   return (name) => readFileSync(join(folder, `${name}.wasm`));
 }
 
-export function tsc(project) {
-  run(process.execPath, [join(JS, "node_modules/typescript/bin/tsc"), "--project", join(JS, project)]);
+export function tsc(...words) {
+  run(process.execPath, [join(JS, "node_modules/typescript/bin/tsc"), "--project", JS, ...words]);
 }

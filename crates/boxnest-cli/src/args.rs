@@ -6,6 +6,8 @@ use boxnest_io::{FilterOptions, OUTPUT_HEADING, Options, RuleOptions, parse_shar
 use clap::builder::PossibleValuesParser;
 use clap::{Args, Parser, Subcommand};
 
+use crate::annotations::Host;
+
 /// Does this axis-aligned box contain that one? If not, which edge fails, and by how much?
 #[derive(Parser)]
 #[command(
@@ -26,7 +28,7 @@ tile:8/120/123, tms:8/120/132 or quadkey:0231."
 pub struct Arguments {
     #[command(subcommand)]
     pub command: Command,
-    /// Leave out hints and progress
+    /// Leave out hints, progress and notes. Results, counts of dropped records and errors stay
     #[arg(short, long, global = true)]
     pub quiet: bool,
 }
@@ -146,6 +148,9 @@ pub struct Scan {
     /// Write those records as a table, and the summary to standard error
     #[arg(long, conflicts_with = "json", help_heading = OUTPUT_HEADING)]
     pub csv: bool,
+    /// Write them so that a pull request shows each on its line, and the summary to standard error
+    #[arg(long, value_name = "HOST", conflicts_with_all = ["json", "csv", "all", "summary"], help_heading = OUTPUT_HEADING)]
+    pub annotations: Option<Host>,
     /// List every record, in input order
     #[arg(long, conflicts_with = "summary", help_heading = OUTPUT_HEADING)]
     pub all: bool,

@@ -9,6 +9,7 @@ use boxnest_io::{
 
 use crate::args::{Filter, Join};
 use crate::html::{self, HtmlReport};
+use crate::progress::with_progress;
 use crate::scan::Summary;
 use crate::{Status, terminal, tidy_up_on_signals};
 
@@ -24,7 +25,7 @@ pub fn filter(arguments: &Filter, quiet: bool) -> Result<Status> {
     name_invalid_records_of_pipes(paths, &options.watch);
     let run = || boxnest_io::filter(&arguments.path, options, how, depth);
     let (report, filtered, pending) =
-        terminal::with_progress(paths, &options.watch, !quiet && how.output.is_some(), run)?;
+        with_progress(paths, &options.watch, !quiet && how.output.is_some(), run)?;
     let page = html.map(|html| html.write(paths, options, &report)).transpose()?;
     if arguments.json {
         terminal::print_json(&Summary::new(&report, &filtered))?;
@@ -158,8 +159,7 @@ pub fn join(arguments: &Join, quiet: bool) -> Result<Status> {
     let how = JoinOptions { json: arguments.json, unmatched: arguments.unmatched, pairing };
     name_invalid_records_of_pipes(&arguments.paths, &options.watch);
     let run = || boxnest_io::join(&arguments.paths, options, how, output);
-    let (report, pairs) =
-        terminal::with_progress(&arguments.paths, &options.watch, shows_progress, run)?;
+    let (report, pairs) = with_progress(&arguments.paths, &options.watch, shows_progress, run)?;
 
     let status = name_invalid_records(&report, &options.watch);
     if !quiet {

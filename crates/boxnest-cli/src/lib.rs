@@ -3,10 +3,14 @@
 //! **This library is internal to boxnest.** The command's flags and output are stable, and its Rust
 //! API is not. The stable Rust API is the crate `boxnest`.
 
+mod annotations;
 mod args;
 mod check;
 mod filter;
 mod html;
+#[cfg(windows)]
+mod patterns;
+mod progress;
 mod scan;
 #[cfg(feature = "server")]
 mod server;
@@ -22,6 +26,11 @@ use clap::{CommandFactory, Parser};
 
 use args::{Arguments, Command};
 use signals::tidy_up_on_signals;
+
+/// The manual's Rust is tested here, since the core crate must also test without `std`.
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/rust.md")]
+struct Manual;
 
 /// The exit status.
 #[derive(Clone, Copy)]
@@ -44,6 +53,8 @@ pub fn run(arguments: impl IntoIterator<Item = OsString>) -> u8 {
             return usage.exit_code() as u8;
         }
     };
+    #[cfg(windows)]
+    let arguments = with_patterns_expanded(arguments);
     let status = dispatch(arguments).unwrap_or_else(|error| {
         if error.kind == ErrorKind::Io(io::ErrorKind::BrokenPipe) {
             return Status::PipeClosed;
@@ -54,8 +65,24 @@ pub fn run(arguments: impl IntoIterator<Item = OsString>) -> u8 {
     status as u8
 }
 
-fn dispatch(Arguments { command, quiet }: Arguments) -> Result<Status> {
-    match command {
+/// The command line's description, from which manuals and completions are made.
+pub fn command() -> clap::Command {
+    Arguments::command()
+}
+
+#[cfg(windows)]
+fn with_patterns_expanded(mut arguments: Arguments) -> Arguments {
+    match &mut arguments.command {
+        Command::Scan(scan) => patterns::expand(&mut scan.paths),
+        Command::Join(join) => patterns::expand(&mut join.paths),
+        _ => {}
+    }
+    arguments
+}
+
+fn dispatch(arguments: Arguments) -> Result<Status> {
+    let quiet = arguments.quiet;
+    match arguments.command {
         Command::Check(arguments) => check::check(&arguments),
         Command::Tile(arguments) => tile::tile(&arguments, quiet),
         Command::Scan(arguments) => scan::scan(&arguments, quiet),
@@ -65,7 +92,7 @@ fn dispatch(Arguments { command, quiet }: Arguments) -> Result<Status> {
         Command::Serve(arguments) => server::serve(&arguments).map(|()| Status::Fine),
         Command::Completions { shell } => {
             let mut script = Vec::new();
-            clap_complete::generate(shell, &mut Arguments::command(), "boxnest", &mut script);
+            clap_complete::generate(shell, &mut command(), "boxnest", &mut script);
             terminal::print(&String::from_utf8_lossy(&script)).map(|()| Status::Fine)
         }
     }

@@ -1,4 +1,4 @@
-//! `scan`, as text or as JSON Lines.
+//! `scan`, in each of the ways that it writes its results.
 
 use std::io;
 
@@ -9,8 +9,10 @@ use boxnest_io::{
 };
 use serde::Serialize;
 
+use crate::annotations::{Host, github_line, gitlab_item};
 use crate::args::Scan;
 use crate::html::{self, HtmlReport};
+use crate::progress::with_progress;
 use crate::terminal::{self, BAD, GOOD, NOTE, STRONG};
 use crate::{Status, tidy_up_on_signals};
 
@@ -51,6 +53,7 @@ enum Style {
     Text,
     Json,
     Csv,
+    Annotations(Host),
 }
 
 impl Style {
@@ -58,6 +61,7 @@ impl Style {
         match arguments {
             Scan { json: true, .. } => Self::Json,
             Scan { csv: true, .. } => Self::Csv,
+            Scan { annotations: Some(host), .. } => Self::Annotations(*host),
             _ => Self::Text,
         }
     }
@@ -72,11 +76,22 @@ impl Style {
     }
 
     fn header(self, options: &Options) -> Vec<u8> {
-        if self == Self::Csv {
-            header_row(table_columns(&Finding::blank(options)).iter().map(String::as_str))
-        } else {
-            Vec::new()
+        match self {
+            Self::Csv => {
+                header_row(table_columns(&Finding::blank(options)).iter().map(String::as_str))
+            }
+            Self::Annotations(Host::Gitlab) => b"[".to_vec(),
+            _ => Vec::new(),
         }
+    }
+
+    /// Each record's line starts with this, but for the first.
+    fn separator(self) -> &'static [u8] {
+        if self == Self::Annotations(Host::Gitlab) { b"," } else { b"" }
+    }
+
+    fn footer(self) -> &'static [u8] {
+        if self == Self::Annotations(Host::Gitlab) { b"]\n" } else { b"" }
     }
 
     fn line(self) -> fn(Finding, &mut Vec<u8>) {
@@ -84,6 +99,8 @@ impl Style {
             Self::Text => text_line,
             Self::Json => json_line,
             Self::Csv => csv_line,
+            Self::Annotations(Host::Github) => github_line,
+            Self::Annotations(Host::Gitlab) => gitlab_item,
         }
     }
 
@@ -96,7 +113,7 @@ impl Style {
             }
             _ if has_only_failed(report) => Ok(()),
             Self::Text => terminal::print(&text(report, top)),
-            Self::Csv => {
+            Self::Csv | Self::Annotations(_) => {
                 if !quiet {
                     terminal::say_summary(report);
                 }
@@ -120,15 +137,20 @@ pub fn scan(arguments: &Scan, quiet: bool) -> Result<Status> {
     // The header waits for the first line, so that a run that fails at once prints nothing.
     let mut header = style.header(options);
     let mut pipe = Pipe { must_finish: html.is_some(), closed: None };
+    let mut first_separator = style.separator();
     let write = &mut |lines: &mut Vec<u8>| {
+        if !lines.is_empty() {
+            lines.drain(..std::mem::take(&mut first_separator).len());
+        }
         pipe.write(|| output.write_composed(&std::mem::take(&mut header)))?;
         pipe.write(|| output.write_composed(lines))
     };
     let listing =
         Listing { show, depth: html::depth(html.is_some(), top), render: style.line(), write };
     let run = || boxnest_io::scan(&arguments.paths, options, listing);
-    let report = terminal::with_progress(&arguments.paths, &options.watch, shows_progress, run)?;
+    let report = with_progress(&arguments.paths, &options.watch, shows_progress, run)?;
     if !has_only_failed(&report) {
+        header.extend(style.footer());
         pipe.write(|| output.write_composed(&header))?;
     }
     pipe.write(|| output.finish())?;

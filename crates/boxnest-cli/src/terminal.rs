@@ -1,15 +1,10 @@
-//! Text for people. Colour and progress show only on a terminal, which users' text cannot drive.
+//! Text for people. Colour shows only on a terminal, which users' text cannot drive.
 
 use std::fmt::Display;
-use std::io::{self, IsTerminal, Write};
-use std::path::PathBuf;
-use std::sync::atomic::Ordering;
-use std::sync::mpsc::{self, RecvTimeoutError};
-use std::time::Duration;
+use std::io::{self, Write};
 
 use anstyle::{AnsiColor, Style};
-use boxnest_io::{Error, Finding, Report, Result, Watch, count_of, likewise, printable};
-use indicatif::{ProgressBar, ProgressStyle};
+use boxnest_io::{Error, Finding, Report, Result, likewise, printable};
 
 pub const GOOD: Style = AnsiColor::Green.on_default().bold();
 pub const BAD: Style = AnsiColor::Red.on_default().bold();
@@ -28,8 +23,10 @@ pub fn print_json(value: &impl serde::Serialize) -> Result<()> {
 }
 
 fn tell(style: Style, label: &str, text: impl Display) {
+    // GitHub's runner reads standard error too, and takes `##[` for a command wherever it stands.
+    let text = printable(&text.to_string()).replace("##[", "##\\u005b");
     // If standard error is gone, there is nowhere left to say so.
-    let _ = writeln!(anstream::stderr(), "{style}{label}{style:#}{}", printable(&text.to_string()));
+    let _ = writeln!(anstream::stderr(), "{style}{label}{style:#}{text}");
 }
 
 pub fn error(text: impl Display) {
@@ -80,44 +77,6 @@ pub fn remarks(report: &Report, quiet: bool) {
     }
     report.passed_over_remark().into_iter().for_each(say);
     report.hints.iter().for_each(hint);
-}
-
-/// Runs `work`, with a progress bar if it takes long enough to want one.
-pub fn with_progress<T>(
-    paths: &[PathBuf],
-    watch: &Watch,
-    is_wanted: bool,
-    work: impl FnOnce() -> T,
-) -> T {
-    if !is_wanted || !io::stderr().is_terminal() {
-        return work();
-    }
-    let (running, ended) = mpsc::channel::<()>();
-    let wait =
-        move |ms| ended.recv_timeout(Duration::from_millis(ms)) == Err(RecvTimeoutError::Timeout);
-    let show = move || {
-        if !wait(500) {
-            return;
-        }
-        let size = |path: &PathBuf| {
-            path.metadata().ok().filter(|file| file.is_file()).map(|file| file.len())
-        };
-        let (bar, template) = match paths.iter().map(size).sum() {
-            Some(total) => (ProgressBar::new(total), "{bar:32} {percent}%  {msg}"),
-            None => (ProgressBar::new_spinner(), "{spinner} {msg}"),
-        };
-        bar.set_style(ProgressStyle::with_template(template).unwrap_or_else(|_| bar.style()));
-        while wait(100) {
-            bar.set_position(watch.bytes.load(Ordering::Relaxed));
-            bar.set_message(count_of(watch.records.load(Ordering::Relaxed), "record"));
-        }
-        bar.finish_and_clear();
-    };
-    std::thread::scope(|scope| {
-        let _ = std::thread::Builder::new().spawn_scoped(scope, show);
-        let _running = running;
-        work()
-    })
 }
 
 /// Says the counts, and how the input was read.

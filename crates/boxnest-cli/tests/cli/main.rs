@@ -1,5 +1,6 @@
 //! The command, as users run it.
 
+mod annotations;
 mod check;
 mod guesses;
 mod hints;

@@ -153,7 +153,7 @@ fn filter_says_that_it_does_not_convert() {
     on_file("filter a.csv --outer 0,0,2,2 -o b.gpkg", "x,y\n1,1\n").says(0, &["does not convert"]);
     assert_eq!(
         on_file("filter a.csv --outer 0,0,2,2 -o b.tsv", "x,y\n1,1\n").err,
-        "1 kept, 0 dropped.\nRead as csv: x, y as a point, in --outer.\n"
+        "1 kept, 0 dropped.\nRead as csv, taking x, y as a point. Checked against --outer.\n"
     );
 }
 

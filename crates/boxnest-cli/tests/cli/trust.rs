@@ -27,7 +27,8 @@ fn says_how_each_file_was_read() {
             {"format": "csv", "files": 1, "inner": "lon, lat as a point", "outer": "--outer", "unchecked": ["z"]},
         ])
     );
-    let line = "Read 2 files as csv: x, y, w, h as origin and size, in --outer.";
+    let line =
+        "Read 2 files as csv, taking x, y, w, h as origin and size. Checked against --outer.";
     set.run(&format!("scan s {TEN} --html r.html")).says(0, &[line, "Not checked: z."]);
     assert!(set.read("r.html").contains(line));
     assert!(set.run(&format!("filter s {TEN} -o t")).err.contains(line));

@@ -213,8 +213,10 @@ impl Finding {
         let edges = edges.join(", ");
         let how_much = match relation {
             Relation::Disjoint => "disjoint".to_owned(),
-            // The share is rounded down, so that only a contained box would have all.
-            _ => format!("{}% inside", (share * 100.0 + 1e-9).min(99.0) as u8),
+            _ if share > 0.99 + 1e-9 => "over 99% inside".to_owned(),
+            _ if share > 0.0 && share < 0.01 - 1e-9 => "under 1% inside".to_owned(),
+            // Rounded down, but for the error that the share itself may have.
+            _ => format!("{}% inside", (share * 100.0 + 1e-7) as u8),
         };
         if let (Some(Covered { rest: Some(rest), .. }), false) =
             (self.covered, relation == Relation::Disjoint)

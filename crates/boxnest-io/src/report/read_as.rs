@@ -50,7 +50,11 @@ impl ReadAs {
 impl fmt::Display for ReadAs {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let files = if self.files > 1 { count_of(self.files, "file") + " " } else { String::new() };
-        write!(f, "Read {files}as {}: {}, in {}.", self.format, self.inner, self.outer)?;
+        write!(
+            f,
+            "Read {files}as {}, taking {}. Checked against {}.",
+            self.format, self.inner, self.outer
+        )?;
         let names: Vec<_> = self.unchecked.iter().map(|what| what.name()).collect();
         if names.is_empty() { Ok(()) } else { write!(f, " Not checked: {}.", names.join(", ")) }
     }

@@ -4,6 +4,7 @@ use std::io::{Seek, Write};
 
 use super::output::Output;
 use crate::model::{InFile, Result};
+use crate::source::system_folder;
 use tempfile::SpooledTempFile;
 
 /// What waits in memory, before the rest goes to a temporary file.
@@ -20,14 +21,14 @@ pub struct Recount {
 impl Recount {
     pub fn write(&mut self, bytes: &[u8], output: &mut Output) -> Result<()> {
         match self.held.last_mut() {
-            Some(held) => held.write_all(bytes).in_file(&std::env::temp_dir()),
+            Some(held) => held.write_all(bytes).in_file(&system_folder()),
             None => output.write(bytes),
         }
     }
 
     /// Notes that a count, which is not yet known, belongs at this place in the output.
     pub fn leave_room(&mut self) {
-        self.held.push(SpooledTempFile::new(HELD_BYTES));
+        self.held.push(SpooledTempFile::new_in(HELD_BYTES, system_folder()));
     }
 
     /// `written` counts the records of the whole file so far.

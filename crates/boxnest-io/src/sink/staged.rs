@@ -56,6 +56,20 @@ impl Staged {
         Ok(())
     }
 
+    /// Windows does not replace a file that a program holds open. That must be known before any of
+    /// a Shapefile's files is replaced.
+    fn refuse_if_held(&self, sidecars: &[&str]) -> Result<()> {
+        let olds = sidecars.iter().map(|extension| self.target.with_extension(extension));
+        for old in olds.chain([self.target.clone()]).filter(|old| cfg!(windows) && old.is_file()) {
+            if fs::File::options().write(true).open(&old).is_err() {
+                let why =
+                    "cannot be replaced; close the program that has it open, or name another file";
+                return Err(Error::new(why)).in_file(&old);
+            }
+        }
+        Ok(())
+    }
+
     /// Moves everything into place, the target last.
     fn rename(&self, sidecars: &[&str]) -> Result<()> {
         let path = self.path();
@@ -68,7 +82,8 @@ impl Staged {
                 fs::remove_file(&old).in_file(&old)?;
             }
         }
-        if let Ok(earlier) = self.target.metadata() {
+        // WASI has no permissions.
+        if let (Ok(earlier), false) = (self.target.metadata(), cfg!(target_os = "wasi")) {
             fs::set_permissions(&path, earlier.permissions()).in_file(&self.target)?;
         }
         fs::rename(&path, &self.target).in_file(&self.target)
@@ -88,7 +103,10 @@ impl Pending {
 
     /// The first output appears last.
     pub fn commit(self) -> Result<()> {
-        self.0.iter().try_for_each(|(staged, sidecars)| staged.sync(sidecars))?;
+        for (staged, sidecars) in &self.0 {
+            staged.refuse_if_held(sidecars)?;
+            staged.sync(sidecars)?;
+        }
         uninterrupted(|| {
             self.0.iter().rev().try_for_each(|(staged, sidecars)| staged.rename(sidecars))
         })

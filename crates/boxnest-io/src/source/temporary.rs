@@ -27,6 +27,12 @@ pub fn uninterrupted<T>(work: impl FnOnce() -> T) -> T {
     work()
 }
 
+/// The system's folder for temporary files. WASI knows of none, so its host names one.
+pub fn system_folder() -> PathBuf {
+    let named = || std::env::var_os("TMPDIR").unwrap_or("/tmp".into()).into();
+    if cfg!(target_os = "wasi") { named() } else { std::env::temp_dir() }
+}
+
 #[derive(Debug)]
 pub struct TemporaryFolder(TempDir);
 
@@ -43,9 +49,7 @@ impl TemporaryFolder {
 
     /// In the system's folder for such files.
     pub fn new() -> Result<Self> {
-        // WASI knows of no such folder, so its host names one.
-        let named = || std::env::var_os("TMPDIR").unwrap_or("/tmp".into()).into();
-        let parent: PathBuf = if cfg!(target_os = "wasi") { named() } else { std::env::temp_dir() };
+        let parent = system_folder();
         Self::within(&parent).in_file(&parent)
     }
 

@@ -66,7 +66,7 @@ fn sort(entries: &mut [u64], point: &impl Fn(u32) -> [f32; 2], depth: u8) {
         let [x, y] = point(number);
         *entry = u64::from(distance(cell(x, 0), cell(y, 1))) << 32 | u64::from(number);
     }
-    entries.sort_unstable();
+    sort_by_distance(entries);
     let len = entries.len();
     for cell in entries.chunk_by_mut(|a, b| a >> 32 == b >> 32) {
         if (CROWDED..len).contains(&cell.len()) && depth < DEEPEST {
@@ -75,8 +75,49 @@ fn sort(entries: &mut [u64], point: &impl Fn(u32) -> [f32; 2], depth: u8) {
     }
 }
 
+/// A radix sort: each pass orders the entries by one byte of their distances, from the lowest, and keeps
+/// the order of the pass before. It is quicker than `sort_unstable`, and far less code in WebAssembly.
+fn sort_by_distance(entries: &mut [u64]) {
+    let mut spare = vec![0; entries.len()];
+    for shift in [32, 48] {
+        order_by_byte(entries, &mut spare, shift);
+        order_by_byte(&spare, entries, shift + 8);
+    }
+}
+
+fn order_by_byte(entries: &[u64], ordered: &mut [u64], shift: u32) {
+    let byte = |entry: u64| usize::from((entry >> shift) as u8);
+    let mut places = [0; 256];
+    for &entry in entries {
+        places[byte(entry)] += 1;
+    }
+    // Each count becomes the place of the first entry that has this byte.
+    let mut before = 0;
+    for place in &mut places {
+        before += core::mem::replace(place, before);
+    }
+    for &entry in entries {
+        let place = &mut places[byte(entry)];
+        ordered[*place] = entry;
+        *place += 1;
+    }
+}
+
 #[cfg(test)]
 mod tests {
+    #[test]
+    fn the_radix_sort_agrees_with_the_library() {
+        let mut random = fastrand::Rng::with_seed(1);
+        for (count, mask) in [(0, !0), (1, !0), (5000, !0), (5000, 0x0100_0301)] {
+            let entry = |number| u64::from(random.u32(..) & mask) << 32 | number;
+            let mut entries: Vec<u64> = (0..count).map(entry).collect();
+            let mut expected = entries.clone();
+            expected.sort_unstable();
+            super::sort_by_distance(&mut entries);
+            assert_eq!(entries, expected);
+        }
+    }
+
     #[test]
     fn the_curve_moves_one_cell_at_a_time() {
         let mut cells: Vec<_> = (0..64).flat_map(|x| (0..64).map(move |y| (x, y))).collect();

@@ -13,6 +13,7 @@ use parquet::file::metadata::RowGroupMetaData;
 use parquet::file::serialized_reader::SerializedPageReader;
 use parquet::schema::types::ColumnDescPtr;
 
+use super::shared::SharedFile;
 use crate::format::binary::damaged;
 use crate::model::{Error, Result};
 use crate::value::{Number, Value};
@@ -49,12 +50,13 @@ pub fn pages(
     if start.saturating_add(len) > file.metadata()?.len() {
         return Err(damaged("a column lies beyond its end"));
     }
-    let pages = SerializedPageReader::new(file.clone(), chunk, group.num_rows() as usize, None)?;
+    let file = Arc::new(SharedFile(file.clone()));
+    let pages = SerializedPageReader::new(file, chunk, group.num_rows() as usize, None)?;
     Ok(CheckedPages(pages))
 }
 
 /// Refuses a dictionary that claims more entries than it has bytes, before they are allocated.
-struct CheckedPages(SerializedPageReader<File>);
+struct CheckedPages(SerializedPageReader<SharedFile>);
 
 impl PageReader for CheckedPages {
     fn get_next_page(&mut self) -> Result<Option<Page>, ParquetError> {

@@ -7,6 +7,7 @@ mod column;
 mod geo;
 mod pandas;
 mod picked;
+mod shared;
 mod stamps;
 mod statistics;
 mod write;
@@ -91,7 +92,8 @@ fn is_list_of_numbers(column: &ColumnDescPtr) -> bool {
 
 fn open(input: Input, request: &Request) -> Result<Reader> {
     let file = input.store()?;
-    let metadata = ParquetMetaDataReader::new().parse_and_finish(&File::open(&file.path)?)?;
+    let opened = shared::SharedFile(Arc::new(File::open(&file.path)?));
+    let metadata = ParquetMetaDataReader::new().parse_and_finish(&opened)?;
     let names: Vec<_> =
         metadata.file_metadata().schema_descr().columns().iter().map(name).collect();
     let geo =

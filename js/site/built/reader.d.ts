@@ -1,0 +1,2 @@
+/** The crate in `reader/`, in Base64. */
+export const reader: string;

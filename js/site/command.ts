@@ -1,0 +1,57 @@
+// Runs the command in a worker. The worker is made from this page's own text, so the page's policy binds it too.
+import CommandWorker from "./worker.ts?worker&inline";
+
+export interface Job {
+  program: WebAssembly.Module;
+  words: string[];
+  files: Map<string, Blob>;
+}
+
+export interface Outcome {
+  status: number;
+  output: Blob;
+  messages: string;
+  /** The files that the command has made, by their paths. */
+  written: Map<string, Blob>;
+}
+
+export type Message = { bytesRead: number } | { outcome: Outcome } | { failure: string };
+
+let compiled: Promise<WebAssembly.Module> | undefined;
+
+/** The program comes as a script, since the page may fetch nothing. It is packed, since some hosts do not pack. */
+async function compile(): Promise<WebAssembly.Module> {
+  const { packed } = await import("./built/program.js");
+  const stream = new Blob([bytesOf(packed)]).stream().pipeThrough(new DecompressionStream("gzip"));
+  return WebAssembly.compile(await new Response(stream).arrayBuffer());
+}
+
+export function bytesOf(base64: string): Uint8Array<ArrayBuffer> {
+  const text = atob(base64);
+  const bytes = new Uint8Array(text.length);
+  for (let at = 0; at < text.length; at++) bytes[at] = text.charCodeAt(at);
+  return bytes;
+}
+
+export async function runCommand(
+  words: string[],
+  files: Map<string, Blob>,
+  onProgress: (bytesRead: number) => void,
+  signal: AbortSignal,
+): Promise<Outcome> {
+  compiled ??= compile();
+  const program = await compiled;
+  signal.throwIfAborted();
+  const worker = new CommandWorker();
+  const ended = new Promise<Outcome>((resolve, reject) => {
+    signal.addEventListener("abort", () => reject(signal.reason));
+    worker.onerror = (event) => reject(new Error(event.message));
+    worker.onmessage = ({ data }: MessageEvent<Message>) => {
+      if ("bytesRead" in data) onProgress(data.bytesRead);
+      else if ("outcome" in data) resolve(data.outcome);
+      else reject(new Error(data.failure));
+    };
+    worker.postMessage({ program, words, files } satisfies Job);
+  });
+  return ended.finally(() => worker.terminate());
+}

@@ -1,0 +1,196 @@
+"""The static site, in headless Chromium. `scripts/site` builds it, and BOXNEST_SITE says where."""
+
+import csv
+import json
+import os
+import re
+import shlex
+import shutil
+import zipfile
+from pathlib import Path
+
+import geopandas
+import pytest
+from playwright.sync_api import expect
+
+ROOT = Path(__file__).parents[1]
+EXAMPLES = ROOT / "examples"
+QUICK_SITE = ROOT / "target/quick-site"
+SITE = Path(os.environ.get("BOXNEST_SITE", QUICK_SITE)).resolve()
+CITY = "9.7,53.4,10.3,53.7"
+
+
+@pytest.fixture(scope="module")
+def site(hosting):
+    with hosting(SITE) as url:
+        yield url
+
+
+@pytest.fixture
+def page(open_page, site):
+    page = open_page(site)
+    page.goto(site)
+    return page
+
+
+def drop(page, *paths):
+    """Drops files as the system does, so that a folder has its entries."""
+    session = page.context.new_cdp_session(page)
+    data = {
+        "items": [],
+        "files": [str(Path(it).resolve()) for it in paths],
+        "dragOperationsMask": 1,
+    }
+    for kind in "dragEnter", "dragOver", "drop":
+        session.send("Input.dispatchDragEvent", {"type": kind, "x": 200, "y": 150, "data": data})
+
+
+def says(page, words):
+    expect(page.locator("#result [role=status]:visible")).to_contain_text(words, timeout=60_000)
+
+
+def downloaded(page, button):
+    with page.expect_download() as info:
+        page.get_by_role("button", name=button).click()
+    info.value.save_as(info.value.suggested_filename)
+    return info.value.suggested_filename
+
+
+def test_a_yolo_folder_is_shown_and_repaired_with_no_request(open_page, site, run):
+    page, requests = open_page(site), []
+    page.context.on("request", lambda request: requests.append(request.url))
+    page.goto(site, wait_until="networkidle")
+    assert not any("program" in url for url in requests)
+    requests.clear()
+
+    shutil.copytree(EXAMPLES / "dataset", "straße 1")
+    drop(page, "straße 1")
+    says(page, "1 of 3 records in 2 files lies inside")
+    photos = page.frame_locator("#report").locator("image")
+    assert photos.first.get_attribute("href").startswith("data:image/")
+    same = shlex.split(page.inner_text("#command"))
+    assert run(*same[1:], status=1).stdout.startswith(page.inner_text("#headline"))
+
+    with open(downloaded(page, "Download the table"), newline="") as table:
+        assert [row["outcome"] for row in csv.DictReader(table)] == ["outside", "outside"]
+    repaired = downloaded(page, "Download the repaired copy")
+    assert run("scan", repaired, "--json").lines()[-1]["contained"] == 3
+    drop(page, repaired)
+    says(page, "3 of 3 records in 2 files lie inside")
+    [request] = [url for url in requests if not url.startswith(("blob:", "data:"))]
+    assert re.fullmatch(rf"{site}assets/program-[\w-]+\.js", request)
+
+
+def test_neither_the_page_nor_a_worker_may_connect(page, site):
+    in_worker = """url => new Promise(resolve => {
+        const code = `fetch("${url}").then(() => "sent", () => "refused").then(postMessage)`;
+        new Worker(URL.createObjectURL(new Blob([code]))).onmessage = event => resolve(event.data);
+    })"""
+    assert page.evaluate(in_worker, site) == "refused"
+    assert page.evaluate("url => fetch(url).then(() => 'sent', () => 'refused')", site) == "refused"
+    page.wait_for_timeout(100)
+    page.faults.clear()
+
+
+def parks():
+    """As polygons, since a Shapefile holds one kind of shape."""
+    layer = geopandas.read_file(EXAMPLES / "parks.geojson")
+    return layer.set_geometry([shape.buffer(0.001) for shape in layer.geometry], crs=layer.crs)
+
+
+def test_a_zipped_shapefile_is_marked(page, run):
+    parks().to_file("parks.shp.zip", driver="ESRI Shapefile")
+    drop(page, "parks.shp.zip")
+    says(page, "--outer")
+    page.get_by_label("Outer", exact=True).fill(CITY)
+    page.keyboard.press("Enter")
+    says(page, "2 of 3 records lie inside")
+    page.get_by_label("Boxes that stick out").select_option("--mark")
+    marked = geopandas.read_file(downloaded(page, "Download the repaired copy"))
+    assert marked.bn_outcome.tolist() == ["contained", "straddling", "contained"]
+
+    zipfile.ZipFile("parks.shp.zip").extractall("loose")
+    drop(page, *Path("loose").iterdir())
+    says(page, "--outer")
+    page.get_by_label("Or a file of outers").set_input_files(EXAMPLES / "sheets.csv")
+    says(page, "records lie")
+    page.get_by_label("Boxes that stick out").select_option("drop them")
+    assert (
+        "old oak" in geopandas.read_file(downloaded(page, "Download the repaired copy")).id.values
+    )
+
+
+@pytest.mark.skipif(
+    QUICK_SITE.resolve() == SITE, reason="the quick site has no formats that need C"
+)
+def test_a_geopackage_with_layers_and_parquet_with_zstd(page, run):
+    parks().to_file("city.gpkg", layer="parks")
+    parks()[:1].to_file("city.gpkg", layer="it's one")
+    parks().to_parquet("parks.parquet", compression="zstd")
+    for name, read in ("city.gpkg", geopandas.read_file), ("parks.parquet", geopandas.read_parquet):
+        drop(page, name)
+        says(page, name)
+        page.get_by_label("Outer", exact=True).fill(CITY)
+        page.get_by_role("button", name="--layer parks" if ".gpkg" in name else "Check").click()
+        says(page, "2 of 3 records lie inside")
+        page.get_by_label("Boxes that stick out").select_option("drop them")
+        options = {"layer": "parks"} if ".gpkg" in name else {}
+        assert len(read(downloaded(page, "Download the repaired copy"), **options)) == 2
+
+
+def test_a_broken_file_and_a_choice(page, run):
+    Path("<b>.json").write_text('{"images": [{"id": 1, "width": 5')
+    drop(page, "<b>.json")
+    says(page, "error: <b>.json")
+    expect(page.locator("#downloads")).to_be_hidden()
+
+    boxes = {
+        "frame": {"x": 100, "y": 2, "w": 30, "h": 40},
+        "it's  here": {"x": 0, "y": 0, "w": 30, "h": 40},
+    }
+    Path("atlas.json").write_text(json.dumps([boxes]))
+    drop(page, "atlas.json")
+    says(page, "atlas.json")
+    page.get_by_label("Outer", exact=True).fill("0,0,29,40")
+    page.get_by_label("Tolerance").fill("1")
+    page.keyboard.press("Enter")
+    page.get_by_role("button", name="here").click()
+    says(page, "1 of 1 record lies inside")
+
+
+def test_a_long_run_shows_progress_and_can_be_cancelled(page, run):
+    with open("long.csv", "w") as table:
+        table.write("xmin,ymin,xmax,ymax,width,height\n")
+        table.writelines(["1,1,2,2,640,480\n" * 100_000] * 100)
+    drop(page, "long.csv")
+    page.get_by_text("MB read").wait_for(timeout=60_000)
+    page.get_by_role("button", name="Cancel").click()
+    says(page, "Cancelled")
+    os.remove("long.csv")
+
+
+def test_by_keyboard_on_a_dark_phone(open_page, site):
+    page = open_page(site, viewport={"width": 340, "height": 640}, color_scheme="dark")
+    page.goto(site)
+    for _ in range(5):
+        page.keyboard.press("Tab")
+    expect(page.get_by_role("button", name="a COCO file")).to_be_focused()
+    page.keyboard.press("Enter")
+    says(page, "2 of 4 records lie inside")
+    expect(page.frame_locator("#report").locator("h1")).to_contain_text("2 of 4")
+    for frame in page.frames:
+        assert frame.evaluate("document.documentElement.scrollWidth <= innerWidth")
+        assert (
+            frame.evaluate("getComputedStyle(document.body).backgroundColor") == "rgb(18, 22, 28)"
+        )
+
+
+def test_two_boxes_need_no_server(open_page, site):
+    page = open_page(site)
+    page.goto(site + "boxes.html#outer=0,0,10,10&inner=2,2,8,8")
+    expect(page.locator("#answer")).to_have_text("✓ Contained")
+    page.get_by_label("inner min_x").fill("(2, 2) - (10.1, 8)")
+    expect(page.locator("#margins")).to_have_text("right: 10.1 > 10, out by 0.1")
+    for text, words in ("ten", "not a number"), ("1", "greater than"):
+        page.get_by_label("inner max_x").fill(text)
+        expect(page.locator("#inner-fields")).to_contain_text(words)

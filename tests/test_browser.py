@@ -172,7 +172,7 @@ def test_long_numbers_can_be_read(page, url, width):
         shapely.box(it["x"], it["y"], it["x"] + it["width"], it["y"] + it["height"]).buffer(-2)
         for it in (part.bounding_box() for part in page.locator("#picture, #picture text").all())
     )
-    assert len(labels) >= 8 and page.locator("#marks .by").count() == 4
+    assert page.locator("#marks text").count() == 6 and page.locator("#marks .by").count() == 4
     assert all(picture.buffer(3).contains(label) for label in labels)
     assert not any(a.intersects(b) for a, b in itertools.combinations(labels, 2))
 
@@ -182,7 +182,8 @@ def test_a_box_that_is_dragged_to_an_edge_is_flush(page, url):
     outer, inner = (page.locator(f"#{box}-box").bounding_box() for box in ("outer", "inner"))
     drag(page, "#inner-box", (outer["x"] - inner["x"], 20))
     settled(page)
-    assert numbers(page)[0] == 0.01 and all(round(n, 2) == n for n in numbers(page))
+    min_x, min_y, max_x, max_y = numbers(page)
+    assert (min_x, max_x, round(min_y, 2), round(max_y - min_y, 9)) == (0.01, 6, min_y, 5.987)
     expect(page.locator("#answer")).to_have_text("✓ Contained")
 
 

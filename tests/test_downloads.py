@@ -135,7 +135,7 @@ def test_what_the_directory_declares_is_held_to(run, offset, layout, value, said
 
 
 def test_two_systems_are_named_with_the_command_that_settles_it(run, portal):
-    zones().to_file("drawn.kml")
+    zones().to_file("drawn.kml", driver="KML")
     hint = run("scan", "portal.zip", "--outers", "drawn.kml", status=(0, 1)).stderr
     assert "EPSG:25832" in hint and "outers in EPSG:4326" in hint
     command = shlex.split(hint[hint.index("ogr2ogr") :].splitlines()[0])
@@ -144,7 +144,7 @@ def test_two_systems_are_named_with_the_command_that_settles_it(run, portal):
 
 
 def test_kml_goes_back_into_gdal(run):
-    zones().to_file("a.kml")
+    zones().to_file("a.kml", driver="KML")
     done = run("scan", "a.kml", *OUTER, "--json", "--carry", "ha", status=1)
     assert [done.lines()[0][key] for key in ("id", "fields")] == ["out", {"ha": "16"}]
     assert run("join", "a.kml", "--outers", "a.kml", "--outer-id", "ha").stdout.endswith("out,16\n")

@@ -150,7 +150,7 @@ def test_a_broken_file_and_a_choice(page, run):
     }
     Path("atlas.json").write_text(json.dumps([boxes]))
     drop(page, "atlas.json")
-    says(page, "atlas.json")
+    expect(page.locator("#chosen")).to_have_text("atlas.json")
     page.get_by_label("Outer", exact=True).fill("0,0,29,40")
     page.get_by_label("Tolerance").fill("1")
     page.keyboard.press("Enter")

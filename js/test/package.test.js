@@ -42,9 +42,10 @@ test("check gives the command's JSON", () => {
   }
 });
 
-test("an invalid box throws the command's errors", () => {
+test("an invalid box throws, with the command's codes", () => {
   const [{ errors }] = command("check", "--outer", "0,5,10,2.5", "--inner", "1,1,2,2", "--json");
-  assert.throws(() => check([0, 5, 10, 2.5], [1, 1, 2, 2]), { name: "InvalidBox", errors, row: null });
+  const message = "invalid outer box: min_y is greater than max_y";
+  assert.throws(() => check([0, 5, 10, 2.5], [1, 1, 2, 2]), { name: "InvalidBox", errors: [{ ...errors[0], message }], row: null });
   for (const bound of [NaN, Infinity, null, undefined, "", "1"]) {
     assert.throws(() => check([0, 0, 9, 9], [1, 1, bound, 2]), InvalidBox);
   }

@@ -38,6 +38,9 @@ function rectangle([x0, y0, x1, y1]) {
 const overlap = (a, b) => a.x < b.x + b.width + 6 && b.x < a.x + a.width + 6 && a.y < b.y + b.height && b.y < a.y + a.height;
 const outline = ([x0, y0, x1, y1]) => `M${x0} ${y0}H${x1}V${y1}H${x0}Z`;
 
+/** A number as the verdict has it, unless that is too long for the picture. */
+const short = (value) => (`${value}`.length <= 14 ? value : `about ${Number(value.toPrecision(3))}`);
+
 export class Picture {
   boxes = {};
   answer = {};
@@ -138,7 +141,7 @@ export class Picture {
         const [letters, halo] = [label.getBBox(), part === "grid" ? 0 : 2];
         const [x, y, width, height] = [letters.x - halo, letters.y - halo, letters.width + 2 * halo, letters.height + 2 * halo];
         const left = part === "grid" ? x : Math.max(Math.min(x, this.size[0] - width - halo), halo);
-        const place = shifts.map((lines) => ({ x: left, y: y + lines * height, width, height })).find(isFree);
+        const place = shifts.map((lines) => ({ x: left, y: y + lines * (height + 1), width, height })).find(isFree);
         if (place) placed.push(place);
         if (place) set(label, { transform: `translate(${place.x - x} ${place.y - y})` });
         else label.remove();
@@ -169,7 +172,7 @@ export class Picture {
       const [low, high] = [inner[i], inner[i ^ 2]].sort((a, b) => a - b);
       const [line, beyond] = [inner.with(i ^ 2, inner[i]), inner.with(i ^ 2, Math.min(Math.max(outer[i], low), high))];
       const [dx, dy] = { left: [-9, 5], right: [9, 5], top: [0, -10], bottom: [0, 20] }[side];
-      const text = `out by ${margin === null ? "over 1e308" : -margin}`;
+      const text = `out by ${margin === null ? "over 1e308" : short(-margin)}`;
       const half = text.length * 4;
       const beside = (line[0] + line[2]) / 2 + dx + Math.sign(dx) * half;
       const x = Math.min(Math.max(beside, half), this.size[0] - half);

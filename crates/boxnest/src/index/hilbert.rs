@@ -39,6 +39,15 @@ fn distance(x: u16, y: u16) -> u32 {
     way
 }
 
+/// This passes over a `next` that is NaN, as `f32::min` does. That is a function call in WebAssembly.
+pub(super) fn lesser(least: f32, next: f32) -> f32 {
+    if next < least { next } else { least }
+}
+
+pub(super) fn greater(greatest: f32, next: f32) -> f32 {
+    if next > greatest { next } else { greatest }
+}
+
 /// The numbers below `count`, in the order of their points along a Hilbert curve.
 pub(super) fn order(count: u32, point: impl Fn(u32) -> [f32; 2]) -> Vec<u32> {
     let mut entries: Vec<u64> = (0..count).map(u64::from).collect();
@@ -55,8 +64,8 @@ fn sort(entries: &mut [u64], point: &impl Fn(u32) -> [f32; 2], depth: u8) {
         .map(|&entry| point(entry as u32))
         .filter(|[x, y]| x.is_finite() & y.is_finite())
     {
-        least = [least[0].min(x), least[1].min(y)];
-        greatest = [greatest[0].max(x), greatest[1].max(y)];
+        least = [lesser(least[0], x), lesser(least[1], y)];
+        greatest = [greater(greatest[0], x), greater(greatest[1], y)];
     }
     let scale = [0, 1].map(|axis| 65535.0 / (f64::from(greatest[axis]) - f64::from(least[axis])));
     for entry in &mut *entries {

@@ -68,9 +68,10 @@ struct Node {
     greatest: Keys,
 }
 
+#[inline(always)]
 fn key<T: Scalar>(aabb: &Aabb<T>) -> Key {
-    let [min_x, min_y, max_x, max_y] = aabb.to_array().map(T::to_f32);
-    [min_x, min_y, -max_x, -max_y]
+    let [min_x, min_y, max_x, max_y] = aabb.to_array();
+    [min_x.to_f32(), min_y.to_f32(), -max_x.to_f32(), -max_y.to_f32()]
 }
 
 impl Keys {
@@ -83,11 +84,11 @@ impl Keys {
     }
 
     fn least(&self) -> Key {
-        self.0.map(|column| column.into_iter().fold(f32::INFINITY, f32::min))
+        self.0.map(|column| column.into_iter().fold(f32::INFINITY, hilbert::lesser))
     }
 
     fn greatest(&self) -> Key {
-        self.0.map(|column| column.into_iter().fold(f32::NEG_INFINITY, f32::max))
+        self.0.map(|column| column.into_iter().fold(f32::NEG_INFINITY, hilbert::greater))
     }
 
     /// A bit for each lane whose four keys all pass the test.

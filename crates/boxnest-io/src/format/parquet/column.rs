@@ -4,7 +4,7 @@ use std::fs::File;
 use std::ops::Range;
 use std::sync::Arc;
 
-use parquet::basic::{ConvertedType, LogicalType};
+use parquet::basic::{Compression, ConvertedType, LogicalType};
 use parquet::column::page::{Page, PageMetadata, PageReader};
 use parquet::column::reader::{ColumnReader, ColumnReaderImpl, get_column_reader};
 use parquet::data_type::{ByteArray, DataType, FixedLenByteArray};
@@ -49,6 +49,9 @@ pub fn pages(
     let (start, len) = chunk.byte_range();
     if start.saturating_add(len) > file.metadata()?.len() {
         return Err(damaged("a column lies beyond its end"));
+    }
+    if cfg!(target_family = "wasm") && matches!(chunk.compression(), Compression::BROTLI(_)) {
+        return Err(Error::new("is compressed with Brotli, which needs the boxnest command"));
     }
     let file = Arc::new(SharedFile(file.clone()));
     let pages = SerializedPageReader::new(file, chunk, group.num_rows() as usize, None)?;

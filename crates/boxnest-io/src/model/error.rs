@@ -115,7 +115,9 @@ impl Error {
 impl From<io::Error> for Error {
     fn from(error: io::Error) -> Self {
         let message = match error.kind() {
-            io::ErrorKind::NotFound => "no such file or folder; check the path".to_owned(),
+            io::ErrorKind::NotFound | io::ErrorKind::InvalidFilename => {
+                "no such file or folder; check the path".to_owned()
+            }
             io::ErrorKind::UnexpectedEof => "the file is cut short; get a whole copy".to_owned(),
             _ => error.to_string(),
         };

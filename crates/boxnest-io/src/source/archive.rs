@@ -32,6 +32,16 @@ impl<'a> ArchivePath<'a> {
         let archive = path.ancestors().find(|above| is_named_zip(above) && above.is_file())?;
         Some(Self { archive, within: path.strip_prefix(archive).ok()? })
     }
+
+    /// What to call a file of the archive. Within a zip, slashes lean forward on every system.
+    fn name_of(&self, inner: &Path) -> PathBuf {
+        let mut name = self.archive.as_os_str().to_owned();
+        for part in inner {
+            name.push("/");
+            name.push(part);
+        }
+        name.into()
+    }
 }
 
 /// False for a pipe.
@@ -137,7 +147,7 @@ impl Listing<'_> {
         let mut entry =
             Entry::new(self.root.join(&inner), below.unwrap_or(&inner).components().count());
         entry.packed = Some(Packed {
-            name: self.path.archive.join(&inner),
+            name: self.path.name_of(&inner),
             found_as: self.found_as.map(PathBuf::from),
         });
         entry.purpose = (self.wanted.purpose)(&entry);

@@ -101,7 +101,7 @@ fn filter_and_compare(path: &Path, options: &Options, task: Task, scanned: &Repo
     options.read.format = scanned.read_as.first().map(|it| it.format.clone());
     let counts_of = |path| scan(path, &options).expect("the output can be read").counts;
     if filtered.kept + filtered.clipped > 0 {
-        compare_output(&counts_of(&output), &filtered, task);
+        compare_output(&report.counts, &counts_of(&output), &filtered, task);
     }
     // The rejects of nested layout also hold the elements around those that were dropped.
     if filtered.dropped > 0 && options.outer.against.is_none() && task == Task::Drop {
@@ -111,7 +111,7 @@ fn filter_and_compare(path: &Path, options: &Options, task: Task, scanned: &Repo
     }
 }
 
-fn compare_output(again: &Counts, filtered: &Filtered, task: Task) {
+fn compare_output(before: &Counts, again: &Counts, filtered: &Filtered, task: Task) {
     let written = filtered.kept + filtered.clipped;
     assert_eq!(again.invalid, 0);
     // A dropped shape of a track may leave an end mark, and a pose whose keypoints were all cut has
@@ -122,6 +122,10 @@ fn compare_output(again: &Counts, filtered: &Filtered, task: Task) {
     match task {
         Task::Drop | Task::Clip => assert_eq!(again.outside, filtered.unclipped),
         Task::Grow => assert!(again.outside == 0 || filtered.not_grown > 0),
-        Task::KeepOutside => assert_eq!(again.contained, 0),
+        // In nested layout, a contained element stays if one within it is kept.
+        Task::KeepOutside => {
+            assert_eq!(again.outside, before.outside);
+            assert_eq!(again.contained, written - before.outside);
+        }
     }
 }

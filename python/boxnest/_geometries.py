@@ -24,8 +24,8 @@ def warn_of_non_rectangles(outers: Any) -> None:
     shapes = [shape for shape in shapes if isinstance(shape, shapely.Geometry)]
     if count := _core.count_non_rectangles(shapely.to_wkb(shapes).tolist()):
         _warn(
-            f"{count} of the outers are not axis-aligned rectangles, and their envelopes approve "
-            "ground that they do not cover; pass their .envelope if that is meant"
+            f"{count} of the outers are not axis-aligned rectangles, so an inner could lie in the "
+            "box around one and still be outside it; pass their .envelope if you mean those boxes"
         )
 
 

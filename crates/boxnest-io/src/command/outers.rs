@@ -108,8 +108,8 @@ fn refuse_unfit_outers(batch: &Batch) -> Result<()> {
             format!(" (its outline strays from its envelope's by up to {})", rounded(by))
         });
         let why = message!(
-            "it is not an axis-aligned rectangle{}, so its envelope would approve ground that it \
-             does not cover; give `--outer-envelopes` to use envelopes anyway",
+            "it is not an axis-aligned rectangle{}, so a record could lie in the box around it and \
+             still be outside it; give `--outer-envelopes` if that box is what you mean",
             by.unwrap_or_default()
         );
         return Err(error_at_outer(batch, index, why));

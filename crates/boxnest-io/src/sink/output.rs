@@ -19,13 +19,18 @@ pub fn is_same_file(a: &Path, b: &Path) -> bool {
 /// Refuses a target that is one of `inputs`. `None` is standard output, and `-` standard input.
 pub fn protect(target: Option<&Path>, inputs: &[PathBuf]) -> Result<()> {
     // What is not yet a file, or is a pipe, has nothing to lose.
-    let Some(written) = regular_file(target, Handle::stdout) else { return Ok(()) };
+    let place = target.filter(|target| target.is_file()).map(resolved);
+    // Handles also tell of links and of streams, but WASI has none.
+    let written = regular_file(target, Handle::stdout);
+    if place.is_none() && written.is_none() {
+        return Ok(());
+    }
     for input in inputs {
-        let is_in_input =
-            |target: &Path| input.is_dir() && resolved(target).starts_with(resolved(input));
         let path = if is_stdin(input) { None } else { Some(input.as_path()) };
-        let read = regular_file(path, Handle::stdin);
-        if target.is_some_and(is_in_input) || read.as_ref() == Some(&written) {
+        let lies_in_input =
+            place.as_ref().zip(path).is_some_and(|(place, path)| place.starts_with(resolved(path)));
+        let is_input = written.is_some() && written == regular_file(path, Handle::stdin);
+        if lies_in_input || is_input {
             let why = "the output would overwrite input; name another file";
             return Err(Error::new(why)).in_file(input);
         }

@@ -32,7 +32,7 @@ fn says_how_each_file_was_read() {
     set.run(&format!("scan s {TEN} --html r.html")).says(0, &[line, "Not checked: z."]);
     assert!(set.read("r.html").contains(line));
     assert!(set.run(&format!("filter s {TEN} -o t")).err.contains(line));
-    assert!(set.run("join s --outers s/a.csv").err.contains("in --outers."));
+    assert!(set.run("join s --outers s/a.csv").err.contains("Checked against --outers."));
 }
 
 #[test]

@@ -7,6 +7,7 @@ use boxnest::Edge;
 pub struct StampField {
     /// It has at most ten characters, so that it fits a Shapefile.
     pub name: &'static str,
+    #[cfg_attr(not(feature = "gpkg"), allow(dead_code, reason = "text formats have no types"))]
     pub is_number: bool,
 }
 

@@ -13,6 +13,7 @@ pub struct Member {
     pub size: u64,
     pub packed_size: u64,
     pub is_link: bool,
+    #[cfg_attr(not(feature = "zip"), allow(dead_code, reason = "no zip is ever opened"))]
     pub has_password: bool,
 }
 

@@ -11,7 +11,9 @@ mod changes;
 use core::fmt;
 use core::ops::Range;
 
-use fearless_simd::{Level, Simd, dispatch, f32x16, mask32x16, prelude::*, u32x16};
+use fearless_simd::{
+    Level, Simd, dispatch, f32x16, mask32x4, mask32x16, prelude::*, u32x4, u32x16,
+};
 
 use super::hilbert;
 use crate::prefetch::prefetch;
@@ -334,17 +336,32 @@ impl Matches for Vec<u32> {
 
     #[inline(always)]
     fn take_some<S: Simd>(&mut self, simd: S, inners: &[u32; FANOUT], lanes: u32) {
-        let taken =
-            u32x16::from_slice(simd, inners).compress(mask32x16::from_bitmask(simd, lanes.into()));
-        let len = self.len();
-        let count = lanes.count_ones() as usize;
-        // A copy of a fixed length is one instruction.
-        if self.capacity() - len >= FANOUT {
-            self.extend_from_slice(taken.as_slice());
-            self.truncate(len + count);
+        // Where a vector has only four lanes, as in WebAssembly, compressing sixteen at once is slow.
+        if S::u32s::LEN == 4 {
+            for (nth, four) in inners.as_chunks::<4>().0.iter().enumerate() {
+                let lanes = (lanes >> (4 * nth)) & 0b1111;
+                let mask = mask32x4::from_bitmask(simd, lanes.into());
+                let taken = u32x4::from_slice(simd, four).compress(mask);
+                append_first(self, taken.as_slice(), lanes.count_ones() as usize);
+            }
         } else {
-            self.extend_from_slice(&taken.as_slice()[..count]);
+            let mask = mask32x16::from_bitmask(simd, lanes.into());
+            let taken = u32x16::from_slice(simd, inners).compress(mask);
+            append_first(self, taken.as_slice(), lanes.count_ones() as usize);
         }
+    }
+}
+
+/// Appends the first `count` lanes of a vector.
+#[inline(always)]
+fn append_first(found: &mut Vec<u32>, vector: &[u32], count: usize) {
+    let len = found.len();
+    // A copy of a fixed length is one instruction.
+    if found.capacity() - len >= vector.len() {
+        found.extend_from_slice(vector);
+        found.truncate(len + count);
+    } else {
+        found.extend_from_slice(&vector[..count]);
     }
 }
 

@@ -6,7 +6,7 @@ use std::any::{Any, TypeId};
 use std::collections::HashMap;
 use std::ffi::OsString;
 use std::path::Path;
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, OnceLock};
 
 #[derive(Clone, Debug, Default)]
 pub struct Request {
@@ -42,16 +42,16 @@ pub struct Needs {
 
 /// What formats have found out about the folders that a run's files lie in.
 #[derive(Debug, Default)]
-pub struct FolderNotes(Mutex<HashMap<(OsString, TypeId), Arc<dyn Any + Send + Sync>>>);
+pub struct FolderNotes(Mutex<HashMap<(OsString, TypeId), Arc<Note>>>);
+
+type Note = OnceLock<Box<dyn Any + Send + Sync>>;
 
 impl FolderNotes {
-    /// Calls `find` once for each folder.
+    /// Calls `find` once for each folder. That may itself ask for other notes.
     pub fn get<T: Any + Send + Sync + Clone>(&self, folder: &Path, find: impl Fn() -> T) -> T {
-        let note = lock(&self.0)
-            .entry((folder.into(), TypeId::of::<T>()))
-            .or_insert_with(|| Arc::new(find()))
-            .clone();
-        note.downcast_ref().cloned().unwrap_or_else(find)
+        let key = (folder.into(), TypeId::of::<T>());
+        let note = lock(&self.0).entry(key).or_default().clone();
+        note.get_or_init(|| Box::new(find())).downcast_ref().cloned().unwrap_or_else(find)
     }
 }
 

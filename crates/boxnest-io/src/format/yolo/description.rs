@@ -1,12 +1,12 @@
 //! What `data.yaml` or `classes.txt` says of the labels near it.
 
 use serde_norway::Value as Yaml;
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::Arc;
 
 use crate::source::extension;
-use crate::value::number;
+use crate::value::{FolderNotes, number};
 
 const NAMES: [&str; 6] =
     ["data.yaml", "dataset.yaml", "data.yml", "classes.txt", "obj.names", "_darknet.labels"];
@@ -50,26 +50,31 @@ impl Description {
 }
 
 /// The nearest that declares classes or keypoints. It may lie as far up as the folder above `train/labels`.
-pub fn find(folder: &Path) -> Description {
+pub fn find(folder: &Path, notes: &FolderNotes) -> Description {
     let Ok(folder) = Path::new(".").join(folder).canonicalize() else {
         return Description::default();
     };
     let below_labels = folder.iter().rev().take(3).position(|name| name == "labels");
-    let in_folder = |(height, folder): (usize, &Path)| {
-        // The labels' own folder may be too large to list.
-        let listed =
-            (height > 0).then(|| folder.read_dir().ok()).flatten().into_iter().flatten().flatten();
-        let others: BTreeSet<_> =
-            listed.map(|file| file.path()).filter(|path| is_yaml(path)).collect();
-        let only = others.first().filter(|_| others.len() == 1).cloned();
-        NAMES.iter().map(|name| folder.join(name)).chain(only).find_map(|path| read(&path))
-    };
-    folder
-        .ancestors()
-        .take(below_labels.map_or(2, |depth| depth + 3))
-        .enumerate()
-        .find_map(in_folder)
-        .unwrap_or_default()
+    let height = below_labels.map_or(1, |depth| depth + 2);
+    let mut above = folder.ancestors().skip(1).take(height);
+    // Thousands of folders of labels may share the folders above them, so each of those is listed once.
+    let in_shared =
+        |shared: &Path| notes.get(shared, || by_name(shared).or_else(|| only_yaml(shared)));
+    // The labels' own folder may be too large to list.
+    by_name(&folder).or_else(|| above.find_map(in_shared)).unwrap_or_default()
+}
+
+fn by_name(folder: &Path) -> Option<Description> {
+    NAMES.iter().find_map(|name| read(&folder.join(name)))
+}
+
+/// A YAML file of any name describes the labels, if it is the only one in its folder.
+fn only_yaml(folder: &Path) -> Option<Description> {
+    let paths = folder.read_dir().ok()?.flatten().map(|file| file.path());
+    match &paths.filter(|path| is_yaml(path)).collect::<Vec<_>>()[..] {
+        [only] => read(only),
+        _ => None,
+    }
 }
 
 fn is_yaml(path: &Path) -> bool {

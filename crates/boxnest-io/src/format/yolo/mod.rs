@@ -141,7 +141,7 @@ fn open(mut input: Input, request: &Request, mut kind: Kind) -> Result<Reader> {
     }
     let folder = input.path.parent().filter(|_| !is_stdin(&input.path));
     let description: Description = folder
-        .map(|folder| request.folders.get(folder, || description::find(folder)))
+        .map(|folder| request.folders.get(folder, || description::find(folder, &request.folders)))
         .unwrap_or_default();
     let is_declared_pose = request.read.format.is_none() && description.keypoints.is_some();
     if is_declared_pose {

@@ -4,6 +4,8 @@ mod archive;
 mod counting;
 mod folder;
 mod input;
+#[cfg(feature = "images")]
+mod jpeg;
 mod member;
 mod namesakes;
 mod passed_over;

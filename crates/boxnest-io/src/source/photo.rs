@@ -1,14 +1,13 @@
 //! Reads the size of an image from its header, and how it is turned. No pixel is decoded.
 
 use std::fs::File;
-use std::io::{BufRead, BufReader, Cursor, Read, Seek};
+use std::io::{BufRead, BufReader, Seek};
 use std::path::Path;
 
 use image::ImageDecoder;
 use imagesize::ImageType;
-use zune_jpeg::JpegDecoder;
-use zune_jpeg::zune_core::options::DecoderOptions;
 
+use super::jpeg;
 use crate::model::Photo;
 
 type Fault = Box<dyn std::error::Error>;
@@ -32,24 +31,10 @@ pub fn read_header(path: &Path, exif: bool) -> Result<Photo, Fault> {
     Ok(Photo { path: path.into(), file: path.into(), size, orientation })
 }
 
-/// Unlike `imagesize`, this decoder takes the padding that some cameras leave between segments.
 fn read_jpeg(mut file: BufReader<File>) -> Result<Header, Fault> {
-    let options = DecoderOptions::default()
-        .set_max_width(usize::MAX)
-        .set_max_height(usize::MAX)
-        .set_strict_mode(false);
-    let mut decoder = JpegDecoder::new_with_options(&mut file, options);
-    decoder.decode_headers()?;
-    let size = decoder.dimensions().unwrap_or_default().into();
-    if decoder.exif().is_none() {
-        return Ok((size, None));
-    }
-    // The decoder keeps the last of two EXIF segments, and trainers go by the first.
-    let len = file.stream_position()?;
-    let mut segments = Vec::with_capacity(len.min(1 << 17) as usize);
-    file.rewind()?;
-    file.take(len).read_to_end(&mut segments)?;
-    Ok((size, orientation_in(&mut Cursor::new(segments))))
+    let header = jpeg::read(&mut file)?;
+    let orientation = header.exif.and_then(|tags| orientation_in(exif_reader().read_raw(tags)));
+    Ok((header.size, orientation))
 }
 
 fn read_other(mut file: BufReader<File>, exif: bool) -> Result<Header, Fault> {
@@ -59,7 +44,9 @@ fn read_other(mut file: BufReader<File>, exif: bool) -> Result<Header, Fault> {
     file.rewind()?;
     let orientation = match kind {
         _ if !exif => None,
-        ImageType::Png | ImageType::Webp => orientation_in(&mut file),
+        ImageType::Png | ImageType::Webp => {
+            orientation_in(exif_reader().read_from_container(&mut file))
+        }
         // The reader of EXIF would load all of a TIFF, which may be huge.
         ImageType::Tiff => {
             let decoder = image::codecs::tiff::TiffDecoder::new(file).ok();
@@ -72,8 +59,13 @@ fn read_other(mut file: BufReader<File>, exif: bool) -> Result<Header, Fault> {
 }
 
 /// A fault in some other tag does not hide the orientation.
-fn orientation_in(image: &mut (impl BufRead + Seek)) -> Option<u32> {
-    let read = exif::Reader::new().continue_on_error(true).read_from_container(image);
+fn exif_reader() -> exif::Reader {
+    let mut reader = exif::Reader::new();
+    reader.continue_on_error(true);
+    reader
+}
+
+fn orientation_in(read: Result<exif::Exif, exif::Error>) -> Option<u32> {
     let tags = read.or_else(|error| error.distill_partial_result(drop)).ok()?;
     tags.get_field(exif::Tag::Orientation, exif::In::PRIMARY)?.value.get_uint(0)
 }

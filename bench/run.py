@@ -288,15 +288,21 @@ def containers(size: Size, out: Path) -> None:
 def downloads(size: Size, out: Path) -> None:
     count = size(300_000)
     source = workloads.kml(count)
-    kept = filter_beside(
-        f"filter KML, {count:,} polygons",
-        source,
-        out,
-        "`ogr2ogr -spat`",
-        lambda target: command("ogr2ogr", "-f", "KML", target, source, "-spat", *peers.OUTER),
+    # KML is in degrees, and the other workloads are in metres, near the equator.
+    degrees = [round(bound / 111_320, 6) for bound in peers.OUTER]
+    outer = "--outer", ",".join(map(str, degrees))
+    ours, theirs = race(
+        lambda: command(BOXNEST, "filter", source, *outer, "-o", fresh(out, "ours.kml")),
+        lambda: command(
+            "ogr2ogr", "-f", "KML", fresh(out, "theirs.kml"), source, "-spat", *degrees
+        ),
         rounds=1,
     )
-    assert len({scan(path, *OUTER).answer["contained"] for path in kept}) == 1
+    kept = [
+        scan(written(out, name), *outer).answer["contained"] for name in ("ours.kml", "theirs.kml")
+    ]
+    assert kept[0] == kept[1] > count / 3
+    report(f"filter KML, {count:,} polygons", ours, "`ogr2ogr -spat`", theirs)
 
     book = workloads.workbook(count)
     ours, theirs = race(lambda: scan(book, *OUTER), lambda: peer("pandas_scan", book), rounds=1)

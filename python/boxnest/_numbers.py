@@ -18,7 +18,8 @@ EXACT = 2**53
 
 def as_array(values: Any) -> Array:
     """The values in their own type, with None or NaN for any that are missing."""
-    if isinstance(values, np.ma.MaskedArray) and np.ma.is_masked(values):
+    # NumPy imports `ma` when it is first named, which takes as long as a large join.
+    if "numpy.ma" in sys.modules and np.ma.isMaskedArray(values) and np.ma.is_masked(values):
         return np.where(np.ma.getmaskarray(values), np.array(np.nan, dtype=object), values.data)
     if hasattr(values, "detach"):
         values = values.detach()

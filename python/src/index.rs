@@ -116,7 +116,7 @@ impl Index {
         box_format: &str,
         how: How,
     ) -> PyResult<Joined<'py>> {
-        pairing::join(py, &inners, box_format, &how, |_| self.0.group())
+        pairing::join_in_one_group(py, &inners, box_format, &how, self.0.group())
     }
 
     fn covered<'py>(

@@ -112,6 +112,34 @@ pub fn join<'py, 'g>(
     as_arrays(py, blocks)
 }
 
+/// As [`join`], and quicker, where all inners have the same group.
+pub fn join_in_one_group<'py>(
+    py: Python<'py>,
+    inners: &Arrays,
+    box_format: &str,
+    how: &How,
+    group: Group,
+) -> PyResult<Joined<'py>> {
+    let pairing = pairing(how)?;
+    if pairing.best {
+        return join(py, inners, box_format, how, |_| group);
+    }
+    let inners = inners.slices()?;
+    let format = box_format.parse().map_err(value_error)?;
+    let blocks = on_threads(py, &blocks_of(inners.len()), how.2, |block| {
+        let first = block.start;
+        let mut copies = Vec::new();
+        let rows = inners.rows(block, format, &mut copies);
+        let invalid = rows.iter().position(|&inner| Aabb::try_from(inner).is_err());
+        let mut pairs = Vec::new();
+        group.each_holding(rows, pairing.least_share(), |nth, outer| {
+            pairs.push((first + nth, outer))
+        });
+        Found { pairs, first_invalid: invalid.map(|nth| first + nth) }
+    })?;
+    as_arrays(py, blocks)
+}
+
 /// For each inner: 1 if its group covers it, 0 if not, and 128 if it is invalid.
 pub fn covered<'py, 'g>(
     py: Python<'py>,

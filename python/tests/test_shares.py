@@ -52,6 +52,18 @@ def test_joins_by_share_equal_a_plain_search(percent, best):
         assert listed(boxnest.nested(outers, on=own, **how)) == within
 
 
+def test_a_join_by_share_refuses_an_invalid_inner_or_leaves_it_out():
+    outers, inners = lattice(1, 200), lattice(2, 5000).astype(float)
+    want = listed(boxnest.join(outers, inners, min_inside=0.8))
+    row = next(inner for _, inner in want if inner > 4500)
+    inners[row] = inners[row, [2, 3, 0, 1]]
+    with pytest.raises(boxnest.InvalidBox) as error:
+        boxnest.join(outers, inners, min_inside=0.8)
+    assert error.value.row == row
+    masked = boxnest.join(outers, inners, min_inside=0.8, invalid="mask")
+    assert listed(masked) == [(outer, inner) for outer, inner in want if inner != row]
+
+
 def test_nested_keeps_whole_images_together_on_any_number_of_threads():
     boxes, images = lattice(4, 30_000), np.arange(30_000) // 7
     outer, inner = boxnest.join(boxes, boxes, on=(images, images))

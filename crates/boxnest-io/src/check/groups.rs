@@ -127,7 +127,12 @@ impl<'a> Group<'a> {
         found.iter_mut().for_each(|holder| holder.outer = self.number(holder.outer));
     }
 
-    /// The same, for a box that is the outer `own` too, and is not to be paired with itself.
+    /// Calls `each` with the place of a box and an outer that holds the `least` share of it, in order.
+    pub fn each_holding(self, inners: &[Bounds], least: f64, mut each: impl FnMut(usize, usize)) {
+        self.among().each_holding(inners, least, |nth, found| each(nth, self.number(found)));
+    }
+
+    /// As [`Self::pair`], for a box that is the outer `own` too, and is not to be paired with itself.
     #[inline]
     pub fn pair_with_others(
         self,

@@ -41,6 +41,14 @@ pub fn is_enough(share: f64, least: f64) -> bool {
     share == 1.0 || (least < 1.0 && share >= least * (1.0 - 1e-12))
 }
 
+/// The centre of a box, as a box with no size.
+#[inline]
+fn centre([min_x, min_y, max_x, max_y]: Bounds) -> Bounds {
+    let x = min_x.midpoint(max_x);
+    let y = min_y.midpoint(max_y);
+    [x, y, x, y]
+}
+
 /// Outers to search. They are numbered from 0.
 #[derive(Clone, Copy, Debug)]
 pub enum Among<'a> {
@@ -73,8 +81,7 @@ impl Among<'_> {
         let probe = if least >= 1.0 {
             inner
         } else if is_narrow {
-            let centre = [min_x.midpoint(max_x), min_y.midpoint(max_y)];
-            [centre[0], centre[1], centre[0], centre[1]]
+            centre(inner)
         } else {
             [max_x, max_y, min_x, min_y]
         };
@@ -99,6 +106,28 @@ impl Among<'_> {
         });
         if found.len() > 1 {
             found.sort_unstable_by_key(|holder| holder.outer);
+        }
+    }
+
+    /// Does [`Self::holding`] for many inners, and calls `each` with the place of the inner and the outer
+    /// of every pair, in order. An invalid inner has no pairs.
+    pub fn each_holding(self, inners: &[Bounds], least: f64, mut each: impl FnMut(usize, usize)) {
+        if let (Self::Indexed(index), true) = (self, least > HOLDS_THE_CENTRE && least < 1.0) {
+            // One join of all the centres takes a fifth of the time of a search for each.
+            let centres: Vec<_> = inners.iter().copied().map(centre).collect();
+            for (outer, nth) in index.join(&centres[..]).iter() {
+                let share = || unchecked_verdict(self.bounds(outer), inners[nth]).inside_share();
+                if rule::is_valid(inners[nth]) && is_enough(share(), least) {
+                    each(nth, outer);
+                }
+            }
+            return;
+        }
+        let mut found = Vec::new();
+        for (nth, &inner) in inners.iter().enumerate() {
+            let Ok(inner) = Aabb::try_from(inner) else { continue };
+            self.holding(&inner, least, &mut found);
+            found.iter().for_each(|holder| each(nth, holder.outer));
         }
     }
 

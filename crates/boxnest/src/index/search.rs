@@ -113,7 +113,7 @@ impl Among<'_> {
     /// of every pair, in order. An invalid inner has no pairs.
     pub fn each_holding(self, inners: &[Bounds], least: f64, mut each: impl FnMut(usize, usize)) {
         if let (Self::Indexed(index), true) = (self, least > HOLDS_THE_CENTRE && least < 1.0) {
-            // One join of all the centres takes a fifth of the time of a search for each.
+            // One join of all the centres is faster than a search for each.
             let centres: Vec<_> = inners.iter().copied().map(centre).collect();
             for (outer, nth) in index.join(&centres[..]).iter() {
                 let share = || unchecked_verdict(self.bounds(outer), inners[nth]).inside_share();

@@ -4,6 +4,7 @@ import datetime
 import decimal
 import json
 import random
+import re
 import sqlite3
 import struct
 from contextlib import closing
@@ -356,10 +357,12 @@ def test_a_geopackage_stays_consistent_or_is_refused(run):
     with closing(sqlite3.connect("a.gpkg")) as db:
         db.executescript("""
             UPDATE gpkg_contents SET last_change = '2001-01-01T00:00:00.000Z';
-            CREATE TABLE links AS SELECT fid AS base_id, 1 AS related_id FROM a;
+            CREATE TABLE links AS SELECT fid AS base_id, fid AS related_id FROM a;
+            CREATE TABLE photos AS SELECT fid AS id, 'photo ' || fid || '.' AS data FROM a;
             CREATE TABLE gpkgext_relations AS SELECT 'a' AS base_table_name,
                 'fid' AS base_primary_column, 'photos' AS related_table_name,
-                'id' AS related_primary_column, 'links' AS mapping_table_name;
+                'id' AS related_primary_column, 'links' AS mapping_table_name,
+                'media' AS relation_name;
             CREATE TABLE owners (parcel REFERENCES a (fid));""")
     run("filter", "a.gpkg", *OUTER, "-o", "b.gpkg")
     with closing(sqlite3.connect("b.gpkg")) as db:
@@ -367,6 +370,9 @@ def test_a_geopackage_stays_consistent_or_is_refused(run):
         assert one("PRAGMA integrity_check") == one("SELECT rtreecheck('rtree_a_geom')") == "ok"
         assert one("SELECT count(*) FROM links") == one("SELECT count(*) FROM a") < 3000
         assert one("SELECT last_change FROM gpkg_contents") > "2020"
+        kept = {fid for (fid,) in db.execute("SELECT fid FROM a")}
+        assert {fid for (fid,) in db.execute("SELECT id FROM photos")} == kept
+    assert {int(n) for n in re.findall(rb"photo (\d+)\.", Path("b.gpkg").read_bytes())} == kept
     with closing(sqlite3.connect("a.gpkg")) as db, db:
         db.execute("INSERT INTO owners SELECT fid FROM a")
     assert '"owners"' in run("filter", "a.gpkg", *OUTER, "-o", "c.gpkg", status=2).stderr

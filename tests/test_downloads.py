@@ -247,7 +247,12 @@ def test_several_sheets_with_boxes_are_listed(run):
         0,
     ]
     workbook("b.xlsx", north=[HEADER, ["a", 1, 1, 2, 2]], bare=[[1, 1, 20, 2]] * 3)
-    assert "Not checked" in run("scan", "b.xlsx", *OUTER).stdout
+    assert "--layer" in run("scan", "b.xlsx", *OUTER, status=2).stderr
+    notes = [[f"note {number}"] for number in range(300)]
+    workbook("c.xlsx", north=[HEADER, ["a", 1, 1, 2, 2]], late=[*notes, HEADER, ["b", 1, 1, 20, 2]])
+    assert '"late"' in run("scan", "c.xlsx", *OUTER, status=2).stderr
+    workbook("d.xlsx", north=[HEADER, ["a", 1, 1, 2, 2]], notes=[*notes, ["count", 1]])
+    run("scan", "d.xlsx", *OUTER)
 
 
 def test_a_far_cell_costs_nothing(run):

@@ -1,5 +1,6 @@
 """Marked layers, as GDAL and GeoPandas read them."""
 
+import re
 import sqlite3
 from contextlib import closing
 from pathlib import Path
@@ -55,7 +56,12 @@ def test_marks_are_typed_and_all_else_stays(mark, kind, old):
     assert [marked[name].dtype.kind for name in MARKS] == list("OOffO")
     mark(f"b.{kind}", f"c.{kind}")
     for first in Path().glob("b.*"):
-        assert first.read_bytes() == first.with_stem("c").read_bytes(), first
+        # A GeoPackage notes the time of its last change.
+        timeless = [
+            re.sub(rb"\d{4}-[-\d]+T[:.\d]+Z", b"", path.read_bytes())
+            for path in (first, first.with_stem("c"))
+        ]
+        assert timeless[0] == timeless[1], first
 
 
 @pytest.mark.parametrize("kind", KINDS)

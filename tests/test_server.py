@@ -6,6 +6,7 @@ import sys
 import urllib.error
 import urllib.request
 from concurrent.futures import ThreadPoolExecutor
+from http.client import HTTPConnection
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -153,3 +154,22 @@ def test_batches_share_a_bounded_memory(serving):
         assert {(200, 1)} <= set(answers) <= {(200, 1), (200, 60_000), (503, "5")}
         peak = re.search(r"VmHWM:\s+(\d+)", Path(f"/proc/{process.pid}/status").read_text())
         assert int(peak[1]) < 200_000
+
+
+@pytest.mark.parametrize(
+    ("host", "status"),
+    [
+        ("localhost:1", 200),
+        ("127.0.0.1", 200),
+        ("[::1]:8080", 200),
+        ("Maps.Example.org:443", 200),
+        ("other.example.org", 403),
+        ("localhost.example.org", 403),
+        ("other.example.org@localhost", 403),
+    ],
+)
+def test_on_a_loopback_address_only_known_names_are_answered(serving, host, status):
+    with serving("--allow-host", "maps.example.org") as (_, url):
+        connection = HTTPConnection(urlsplit(url).netloc, timeout=60)
+        connection.request("GET", "/healthz", headers={"Host": host})
+        assert connection.getresponse().status == status

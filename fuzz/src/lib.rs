@@ -79,8 +79,9 @@ fn filter_and_compare(path: &Path, options: &Options, task: Task, scanned: &Repo
     if task == Task::KeepOutside {
         how.keep = ["straddling", "disjoint"].map(|word| parse_keep(word).unwrap()).into();
     }
+    let footprint = boxnest_io::Footprint::of(&[path.into()], options);
     let (report, filtered, pending) =
-        match boxnest_io::filter(path, options, &how, Depth::default()) {
+        match boxnest_io::filter(path, options, &how, Depth::default(), footprint) {
             Ok(done) => done,
             Err(error) => {
                 // A file that `scan` has read may be refused as a whole, but no place in it can turn

@@ -133,6 +133,7 @@ class FilterReport(Report):
     linked_images: int = field(default=0, kw_only=True)
     not_grown: int = field(default=0, kw_only=True)
     too_small: int = field(default=0, kw_only=True)
+    without_image: int = field(default=0, kw_only=True)
 
     def _lines(self) -> list[str]:
         return [
@@ -205,6 +206,7 @@ def filter(
     trust_index: bool = False,
     link_images: bool = False,
     mark: bool = False,
+    overwrite: bool = False,
     **options: Unpack[Options],
 ) -> FilterReport:
     """Writes the contained records to `output` in the input's own format, as `boxnest filter` does.
@@ -219,6 +221,7 @@ def filter(
         "trust_index": trust_index,
         "link_images": link_images,
         "mark": mark,
+        "overwrite": overwrite,
     }
     values = {
         "output": output,

@@ -4,8 +4,8 @@ use std::io;
 use std::path::PathBuf;
 
 use boxnest_io::{
-    Counts, Depth, Error, ErrorKind, Filtered, Finding, Listing, Message, Options, PhotoSummary,
-    ReadAs, Report, Show, split,
+    Counts, Depth, Error, ErrorKind, Filtered, Finding, Footprint, Listing, Message, Options,
+    PhotoSummary, ReadAs, Report, Show, split,
 };
 use pyo3::prelude::*;
 use serde::Serialize;
@@ -113,8 +113,9 @@ pub fn filter(
     let options = keywords::options(keywords)?;
     let how = keywords::filter_options(how)?;
     let run = || {
+        let footprint = Footprint::of(std::slice::from_ref(&path), &options);
         let (report, filtered, pending) =
-            boxnest_io::filter(&path, &options, &how, Depth::default())?;
+            boxnest_io::filter(&path, &options, &how, Depth::default(), footprint)?;
         options.watch.fail_if_cancelled()?;
         pending.commit()?;
         Ok((report, filtered))

@@ -75,6 +75,7 @@ pub fn filter_options(keywords: Keywords) -> PyResult<FilterOptions> {
     let how = FilterOptions {
         output: given.value("output")?,
         rejects: given.value("rejects")?,
+        overwrite: given.switch("overwrite")?,
         keep: keep
             .iter()
             .map(|word| parse_keep(word).map_err(value_error))

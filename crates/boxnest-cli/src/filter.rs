@@ -3,8 +3,8 @@
 use std::path::PathBuf;
 
 use boxnest_io::{
-    Counts, FilterOptions, Filtered, JoinOptions, Pairing, Report, Result, Watch, count_of,
-    output_for_lines,
+    Counts, FilterOptions, Filtered, Footprint, JoinOptions, Pairing, Report, Result, Watch,
+    count_of, output_for_lines,
 };
 
 use crate::args::{Filter, Join};
@@ -17,13 +17,15 @@ pub fn filter(arguments: &Filter, quiet: bool) -> Result<Status> {
     tidy_up_on_signals();
     let options = &arguments.options;
     let paths = std::slice::from_ref(&arguments.path);
-    let mut taken = options.inputs(paths);
     let how = &arguments.how;
-    taken.extend(how.output.iter().chain(&how.rejects).cloned());
-    let html = HtmlReport::create(arguments.html.as_deref(), &taken)?;
+    let mut footprint = Footprint::of(paths, options);
+    let html = HtmlReport::create(arguments.html.as_deref(), &mut footprint)?;
+    if arguments.json {
+        footprint.claim(None)?;
+    }
     let depth = html::depth(html.is_some(), 0);
     name_invalid_records_of_pipes(paths, &options.watch);
-    let run = || boxnest_io::filter(&arguments.path, options, how, depth);
+    let run = || boxnest_io::filter(&arguments.path, options, how, depth, footprint);
     let (report, filtered, pending) =
         with_progress(paths, &options.watch, !quiet && how.output.is_some(), run)?;
     let page = html.map(|html| html.write(paths, options, &report)).transpose()?;
@@ -49,7 +51,7 @@ pub fn filter(arguments: &Filter, quiet: bool) -> Result<Status> {
     terminal::remarks(&report, quiet);
     if filtered.clippable > 0
         && !(how.clip || how.grow || how.mark)
-        && how.keep.is_empty()
+        && !how.names_positions()
         && !quiet
     {
         terminal::hint(
@@ -71,6 +73,9 @@ fn say_what_was_left(filtered: &Filtered) {
             "Masks and keypoints are not cut: they are as they were for {count}. --parts cuts polygons and keypoints."
         )
     });
+    say(filtered.without_image, "label", |count| {
+        format!("{count} left as they were, since their images are missing or unreadable.")
+    });
     say(filtered.not_rectangles, "parent", |count| {
         format!("{count} could not grow: only rectangles can.")
     });
@@ -83,21 +88,16 @@ fn say_what_was_left(filtered: &Filtered) {
 }
 
 /// Why records were dropped. This is `None` if they all were for where they lie.
-fn reasons_for_dropping(
-    report: &Report,
-    filtered: &Filtered,
-    how: &FilterOptions,
-) -> Option<String> {
-    let unless_kept = |count| if how.keeps_every_position() { 0 } else { count };
+fn reasons_for_dropping(filtered: &Filtered, how: &FilterOptions) -> Option<String> {
     let others = [
-        (unless_kept(report.counts.invalid), "invalid"),
-        (unless_kept(report.counts.empty), "empty"),
+        (filtered.dropped_invalid, "invalid"),
+        (filtered.dropped_empty, "empty"),
         (filtered.too_small, "too small"),
         (filtered.dropped_within, "with other elements"),
     ];
     let for_others: u64 = others.iter().map(|(count, _)| count).sum();
     let for_place = filtered.dropped.saturating_sub(for_others);
-    let place = if how.keep.is_empty() { "outside" } else { "not asked for" };
+    let place = if how.names_positions() { "not asked for" } else { "outside" };
     let reasons = [(for_place, place)].into_iter().chain(others).filter(|(count, _)| *count > 0);
     let reasons: Vec<_> =
         reasons.map(|(count, why)| format!("{} {why}", count_of(count, ""))).collect();
@@ -123,7 +123,7 @@ fn counts(report: &Report, filtered: &Filtered, how: &FilterOptions) -> String {
         text += &format!("{} grown, ", count_of(filtered.grown, ""));
     }
     text += &format!("{} dropped", count_of(filtered.dropped, ""));
-    if let Some(reasons) = reasons_for_dropping(report, filtered, how) {
+    if let Some(reasons) = reasons_for_dropping(filtered, how) {
         text += &format!(" ({reasons})");
     }
     if how.trust_index {
@@ -152,7 +152,7 @@ pub fn join(arguments: &Join, quiet: bool) -> Result<Status> {
     let output = output_for_lines(
         arguments.output.as_deref(),
         arguments.json,
-        &options.inputs(&arguments.paths),
+        Footprint::of(&arguments.paths, options),
     )?;
     let shows_progress = !quiet && !output.is_terminal();
     let pairing = Pairing { min_inside: arguments.min_inside, best: arguments.best };

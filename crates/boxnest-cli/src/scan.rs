@@ -4,8 +4,8 @@ use std::io;
 
 use boxnest::Edge;
 use boxnest_io::{
-    Conclusion, Counts, Error, ErrorKind, Finding, Listing, Options, Output, PhotoSummary, ReadAs,
-    Report, Result, Show, count_of, header_row, table_columns, write_row,
+    Conclusion, Counts, Error, ErrorKind, Finding, Footprint, Listing, Options, Output,
+    PhotoSummary, ReadAs, Report, Result, Show, count_of, header_row, table_columns, write_row,
 };
 use serde::Serialize;
 
@@ -126,9 +126,9 @@ impl Style {
 pub fn scan(arguments: &Scan, quiet: bool) -> Result<Status> {
     tidy_up_on_signals();
     let options = &arguments.options;
-    let inputs = options.inputs(&arguments.paths);
-    let mut output = Output::create(None, &inputs)?;
-    let html = HtmlReport::create(arguments.html.as_deref(), &inputs)?;
+    let mut footprint = Footprint::of(&arguments.paths, options);
+    let mut output = Output::create(footprint.claim(None)?)?;
+    let html = HtmlReport::create(arguments.html.as_deref(), &mut footprint)?;
     let style = Style::of(arguments);
     let show = style.show(arguments);
     let top = if show != Show::Nothing || arguments.summary { 0 } else { arguments.top };

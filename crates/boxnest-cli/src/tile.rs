@@ -4,8 +4,8 @@ use std::path::Path;
 
 use boxnest::{Aabb, Role, Tile};
 use boxnest_io::{
-    Bounds, Error, Number, Problem, Result, TileOptions, Written, count_of, output_for_lines,
-    parse_box, tiles_at,
+    Bounds, Error, Footprint, Number, Problem, Result, TileOptions, Written, count_of,
+    output_for_lines, parse_box, tiles_at,
 };
 
 use crate::args::FindTile;
@@ -38,7 +38,8 @@ fn of_box(bounds: Bounds, arguments: &FindTile) -> Result<Status> {
             tile.iter().map(|&tile| line(tile, None, arguments.json)).collect()
         }
     };
-    let mut output = output_for_lines(arguments.output.as_deref(), arguments.json, &[])?;
+    let footprint = Footprint::of(&[], &arguments.options);
+    let mut output = output_for_lines(arguments.output.as_deref(), arguments.json, footprint)?;
     let nothing = if arguments.json && lines.is_empty() { "{\"tile\":null}\n" } else { "" };
     output.write((lines.concat() + nothing).as_bytes())?;
     output.finish()?;
@@ -68,7 +69,7 @@ fn of_records(arguments: &FindTile, quiet: bool) -> Result<Status> {
     let FindTile { inner, max_zoom, zoom, output, json, options } = arguments;
     tidy_up_on_signals();
     let paths = std::slice::from_ref(inner);
-    let output = output_for_lines(output.as_deref(), *json, &options.inputs(paths))?;
+    let output = output_for_lines(output.as_deref(), *json, Footprint::of(paths, options))?;
     let shows_progress = !quiet && !output.is_terminal();
     name_invalid_records_of_pipes(paths, &options.watch);
     let how =

@@ -41,7 +41,7 @@ pub use report::{
     Cell, Conclusion, Counts, Depth, Finding, Located, Overview, PhotoSummary, Photos, ReadAs,
     Report, Spread, end_of_path, likewise, table_columns,
 };
-pub use sink::{Filtered, Output, Pending, header_row, printable, write_row};
+pub use sink::{Filtered, Footprint, Output, Pending, header_row, printable, write_row};
 pub use source::{Pixels, discard_unfinished_outputs};
 pub use value::number::{Number, count_of};
 pub use value::{

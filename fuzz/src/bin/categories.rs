@@ -69,7 +69,9 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let mut options = Options { allow_empty: true, ..Options::default() };
     options.outer.outer = Some("0,0,127,127".into());
     let how = FilterOptions { output: Some(output.clone()), ..FilterOptions::default() };
-    let (_, _, pending) = boxnest_io::filter(&input, &options, &how, Depth::default()).unwrap();
+    let footprint = boxnest_io::Footprint::of(std::slice::from_ref(&input), &options);
+    let (_, _, pending) =
+        boxnest_io::filter(&input, &options, &how, Depth::default(), footprint).unwrap();
     pending.commit().unwrap();
 
     rows.retain(|row| row.x <= 127.0);

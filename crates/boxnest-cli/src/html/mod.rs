@@ -14,7 +14,8 @@ use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use boxnest_io::{
-    Depth, Error, Options, Output, Pending, Report, Result, count_of, end_of_path, is_report,
+    Depth, Error, Footprint, Options, Output, Pending, Report, Result, count_of, end_of_path,
+    is_report,
 };
 
 use crate::terminal;
@@ -35,10 +36,10 @@ pub struct HtmlReport(Output);
 
 impl HtmlReport {
     /// Made before the run, so that a bad name does not cost a long one.
-    pub fn create(path: Option<&Path>, inputs: &[PathBuf]) -> Result<Option<Self>> {
+    pub fn create(path: Option<&Path>, footprint: &mut Footprint) -> Result<Option<Self>> {
         let Some(path) = path else { return Ok(None) };
         let refuse = |why: &str| Err(Error::new(why).within(path.display()));
-        if path == "-" || inputs.iter().any(|other| other == path) {
+        if path == "-" {
             return refuse("--html needs a file of its own; name another");
         }
         if path.is_file() && !may_replace(path) {
@@ -47,8 +48,8 @@ impl HtmlReport {
             );
         }
         // An earlier report may lie in a folder that is scanned, and is no input.
-        let files: Vec<_> = inputs.iter().filter(|input| !input.is_dir()).cloned().collect();
-        Output::create(Some(path), &files).map(|output| Some(Self(output)))
+        let claim = footprint.claim_anywhere(Some(path))?;
+        Output::create(claim).map(|output| Some(Self(output)))
     }
 
     pub fn write(

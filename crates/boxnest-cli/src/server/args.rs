@@ -13,6 +13,9 @@ pub struct Serve {
     /// Answer browsers from this origin, such as https://map.example.org; may be repeated
     #[arg(long, value_name = "ORIGIN")]
     pub allow_origin: Vec<String>,
+    /// Also answer to this name, beside localhost and addresses, as behind a proxy; may be repeated
+    #[arg(long, value_name = "NAME", value_parser = super::hosts::parse_name)]
+    pub allow_host: Vec<String>,
     /// Hold the boxes of this file, and say at /v1/locate which of them contain a box
     #[arg(long, value_name = "FILE")]
     pub outers: Option<PathBuf>,

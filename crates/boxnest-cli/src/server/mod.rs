@@ -5,6 +5,7 @@ mod args;
 mod batch;
 mod boxes;
 mod held;
+mod hosts;
 mod origins;
 mod routes;
 
@@ -39,12 +40,13 @@ pub fn serve(arguments: &Serve) -> Result<()> {
         router = router.layer(origins);
     }
     let runtime = tokio::runtime::Builder::new_multi_thread().enable_all().build()?;
-    let result = runtime.block_on(listen(&arguments.bind, router, held));
+    let result = runtime.block_on(listen(arguments, router, held));
     runtime.shutdown_background();
     result
 }
 
-async fn listen(address: &str, router: Router, held: Option<Arc<Held>>) -> Result<()> {
+async fn listen(arguments: &Serve, router: Router, held: Option<Arc<Held>>) -> Result<()> {
+    let address = &arguments.bind;
     let mut stop = std::pin::pin!(stop_signal()?);
     let listener = TcpListener::bind(address).await.map_err(|error| {
         Error::new(format!(
@@ -57,6 +59,7 @@ async fn listen(address: &str, router: Router, held: Option<Arc<Held>>) -> Resul
     terminal::say(format!("Serving on http://{}/ (Ctrl-C stops it)", listener.local_addr()?));
     held.iter().for_each(|held| held.announce());
 
+    let router = hosts::guard(router, listener.local_addr()?.ip(), &arguments.allow_host);
     let service = TowerToHyperService::new(router);
     let connections = GracefulShutdown::new();
     let mut http = http1::Builder::new();

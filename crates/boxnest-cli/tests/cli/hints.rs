@@ -122,7 +122,9 @@ fn hints_about_outers_follow_their_file() {
         ("plain.csv", "x1,y1,x2,y2\n0,0,9,9\n5,5,9,9\n"),
     ]);
     let hints = |outers: &str| files.run(&format!("scan words.csv --outers {outers}")).err;
-    for (words, shows) in [("has no outers in it", "none.csv"), ("--on page", "paged.csv")] {
+    for (words, shows) in
+        [("has no outers in it", "none.csv --allow-empty"), ("--on page", "paged.csv")]
+    {
         assert!(hints(shows).contains(words), "{}", hints(shows));
         assert!(!hints("plain.csv").contains(words));
     }

@@ -57,8 +57,9 @@ fn outers_must_be_valid_rectangles() {
 #[test]
 fn no_outers_hold_nothing() {
     let folder = folder(&[("none.csv", "minx,miny,maxx,maxy\n"), ("a.csv", "x,y\n1,1\n")]);
-    folder.run("scan a.csv --outers none.csv").says(1, &["no outers"]);
-    assert_eq!(folder.run("join a.csv --outers none.csv").out, "inner,outer\n");
+    folder.run("scan a.csv --outers none.csv").says(2, &["no outers", "--allow-empty"]);
+    folder.run("scan a.csv --outers none.csv --allow-empty").says(1, &["no outers"]);
+    assert_eq!(folder.run("join a.csv --outers none.csv --allow-empty").out, "inner,outer\n");
 }
 
 fn seams() -> Folder {

@@ -61,14 +61,9 @@ fn a_filtered_data_set_points_at_itself() {
     set.run("filter set -o new").says(0, &[]);
     assert_eq!(
         set.read("new/data.yaml"),
-        format!(
-            "path: \"{root}/new\" # old\ntrain: train.txt\nval: [\"{root}/new/images\", /other]\nnames: [a] # one\n"
-        )
+        "train: train.txt\nval: [\"images\", /other]\nnames: [a] # one\n"
     );
-    assert_eq!(
-        set.read("new/train.txt"),
-        format!("./images/a.jpg\n{root}/new/images/a.jpg\n/other/b.jpg\n")
-    );
+    assert_eq!(set.read("new/train.txt"), "./images/a.jpg\n./images/a.jpg\n/other/b.jpg\n");
     assert_eq!(set.read("new/ImageSets/Main/val.txt"), "a\n");
 }
 

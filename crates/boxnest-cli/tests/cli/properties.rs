@@ -284,3 +284,31 @@ fn no_damage_hides_a_box_that_is_outside() {
         }
     }
 }
+
+/// A file of lines that ends with a whole line cannot be told from a complete one.
+#[test]
+fn no_document_passes_once_it_is_cut_short() {
+    let nested_folders =
+        ["b.kml", "<Folder><Folder>", FORMATS[0][2], "</Folder><Folder>", "</Folder></Folder>"];
+    let documents =
+        FORMATS.into_iter().chain([nested_folders]).filter(|it| it[1].starts_with(['<', '{', '[']));
+    let mut rng = fastrand::Rng::with_seed(1);
+    for format in documents {
+        let name = format[0];
+        // The larger text has several chunks.
+        for (count, tries) in [(2, usize::MAX), (5000, 3)] {
+            let text = text_of(format, vec![[100, 100, 100, 100]; count]);
+            let closes = |&end: &usize| text[..end].ends_with(['>', ']', '}']);
+            let mut ends: Vec<_> = (1..text.len()).filter(closes).collect();
+            let mut cuts = ends.split_off(ends.len().saturating_sub(tries));
+            cuts.extend(rng.choice(ends));
+            let set = folder(&[(&format!("set/{name}"), text_of(format, vec![[100; 4]]))]);
+            for &end in &cuts {
+                set.write(&format!("set/{end}-{name}"), &text[..end]);
+            }
+            let ran = set.run("scan set --outer 0,0,100,100 --json --summary");
+            assert_eq!(ran.status, 2, "{name}");
+            assert_eq!(ran.lines()[0]["unreadable"], cuts.len(), "{name}: {}", ran.err);
+        }
+    }
+}

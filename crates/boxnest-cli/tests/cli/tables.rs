@@ -106,9 +106,11 @@ fn filter_never_writes_over_its_input_or_leaves_a_part() {
             "{outputs}"
         );
     }
-    folder.run("filter cut.json --outer 0,0,2,2 -o old.csv").says(2, &["cut.json:1", "cut short"]);
+    folder.write("old.json", "earlier");
+    folder.run("filter cut.json --outer 0,0,2,2 -o old.json").says(2, &["cut.json:1", "cut short"]);
+    assert_eq!(folder.read("old.json"), "earlier");
     assert_eq!([folder.read("a.csv"), folder.read("old.csv")], ["x,y\n1,1\n5,5\n", "earlier"]);
-    assert_eq!(std::fs::read_dir(&folder.0).unwrap().count(), 3);
+    assert_eq!(std::fs::read_dir(&folder.0).unwrap().count(), 4);
 }
 
 #[test]
@@ -150,7 +152,7 @@ fn without_a_header_the_first_row_is_a_record_and_its_cells_are_no_names() {
 
 #[test]
 fn filter_says_that_it_does_not_convert() {
-    on_file("filter a.csv --outer 0,0,2,2 -o b.gpkg", "x,y\n1,1\n").says(0, &["does not convert"]);
+    on_file("filter a.csv --outer 0,0,2,2 -o b.gpkg", "x,y\n1,1\n").says(2, &["does not convert"]);
     assert_eq!(
         on_file("filter a.csv --outer 0,0,2,2 -o b.tsv", "x,y\n1,1\n").err,
         "1 kept, 0 dropped.\nRead as csv, taking x, y as a point. Checked against --outer.\n"

@@ -24,7 +24,11 @@ pub fn look_at_images(
     let mut sightings = Vec::new();
     for (index, lookup) in find_images(folder, source, chunk, records) {
         let sighting = match lookup {
-            Ok(photo) => compare_sizes(photo, index, replaces_frames, records),
+            Ok(photo) if replaces_frames => replace_frame(photo, index, records),
+            Ok(photo) => {
+                let declared = source.decoder.image_size(records.spans[index].of(&chunk.text));
+                found(photo, declared)
+            }
             Err(why) => Sighting::Lost(why),
         };
         sightings.push((index, sighting));
@@ -79,18 +83,8 @@ fn find_images(
     lookups
 }
 
-fn compare_sizes(
-    photo: Arc<Photo>,
-    index: usize,
-    replaces_frame: bool,
-    records: &mut Records,
-) -> Sighting {
-    let size = photo.size.map(f64::from);
-    let declared = if replaces_frame {
-        let old = records.replace_frame(index, [0.0, 0.0, size[0], size[1]]);
-        is_box(old).then_some([old[2], old[3]])
-    } else {
-        records.declared_sizes.of(index).copied().filter(|declared| !declared[0].is_nan())
-    };
-    found(photo, declared)
+fn replace_frame(photo: Arc<Photo>, index: usize, records: &mut Records) -> Sighting {
+    let [width, height] = photo.size.map(f64::from);
+    let old = records.replace_frame(index, [0.0, 0.0, width, height]);
+    found(photo, is_box(old).then_some([old[2], old[3]]))
 }

@@ -7,11 +7,11 @@ use std::path::{Path, PathBuf};
 
 use super::fields::find_fields;
 use crate::check::Batch;
-use crate::format::has_extension;
+use crate::format::is_formats_extension;
 use crate::model::{Error, InFile, Result, message};
 use crate::report::{Finding, Report};
 use crate::run::{Job, Receiver, Spill};
-use crate::sink::{Output, header_row};
+use crate::sink::{Footprint, Output, header_row};
 use crate::source::extension;
 use crate::value::{Number, write_cell};
 
@@ -22,16 +22,16 @@ const PIECE_BYTES: usize = 1 << 20;
 pub fn output_for_lines(
     target: Option<&Path>,
     is_json: bool,
-    inputs: &[PathBuf],
+    mut footprint: Footprint,
 ) -> Result<Output> {
-    let Some(path) = target else { return Output::create(None, inputs) };
+    let claim = footprint.claim(target)?;
+    let Some(path) = target else { return Output::create(claim) };
     let (own_format, own_endings) = match is_json {
         true => ("JSON Lines", ["jsonl", "json", "ndjson", "txt"]),
         false => ("CSV", ["csv", "tsv", "tab", "txt"]),
     };
     let ending = extension(path);
-    let is_known = has_extension(&ending, None) || ending == "zip";
-    if is_known && !own_endings.contains(&&*ending) {
+    if is_formats_extension(&ending) && !own_endings.contains(&&*ending) {
         let why = message!(
             "the lines would be {}, since boxnest writes CSV, or JSON Lines with `--json`; name a .{} file",
             own_format,
@@ -39,7 +39,7 @@ pub fn output_for_lines(
         );
         return Err(Error::new(why)).in_file(path);
     }
-    Output::create(target, inputs)
+    Output::create(claim)
 }
 
 #[derive(Default)]

@@ -6,21 +6,16 @@ use boxnest::Aabb;
 
 use super::outers::load_outers;
 use crate::check::{Outers, Search};
-use crate::model::{Bounds, Error, InFile, Outcome, Parsed, Result, message, union};
+use crate::model::{Bounds, Outcome, Parsed, Result, union};
 use crate::report::{Finding, Located};
 use crate::value::Options;
 
 pub struct Locator(Outers);
 
 impl Locator {
-    /// A file with no outers is refused unless the options allow it, since it is mostly one that is still being written.
     pub fn load(path: &Path, options: &Options) -> Result<Self> {
         options.validate()?;
         let mut outers = load_outers(path, options)?;
-        if outers.list.boxes.is_empty() && !options.allow_empty {
-            let why = message!("has no outers; give `--allow-empty` to let that pass");
-            return Err(Error::new(why)).in_file(path);
-        }
         outers.lists_all = true;
         Ok(Self(outers))
     }

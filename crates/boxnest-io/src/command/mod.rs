@@ -7,6 +7,7 @@ mod join;
 mod lines;
 mod links;
 mod locate;
+mod origin;
 mod outers;
 mod scan;
 pub mod split;

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::path::Path;
+use std::sync::Arc;
 
 use super::fields::find_fields;
 use crate::check::{Batch, Checker, Keying, OuterList, Outers, SourceFile};
@@ -19,6 +20,11 @@ type UsualValues = [BTreeSet<String>; 2];
 pub fn load_outers(path: &Path, options: &Options) -> Result<Outers> {
     let keying = options.outer.key_fields().map(Keying::new);
     let list = read_outers(path, options, keying)?;
+    // Such a file is mostly one that is still being written, or an export that failed.
+    if list.boxes.is_empty() && !options.allow_empty {
+        let why = message!("has no outers; give `--allow-empty` to let that pass");
+        return Err(Error::new(why)).in_file(path);
+    }
     Outers::new(list, keying, options).in_file(path)
 }
 
@@ -129,7 +135,7 @@ struct AllOuters {
 }
 
 impl Receiver<Piece> for AllOuters {
-    fn begin(&mut self, source: &SourceFile) -> Result<()> {
+    fn begin(&mut self, source: &Arc<SourceFile>) -> Result<()> {
         if self.list.crs.is_none() {
             self.list.crs.clone_from(&source.info.crs);
         }

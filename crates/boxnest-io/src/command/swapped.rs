@@ -4,6 +4,7 @@
 //! the input is read once before it is filtered.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -81,7 +82,7 @@ struct FirstPass {
 }
 
 impl Receiver<Images> for FirstPass {
-    fn begin(&mut self, source: &SourceFile) -> Result<()> {
+    fn begin(&mut self, source: &Arc<SourceFile>) -> Result<()> {
         self.is_pointless = source.relative.is_none() && source.info.domain != Domain::Pixels;
         self.images = Images::default();
         Ok(())

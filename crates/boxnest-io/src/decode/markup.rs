@@ -29,8 +29,8 @@ pub enum Extent {
     Whole,
     /// It starts and ends between tags. It may close elements that it did not open, and leave some open.
     Stretch,
-    /// The same, but it ends the file, and so must close the root, which has one of these names.
-    LastStretch(&'static [&'static str]),
+    /// The same, but it ends the file, and so must leave nothing open.
+    LastStretch,
 }
 
 #[derive(Clone, Copy)]
@@ -68,7 +68,7 @@ fn masked(text: &[u8]) -> Cow<'_, str> {
     str::from_utf8(text).map_or_else(mask, Cow::Borrowed)
 }
 
-fn cut_short(at: usize) -> Error {
+pub fn cut_short(at: usize) -> Error {
     Error::new("the file ends inside an element: it is cut short; get a whole copy").at(at)
 }
 
@@ -130,7 +130,6 @@ impl<'a> Document<'a> {
         reader.config_mut().allow_dangling_amp = true;
         reader.config_mut().allow_unmatched_ends = extent != Extent::Whole;
         let mut at = start;
-        let mut last_end = 0..0;
         loop {
             let event = reader.read_event().map_err(|error| {
                 let why = format!("this is not XML, or it is cut short: {error}");
@@ -142,10 +141,7 @@ impl<'a> Document<'a> {
             match event {
                 Event::Start(_) => document.begin(&text, span)?,
                 Event::Empty(_) => document.begin(&text, span).map(|()| document.end(at..at))?,
-                Event::End(_) => {
-                    last_end = span.clone();
-                    document.end(span);
-                }
+                Event::End(_) => document.end(span),
                 Event::Eof => break,
                 _ => {}
             }
@@ -153,20 +149,7 @@ impl<'a> Document<'a> {
         let is_complete = match extent {
             Extent::Whole => document.open.is_empty() && !document.nodes.is_empty(),
             Extent::Stretch => true,
-            Extent::LastStretch(roots) => {
-                // A root with nothing in it has no end tag.
-                let last = if last_end.is_empty() {
-                    document.nodes.first().map(|node| node.name)
-                } else {
-                    Some(tag_name(&text, last_end))
-                };
-                let is_root = |name: Span| {
-                    roots
-                        .iter()
-                        .any(|root| root.as_bytes().eq_ignore_ascii_case(name.of(text.as_bytes())))
-                };
-                document.open.is_empty() && last.is_some_and(is_root)
-            }
+            Extent::LastStretch => document.open.is_empty(),
         };
         if !is_complete {
             return Err(cut_short(at));
@@ -385,6 +368,20 @@ impl<'a> Element<'a> {
             .trim();
         let bare = content.strip_prefix("<![CDATA[").and_then(|rest| rest.strip_suffix("]]>"));
         Span::within(self.document.text.as_bytes(), bare.unwrap_or(content).trim().as_bytes())
+    }
+
+    /// Its content without comments, and with references such as `&#13;` read. `None` if it has
+    /// neither, or is not sound, so that [`Self::content`] is all there is to it.
+    pub fn plain_content(self) -> Option<String> {
+        let mut rest = self.document.str(self.content());
+        memchr::memchr2(b'<', b'&', rest.as_bytes())?;
+        let mut text = String::new();
+        while let Some((before, comment)) = rest.split_once("<!--") {
+            text += before;
+            rest = comment.split_once("-->")?.1;
+        }
+        text += rest;
+        Some(quick_xml::escape::unescape(&text).ok()?.trim().into())
     }
 
     pub fn attributes(self) -> impl Iterator<Item = Attribute<'a>> {

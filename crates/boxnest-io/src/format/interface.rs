@@ -6,7 +6,7 @@ use crate::decode::markup::root_name;
 use crate::model::{Error, Reader, Result};
 use crate::source::{Entry, Input, Purpose, without_bom};
 use crate::value::Request;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 pub struct Format {
     pub name: &'static str,
@@ -23,10 +23,21 @@ pub struct Format {
     pub open: fn(Input, &Request) -> Result<Reader>,
     /// What a file in a folder is for, if this format's data sets have a place for it.
     pub purpose: fn(&Entry) -> Option<Purpose>,
-    /// The text of such a file once its data set has moved from one folder to another, if that changes it.
-    pub relocate: fn(&Entry, &Path, &Path) -> Result<Option<String>>,
-    /// Where trainers look for images within this folder, if it is laid out as this format's data sets are.
-    pub folder_for_images: fn(&Path) -> Option<&'static Path>,
+    /// The extensions of which its output must have one, if not any name of its own will do.
+    pub written_only_as: &'static [&'static str],
+    /// The extension of a zip that holds nothing but this format, and the name of the file in it.
+    pub archive: Option<(&'static str, &'static str)>,
+    /// The files that belong to one of this format at this path, whether they exist or not.
+    pub sidecars: fn(&Path) -> Vec<Sidecar>,
+    /// The names of the layers of a file, if it can hold several and replacing it could lose some.
+    pub layers: fn(&Path) -> Result<Vec<String>>,
+}
+
+/// A file that belongs to another beside it.
+pub struct Sidecar {
+    pub path: PathBuf,
+    /// Whether people edit it, as they do a style. Any other is replaced or removed with its file.
+    pub is_users_own: bool,
 }
 
 /// What a format is told from.
@@ -75,8 +86,10 @@ impl Format {
         claims: |_| false,
         open: |_, _| Err(Error::new("this format cannot be read")),
         purpose: |_| None,
-        relocate: |_, _, _| Ok(None),
-        folder_for_images: |_| None,
+        written_only_as: &[],
+        archive: None,
+        sidecars: |_| Vec::new(),
+        layers: |_| Ok(Vec::new()),
         is_aside: |_, _| false,
     };
 }

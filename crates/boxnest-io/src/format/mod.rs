@@ -7,6 +7,8 @@ mod binary;
 mod fgb;
 #[cfg(feature = "gpkg")]
 mod gpkg;
+#[cfg(feature = "binary")]
+mod parcel;
 #[cfg(feature = "parquet")]
 mod parquet;
 #[cfg(feature = "shp")]
@@ -19,6 +21,7 @@ mod coco;
 mod csv;
 mod cvat;
 mod effects;
+mod files;
 mod foreign;
 mod geojson;
 mod gpx;
@@ -36,13 +39,15 @@ mod xml;
 mod yolo;
 
 pub use effects::options_without_effect;
+pub use files::*;
 pub use foreign::is_report;
+pub use interface::Sidecar;
+pub use yolo::{folder_for_images, portable_copy};
 
 use crate::format::interface::{Format, Probe};
 use crate::model::{Chunk, Error, ErrorKind, Reader, Records, Result, is_box, message};
 use crate::source::{Entry, Input, Purpose, extension, is_named_zip, is_picture, lower_case_name};
 use crate::value::Request;
-use std::path::Path;
 
 /// A file is read as the first of these that claims it.
 const FORMATS: &[Format] = &[
@@ -107,15 +112,6 @@ pub fn purpose(entry: &Entry, name: Option<&str>) -> Purpose {
         Some(Purpose::Labels) | None if is_prose => Purpose::Prose,
         known => known.unwrap_or_default(),
     }
-}
-
-pub fn relocate(entry: &Entry, from: &Path, to: &Path) -> Result<Option<String>> {
-    FORMATS.iter().find_map(|format| (format.relocate)(entry, from, to).transpose()).transpose()
-}
-
-/// Where the images go within a new folder of these labels. By default they lie beside them.
-pub fn folder_for_images(labels: &Path) -> &'static Path {
-    FORMATS.iter().find_map(|format| (format.folder_for_images)(labels)).unwrap_or(Path::new(""))
 }
 
 fn choose(probe: &Probe, is_binary: bool) -> Option<&'static Format> {
@@ -206,8 +202,14 @@ pub fn starts_lines(entry: &Entry, head: &[u8], request: &Request) -> bool {
 }
 
 fn open_any(entry: &Entry, input: Input, request: &Request) -> Result<Reader> {
+    let ending = input.extension();
+    let is_named_binary =
+        |format: &Format| format.is_binary && format.extensions.contains(&&*ending);
+    if input.ended && input.window.is_empty() && FORMATS.iter().any(is_named_binary) {
+        return Err(Error::new("is empty; get a whole copy"));
+    }
     let magic = &input.window[..input.window.len().min(16)];
-    let (format, mut reader) = match choose(&Probe::new(magic, &input.extension(), request), true) {
+    let (format, mut reader) = match choose(&Probe::new(magic, &ending, request), true) {
         Some(format) => (format, (format.open)(input, request)?),
         None => open_text(entry, input, request)?,
     };
@@ -228,6 +230,7 @@ fn open_text(entry: &Entry, input: Input, request: &Request) -> Result<(&'static
         return Err(Error::of_kind(ErrorKind::NotLabels, "is neither JSON nor markup"));
     }
     foreign::refuse(&probe)?;
+    refuse_stump(&probe)?;
     csv::refuse_bare_numbers(&probe)?;
     let format = choose(&probe, false).ok_or_else(|| {
         Error::new(message!("`--format` is none of {}", names().collect::<Vec<_>>().join(", ")))
@@ -251,6 +254,24 @@ fn open_text(entry: &Entry, input: Input, request: &Request) -> Result<(&'static
     })?;
     reader.info.encoding = encoding;
     Ok((format, reader))
+}
+
+/// Refuses the start of a file that is cut off before it shows its format. In a folder it would else
+/// be passed over, as a file with no boxes.
+fn refuse_stump(probe: &Probe) -> Result<()> {
+    let start = probe.start();
+    let has_no_root = start.starts_with(b"<") && probe.root.is_none();
+    let is_stump = match probe.extension {
+        _ if probe.request.read.format.is_some() => false,
+        "kml" | "gpx" | "xml" | "hocr" | "alto" | "page" => has_no_root,
+        "kmz" => probe.root.is_none(),
+        "xlsx" | "xlsm" | "ods" | "xls" => matches!(start, [b'P'] | [0xd0, ..] | [0, ..]),
+        _ => false,
+    };
+    if is_stump {
+        return Err(Error::new("is damaged, or cut short before its content; get a whole copy"));
+    }
+    Ok(())
 }
 
 #[cfg(test)]

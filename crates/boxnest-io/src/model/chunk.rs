@@ -33,8 +33,8 @@ pub struct List {
 /// What a document says around its records, that `filter` must keep true.
 #[derive(Clone, Debug)]
 pub enum Note {
-    /// A number that is the count of its document's records.
-    Count(Span),
+    /// Text that sums up its document's records, such as their count or their extent.
+    Summary(Span),
     /// The place after a document.
     End(usize),
     /// The list with this serial has another beside it, of this name and the same length.
@@ -55,7 +55,7 @@ pub struct Chunk {
     pub numbers: Vec<u64>,
     /// A number that the cutter passes to its decoder, such as that of a row group.
     pub tag: usize,
-    /// Whether the file ends here.
+    /// Whether the file ends here, or one of the documents that are packed in it.
     pub is_last: bool,
 }
 
@@ -79,6 +79,8 @@ pub struct Place {
     pub lines: u64,
     pub bytes: u64,
     pub pages: u64,
+    /// Whether lines are counted anew after the chunk, as in the next document of an archive.
+    pub ends_document: bool,
 }
 
 impl Place {
@@ -86,7 +88,7 @@ impl Place {
     pub fn advance(&mut self, size: Self) -> Self {
         let start = *self;
         self.records += size.records;
-        self.lines += size.lines;
+        self.lines = if size.ends_document { 0 } else { self.lines + size.lines };
         self.bytes += size.bytes;
         self.pages += size.pages;
         start

@@ -46,6 +46,11 @@ pub trait Decoder: Send + Sync {
         None
     }
 
+    /// The size that a record's text gives its image, where that size is not the record's frame.
+    fn image_size(&self, _record: &[u8]) -> Option<[f64; 2]> {
+        None
+    }
+
     /// The number that the user knows a line of the text by, where the text was made from something else.
     fn line_number(&self, line: u64) -> u64 {
         line
@@ -163,5 +168,12 @@ impl FileInfo {
 
     pub fn is_binary(&self) -> bool {
         matches!(self.rewriting, Rewriting::Binary(_))
+    }
+
+    pub fn has_lines(&self) -> bool {
+        match &self.rewriting {
+            Rewriting::Text(_) => true,
+            Rewriting::Binary(rewriter) => rewriter.as_ref().is_some_and(|it| it.has_lines()),
+        }
     }
 }

@@ -23,8 +23,6 @@ pub struct Record {
     pub parts: Option<Parts>,
     /// The numbers of its outline, if that is a rectangle and the run may enlarge it.
     pub corners: Vec<Corner>,
-    /// The size that the file gives its image, if that size is not its frame.
-    pub declared_size: Option<[f64; 2]>,
     /// Set if it is wanted as an outer, and its geometry does not fill its envelope.
     pub not_rectangle: Option<NotRectangle>,
 }
@@ -43,7 +41,6 @@ impl Record {
             unchecked: UncheckedSet::default(),
             parts: None,
             corners: Vec::new(),
-            declared_size: None,
             not_rectangle: None,
         }
     }
@@ -113,8 +110,6 @@ pub enum Mark {
     Outermost,
     /// Its frame is at fault, and not the record.
     BadFrame,
-    /// It has no box, but the file needs it, so `filter` keeps it.
-    Needed,
 }
 
 /// Text that mentions records, and must go when they do.
@@ -123,8 +118,6 @@ pub struct Link {
     pub span: Span,
     /// The records that it refers to. It goes with any one of them.
     pub targets: Vec<u32>,
-    /// Whether it stays as long as any one of them does.
-    pub outlasts_some: bool,
     /// The link that groups this one. A group goes with the last of its members.
     pub group: Option<u32>,
     /// The record that this text is, if it is one.

@@ -29,7 +29,6 @@ pub struct Records {
     pub marks: SparseColumn<Mark>,
     pub parts: SparseColumn<Parts>,
     pub corners: SparseColumn<Corner>,
-    pub declared_sizes: SparseColumn<[f64; 2]>,
     pub non_rectangles: SparseColumn<NotRectangle>,
     /// What became of the search for each record's image, if images are read.
     pub sightings: SparseColumn<Sighting>,
@@ -43,8 +42,6 @@ pub struct Records {
 #[derive(Debug, Default)]
 pub struct Common {
     pub links: Vec<Link>,
-    /// Values that a record has twice: each copy, after the original that it must stay equal to.
-    pub copies: Vec<(Span, Span)>,
     /// The images that the chunk describes, whether or not it has labels for them. A format need list
     /// only those without labels, and only if the run reads images.
     pub images: Vec<DescribedImage>,
@@ -74,7 +71,6 @@ impl Default for Records {
             marks: SparseColumn::new(),
             parts: SparseColumn::new(),
             corners: SparseColumn::new(),
-            declared_sizes: SparseColumn::new(),
             non_rectangles: SparseColumn::new(),
             sightings: SparseColumn::new(),
             fields: Fields::default(),
@@ -104,7 +100,6 @@ impl Records {
         self.marks.push(index, record.mark);
         self.parts.push(index, record.parts);
         self.corners.push(index, record.corners);
-        self.declared_sizes.push(index, record.declared_size);
         self.non_rectangles.push(index, record.not_rectangle);
         self.common.unchecked.extend(record.unchecked);
         index
@@ -163,7 +158,6 @@ impl Records {
         self.marks.truncate(len);
         self.parts.truncate(len);
         self.corners.truncate(len);
-        self.declared_sizes.truncate(len);
         self.non_rectangles.truncate(len);
         self.sightings.truncate(len);
         self.fields.truncate(len);

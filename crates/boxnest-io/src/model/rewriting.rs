@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::bounds::Bounds;
+use super::bounds::{Bounds, union_of_any};
 use super::chunk::Chunk;
 use super::error::Result;
 use super::records::Records;
@@ -72,13 +72,13 @@ pub trait Editor: Send + Sync {
         Ok(Vec::new())
     }
 
-    /// The extension that the output must have, if the text is in another format than the input.
-    fn only_extension(&self) -> Option<&'static str> {
-        None
+    /// Whether the file is incomplete without its records that have no box, so that they always stay.
+    fn needs_empty_records(&self) -> bool {
+        false
     }
 
-    /// What packs the text, if an output with this extension is to be packed.
-    fn packer(&self, _extension: &str) -> Option<&dyn Packer> {
+    /// What keeps the file's summaries of its records true, if the format has any.
+    fn summaries(&self) -> Option<Restate> {
         None
     }
 
@@ -88,9 +88,28 @@ pub trait Editor: Send + Sync {
     }
 }
 
-pub trait Packer {
-    /// Makes a new file at `target` from the whole text.
-    fn pack(&self, text: &Path, target: &Path) -> Result<()>;
+/// Takes the text of a summary, such as a count or an extent, and returns what it must become.
+pub type Restate = fn(&str, &Share) -> String;
+
+/// The part of some records that goes to one output.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Share {
+    pub read: u64,
+    pub written: u64,
+    /// The envelope of the valid boxes among those that are written.
+    pub extent: Option<Bounds>,
+}
+
+impl Share {
+    pub fn add(&mut self, more: Self) {
+        self.read += more.read;
+        self.written += more.written;
+        self.extent = union_of_any(self.extent, more.extent);
+    }
+
+    pub fn is_all(&self) -> bool {
+        self.written == self.read
+    }
 }
 
 /// Follows all the defaults of [`Editor`].
@@ -127,36 +146,35 @@ impl ListMarks {
     }
 }
 
-/// Writes some of a binary file's records as a file of the same format.
+/// Some records of one chunk, in a form that only their format reads. A parcel holds all that is
+/// needed to write them, so it can wait on disk until its output is opened.
+pub type Parcel = Vec<u8>;
+
+/// Writes a binary file's records to any number of files of the same format.
 pub trait Rewriter: Send + Sync {
-    /// `target` is in an empty folder, which also takes any sidecar files.
-    fn write(&self, selection: &Selection, target: &Path) -> Result<()>;
+    /// Makes a parcel for each list of record indexes. `stamps` is empty, or has one for each record.
+    /// It runs on every thread.
+    fn parcels(
+        &self,
+        chunk: &Chunk,
+        records: &Records,
+        lists: &[Vec<u32>],
+        stamps: &[Stamp],
+    ) -> Result<Vec<Parcel>>;
 
-    /// The extensions of the files that may lie beside one of this format, and belong to it.
-    fn sidecars(&self) -> &'static [&'static str] {
-        &[]
-    }
+    /// Begins a new file. Its sidecar files, if it has any, are made beside it.
+    fn open(&self, path: &Path) -> Result<Box<dyn Appender>>;
 
-    /// Whether the main file is of no use without some of its sidecars.
-    fn needs_sidecars(&self) -> bool {
+    /// Whether the chunks are text, so that records have line numbers.
+    fn has_lines(&self) -> bool {
         false
     }
 }
 
-/// The records of a binary file that are to be written.
-#[derive(Default)]
-pub struct Selection {
-    /// Whether to write each record that was read.
-    pub rows: Vec<bool>,
-    /// The envelope of the valid boxes among them.
-    pub extent: Option<Bounds>,
-    /// With `--mark`, the stamp of each record that is to be written.
-    pub stamps: Option<Vec<Stamp>>,
-}
+/// A binary file that is being written.
+pub trait Appender: Send {
+    /// Parcels come in the order of their chunks, and none is empty.
+    fn append(&mut self, parcel: Parcel) -> Result<()>;
 
-impl Selection {
-    /// Whether the records are only marked, so that all that describes them stays true.
-    pub fn only_marks(&self) -> bool {
-        self.stamps.is_some() && !self.rows.contains(&false)
-    }
+    fn finish(self: Box<Self>, share: &Share) -> Result<()>;
 }

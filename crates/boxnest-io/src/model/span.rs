@@ -21,6 +21,10 @@ impl Span {
         self.end as usize
     }
 
+    pub fn len(self) -> usize {
+        self.end() - self.start()
+    }
+
     pub fn is_empty(self) -> bool {
         self.start == self.end
     }

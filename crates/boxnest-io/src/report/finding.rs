@@ -102,7 +102,7 @@ impl Finding {
         let mut finding = Self {
             file: batch.source.name.clone(),
             record: batch.number(index),
-            line: (!info.is_binary()).then(|| batch.line(index)),
+            line: info.has_lines().then(|| batch.line(index)),
             id: read(records.ids[index]),
             outcome,
             inner: known(records.inners[index]),

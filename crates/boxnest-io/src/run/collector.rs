@@ -11,7 +11,7 @@ use crate::source::{Entry, is_stdin};
 /// What a command does with its files and their pieces of output, which come in the order of the
 /// input. An error from any of these methods ends the run.
 pub trait Receiver<P>: Send {
-    fn begin(&mut self, _source: &SourceFile) -> Result<()> {
+    fn begin(&mut self, _source: &Arc<SourceFile>) -> Result<()> {
         Ok(())
     }
 

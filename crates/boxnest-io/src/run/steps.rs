@@ -101,12 +101,13 @@ impl<P> Steps<'_, P> {
         }
         self.request.watch.records.fetch_add(records.len() as u64, Ordering::Relaxed);
         // Lines are counted only so that later chunks can number theirs.
-        let needs_lines = !source.info.is_binary() && !chunk.is_last;
+        let needs_lines = source.info.has_lines() && !chunk.is_last;
         Place {
             records: records.len() as u64,
             lines: if needs_lines { lines::count(&chunk.text, 0..chunk.text.len()) } else { 0 },
             bytes: chunk.text.len() as u64,
             pages: records.common.pages.into(),
+            ends_document: chunk.is_last,
         }
     }
 
@@ -133,7 +134,7 @@ impl<P> Steps<'_, P> {
 fn with_file_and_line(error: Error, batch: &Batch) -> Error {
     let name = &batch.source.name;
     match error.offset {
-        Some(offset) if !batch.source.info.is_binary() => {
+        Some(offset) if batch.source.info.has_lines() => {
             let line = batch.line_at(offset);
             let byte = batch.place.bytes + offset as u64;
             error.within(format_args!("{name}:{line} (byte {byte})"))

@@ -6,6 +6,9 @@ use std::thread;
 
 use crate::model::lock;
 
+/// As much as a main thread has, so that input at the limit of nesting fits whichever thread gets it.
+const STACK_BYTES: usize = 8 << 20;
+
 pub struct Turnstile<T> {
     state: Mutex<State<T>>,
     moved: Condvar,
@@ -88,7 +91,8 @@ pub fn on_workers<M: Default>(
     thread::scope(|scope| {
         for _ in 1..threads {
             // A thread that the system refuses leaves its share to the others.
-            let _ = thread::Builder::new().spawn_scoped(scope, || worker(&mut M::default()));
+            let thread = thread::Builder::new().stack_size(STACK_BYTES);
+            let _ = thread.spawn_scoped(scope, || worker(&mut M::default()));
         }
         worker(memory);
     });

@@ -6,8 +6,8 @@ use super::figures::cut_parts;
 use super::splice::spell;
 use crate::check::Batch;
 use crate::model::{
-    Bounds, Edit, Parts, WrittenBox, edited, edits_within, failed_bits, has_area, has_verdict,
-    is_outside, rounded_inward, union_of_any,
+    Bounds, Edit, Parts, WrittenBox, failed_bits, has_area, has_verdict, is_outside,
+    rounded_inward, union_of_any,
 };
 use crate::value::{Against, number};
 
@@ -36,21 +36,7 @@ pub fn clip(batch: &Batch, may_cut: impl Fn(usize) -> bool, keep: &mut [bool]) -
         }
         is_gone[index] = is_within_dropped || !keep[index];
     }
-    edit_copies(batch, &mut edits);
     Clipped { edits, boxes }
-}
-
-/// Makes each copy of a value follow the edits of its original.
-fn edit_copies(batch: &Batch, edits: &mut Vec<Edit>) {
-    edits.sort_by_key(|(span, _)| span.start());
-    let mut more = Vec::new();
-    for &(original, copy) in &batch.records.common.copies {
-        let own = edits_within(edits, original);
-        if !own.is_empty() {
-            more.push((copy, edited(&batch.chunk.text, original, own)));
-        }
-    }
-    edits.append(&mut more);
 }
 
 /// The record's outer, if it sticks out of that. `boxes` has the earlier records as they were cut.

@@ -21,6 +21,13 @@ pub struct Filtered {
     pub emptied_images: u64,
     /// Of the kept, those that stick out of an image whose width and height look swapped.
     pub unclipped: u64,
+    /// Of the kept, those whose image is missing or unreadable, so that they could not be checked.
+    pub without_image: u64,
+    /// Of the dropped, those that are invalid, and those that have no box.
+    #[serde(skip)]
+    pub dropped_invalid: u64,
+    #[serde(skip)]
+    pub dropped_empty: u64,
     pub linked_images: u64,
     /// Kept elements whose own text still has that of a dropped one.
     pub stale_texts: u64,
@@ -54,6 +61,9 @@ impl Filtered {
         self.clippable += other.clippable;
         self.grown += other.grown;
         self.unclipped += other.unclipped;
+        self.without_image += other.without_image;
+        self.dropped_invalid += other.dropped_invalid;
+        self.dropped_empty += other.dropped_empty;
         self.not_grown += other.not_grown;
         self.not_rectangles += other.not_rectangles;
         self.off_page += other.off_page;

@@ -1,22 +1,28 @@
-//! Staged files, and what goes into them: spliced text, clipped numbers and cells.
+//! Which records go to which output, and the sinks that write them there.
 
+mod archive;
 mod cell;
 mod clip;
-mod destination;
+mod container;
 mod figures;
+mod file;
 mod filtered;
+mod folder;
+mod footprint;
 mod grow;
 mod nested;
 mod output;
-mod packing;
 mod polygon;
 mod portion;
-mod recount;
 mod sorter;
 mod splice;
 mod staged;
 mod stamps;
 mod text_file;
+mod writer;
 
-pub use self::staged::{Pending, resolved};
-pub use self::{cell::*, destination::*, filtered::*, output::*, packing::*, sorter::*};
+pub use self::archive::{Origin, OriginArchive};
+pub use self::{
+    cell::*, container::Sink, filtered::*, footprint::*, output::*, portion::*, sorter::*,
+    staged::Pending, stamps::stamps_of,
+};

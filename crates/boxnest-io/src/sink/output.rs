@@ -1,53 +1,14 @@
-//! Output that appears whole or not at all, and never over the input.
+//! A stream of output, which appears whole or not at all if it goes to a file.
 
 use std::fs::File;
 use std::io::{self, IsTerminal, Write};
 use std::path::{Path, PathBuf};
 
 use flate2::write::GzEncoder;
-use same_file::Handle;
 
-use super::staged::{Pending, Staged, resolved};
+use super::footprint::{Claim, names_a_folder};
+use super::staged::{Pending, Staged};
 use crate::model::{Error, InFile, Result};
-use crate::source::is_stdin;
-
-pub fn is_same_file(a: &Path, b: &Path) -> bool {
-    let both_are_files = a.is_file() && b.is_file();
-    resolved(a) == resolved(b) || (both_are_files && same_file::is_same_file(a, b).unwrap_or(false))
-}
-
-/// Refuses a target that is one of `inputs`. `None` is standard output, and `-` standard input.
-pub fn protect(target: Option<&Path>, inputs: &[PathBuf]) -> Result<()> {
-    // What is not yet a file, or is a pipe, has nothing to lose.
-    let place = target.filter(|target| target.is_file()).map(resolved);
-    // Handles also tell of links and of streams, but WASI has none.
-    let written = regular_file(target, Handle::stdout);
-    if place.is_none() && written.is_none() {
-        return Ok(());
-    }
-    for input in inputs {
-        let path = if is_stdin(input) { None } else { Some(input.as_path()) };
-        let lies_in_input =
-            place.as_ref().zip(path).is_some_and(|(place, path)| place.starts_with(resolved(path)));
-        let is_input = written.is_some() && written == regular_file(path, Handle::stdin);
-        if lies_in_input || is_input {
-            let why = "the output would overwrite input; name another file";
-            return Err(Error::new(why)).in_file(input);
-        }
-    }
-    Ok(())
-}
-
-/// The file at `path`, or else behind a standard stream, if that is a regular file.
-fn regular_file(path: Option<&Path>, standard: fn() -> io::Result<Handle>) -> Option<Handle> {
-    let handle = match path {
-        // Opening a named pipe would wait for its other end.
-        Some(path) if !path.is_file() => return None,
-        Some(path) => Handle::from_path(path).ok()?,
-        None => standard().ok()?,
-    };
-    handle.as_file().metadata().ok()?.is_file().then_some(handle)
-}
 
 enum Stream {
     Standard(io::Stdout),
@@ -63,38 +24,30 @@ pub struct Output {
 }
 
 impl Output {
-    /// `None` and `-` are standard output. A name that ends in `.gz` is packed.
-    pub fn create(target: Option<&Path>, inputs: &[PathBuf]) -> Result<Self> {
-        let target = target.filter(|target| !is_stdin(target));
-        protect(target, inputs)?;
-        let Some(target) = target else {
+    /// A name that ends in `.gz` is packed.
+    pub fn create(claim: Claim) -> Result<Self> {
+        let Some(target) = claim.name.clone() else {
             let stream = Stream::Standard(io::stdout());
             return Ok(Self { stream, name: "standard output".into(), staged: None });
         };
-        if target.is_dir() {
-            return Err(Error::new("is a folder; name a file")).in_file(target);
-        }
+        refuse_folder(&target)?;
         // A device or a pipe is written to, not replaced.
         if target.exists() && !target.is_file() {
-            return Self::direct(target, target);
+            return Self::direct(&target, &target);
         }
-        let staged = Staged::new(target)?;
-        Ok(Self::direct(&staged.path(), target)?.with(staged))
+        let staged = Staged::new(claim)?;
+        let output = Self::direct(&staged.path(), &target)?;
+        Ok(Self { staged: Some(staged), ..output })
     }
 
     /// Writes straight to `path`, and calls it `name` in errors.
-    pub fn direct(path: &Path, name: &Path) -> Result<Self> {
+    pub(super) fn direct(path: &Path, name: &Path) -> Result<Self> {
         let file = File::create(path).in_file(name)?;
-        let stream = match name.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("gz"))
-        {
+        let stream = match is_named_gzip(name) {
             true => Stream::Packed(Box::new(GzEncoder::new(file, flate2::Compression::new(3)))),
             false => Stream::Plain(file),
         };
         Ok(Self { stream, name: name.into(), staged: None })
-    }
-
-    fn with(self, staged: Staged) -> Self {
-        Self { staged: Some(staged), ..self }
     }
 
     pub fn is_terminal(&self) -> bool {
@@ -133,12 +86,23 @@ impl Output {
             _ => self.writer().flush(),
         }
         .in_file(&self.name)?;
-        Ok(self.staged.map(|staged| staged.pending(&[])).unwrap_or_default())
+        self.staged.map_or_else(|| Ok(Pending::default()), Staged::pending)
     }
 
     pub fn finish(self) -> Result<()> {
         self.close()?.commit()
     }
+}
+
+pub(super) fn is_named_gzip(name: &Path) -> bool {
+    name.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("gz"))
+}
+
+pub(super) fn refuse_folder(target: &Path) -> Result<()> {
+    if target.is_dir() || names_a_folder(target) {
+        return Err(Error::new("is a folder; name a file")).in_file(target);
+    }
+    Ok(())
 }
 
 /// `text` with the characters that could drive a terminal, or reorder a line, as JSON escapes.

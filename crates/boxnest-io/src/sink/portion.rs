@@ -1,65 +1,169 @@
-//! What one batch gives to one destination.
+//! From the routes of a batch to what each output is given. This runs on every thread.
 
-use super::splice::{Spliced, splice};
+use std::ops::Range;
+
+use super::splice::splice;
 use crate::check::Batch;
-use crate::model::{Edit, Result, Rewriting, Selection, Span, Stamp, is_box, union};
+use crate::model::{
+    Edit, Editor, Note, Result, Rewriter, Rewriting, Share, Span, Stamp, is_box, union,
+};
 
+/// The records of a batch that go to one output, and what changes in them.
+pub struct Route {
+    pub output: usize,
+    /// Whether each record goes there.
+    pub records: Vec<bool>,
+    pub edits: Vec<Edit>,
+}
+
+/// What one batch gives to one output.
 #[derive(Default)]
 pub struct Portion {
-    /// For a format in text, this is the text to write.
-    pub spliced: Spliced,
-    /// For a binary format, this says which rows to write.
-    pub selection: Selection,
-    /// How many records the batch has, and how many of them are in this portion.
-    pub read: usize,
-    pub written: usize,
+    pub output: usize,
+    /// The text to write, or for a binary format a parcel.
+    pub bytes: Vec<u8>,
+    /// Each with its place in the text.
+    pub pauses: Vec<(usize, Pause)>,
+    pub share: Share,
+}
+
+/// A place in text where something is left to do once the batches are in order.
+#[derive(Clone, Copy)]
+pub enum Pause {
+    /// A summary of the document's records starts here.
+    Summary { len: usize },
+    /// A document ends here. `before` is what the batch has since the last such end, and `after` is
+    /// what it has up to the next.
+    End { before: Share, after: Share },
 }
 
 impl Portion {
-    /// Empties the portion, and keeps its memory.
-    pub fn clear(&mut self) {
-        self.spliced.text.clear();
-        self.spliced.pauses.clear();
-        self.selection = Selection::default();
-        self.read = 0;
-        self.written = 0;
-    }
-
-    pub fn fill(
-        &mut self,
-        batch: &Batch,
-        keep: &[bool],
-        mut edits: Vec<Edit>,
-        stamps: Option<&[Stamp]>,
-    ) -> Result<()> {
-        self.read = keep.len();
-        self.written = keep.iter().filter(|&&keep| keep).count();
-        match &batch.source.info.rewriting {
-            Rewriting::Text(editor) => {
-                if let Some(stamps) = stamps {
-                    edits = editor.stamp(batch.chunk, batch.records, stamps)?;
-                    edits.retain(|(edited, _)| !lies_in_a_dropped_record(batch, keep, *edited));
-                }
-                editor.mend(batch.chunk, batch.records, keep, &mut edits);
-                splice(batch, keep, edits, editor.list_marks(), &mut self.spliced);
-            }
-            Rewriting::Binary(_) => {
-                let inners = batch.records.inners.iter().zip(keep);
-                let kept = inners.filter(|&(&inner, &keep)| keep && is_box(inner));
-                let extent = kept.map(|(inner, _)| *inner).reduce(union);
-                let of_the_kept = |all: &[Stamp]| {
-                    all.iter()
-                        .zip(keep)
-                        .filter(|(_, keep)| **keep)
-                        .map(|(stamp, _)| stamp.clone())
-                        .collect()
-                };
-                self.selection =
-                    Selection { rows: keep.into(), extent, stamps: stamps.map(of_the_kept) };
+    pub(super) fn remove_byte(&mut self, at: usize) {
+        self.bytes.remove(at);
+        for (place, _) in &mut self.pauses {
+            if *place > at {
+                *place -= 1;
             }
         }
-        Ok(())
     }
+}
+
+/// Fills a portion for each route, and uses the memory of the earlier ones again. `stamps` is empty
+/// unless the records are marked.
+pub fn portion_out(
+    batch: &Batch,
+    routes: Vec<Route>,
+    stamps: Option<&[Stamp]>,
+    portions: &mut Vec<Portion>,
+) -> Result<()> {
+    portions.resize_with(routes.len(), Portion::default);
+    for (portion, route) in portions.iter_mut().zip(&routes) {
+        portion.output = route.output;
+        portion.bytes.clear();
+        portion.pauses.clear();
+    }
+    match &batch.source.info.rewriting {
+        Rewriting::Text(editor) => {
+            for (route, portion) in routes.into_iter().zip(portions) {
+                fill_with_text(batch, &**editor, route, stamps, portion)?;
+            }
+            Ok(())
+        }
+        Rewriting::Binary(Some(rewriter)) => {
+            fill_with_parcels(batch, &**rewriter, &routes, stamps.unwrap_or_default(), portions)
+        }
+        Rewriting::Binary(None) => Ok(()),
+    }
+}
+
+fn fill_with_parcels(
+    batch: &Batch,
+    rewriter: &dyn Rewriter,
+    routes: &[Route],
+    stamps: &[Stamp],
+    portions: &mut [Portion],
+) -> Result<()> {
+    let indexes = |route: &Route| {
+        let all = 0..route.records.len() as u32;
+        all.filter(|&index| route.records[index as usize]).collect()
+    };
+    let lists: Vec<Vec<u32>> = routes.iter().map(indexes).collect();
+    let parcels = rewriter.parcels(batch.chunk, batch.records, &lists, stamps)?;
+    for ((portion, parcel), route) in portions.iter_mut().zip(parcels).zip(routes) {
+        portion.bytes = parcel;
+        portion.share = share_with_extent(batch, &route.records, 0..route.records.len());
+    }
+    Ok(())
+}
+
+fn fill_with_text(
+    batch: &Batch,
+    editor: &dyn Editor,
+    route: Route,
+    stamps: Option<&[Stamp]>,
+    portion: &mut Portion,
+) -> Result<()> {
+    let Route { records: keep, mut edits, .. } = route;
+    if let Some(stamps) = stamps {
+        edits = editor.stamp(batch.chunk, batch.records, stamps)?;
+        edits.retain(|(edited, _)| !lies_in_a_dropped_record(batch, &keep, *edited));
+    }
+    editor.mend(batch.chunk, batch.records, &keep, &mut edits);
+    let pauses = pauses_of(batch, &keep);
+    let places: Vec<_> = pauses.iter().map(|(place, _)| *place).collect();
+    let new_places = splice(batch, &keep, edits, &places, editor.list_marks(), &mut portion.bytes);
+    let found = new_places.into_iter().zip(pauses);
+    portion.pauses.extend(found.filter_map(|(place, (_, pause))| Some((place?, pause))));
+    portion.share = match editor.summaries() {
+        Some(_) => share_with_extent(batch, &keep, 0..keep.len()),
+        None => share_of(&keep),
+    };
+    Ok(())
+}
+
+fn share_of(keep: &[bool]) -> Share {
+    let written = keep.iter().filter(|&&is_kept| is_kept).count() as u64;
+    Share { read: keep.len() as u64, written, extent: None }
+}
+
+fn share_with_extent(batch: &Batch, keep: &[bool], records: Range<usize>) -> Share {
+    let keep = &keep[records.clone()];
+    let inners = batch.records.inners[records].iter().zip(keep);
+    let kept = inners.filter(|&(&inner, &is_kept)| is_kept && is_box(inner));
+    Share { extent: kept.map(|(inner, _)| *inner).reduce(union), ..share_of(keep) }
+}
+
+/// The pauses of a chunk, each with the span of the chunk that it is at.
+fn pauses_of(batch: &Batch, keep: &[bool]) -> Vec<(Span, Pause)> {
+    let spans = &batch.records.spans;
+    let records_before = |end: usize| spans.partition_point(|record| record.end() <= end);
+    let mut pauses = Vec::new();
+    // The records of each document that ends in the chunk, and then those that are left.
+    let mut documents = Vec::new();
+    let mut first = 0;
+    for note in &batch.chunk.notes {
+        if let Note::End(end) = *note {
+            let after = records_before(end).max(first);
+            documents.push(share_with_extent(batch, keep, first..after));
+            first = after;
+        }
+    }
+    if !documents.is_empty() {
+        documents.push(share_with_extent(batch, keep, first..keep.len()));
+    }
+    let mut around_ends = documents.windows(2);
+    for note in &batch.chunk.notes {
+        match *note {
+            Note::Summary(span) => pauses.push((span, Pause::Summary { len: span.len() })),
+            Note::End(end) => {
+                if let Some(&[before, after]) = around_ends.next() {
+                    pauses.push(((end..end).into(), Pause::End { before, after }));
+                }
+            }
+            Note::Twin(..) | Note::LeftBoxes => {}
+        }
+    }
+    pauses
 }
 
 /// An insertion at the very end of a record would outlast it.

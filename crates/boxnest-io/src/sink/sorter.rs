@@ -1,20 +1,24 @@
 //! Sorts the records of a batch into those that are kept and those that are not.
 
+use boxnest::batch::INVALID;
 use boxnest::internal::{add, is_enough};
 
 use super::clip::{Clipped, clip};
 use super::filtered::Filtered;
 use super::grow::grow;
 use super::nested::{drop_dependents, keep_parents};
-use super::portion::Portion;
-use super::stamps::stamps_of;
+use super::portion::Route;
 use crate::check::Batch;
 use crate::model::{
-    Bounds, Domain, Error, Mark, Offer, Position, Result, Rewriting, UNCOUNTED, has_verdict,
-    message,
+    Bounds, Domain, EMPTY, Error, Mark, Offer, Position, Result, Rewriting, Sighting, UNCOUNTED,
+    has_verdict, message,
 };
 use crate::report::{Finding, Images};
-use crate::value::{Against, FilterOptions};
+use crate::value::{Against, FilterOptions, Keep};
+
+// The numbers of the outputs.
+const KEPT: usize = 0;
+const REJECTED: usize = 1;
 
 // What filtering did to an image, as flags of `Images`.
 pub const LOST_A_LABEL: u8 = 1;
@@ -24,33 +28,39 @@ pub struct Sorter<'a> {
     pub how: &'a FilterOptions,
 }
 
+/// What sorting a batch adds to the counts.
 #[derive(Default)]
 pub struct Sorted {
-    pub kept: Portion,
-    pub rejected: Portion,
     pub filtered: Filtered,
     pub images: Images,
 }
 
 impl Sorter<'_> {
-    /// The `spared` records are kept as they are. Their indexes are in order.
-    pub fn sort(&self, batch: &Batch, spared: &[usize], piece: &mut Sorted) -> Result<()> {
-        piece.kept.clear();
-        piece.rejected.clear();
+    /// Gives the route of the kept records, and that of the rejects if they are wanted. The `spared`
+    /// records are kept as they are. Their indexes are in order.
+    pub fn sort(&self, batch: &Batch, spared: &[usize], piece: &mut Sorted) -> Result<Vec<Route>> {
         piece.filtered = Filtered { unclipped: spared.len() as u64, ..Filtered::default() };
         if !self.how.keeps_every_position() {
             refuse_bad_frames(batch)?;
         }
 
         let mut keep = self.choose(batch);
-        for index in spared.iter().copied().chain(batch.records.marked(Mark::Needed)) {
+        let empty = batch.records.marked(Mark::Empty).filter(|_| self.keeps_empty(batch));
+        for index in spared.iter().copied().chain(empty) {
             keep[index] = true;
+        }
+        // A label is not at fault for a photo that is missing.
+        for (index, sighting) in batch.records.sightings.iter() {
+            if matches!(sighting, Sighting::Lost(_)) {
+                keep[*index] = true;
+                piece.filtered.without_image += 1;
+            }
         }
         let clipped = self.how.clip.then(|| self.clip(batch, spared, &mut keep));
         let boxes = clipped.as_ref().map_or(&batch.records.inners[..], |clipped| &clipped.boxes);
         piece.filtered.too_small = self.drop_too_small(batch, boxes, &mut keep);
         if batch.source.info.offers(Offer::Nesting) {
-            if !self.keeps(Position::Contained) {
+            if !self.how.keeps(Position::Contained) {
                 keep_parents(batch.records, &mut keep);
             }
             drop_dependents(batch, &mut keep, &mut piece.filtered);
@@ -67,14 +77,25 @@ impl Sorter<'_> {
             editor.refuse_dropping(batch.chunk, &keep)?;
         }
 
-        let stamps = self.how.mark.then(|| stamps_of(batch));
-        piece.kept.fill(batch, &keep, edits, stamps.as_deref())?;
-        if self.how.rejects.is_some() {
+        let rejected = self.how.rejects.is_some().then(|| {
             let mut reject: Vec<bool> = keep.iter().map(|keep| !keep).collect();
             keep_parents(batch.records, &mut reject);
-            piece.rejected.fill(batch, &reject, Vec::new(), stamps.as_deref())?;
-        }
-        Ok(())
+            Route { output: REJECTED, records: reject, edits: Vec::new() }
+        });
+        let kept = Route { output: KEPT, records: keep, edits };
+        Ok([kept].into_iter().chain(rejected).collect())
+    }
+
+    /// A repair has no quarrel with a record that has no box. A crop has no place for one.
+    fn keeps_empty(&self, batch: &Batch) -> bool {
+        let is_repair = self.how.clip || batch.checker.is_own();
+        let are_needed = match &batch.source.info.rewriting {
+            Rewriting::Text(editor) => editor.needs_empty_records(),
+            Rewriting::Binary(_) => false,
+        };
+        self.how.keep.contains(&Keep::Empty)
+            || (is_repair && self.how.keep.is_empty())
+            || are_needed
     }
 
     /// Which records to keep, going by their positions alone.
@@ -83,15 +104,15 @@ impl Sorter<'_> {
         if self.how.keeps_every_position() {
             return vec![true; bits.len()];
         }
-        if self.how.keep.is_empty() && self.how.min_inside.is_none() {
+        if !self.how.names_positions() && self.how.min_inside.is_none() {
             // This is the usual case, in a form that is vectorised.
             return bits.iter().map(|&bits| (bits == 0) | (bits == UNCOUNTED)).collect();
         }
         let is_kept = |index: usize| match batch.position(index) {
             Some(Position::Straddling) => {
-                self.has_enough_inside(batch, index).unwrap_or(self.keeps(Position::Straddling))
+                self.has_enough_inside(batch, index).unwrap_or(self.how.keeps(Position::Straddling))
             }
-            Some(position) => self.keeps(position),
+            Some(position) => self.how.keeps(position),
             None => bits[index] == UNCOUNTED,
         };
         (0..bits.len()).map(is_kept).collect()
@@ -121,13 +142,6 @@ impl Sorter<'_> {
             Some(Position::Disjoint) | None => false,
         };
         clip(batch, may_cut, keep)
-    }
-
-    fn keeps(&self, position: Position) -> bool {
-        match &self.how.keep[..] {
-            [] => position == Position::Contained,
-            named => named.contains(&position),
-        }
     }
 
     /// Whether a straddler has the share inside that `--min-inside` asks for. `None` without that option.
@@ -169,7 +183,7 @@ fn count_clipped(batch: &Batch, boxes: &[Bounds], keep: &[bool], filtered: &mut 
     }
 }
 
-fn count(batch: &Batch, keep: &[bool], Sorted { filtered, images, .. }: &mut Sorted) {
+fn count(batch: &Batch, keep: &[bool], Sorted { filtered, images }: &mut Sorted) {
     let info = &batch.source.info;
     let mut uncounted_kept = 0;
     for (index, context) in batch.records.contexts.iter().enumerate() {
@@ -180,6 +194,14 @@ fn count(batch: &Batch, keep: &[bool], Sorted { filtered, images, .. }: &mut Sor
     }
     let kept = keep.iter().filter(|&&keep| keep).count() as u64;
     filtered.dropped = keep.len() as u64 - kept;
+    let dropped_with = |wanted: u8| {
+        let all = batch.checks.bits.iter().zip(keep);
+        all.filter(|&(&bits, &is_kept)| (bits == wanted) & !is_kept).count() as u64
+    };
+    if !batch.records.problems.is_empty() || !batch.records.marks.is_empty() {
+        filtered.dropped_invalid = dropped_with(INVALID);
+        filtered.dropped_empty = dropped_with(EMPTY);
+    }
     filtered.kept = (kept - uncounted_kept).saturating_sub(filtered.clipped);
     if info.offers(Offer::Clipping) && info.domain != Domain::Plane {
         filtered.clippable = batch.outside().count() as u64;

@@ -3,85 +3,51 @@
 use std::cmp::Reverse;
 
 use crate::check::Batch;
-use crate::model::{Edit, Link, ListMarks, Note, NumberPlace, Rewriting, Span};
+use crate::model::{Edit, Link, ListMarks, NumberPlace, Rewriting, Span};
 use crate::value::Number;
 
-#[derive(Default)]
-pub struct Spliced {
-    pub text: Vec<u8>,
-    /// Each with its place in `text`.
-    pub pauses: Vec<(usize, Pause)>,
-}
-
-/// A place in spliced text where something is left to do once the batches are in order.
-pub enum Pause {
-    /// The count of the document's records belongs here.
-    Count,
-    /// A document ends here, after this many of the batch's records were written.
-    End { written: usize },
-}
-
-impl Spliced {
-    pub fn remove_byte(&mut self, at: usize) {
-        self.text.remove(at);
-        for (place, _) in &mut self.pauses {
-            if *place > at {
-                *place -= 1;
-            }
-        }
-    }
-}
-
+/// Appends to `output`, and returns where in that each of the `noted` spans starts, unless it went.
 pub fn splice(
     batch: &Batch,
     keep: &[bool],
     mut edits: Vec<Edit>,
+    noted: &[Span],
     marks: Option<ListMarks>,
-    spliced: &mut Spliced,
-) {
+    output: &mut Vec<u8>,
+) -> Vec<Option<usize>> {
     let records = batch.records;
     let dropped = records.spans.iter().zip(keep).filter(|(_, keep)| !**keep).map(|(span, _)| *span);
-    let noted: Vec<Span> = batch.chunk.notes.iter().filter_map(place_of_pause).collect();
-    spliced.text.reserve(batch.chunk.text.len());
-    let mut copier =
-        Copier { text: &batch.chunk.text, copied: 0, marks, output: &mut spliced.text };
+    output.reserve(batch.chunk.text.len());
+    let mut copier = Copier { text: &batch.chunk.text, copied: 0, marks, output };
 
     // Mostly records are only dropped, and their spans are in order already.
     if edits.is_empty() && records.common.links.is_empty() && noted.is_empty() {
         for span in dropped {
             copier.replace(span, "");
         }
-        return copier.finish();
+        copier.finish();
+        return Vec::new();
     }
 
     let broken = broken_links(&records.common.links, keep);
     edits.extend(broken.iter().map(|link| (link.span, link.stand_in.clone())));
-    edits.extend(dropped.chain(noted.iter().copied()).map(|span| (span, String::new())));
+    edits.extend(dropped.map(|span| (span, String::new())));
     // Of the edits that start at one place, an insertion comes first, and then the widest.
     edits.sort_by_key(|(span, _)| (span.start(), !span.is_empty(), Reverse(span.end())));
 
-    let mut noted = noted.into_iter().peekable();
-    let mut passed = records.spans.iter().zip(keep).peekable();
-    let mut written = 0;
-    for (span, new) in &edits {
-        if !copier.replace(*span, new) || noted.next_if_eq(span).is_none() {
-            continue;
+    let mut edits = edits.iter().peekable();
+    let mut places = Vec::new();
+    for note in noted {
+        while let Some((span, new)) = edits.next_if(|(span, _)| span.start() < note.start()) {
+            copier.replace(*span, new);
         }
-        while let Some((_, &is_kept)) = passed.next_if(|(record, _)| record.end() <= span.start()) {
-            written += usize::from(is_kept);
-        }
-        let pause = if span.is_empty() { Pause::End { written } } else { Pause::Count };
-        spliced.pauses.push((copier.output.len(), pause));
+        places.push(copier.keep(*note));
+    }
+    for (span, new) in edits {
+        copier.replace(*span, new);
     }
     copier.finish();
-}
-
-fn place_of_pause(note: &Note) -> Option<Span> {
-    match *note {
-        Note::Count(span) => Some(span),
-        Note::End(end) => Some((end..end).into()),
-        Note::Twin(..) | Note::LeftBoxes => None,
-    }
+    places
 }
 
 /// Copies text from front to back, and replaces pieces of it on the way.
@@ -94,18 +60,29 @@ struct Copier<'a> {
 }
 
 impl Copier<'_> {
-    /// Returns false, and does nothing, if the span lies within one that was replaced before.
+    /// Does nothing if the span lies within one that was replaced before.
     #[inline(always)]
-    fn replace(&mut self, span: Span, new: &str) -> bool {
+    fn replace(&mut self, span: Span, new: &str) {
         if span.start() < self.copied {
-            return false;
+            return;
         }
         if span.start() > self.copied {
             self.copy_up_to(span.start());
         }
         self.output.extend_from_slice(new.as_bytes());
         self.copied = span.end();
-        true
+    }
+
+    /// Copies a span as it is, and returns where it starts in the output.
+    fn keep(&mut self, span: Span) -> Option<usize> {
+        if span.start() < self.copied {
+            return None;
+        }
+        self.copy_up_to(span.start());
+        let start = self.output.len();
+        self.output.extend_from_slice(span.of(self.text));
+        self.copied = span.end();
+        Some(start)
     }
 
     fn finish(mut self) {
@@ -138,8 +115,7 @@ pub fn broken_links<'a>(links: &'a [Link], keep: &[bool]) -> Vec<&'a Link> {
     // Members follow their group, so going backward settles them first.
     for (index, link) in links.iter().enumerate().rev() {
         let is_emptied = members[index].some_went && !members[index].some_stayed;
-        let gone = link.targets.iter().filter(|&&target| !keep[target as usize]).count();
-        let is_broken = gone > 0 && (gone == link.targets.len() || !link.outlasts_some);
+        let is_broken = link.targets.iter().any(|&target| !keep[target as usize]);
         let goes = is_emptied || is_broken;
         if let Some(group) = link.group {
             members[group as usize].some_went |= goes;

@@ -3,97 +3,131 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use crate::model::{Error, InFile, Result};
+use super::footprint::{Claim, resolved};
+use crate::format::{self, Sidecar};
+use crate::model::{Error, InFile, Result, excerpt, message};
 use crate::source::{TemporaryFolder, uninterrupted};
 
-/// `path` with links and `..` resolved, as far as it exists.
-pub fn resolved(path: &Path) -> PathBuf {
-    let parent =
-        path.parent().map(|parent| if parent == Path::new("") { Path::new(".") } else { parent });
-    let beside = || Some(parent?.canonicalize().ok()?.join(path.file_name()?));
-    path.canonicalize().ok().or_else(beside).unwrap_or_else(|| path.into())
-}
+/// How many of the layers or entries that would be lost an error names.
+const MOST_NAMED: usize = 5;
 
 /// A hidden folder beside the target, whose contents are moved into place at the end.
 pub struct Staged {
     folder: TemporaryFolder,
-    target: PathBuf,
+    /// The target as the user named it, and with its links resolved.
+    pub name: PathBuf,
+    pub target: PathBuf,
+    sidecars: Vec<Sidecar>,
+    overwrites: bool,
 }
 
 impl Staged {
-    pub fn new(target: &Path) -> Result<Self> {
-        let place = resolved(target);
-        let parent = place.parent().filter(|parent| parent.is_dir());
+    pub fn new(claim: Claim) -> Result<Self> {
+        let Claim { name, sidecars, overwrites } = claim;
+        let name = name.ok_or_else(|| Error::new("name the output with -o"))?;
+        let target = resolved(&name);
+        let parent = target.parent().filter(|parent| parent.is_dir());
         let parent = parent.ok_or_else(|| Error::new("its folder does not exist; create it first"));
-        let folder = parent.and_then(TemporaryFolder::within).in_file(target)?;
-        Ok(Self { folder, target: place })
+        let folder = parent.and_then(TemporaryFolder::within).in_file(&name)?;
+        Ok(Self { folder, name, target, sidecars, overwrites })
     }
 
     /// Where to write what will become the target.
     pub fn path(&self) -> PathBuf {
-        self.folder.join(self.target.file_name().unwrap_or_default())
+        self.stand_in(&self.target)
     }
 
-    /// Stale `sidecars` of an earlier output will go.
-    pub fn pending(self, sidecars: &'static [&'static str]) -> Pending {
-        Pending(vec![(self, sidecars)])
+    fn stand_in(&self, file: &Path) -> PathBuf {
+        self.folder.join(file.file_name().unwrap_or_default())
+    }
+
+    /// A place for something that is no part of the output, on the same disk.
+    pub fn scratch(&self) -> PathBuf {
+        let mut path = self.path().into_os_string();
+        path.push("~");
+        path.into()
+    }
+
+    pub fn pending(self) -> Result<Pending> {
+        if !self.overwrites {
+            self.refuse_losing_contents().in_file(&self.name)?;
+        }
+        Ok(Pending(vec![self]))
+    }
+
+    fn refuse_losing_contents(&self) -> Result<()> {
+        let mut lost = format::contents(&self.target);
+        if lost.is_empty() {
+            return Ok(());
+        }
+        for kept in format::contents(&self.path()) {
+            lost.remove(&kept);
+        }
+        if lost.is_empty() {
+            return Ok(());
+        }
+        let names: Vec<_> = lost.iter().take(MOST_NAMED).map(|it| excerpt(it.as_bytes())).collect();
+        Err(Error::new(message!(
+            "replacing it would lose {}{}; name another file, or give `--overwrite`",
+            names.join(", "),
+            if lost.len() > MOST_NAMED { " and more" } else { "" }
+        )))
+    }
+
+    /// The files that are there now, and that this output is going to replace or remove.
+    fn old_files(&self) -> impl Iterator<Item = &Path> {
+        let sidecars = self.sidecars.iter().filter(|sidecar| !sidecar.is_users_own);
+        let all = sidecars.map(|sidecar| &*sidecar.path).chain([&*self.target]);
+        all.filter(|path| path.is_file())
     }
 
     /// Makes sure that what replaces a file is on the disk before the file is gone. A new file has
     /// nothing to lose to a power cut, and is not kept waiting.
-    fn sync(&self, sidecars: &[&str]) -> Result<()> {
-        let paths = sidecars
-            .iter()
-            .map(|extension| self.path().with_extension(extension))
-            .chain([self.path()]);
-        for path in paths.filter(|path| self.target.is_file() && path.is_file()) {
-            fs::File::options()
-                .write(true)
-                .open(path)
-                .and_then(|file| file.sync_all())
-                .in_file(&self.target)?;
+    fn sync(&self) -> Result<()> {
+        for new in self.old_files().map(|old| self.stand_in(old)).filter(|new| new.is_file()) {
+            let file = fs::File::options().write(true).open(new);
+            file.and_then(|file| file.sync_all()).in_file(&self.name)?;
         }
         Ok(())
     }
 
     /// Windows does not replace a file that a program holds open. That must be known before any of
     /// a Shapefile's files is replaced.
-    fn refuse_if_held(&self, sidecars: &[&str]) -> Result<()> {
-        let olds = sidecars.iter().map(|extension| self.target.with_extension(extension));
-        for old in olds.chain([self.target.clone()]).filter(|old| cfg!(windows) && old.is_file()) {
-            if fs::File::options().write(true).open(&old).is_err() {
+    fn refuse_if_held(&self) -> Result<()> {
+        for old in self.old_files().filter(|_| cfg!(windows)) {
+            if fs::File::options().write(true).open(old).is_err() {
                 let why =
                     "cannot be replaced; close the program that has it open, or name another file";
-                return Err(Error::new(why)).in_file(&old);
+                return Err(Error::new(why)).in_file(old);
             }
         }
         Ok(())
     }
 
     /// Moves everything into place, the target last.
-    fn rename(&self, sidecars: &[&str]) -> Result<()> {
-        let path = self.path();
-        for extension in sidecars {
-            let new = path.with_extension(extension);
-            let old = self.target.with_extension(extension);
-            if new.exists() {
-                fs::rename(new, &old).in_file(&old)?;
-            } else if old.is_file() {
-                fs::remove_file(&old).in_file(&old)?;
+    fn rename(&self) -> Result<()> {
+        // These would describe the earlier output, and so misdescribe this one.
+        for stale in self.old_files().filter(|old| !self.stand_in(old).exists()) {
+            fs::remove_file(stale).in_file(stale)?;
+        }
+        for Sidecar { path, is_users_own } in &self.sidecars {
+            let new = self.stand_in(path);
+            if new.exists() && !(*is_users_own && path.exists()) {
+                fs::rename(new, path).in_file(path)?;
             }
         }
         // WASI has no permissions.
         if let (Ok(earlier), false) = (self.target.metadata(), cfg!(target_os = "wasi")) {
-            fs::set_permissions(&path, earlier.permissions()).in_file(&self.target)?;
+            fs::set_permissions(self.path(), earlier.permissions()).in_file(&self.name)?;
         }
-        fs::rename(&path, &self.target).in_file(&self.target)
+        fs::rename(self.path(), &self.target).in_file(&self.name)
     }
 }
 
 /// Outputs that are whole, and have yet to appear. If this is dropped, they never do.
 #[derive(Default)]
 #[must_use]
-pub struct Pending(Vec<(Staged, &'static [&'static str])>);
+pub struct Pending(Vec<Staged>);
 
 impl Pending {
     pub fn and(mut self, other: Self) -> Self {
@@ -103,12 +137,10 @@ impl Pending {
 
     /// The first output appears last.
     pub fn commit(self) -> Result<()> {
-        for (staged, sidecars) in &self.0 {
-            staged.refuse_if_held(sidecars)?;
-            staged.sync(sidecars)?;
+        for staged in &self.0 {
+            staged.refuse_if_held()?;
+            staged.sync()?;
         }
-        uninterrupted(|| {
-            self.0.iter().rev().try_for_each(|(staged, sidecars)| staged.rename(sidecars))
-        })
+        uninterrupted(|| self.0.iter().rev().try_for_each(Staged::rename))
     }
 }

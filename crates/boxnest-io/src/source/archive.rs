@@ -17,8 +17,10 @@ use crate::model::{Error, InFile, Result, Watch, lock, message};
 /// As much of a file of an unknown kind as shows whether it is worth unpacking.
 const HEAD_BYTES: u64 = 1024;
 
+/// GDAL's `.shz` is a zip of one Shapefile.
 pub fn is_named_zip(path: &Path) -> bool {
-    path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("zip"))
+    let ending = path.extension().unwrap_or_default();
+    ending.eq_ignore_ascii_case("zip") || ending.eq_ignore_ascii_case("shz")
 }
 
 /// An archive, or a file or folder within one, as in `parcels.zip/north/parcels.shp`.
@@ -140,10 +142,13 @@ impl Listing<'_> {
         let Some(inner) = member.path() else {
             return self.refuse(&member, Error::new("its name leads out of the archive, so it was not unpacked; pack the files anew"));
         };
+        let below = inner.strip_prefix(self.path.within).ok();
+        if let Some(below) = below.filter(|below| !self.is_excluded(below)) {
+            self.contents.members.push((member.number, below.into()));
+        }
         if inner.parent().is_some_and(|folders| folders.iter().any(is_hidden_name)) {
             return;
         }
-        let below = inner.strip_prefix(self.path.within).ok();
         let mut entry =
             Entry::new(self.root.join(&inner), below.unwrap_or(&inner).components().count());
         entry.packed = Some(Packed {
@@ -170,9 +175,6 @@ impl Listing<'_> {
                 "is an archive within an archive, which is not read; unpack the outer one, or leave it out with `--exclude GLOB`"
             );
             return self.refuse(&member, Error::new(why));
-        }
-        if !matches!(entry.purpose, Purpose::Sidecar | Purpose::Excluded) {
-            self.contents.members.push((member.number, below.into()));
         }
         if !matches!(entry.purpose, Purpose::Other | Purpose::Excluded) {
             self.needed.push((member, entry.path.clone()));
@@ -232,6 +234,7 @@ impl Listing<'_> {
         contents.files.retain(|file| !failed.contains(&file.path));
         contents.files.sort_unstable_by(|a, b| a.path.as_os_str().cmp(b.path.as_os_str()));
         let is_missing = contents.members.is_empty()
+            && contents.files.is_empty()
             && contents.errors.is_empty()
             && contents.passed_over.total() == 0;
         if is_missing && self.path.within != Path::new("") {

@@ -58,7 +58,7 @@ pub fn is_picture(extension: &str) -> bool {
 }
 
 impl Entry {
-    pub(super) fn new(path: PathBuf, depth: usize) -> Self {
+    pub fn new(path: PathBuf, depth: usize) -> Self {
         Self { path, depth, purpose: Purpose::default(), packed: None }
     }
 

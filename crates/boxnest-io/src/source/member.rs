@@ -17,11 +17,30 @@ pub struct Member {
     pub has_password: bool,
 }
 
+/// One entry of a new zip. Numbers are those of the entries of the zip that it is made from.
+#[cfg_attr(not(feature = "zip"), allow(dead_code, reason = "no zip is ever written"))]
+pub enum Packing {
+    Copied {
+        number: usize,
+    },
+    /// The old entry's name and date, with the content of a file.
+    Replaced {
+        number: usize,
+        file: PathBuf,
+    },
+    New {
+        name: String,
+        file: PathBuf,
+    },
+}
+
 impl Member {
     /// Its path below the folder that the zip holds. `None` if its name would lead out of that.
     pub fn path(&self) -> Option<PathBuf> {
-        let has_drive = self.name.as_bytes().get(1) == Some(&b':');
-        let parts = Path::new(&self.name).components().filter(|part| *part != Component::CurDir);
+        let has_drive = matches!(self.name.as_bytes(), [b'a'..=b'z' | b'A'..=b'Z', b':', b'/', ..]);
+        // Windows would take what is before a colon for a drive, and what is after it for a stream.
+        let name = if cfg!(windows) { self.name.replace(':', "꞉") } else { self.name.clone() };
+        let parts = Path::new(&name).components().filter(|part| *part != Component::CurDir);
         let stays_within = parts.clone().all(|part| matches!(part, Component::Normal(_)));
         Some(parts.collect::<PathBuf>())
             .filter(|path| stays_within && !has_drive && path.file_name().is_some())

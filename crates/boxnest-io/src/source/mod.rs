@@ -3,6 +3,8 @@
 mod archive;
 mod counting;
 mod folder;
+#[cfg(feature = "images")]
+mod heif;
 mod input;
 #[cfg(feature = "images")]
 mod jpeg;
@@ -45,6 +47,6 @@ mod temporary;
 mod zip;
 
 pub use self::{
-    archive::*, folder::*, input::*, member::refuse_bomb, passed_over::PassedOver, photo_folder::*,
+    archive::*, folder::*, input::*, member::*, passed_over::PassedOver, photo_folder::*,
     temporary::*, thumbnail::Pixels, zip::*,
 };

@@ -1,9 +1,9 @@
 //! Stands in for `zip.rs` in a build without that feature.
 
 use std::io::Write;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
-use super::member::Member;
+use super::member::{Member, Packing};
 use crate::model::{Error, Result};
 
 fn refusal<T>() -> Result<T> {
@@ -24,6 +24,6 @@ impl Zip {
     }
 }
 
-pub fn pack(_: &Path, _: &[(String, PathBuf)], _: Option<(&Path, &[usize])>) -> Result<()> {
+pub fn pack(_: &Path, _: Option<&Path>, _: &[Packing]) -> Result<()> {
     refusal()
 }

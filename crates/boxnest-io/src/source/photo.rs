@@ -7,7 +7,7 @@ use std::path::Path;
 use image::ImageDecoder;
 use imagesize::ImageType;
 
-use super::jpeg;
+use super::{heif, jpeg};
 use crate::model::Photo;
 
 type Fault = Box<dyn std::error::Error>;
@@ -42,6 +42,15 @@ fn read_other(mut file: BufReader<File>, exif: bool) -> Result<Header, Fault> {
         .map_err(|_| "it is not JPEG, PNG, WebP, TIFF, BMP, GIF, AVIF, HEIF, JPEG XL or PNM")?;
     let size = kind.reader_size(&mut file)?;
     file.rewind()?;
+    let size = match kind {
+        ImageType::Heif(_) => heif::size(&mut file).unwrap_or([size.width, size.height]),
+        // A bitmap that is stored from the top has a negative height, and the oldest have other fields.
+        ImageType::Bmp => {
+            let (width, height) = image::codecs::bmp::BmpDecoder::new(&mut file)?.dimensions();
+            [width as usize, height as usize]
+        }
+        _ => [size.width, size.height],
+    };
     let orientation = match kind {
         _ if !exif => None,
         ImageType::Png | ImageType::Webp => {
@@ -55,7 +64,7 @@ fn read_other(mut file: BufReader<File>, exif: bool) -> Result<Header, Fault> {
         // The sizes of AVIF, HEIF and JPEG XL come turned already.
         _ => None,
     };
-    Ok(([size.width, size.height], orientation))
+    Ok((size, orientation))
 }
 
 /// A fault in some other tag does not hide the orientation.

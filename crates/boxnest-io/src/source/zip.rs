@@ -2,14 +2,14 @@
 
 use std::fs::File;
 use std::io::{self, BufReader, BufWriter, Read, Write};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use zip::result::ZipError;
 use zip::unstable::read::ZipIterable;
 use zip::write::SimpleFileOptions;
 use zip::{ZipArchive, ZipWriter};
 
-use super::member::Member;
+use super::member::{Member, Packing};
 use crate::model::{Error, Result, limits};
 use crate::value::count_of;
 
@@ -43,11 +43,6 @@ impl Zip {
             )));
         }
         let archive = ZipArchive::new(file)?;
-        if archive.has_duplicate_names() {
-            return Err(Error::new(
-                "has two entries of one name, so one would not be read; unpack it first",
-            ));
-        }
         let mut members = Vec::new();
         let mut unclaimed = file_size;
         for number in 0..archive.len() {
@@ -55,7 +50,7 @@ impl Zip {
             // Entries that overlap, or lie about their size, get no more of the file than there is.
             let packed_size = entry.compressed_size().min(unclaimed);
             unclaimed -= packed_size;
-            let name = entry.name()?.replace('\\', "/");
+            let name = with_forward_slashes(&entry.name()?, entry.name_raw());
             if !name.ends_with('/') {
                 let is_link = entry.is_symlink();
                 members.push(Member {
@@ -67,6 +62,12 @@ impl Zip {
                     has_password: entry.encrypted(),
                 });
             }
+        }
+        // A folder that is listed twice hides nothing.
+        if archive.has_duplicate_names() && count_files(path)? > members.len() {
+            return Err(Error::new(
+                "has two entries of one name, so one would not be read; unpack it first",
+            ));
         }
         Ok(Self { archive, members })
     }
@@ -80,27 +81,74 @@ impl Zip {
     }
 }
 
-/// Writes a zip of `files`, each under its name, and after them the entries of another zip that have these numbers.
-pub fn pack(
-    target: &Path,
-    files: &[(String, PathBuf)],
-    copied: Option<(&Path, &[usize])>,
-) -> Result<()> {
-    let mut writer = ZipWriter::new(BufWriter::new(File::create(target)?));
-    for (name, path) in files {
-        let mut file = File::open(path)?;
-        let is_large = file.metadata()?.len() >= u64::from(u32::MAX) / 2;
-        writer.start_file(
-            name,
-            SimpleFileOptions::default().compression_level(Some(3)).large_file(is_large),
-        )?;
-        io::copy(&mut file, &mut writer)?;
+/// Old programs on Windows part folders with backslashes. But in Shift-JIS and GBK that byte is also
+/// the second half of some letters. Such a name has one character for each of its bytes.
+fn with_forward_slashes(name: &str, bytes: &[u8]) -> String {
+    if name.as_bytes() == bytes {
+        return name.replace('\\', "/");
     }
-    if let Some((path, numbers)) = copied {
-        let mut old = Zip::open(path)?.archive;
-        for &number in numbers {
-            writer.raw_copy_file(old.by_index_raw(number)?)?;
+    let mut follows_half = false;
+    let each = |character: char| {
+        let is_in_letter = std::mem::replace(&mut follows_half, !character.is_ascii());
+        match character {
+            '\\' if is_in_letter => '⧵',
+            '\\' => '/',
+            other => other,
+        }
+    };
+    name.chars().map(each).collect()
+}
+
+/// Counts the entries that are no folders, namesakes too.
+fn count_files(path: &Path) -> Result<usize> {
+    let mut zip = ZipIterable::try_new(BufReader::new(File::open(path)?), Default::default())?;
+    let mut count = 0;
+    for entry in zip.files()? {
+        let entry = entry?;
+        let name = with_forward_slashes(&entry.name()?, entry.name_raw());
+        count += usize::from(!name.ends_with('/'));
+    }
+    Ok(count)
+}
+
+/// Writes a zip. `original` is the one whose entries it copies or replaces.
+pub fn pack(target: &Path, original: Option<&Path>, entries: &[Packing]) -> Result<()> {
+    let mut writer = ZipWriter::new(BufWriter::new(File::create(target)?));
+    let mut original = original.map(Zip::open).transpose()?;
+    let plain = SimpleFileOptions::default().compression_level(Some(3));
+    for entry in entries {
+        match (entry, &mut original) {
+            (Packing::New { name, file }, _) => add(&mut writer, name.as_bytes(), plain, file)?,
+            (Packing::Replaced { number, file }, Some(zip)) => {
+                let old = zip.archive.by_index_data(*number)?;
+                let date = old.last_modified().filter(|date| date.is_valid());
+                let options = date.map_or(plain, |date| plain.last_modified_time(date));
+                add(&mut writer, old.name_raw(), options, file)?;
+            }
+            (Packing::Copied { number }, Some(zip)) => {
+                let old = zip.archive.by_index_raw(*number)?;
+                // A name in UTF-8 is flagged as that in every entry that is written anew. The copies
+                // must be flagged too, or some programs would unpack them into another folder.
+                match String::from_utf8(old.name_raw().into()) {
+                    Ok(name) => writer.raw_copy_file_rename(old, name)?,
+                    Err(_) => writer.raw_copy_file(old)?,
+                }
+            }
+            (_, None) => return Err(ZipError::FileNotFound.into()),
         }
     }
     Ok(writer.finish()?.flush()?)
+}
+
+fn add(
+    writer: &mut ZipWriter<BufWriter<File>>,
+    name: &[u8],
+    options: SimpleFileOptions,
+    path: &Path,
+) -> Result<()> {
+    let mut file = File::open(path)?;
+    let is_large = file.metadata()?.len() >= u64::from(u32::MAX) / 2;
+    writer.start_file_with_options(options.large_file(is_large).name(name))?;
+    io::copy(&mut file, writer)?;
+    Ok(())
 }

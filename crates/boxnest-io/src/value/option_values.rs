@@ -3,7 +3,6 @@
 use encoding_rs::Encoding;
 
 use super::number;
-use crate::model::Position;
 
 /// Takes the labels of the web, and the numbers of Windows' code pages.
 pub fn parse_encoding(label: &str) -> Result<&'static Encoding, String> {
@@ -16,15 +15,6 @@ pub fn parse_encoding(label: &str) -> Result<&'static Encoding, String> {
     by_label(&plain).or_else(by_number).or_else(by_standard).ok_or_else(|| {
         format!("\"{label}\" is not an encoding; use one such as utf-8, utf-16le or windows-1252")
     })
-}
-
-pub fn parse_keep(word: &str) -> Result<Position, String> {
-    match &word.trim().to_ascii_lowercase()[..] {
-        "contained" => Ok(Position::Contained),
-        "straddling" => Ok(Position::Straddling),
-        "disjoint" => Ok(Position::Disjoint),
-        _ => Err(format!("cannot keep \"{word}\"; use any of contained, straddling and disjoint")),
-    }
 }
 
 pub fn parse_share(text: &str) -> Result<f64, String> {

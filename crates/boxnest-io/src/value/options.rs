@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use std::str::FromStr;
 use std::sync::Arc;
 
-use super::option_values::{parse_delimiter, parse_encoding, parse_keep, parse_share, parse_size};
+use super::option_values::{parse_delimiter, parse_encoding, parse_share, parse_size};
 use super::tolerance::Tolerance;
 use crate::model::{BoxFormat, Position, Watch};
 use clap::Args;
@@ -167,9 +167,12 @@ pub struct FilterOptions {
     /// Where all other records go
     #[arg(long, value_name = "FILE", help_heading = OUTPUT_HEADING)]
     pub rejects: Option<PathBuf>,
-    /// Which to keep, of contained, straddling and disjoint [default: contained]
+    /// Replace a GeoPackage or an archive although it has layers or entries that the output lacks
+    #[arg(long, help_heading = OUTPUT_HEADING)]
+    pub overwrite: bool,
+    /// Which to keep, of contained, straddling and disjoint [default: contained]; add empty for records with no box
     #[arg(long, value_name = "LIST", value_delimiter = ',', value_parser = parse_keep)]
-    pub keep: Vec<Position>,
+    pub keep: Vec<Keep>,
     /// Also keep a straddler with at least this share inside, as 0.25 or 25%
     #[arg(long, value_name = "SHARE", value_parser = parse_share, allow_hyphen_values = true)]
     pub min_inside: Option<f64>,
@@ -196,10 +199,42 @@ pub struct FilterOptions {
     pub link_images: bool,
 }
 
+/// One word of `--keep`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Keep {
+    At(Position),
+    Empty,
+}
+
+pub fn parse_keep(word: &str) -> Result<Keep, String> {
+    match &word.trim().to_ascii_lowercase()[..] {
+        "contained" => Ok(Keep::At(Position::Contained)),
+        "straddling" => Ok(Keep::At(Position::Straddling)),
+        "disjoint" => Ok(Keep::At(Position::Disjoint)),
+        "empty" => Ok(Keep::Empty),
+        _ => Err(format!(
+            "cannot keep \"{word}\"; use any of contained, straddling, disjoint and empty"
+        )),
+    }
+}
+
 impl FilterOptions {
+    /// Whether the user has said which positions to keep.
+    pub fn names_positions(&self) -> bool {
+        self.keep.iter().any(|word| *word != Keep::Empty)
+    }
+
+    pub fn keeps(&self, position: Position) -> bool {
+        if self.names_positions() {
+            self.keep.contains(&Keep::At(position))
+        } else {
+            position == Position::Contained
+        }
+    }
+
     /// Growing and marking drop nothing for its position, unless the user says which positions to keep.
     pub fn keeps_every_position(&self) -> bool {
-        (self.grow || self.mark) && self.keep.is_empty() && self.min_inside.is_none()
+        (self.grow || self.mark) && !self.names_positions() && self.min_inside.is_none()
     }
 }
 
@@ -248,19 +283,6 @@ impl ReadOptions {
     /// Whether the user has said which field of a record is its box.
     pub fn names_the_box(&self) -> bool {
         self.columns.is_some() || self.geometry.is_some()
-    }
-}
-
-impl Options {
-    /// `paths`, and after them the other files that a run reads.
-    pub fn inputs(&self, paths: &[PathBuf]) -> Vec<PathBuf> {
-        paths
-            .iter()
-            .chain(&self.outer.outers)
-            .chain(self.read.images.iter().filter(|images| !images.is_dir()))
-            // A path within an archive stands for the archive.
-            .map(|path| path.ancestors().find(|above| above.is_file()).unwrap_or(path).into())
-            .collect()
     }
 }
 

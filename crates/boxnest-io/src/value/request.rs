@@ -32,6 +32,10 @@ pub struct Needs {
     pub clip: bool,
     pub grow: bool,
     pub mark: bool,
+    /// Whether the records are only marked, so that all that describes them together stays true.
+    pub only_marks: bool,
+    /// The bytes in the longest id of an outer that marking may write.
+    pub longest_outer_id: usize,
     /// Whether the records are wanted as outers.
     pub outers: bool,
     /// Whether to find out which geometries are rectangles.

@@ -1,6 +1,6 @@
 //! Which options go together, for the command and for Python alike.
 
-use super::options::{Against, FilterOptions, Options};
+use super::options::{Against, FilterOptions, Keep, Options};
 use crate::model::{Error, Message, Position, Result, message};
 
 /// Each rule is whether it is broken, and what to say if so. The first that is broken is the error.
@@ -91,10 +91,17 @@ impl FilterOptions {
     fn validate_trusted_index(&self, Options { outer, .. }: &Options) -> Result<()> {
         refuse_first([
             (
-                self.rejects.is_some() || self.keep.contains(&Position::Disjoint),
+                self.rejects.is_some() || self.keeps(Position::Disjoint),
                 message!(
                     "`--trust-index` leaves disjoint records unread, so it cannot go with \
                      `--rejects` or `--keep disjoint`"
+                ),
+            ),
+            (
+                self.keep.contains(&Keep::Empty),
+                message!(
+                    "`--trust-index` leaves records with no box unread, so it cannot go with \
+                     `--keep empty`"
                 ),
             ),
             (

@@ -8,7 +8,7 @@ use crate::model::{Error, Key, Result, excerpt, message};
 /// A file's array, or the arrays of its object that have these names. A tag is a name's place.
 pub struct Named {
     names: &'static [&'static str],
-    counts: &'static [&'static str],
+    summaries: &'static [&'static str],
     /// The members by which a record is known. Any other list whose items have one is an error.
     signs: &'static [&'static str],
     /// The lists that are known to hold no records, whatever members their items have.
@@ -18,11 +18,11 @@ pub struct Named {
 
 impl Named {
     pub fn new(names: &'static [&'static str]) -> Self {
-        Self { names, counts: &[], signs: &[], others: &[], has_list: false }
+        Self { names, summaries: &[], signs: &[], others: &[], has_list: false }
     }
 
-    pub fn counted_by(self, counts: &'static [&'static str]) -> Self {
-        Self { counts, ..self }
+    pub fn summed_up_by(self, summaries: &'static [&'static str]) -> Self {
+        Self { summaries, ..self }
     }
 
     pub fn known_by(self, signs: &'static [&'static str], others: &'static [&'static str]) -> Self {
@@ -43,7 +43,7 @@ impl Lists for Named {
             ([], b'{') => return Ok(Course::Enter),
             ([], _) => Some(0),
             ([Key::Name(name)], b'{')
-                if self.counts.iter().any(|way| way.split('.').next() == Some(name)) =>
+                if self.summaries.iter().any(|way| way.split('.').next() == Some(name)) =>
             {
                 return Ok(Course::Enter);
             }
@@ -64,8 +64,8 @@ impl Lists for Named {
         Ok(tag.map_or(Course::Skip, Course::Records))
     }
 
-    fn counts(&self) -> &'static [&'static str] {
-        self.counts
+    fn summaries(&self) -> &'static [&'static str] {
+        self.summaries
     }
 
     fn end_document(&mut self) -> Result<()> {

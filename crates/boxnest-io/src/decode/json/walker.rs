@@ -38,8 +38,8 @@ pub trait Lists: Send {
     /// For an object or an array, of which the cursor may see only the start. It may be asked twice.
     fn choose(&mut self, path: &[Key], value: Cursor) -> Result<Course, Stop>;
 
-    /// The ways to the numbers that count a document's records.
-    fn counts(&self) -> &'static [&'static str] {
+    /// The ways to the numbers that count a document's records, and to the lists that give their extent.
+    fn summaries(&self) -> &'static [&'static str] {
         &[]
     }
 
@@ -230,13 +230,18 @@ impl Walk {
             chunk.notes.extend(twin.map(|twin| Note::Twin(serial, twin.name.clone())));
         }
         if self.stack.is_empty() {
-            chunk.notes.extend((!lists.counts().is_empty()).then_some(Note::End(end)));
+            chunk.notes.extend((!lists.summaries().is_empty()).then_some(Note::End(end)));
             return lists.end_document();
         } else if !open.is_object && lists.has_twins() {
             self.note_member(open.len, open.tag.map(|_| open.serial));
         }
         self.path.pop();
         Ok(())
+    }
+
+    fn is_at_summary(&self) -> bool {
+        let ways = self.lists.as_ref().map_or(&[][..], |lists| lists.summaries());
+        !ways.is_empty() && ways.contains(&&Key::spell(&self.path)[..])
     }
 
     /// Notes the list at the end of the way, in the object around it.
@@ -287,12 +292,8 @@ impl Walk {
         let (Some(lists), opener @ (b'{' | b'[')) = (&mut self.lists, json.peek()) else {
             let start = json.at;
             whole_value(json)?;
-            let counts = self.lists.as_ref().map_or(&[][..], |lists| lists.counts());
-            if !counts.is_empty()
-                && json.text[start].is_ascii_digit()
-                && counts.contains(&&Key::spell(&self.path)[..])
-            {
-                chunk.notes.push(Note::Count((start..json.at).into()));
+            if json.text[start].is_ascii_digit() && self.is_at_summary() {
+                chunk.notes.push(Note::Summary((start..json.at).into()));
             }
             return Ok(());
         };
@@ -315,6 +316,10 @@ impl Walk {
                     && items.elements(|item| item.skip_unchecked().map(|()| len += 1)).is_ok()
                 {
                     self.note_member(len, None);
+                }
+                // It takes in its name, since it may have to go.
+                if opener == b'[' && self.is_at_summary() {
+                    chunk.notes.push(Note::Summary((start..json.at).into()));
                 }
                 return Ok(());
             }

@@ -14,7 +14,7 @@ use crate::decode::markup::{self, Document, Element};
 use crate::decode::table::rows::key_of;
 use crate::model::{
     BoxFormat, Chunk, Context, Decoder, DescribedImage, Error, FigureKind, FileInfo, Frame, Inner,
-    Mark, Parsed, Problem, Reader, Record, Records, Result, Rewriting, Span, WrittenBox, message,
+    Parsed, Problem, Reader, Record, Records, Result, Rewriting, Span, WrittenBox, message,
 };
 use crate::source::Input;
 use crate::value::{Request, Rotation, around_ellipse, frame_of_size, listed_numbers};
@@ -170,7 +170,6 @@ impl Cvat {
         }
         let is_in_track = shape.parent().is_some_and(|owner| owner.is("track"));
         if is_end_mark(shape, text) && (is_in_track || shape.is("skeleton")) {
-            record.mark = Some(Mark::Needed);
             return record;
         }
         let kind = match shape.name() {

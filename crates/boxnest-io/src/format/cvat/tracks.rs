@@ -27,6 +27,11 @@ impl Step<'_> {
 }
 
 impl Editor for TrackMender {
+    /// They are the end marks.
+    fn needs_empty_records(&self) -> bool {
+        true
+    }
+
     fn mend(&self, chunk: &Chunk, records: &Records, keep: &[bool], edits: &mut Vec<Edit>) {
         let text = &chunk.text[..];
         let has_changes = keep.contains(&false) || !edits.is_empty();

@@ -4,6 +4,8 @@ mod feature;
 mod picked;
 mod write;
 
+use std::sync::Arc;
+
 use flatgeobuf::packed_r_tree::PackedRTree;
 use flatgeobuf::{ColumnType, GeometryType, Header, size_prefixed_root_as_header};
 
@@ -40,8 +42,9 @@ fn part_end(bytes: &[u8], at: usize) -> Option<usize> {
 }
 
 fn open(mut input: Input, request: &Request) -> Result<Reader> {
+    // Only a file can be looked up by its index.
     let mut file = None;
-    if request.needs.rewrite {
+    if request.window.is_some() {
         input = Input::open(&file.insert(input.store()?).path, &request.watch)?;
     }
     let head = Head::read(&mut input)?;
@@ -64,27 +67,25 @@ fn open(mut input: Input, request: &Request) -> Result<Reader> {
             crs.name(),
         ),
     });
-    let mut info = FileInfo {
+    let lookup = file.as_ref().zip(request.window);
+    let picks = lookup.map(|(file, window)| picked::pick(&file.path, &head, window));
+    let picks = picks.transpose()?.flatten();
+    let skipped =
+        picks.as_ref().map(|picks| header.features_count().saturating_sub(picks.len() as u64));
+    let cutter: Box<dyn Cutter> = match file.as_ref().zip(picks) {
+        Some((file, picks)) => Box::new(picked::Picked::new(&file.path, picks)?),
+        None => Box::new(Features::new(input, &head)?),
+    };
+    let rewriter = Arc::new(write::FgbFile { _file: file, head });
+    let info = FileInfo {
         inner: ENVELOPES.into(),
         columns: names,
         crs,
-        rewriting: Rewriting::Binary(None),
+        skipped,
+        rewriting: Rewriting::Binary(Some(Box::new(rewriter))),
         ..FileInfo::default()
     };
-    let Some(file) = file else {
-        return Ok(Reader { cutter: Box::new(Features::new(input, &head)?), decoder, info });
-    };
-    let picks =
-        request.window.map(|window| picked::pick(&file.path, &head, window)).transpose()?.flatten();
-    info.skipped =
-        picks.as_ref().map(|picks| header.features_count().saturating_sub(picks.len() as u64));
-    let file = write::FgbFile { file, head, picks };
-    let cutter = file.features(input)?;
-    Ok(Reader {
-        cutter,
-        decoder,
-        info: FileInfo { rewriting: Rewriting::Binary(Some(Box::new(file))), ..info },
-    })
+    Ok(Reader { cutter, decoder, info })
 }
 
 struct Head {

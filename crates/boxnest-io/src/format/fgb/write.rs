@@ -3,88 +3,108 @@
 //! They keep their order: a part of a sorted file is sorted well enough for its index.
 
 use std::fs::File;
-use std::io::{BufWriter, Write};
-use std::path::Path;
+use std::io::{self, BufWriter, Seek, Write};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use flatbuffers::FlatBufferBuilder;
 use flatgeobuf::packed_r_tree::{NodeItem, PackedRTree, calc_extent};
 use flatgeobuf::{Column, ColumnArgs, Crs, CrsArgs, Header, HeaderArgs};
 
-use super::picked::{Picked, Picks};
-use super::{Features, Head, MAGIC_LEN, feature};
-use crate::decode::geometry::shape::Shape;
-use crate::model::{Chunk, Cutter, Error, Result, Rewriter, Selection};
-use crate::source::{CHUNK_BYTES, Input, Stored};
+use super::{Head, MAGIC_LEN};
+use crate::format::parcel::{Unpacker, parcels_of, put_bounds, put_bytes};
+use crate::model::{
+    Appender, Bounds, Chunk, Error, Parcel, Records, Result, Rewriter, Share, Stamp, is_box,
+};
+use crate::source::{CHUNK_BYTES, Stored};
+use tempfile::SpooledTempFile;
+
+/// The features that wait in memory for their header and index. Any more wait on disk.
+const HELD_BYTES: usize = 4 << 20;
 
 pub struct FgbFile {
-    pub file: Stored,
-    pub head: Head,
-    pub picks: Option<Picks>,
+    pub _file: Option<Stored>,
+    pub(super) head: Head,
 }
 
-impl FgbFile {
-    /// Those that a run reads. The input has been read as far as the end of its head.
-    pub fn features(&self, input: Input) -> Result<Box<dyn Cutter>> {
-        Ok(match &self.picks {
-            Some(picks) => Box::new(Picked::new(&self.file.path, picks.clone())?),
-            None => Box::new(Features::new(input, &self.head)?),
+/// A parcel has the envelope of each feature, and after that its bytes.
+impl Rewriter for Arc<FgbFile> {
+    fn parcels(
+        &self,
+        chunk: &Chunk,
+        records: &Records,
+        lists: &[Vec<u32>],
+        _: &[Stamp],
+    ) -> Result<Vec<Parcel>> {
+        parcels_of(lists, |index, parcel| {
+            put_bounds(parcel, records.inners[index]);
+            put_bytes(parcel, records.spans[index].of(&chunk.text));
+            Ok(())
         })
     }
 
-    fn each_selected(
-        &self,
-        selection: &Selection,
-        mut each: impl FnMut(&[u8]) -> Result<()>,
-    ) -> Result<()> {
-        let mut input = Input::open(&self.file.path, &Default::default())?;
-        Head::read(&mut input)?;
-        let mut features = self.features(input)?;
-        let mut chunk = Chunk::default();
-        let mut rows = selection.rows.iter();
-        while features.cut(&mut chunk)? {
-            let mut selected = chunk.items.iter().filter(|_| rows.next() == Some(&true));
-            selected.try_for_each(|span| each(span.of(&chunk.text)))?;
-            chunk.clear();
-        }
-        Ok(())
+    fn open(&self, path: &Path) -> Result<Box<dyn Appender>> {
+        let waiting = SpooledTempFile::new_in(HELD_BYTES, path.parent().unwrap_or(path));
+        Ok(Box::new(NewFgb {
+            source: self.clone(),
+            path: path.into(),
+            features: BufWriter::with_capacity(CHUNK_BYTES, waiting),
+            len: 0,
+            leaves: Vec::new(),
+        }))
     }
 }
 
-impl Rewriter for FgbFile {
-    fn write(&self, selection: &Selection, target: &Path) -> Result<()> {
-        let header = self.head.header()?;
-        let count = selection.rows.iter().filter(|&&is_selected| is_selected).count() as u64;
-        let node_size =
-            if count > 0 && self.head.index_len > 0 { header.index_node_size() } else { 0 };
-        let mut output = BufWriter::with_capacity(CHUNK_BYTES, File::create(target)?);
-        output.write_all(&self.head.bytes[..MAGIC_LEN])?;
-        output.write_all(new_header(header, selection, count, node_size).finished_data())?;
-        if node_size > 0 {
-            let mut leaves = Vec::new();
-            let mut offset = 0;
-            self.each_selected(selection, |bytes| {
-                let mut shape = Shape::new(false);
-                feature::read(bytes, header.geometry_type(), &mut shape);
-                leaves.push(match shape.envelope() {
-                    Ok(Some([min_x, min_y, max_x, max_y])) => {
-                        NodeItem { min_x, min_y, max_x, max_y, offset }
-                    }
-                    _ => NodeItem::create(offset),
+struct NewFgb {
+    source: Arc<FgbFile>,
+    path: PathBuf,
+    /// The features so far, and their number of bytes.
+    features: BufWriter<SpooledTempFile>,
+    len: u64,
+    leaves: Vec<NodeItem>,
+}
+
+impl Appender for NewFgb {
+    fn append(&mut self, parcel: Parcel) -> Result<()> {
+        let mut parcel = Unpacker(&parcel);
+        while !parcel.is_empty() {
+            let bounds @ [min_x, min_y, max_x, max_y] = parcel.bounds()?;
+            let feature = parcel.bytes()?;
+            let offset = self.len;
+            if self.source.head.index_len > 0 {
+                self.leaves.push(match is_box(bounds) {
+                    true => NodeItem { min_x, min_y, max_x, max_y, offset },
+                    false => NodeItem::create(offset),
                 });
-                offset += bytes.len() as u64;
-                Ok(())
-            })?;
-            let index = PackedRTree::build(&leaves, &calc_extent(&leaves), node_size);
+            }
+            self.features.write_all(feature)?;
+            self.len += feature.len() as u64;
+        }
+        Ok(())
+    }
+
+    fn finish(self: Box<Self>, share: &Share) -> Result<()> {
+        let head = &self.source.head;
+        let header = head.header()?;
+        let node_size = if self.leaves.is_empty() { 0 } else { header.index_node_size() };
+        let mut output = BufWriter::with_capacity(CHUNK_BYTES, File::create(&self.path)?);
+        output.write_all(&head.bytes[..MAGIC_LEN])?;
+        let header = new_header(header, share.extent, share.written, node_size);
+        output.write_all(header.finished_data())?;
+        if node_size > 0 {
+            let index = PackedRTree::build(&self.leaves, &calc_extent(&self.leaves), node_size);
             index.map_err(|error| Error::new(error.to_string()))?.stream_write(&mut output)?;
         }
-        self.each_selected(selection, |bytes| Ok(output.write_all(bytes)?))?;
+        let mut features = self.features.into_inner().map_err(io::IntoInnerError::into_error)?;
+        features.rewind()?;
+        io::copy(&mut features, &mut output)?;
         Ok(output.flush()?)
     }
 }
 
 fn new_header(
     old: Header,
-    selection: &Selection,
+    extent: Option<Bounds>,
     features_count: u64,
     index_node_size: u16,
 ) -> FlatBufferBuilder<'static> {
@@ -132,7 +152,7 @@ fn new_header(
     let [name, title, description, metadata] =
         texts.map(|text| text.map(|text| builder.create_string(text)));
     let header = HeaderArgs {
-        envelope: selection.extent.map(|extent| builder.create_vector(&extent)),
+        envelope: extent.map(|extent| builder.create_vector(&extent)),
         geometry_type: old.geometry_type(),
         has_z: old.has_z(),
         has_m: old.has_m(),

@@ -100,10 +100,13 @@ fn open(mut input: Input, request: &Request) -> Result<Reader> {
         rewriting: Rewriting::Text(Box::new(stamps::FeatureEditor { when_emptied })),
         ..FileInfo::default()
     };
-    // Those of OGC's API, and of STAC's before it followed that.
-    let counts =
-        if request.needs.rewrite { &["numberReturned", "context.returned"][..] } else { &[] };
-    let lists = Named::new(&["features"]).counted_by(counts);
+    // The counts are those of OGC's API, and of STAC's before it followed that.
+    let summaries = if request.needs.rewrite {
+        &["numberReturned", "context.returned", "bbox"][..]
+    } else {
+        &[]
+    };
+    let lists = Named::new(&["features"]).summed_up_by(summaries);
     let cutter = layout.cutter(
         input,
         lists.known_by(&["geometry", "coordinates", "features"], &ABOUT_A_COLLECTION),

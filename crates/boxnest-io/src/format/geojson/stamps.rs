@@ -1,13 +1,14 @@
-//! Writes each feature's verdict into its properties.
+//! Writes each feature's verdict into its properties, and keeps a collection's count and bbox true.
 
 use std::fmt::Write;
 
 use crate::decode::json::cursor::{Cursor, Step};
 use crate::decode::json::editor::LIST_MARKS;
 use crate::model::{
-    Chunk, Edit, Editor, Error, ListMarks, Records, Result, STAMP_FIELDS, Span, Stamp, StampValue,
-    message, stamp_field,
+    Chunk, Edit, Editor, Error, ListMarks, Records, Restate, Result, STAMP_FIELDS, Share, Span,
+    Stamp, StampValue, message, stamp_field,
 };
+use crate::value::Number;
 
 pub struct FeatureEditor {
     pub when_emptied: &'static str,
@@ -20,6 +21,10 @@ impl Editor for FeatureEditor {
 
     fn when_emptied(&self) -> &'static str {
         self.when_emptied
+    }
+
+    fn summaries(&self) -> Option<Restate> {
+        Some(restate)
     }
 
     fn stamp(&self, chunk: &Chunk, records: &Records, stamps: &[Stamp]) -> Result<Vec<Edit>> {
@@ -41,6 +46,18 @@ impl Editor for FeatureEditor {
             }
         }
         Ok(edits)
+    }
+}
+
+/// `old` is a count, or the whole member `bbox`, which would say where dropped features lay.
+fn restate(old: &str, share: &Share) -> String {
+    let Some((name, _)) = old.split_once('[') else { return share.written.to_string() };
+    match share.extent {
+        _ if share.is_all() => old.into(),
+        Some(extent) => format!("{name}[{}]", extent.map(|it| Number(it).to_string()).join(", ")),
+        None if name.trim_start().starts_with(',') => String::new(),
+        // The comma after a first member is not part of it, and so must have something before it.
+        None => format!("{name}null"),
     }
 }
 

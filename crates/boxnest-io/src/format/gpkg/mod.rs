@@ -1,5 +1,6 @@
 //! GeoPackage: one layer of an SQLite database, which is opened read-only.
 
+mod references;
 mod rtree;
 mod stamps;
 mod write;
@@ -15,14 +16,13 @@ use super::binary::{ENVELOPES, damaged, id_column};
 use crate::decode::geometry::shape::Shape;
 use crate::decode::geometry::wkb;
 use crate::decode::table::columns::wanted_columns;
-use crate::format::interface::Format;
+use crate::format::interface::{Format, Sidecar};
 use crate::model::{
     Bounds, Chunk, Code, Crs, Cutter, Decoder, Error, Escape, FileInfo, Offer, Reader, Record,
-    Records, Result, Rewriting, Span, Text, Watch, excerpt, limits, lock, message,
+    Records, Result, Span, Text, Watch, excerpt, limits, message,
 };
 use crate::source::{CHUNK_BYTES, Input};
 use crate::value::Request;
-use std::sync::Mutex;
 
 pub const FORMAT: Format = Format {
     name: "gpkg",
@@ -31,8 +31,27 @@ pub const FORMAT: Format = Format {
     open,
     is_binary: true,
     options: &["--layer", "--id"],
+    sidecars,
+    layers,
     ..Format::DEFAULT
 };
+
+/// SQLite keeps changes in these that it has yet to write to the database.
+fn sidecars(path: &Path) -> Vec<Sidecar> {
+    let beside = |ending: &str| {
+        let mut name = path.as_os_str().to_owned();
+        name.push(ending);
+        Sidecar { path: name.into(), is_users_own: false }
+    };
+    ["-wal", "-shm", "-journal"].map(beside).into()
+}
+
+/// All tables and views but those that SQLite and GeoPackage keep for themselves.
+fn layers(path: &Path) -> Result<Vec<String>> {
+    let query = "SELECT lower(name) FROM sqlite_master WHERE type IN ('table', 'view') \
+                 AND NOT (name GLOB 'sqlite_*' OR name GLOB 'gpkg_*' OR name GLOB 'rtree_*')";
+    strings(&connect(path)?, query, [])
+}
 
 impl From<rusqlite::Error> for Error {
     fn from(error: rusqlite::Error) -> Self {
@@ -104,13 +123,16 @@ fn execute_for_all<const N: usize>(
     const BATCH: usize = 500;
     let row = format!("({})", ["?"; N].join(","));
     let prepare = |len: usize| database.prepare(&sql(&vec![&row[..]; len].join(",")));
-    let mut whole = prepare(BATCH)?;
+    let mut whole = None;
     loop {
         let batch: Vec<_> = rows.by_ref().take(BATCH).collect();
         let numbers = rusqlite::params_from_iter(batch.as_flattened());
         match batch.len() {
             0 => return Ok(()),
-            BATCH => whole.execute(numbers)?,
+            BATCH => match &mut whole {
+                None => whole.insert(prepare(BATCH)?).execute(numbers)?,
+                Some(statement) => statement.execute(numbers)?,
+            },
             len => prepare(len)?.execute(numbers)?,
         };
     }
@@ -201,19 +223,16 @@ fn open(input: Input, request: &Request) -> Result<Reader> {
         None => format!("SELECT _rowid_, {cells} FROM {table} WHERE _rowid_ >= ? ORDER BY _rowid_"),
     };
 
-    let keys = Arc::<Mutex<_>>::default();
     let from = Some(i64::MIN);
     let watch = request.watch.clone();
-    let log = request.needs.rewrite.then(|| keys.clone());
-    let cutter =
-        Box::new(Rows { database, query, from, watch, log, numbers_by_key: skipped.is_some() });
+    let cutter = Box::new(Rows { database, query, from, watch, numbers_by_key: skipped.is_some() });
     let info = FileInfo {
         inner: format!("{ENVELOPES} in the layer {}", layer.table).into(),
         crs,
         columns: names,
         offers: vec![Offer::Marking],
         skipped,
-        rewriting: Rewriting::Binary(Some(Box::new(write::GeoPackage { file, layer, keys }))),
+        rewriting: write::rewriting(file, layer, request),
         ..FileInfo::default()
     };
     Ok(Reader {
@@ -255,8 +274,6 @@ struct Rows {
     query: String,
     /// The key that the next chunk starts at.
     from: Option<i64>,
-    /// Takes the key of each row that is read.
-    log: Option<Arc<Mutex<Vec<i64>>>>,
     watch: Arc<Watch>,
 }
 
@@ -268,19 +285,23 @@ fn bytes(value: ValueRef<'_>) -> &[u8] {
     }
 }
 
+/// The key of a record's row. In a chunk it stands just before the geometry, which is the record's span.
+fn key_of(record: Span, chunk: &Chunk) -> [u8; 8] {
+    chunk.text[..record.start()].last_chunk().copied().unwrap_or_default()
+}
+
 impl Cutter for Rows {
     fn cut(&mut self, chunk: &mut Chunk) -> Result<bool> {
         let Some(from) = self.from.take() else { return Ok(false) };
         let mut statement = self.database.prepare(&self.query)?;
         let mut rows = statement.query([from])?;
-        let mut log = self.log.as_deref().map(lock);
         while let Some(row) = rows.next()? {
             if chunk.text.len() + 8 * chunk.items.len() >= CHUNK_BYTES {
                 self.from = Some(row.get(0)?);
                 break;
             }
             let key: i64 = row.get(0)?;
-            log.iter_mut().for_each(|log| log.push(key));
+            chunk.text.extend_from_slice(&key.to_ne_bytes());
             chunk.numbers.extend(self.numbers_by_key.then_some(key.unsigned_abs()));
             for column in 1..row.as_ref().column_count() {
                 let cell = bytes(row.get_ref(column)?);

@@ -37,7 +37,10 @@ fn open(mut input: Input, request: &Request) -> Result<Reader> {
     let has = |tag: &[u8]| {
         input.window.windows(tag.len()).take(4096).any(|it| it.eq_ignore_ascii_case(tag))
     };
-    let hocr = Hocr { nesting: Nesting::new(request), is_document: has(b"<html") || has(b"<body") };
+    let hocr = Hocr {
+        nesting: Nesting::new(request),
+        root: ["html", "body"].into_iter().find(|name| has(format!("<{name}").as_bytes())),
+    };
     Ok(Reader {
         cutter: Box::new(CutAt::new(input, last_page)),
         decoder: Box::new(hocr),
@@ -60,15 +63,14 @@ fn last_page(text: &[u8]) -> Option<usize> {
 
 struct Hocr {
     nesting: Nesting,
-    /// Whether it is more than a fragment. HTML may leave its end tags out, but no OCR engine does.
-    is_document: bool,
+    /// Its outermost element, unless it is a fragment. HTML may leave end tags out, but no OCR engine does.
+    root: Option<&'static str>,
 }
 
-fn ends_as_document(text: &[u8]) -> bool {
+fn closes(root: &str, text: &[u8]) -> bool {
     let after_last_box = &text[memmem::rfind(text, b"bbox ").unwrap_or(0)..];
-    after_last_box
-        .windows(6)
-        .any(|tag| tag.eq_ignore_ascii_case(b"</html") || tag.eq_ignore_ascii_case(b"</body"))
+    let end_tag = format!("</{root}");
+    after_last_box.windows(end_tag.len()).any(|tag| tag.eq_ignore_ascii_case(end_tag.as_bytes()))
 }
 
 impl Decoder for Hocr {
@@ -84,9 +86,9 @@ impl Decoder for Hocr {
         let rules =
             Rules { classify: &classify, offer_fields: &offer_title, links: references::links };
         self.nesting.push_all(&document, text, records, rules);
-        if chunk.is_last && self.is_document && !ends_as_document(text) {
+        if let Some(root) = self.root.filter(|root| chunk.is_last && !closes(root, text)) {
             let why =
-                "the file ends before its </body> or </html>: it is cut short; get a whole copy";
+                format!("the file ends before its </{root}>: it is cut short; get a whole copy");
             return Err(Error::new(why).at(text.len()));
         }
         Ok(())

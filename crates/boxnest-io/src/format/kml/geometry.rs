@@ -74,13 +74,15 @@ pub fn trace(element: Element, text: &[u8], shape: &mut Shape) {
         }
         element.children().for_each(|child| trace(child, text, shape));
     } else if element.is("coordinates") {
-        read_tuples(text, element.content(), shape);
+        let plain = element.plain_content();
+        match &plain {
+            Some(plain) => read_tuples(plain.as_bytes(), (0..plain.len()).into(), shape),
+            None => read_tuples(text, element.content(), shape),
+        }
     } else if element.is("coord") {
-        let words = element
-            .content()
-            .of(text)
-            .split(u8::is_ascii_whitespace)
-            .filter(|word| !word.is_empty());
+        let plain = element.plain_content();
+        let content = plain.as_ref().map_or(element.content().of(text), String::as_bytes);
+        let words = content.split(u8::is_ascii_whitespace).filter(|word| !word.is_empty());
         add_position(&words.take(4).map(Value::of_text).collect::<Vec<_>>(), shape);
     } else if element.is("Location") {
         let value_of = |name| value(text, element.child(name).map(Element::content));

@@ -1,71 +1,131 @@
-//! A KMZ is a zip whose first `.kml` is the document. Its other entries are icons, images and models.
+//! A KMZ is a zip of KML documents, with their icons, photos and models. All its documents are read,
+//! one after another, and a chunk's tag is the number of its own.
 
-use std::path::Path;
+use std::path::PathBuf;
+use std::sync::{Arc, Mutex};
 
-use crate::format::xml::declared_encoding;
-use crate::model::{Editor, Error, Packer, Reader, Result, Rewriting, Unchecked};
-use crate::source::{Input, Stored, TemporaryFolder, Zip, extension, pack, refuse_bomb, unpack};
+use encoding_rs::Encoding;
+use rustc_hash::FxHashSet;
+
+use super::KML;
+use super::entries::Entries;
+use crate::decode::markup::{self, Element};
+use crate::format::xml::{declared_encoding, features};
+use crate::model::{Chunk, Cutter, Decoder, Error, Records, Result, Watch};
+use crate::source::{Input, Stored, TemporaryFolder, Zip, refuse_bomb, unpack};
 use crate::value::Request;
 
-/// How to write a document back, as it is or as a KMZ.
-#[derive(Default)]
-pub struct Packing {
-    source: Option<Source>,
-}
-
-/// The KMZ that a document came from.
-struct Source {
-    file: Stored,
-    document_name: String,
-    /// The numbers of its other entries.
-    others: Vec<usize>,
+pub struct Kmz {
+    pub file: Stored,
+    pub entries: Entries,
+    pub documents: Vec<Document>,
+    /// The entries that the documents mention, as far as they have been read for rewriting.
+    pub mentioned: Mutex<FxHashSet<usize>>,
     _unpacked: TemporaryFolder,
 }
 
-pub fn open(input: Input, request: &Request) -> Result<Reader> {
-    let file = input.store()?;
-    let mut zip = Zip::open(&file.path)?;
-    let mut members = std::mem::take(&mut zip.members);
-    let is_document =
-        |name: &str| extension(Path::new(name)) == "kml" && !name.starts_with("__MACOSX/");
-    let first = members.iter().position(|member| is_document(&member.name));
-    let document = members.remove(
-        first.ok_or_else(|| Error::new("has no .kml in it, so it is no KMZ; get a whole copy"))?,
-    );
-    refuse_bomb([&document].into_iter())?;
-    let folder = TemporaryFolder::new()?;
-    let path = folder.join("doc.kml");
-    unpack(&mut zip, &document, &path, &request.watch)?;
+pub struct Document {
+    /// Its place among [`Entries::members`].
+    pub entry: usize,
+    /// Where it has been unpacked to.
+    path: PathBuf,
+    /// What it is written back in, if that is not UTF-8.
+    pub encoding: Option<&'static Encoding>,
+}
 
-    let input = Input::open(&path, &request.watch)?;
+impl Kmz {
+    pub fn open(input: Input, request: &Request) -> Result<Arc<Self>> {
+        let file = input.store()?;
+        let mut zip = Zip::open(&file.path)?;
+        let entries = Entries::new(std::mem::take(&mut zip.members));
+        let folder = TemporaryFolder::new()?;
+        let all = (0..entries.members.len()).filter(|&entry| entries.is_document(entry));
+        refuse_bomb(all.clone().map(|entry| &entries.members[entry]))?;
+        let mut documents = Vec::new();
+        for entry in all {
+            let path = folder.join(format!("{entry}.kml"));
+            unpack(&mut zip, &entries.members[entry], &path, &request.watch)?;
+            let encoding = text_of(&path, request, &Arc::default())?.encoding_to_write();
+            documents.push(Document { entry, path, encoding });
+        }
+        if documents.is_empty() {
+            return Err(Error::new("has no .kml in it, so it is no KMZ; get a whole copy"));
+        }
+        Ok(Arc::new(Self {
+            file,
+            entries,
+            documents,
+            mentioned: Mutex::default(),
+            _unpacked: folder,
+        }))
+    }
+
+    /// Whether an element is a link to another document of this archive, which is read in its own turn.
+    fn links_within(&self, element: Element, chunk: &Chunk) -> bool {
+        let leads_to = || {
+            let link = element.child("Link").or(element.child("Url"))?;
+            let address = markup::text(Some(link.child("href")?.content())).read(&chunk.text)?;
+            self.entries.find(&address, self.documents[chunk.tag].entry)
+        };
+        element.is("NetworkLink") && leads_to().is_some_and(|entry| self.entries.is_document(entry))
+    }
+}
+
+fn text_of(path: &std::path::Path, request: &Request, watch: &Arc<Watch>) -> Result<Input> {
+    let input = Input::open(path, watch)?;
     let declared = request.read.encoding.or_else(|| declared_encoding(&input.window));
     let input = input.into_text(declared)?;
-    let encoding = input.encoding_to_write();
     if input.ended && input.window.is_empty() {
-        return Err(Error::new("its document is empty; get a whole copy"));
+        return Err(Error::new("a document in it is empty; get a whole copy"));
     }
-    let mut reader = super::open(input, request)?;
-    reader.info.encoding = encoding;
-    if members.iter().any(|member| is_document(&member.name)) {
-        reader.info.unchecked.insert(Unchecked::OtherBoxes);
-    }
-    let others = members.iter().map(|member| member.number).collect();
-    let source = Source { file, document_name: document.name, others, _unpacked: folder };
-    reader.info.rewriting = Rewriting::Text(Box::new(Packing { source: Some(source) }));
-    Ok(reader)
+    Ok(input)
 }
 
-impl Editor for Packing {
-    fn packer(&self, extension: &str) -> Option<&dyn Packer> {
-        let is_packed = extension == "kmz" || (self.source.is_some() && extension != "kml");
-        is_packed.then_some(self)
+pub struct Documents {
+    kmz: Arc<Kmz>,
+    request: Request,
+    /// How many have been begun, and the cutter of the last of those.
+    begun: usize,
+    current: Option<Box<dyn Cutter>>,
+}
+
+impl Documents {
+    pub fn new(kmz: Arc<Kmz>, request: &Request) -> Self {
+        Self { kmz, request: request.clone(), begun: 0, current: None }
     }
 }
 
-impl Packer for Packing {
-    fn pack(&self, text: &Path, target: &Path) -> Result<()> {
-        let name = self.source.as_ref().map_or("doc.kml", |source| &source.document_name);
-        let others = self.source.as_ref().map(|source| (&*source.file.path, &source.others[..]));
-        pack(target, &[(name.into(), text.into())], others)
+impl Cutter for Documents {
+    fn cut(&mut self, chunk: &mut Chunk) -> Result<bool> {
+        loop {
+            if let Some(cutter) = &mut self.current
+                && cutter.cut(chunk)?
+            {
+                chunk.tag = self.begun - 1;
+                return Ok(true);
+            }
+            chunk.clear();
+            let Some(next) = self.kmz.documents.get(self.begun) else { return Ok(false) };
+            let input = text_of(&next.path, &self.request, &self.request.watch)?;
+            self.current = Some(features::cutter(input, &KML));
+            self.begun += 1;
+        }
+    }
+}
+
+pub struct Placemarks {
+    kmz: Arc<Kmz>,
+    features: features::Features,
+}
+
+impl Placemarks {
+    pub fn new(kmz: Arc<Kmz>, request: &Request) -> Self {
+        Self { kmz, features: features::Features { vocabulary: &KML, request: request.clone() } }
+    }
+}
+
+impl Decoder for Placemarks {
+    fn decode(&self, chunk: &Chunk, records: &mut Records) -> Result<()> {
+        self.features.decode_but(chunk, records, |element| self.kmz.links_within(element, chunk))
     }
 }

@@ -1,11 +1,14 @@
 //! KML and KMZ: placemarks, and overlays on the ground.
 
+mod entries;
 mod geometry;
 mod kmz;
+mod write;
 
 use boxnest::Role;
 
-use super::xml::features::{self, Vocabulary};
+use super::xml::features;
+use super::xml::vocabulary::Vocabulary;
 use crate::decode::geometry::shape::Shape;
 use crate::decode::layout::value;
 use crate::decode::markup::{self, Element};
@@ -21,7 +24,8 @@ pub const FORMAT: Format = Format {
         probe.has_root("kml")
             || (probe.extension == "kml" && KML.roots.iter().any(|root| probe.has_root(root)))
     },
-    open,
+    open: |input, request| Ok(features::open(input, request, &KML, INNER)),
+    archive: Some(("kmz", "doc.kml")),
     options: &["--id", "--rotated-envelopes"],
     ..Format::DEFAULT
 };
@@ -34,7 +38,7 @@ pub const PACKED: Format = Format {
         probe.head.starts_with(b"PK")
             && (probe.extension == "kmz" || probe.request.read.format.is_some())
     },
-    open: kmz::open,
+    open: open_packed,
     ..FORMAT
 };
 
@@ -43,6 +47,10 @@ const KML: Vocabulary = Vocabulary {
     roots: &["kml", "Document", "Folder", "Placemark"],
     features: &["Placemark", "GroundOverlay", "PhotoOverlay", "NetworkLink"],
     passed_over: geometry::NO_SHAPES,
+    // In a tour, this attribute makes an element refer to a feature, in place of being one.
+    reference_attribute: Some("targetId"),
+    extent: None,
+    foreign: None,
     is_stray_shape: |element| {
         !element.is_among(&["kml", "Document", "Folder"]) && geometry::looks_like_a_shape(element)
     },
@@ -50,11 +58,14 @@ const KML: Vocabulary = Vocabulary {
     more_fields: extended_data,
 };
 
-fn open(input: Input, request: &Request) -> Result<Reader> {
-    let mut reader =
-        features::open(input, request, &KML, "the envelope of each placemark and overlay");
-    reader.info.rewriting = Rewriting::Text(Box::new(kmz::Packing::default()));
-    Ok(reader)
+const INNER: &str = "the envelope of each placemark and overlay";
+
+fn open_packed(input: Input, request: &Request) -> Result<Reader> {
+    let kmz = kmz::Kmz::open(input, request)?;
+    let mut info = features::info(INNER);
+    info.rewriting = Rewriting::Binary(Some(Box::new(kmz.clone())));
+    let cutter = Box::new(kmz::Documents::new(kmz.clone(), request));
+    Ok(Reader { cutter, decoder: Box::new(kmz::Placemarks::new(kmz, request)), info })
 }
 
 fn read(feature: Element, text: &[u8], request: &Request) -> Record {
@@ -64,7 +75,7 @@ fn read(feature: Element, text: &[u8], request: &Request) -> Record {
     if feature.is("NetworkLink") {
         return invalid(
             "record",
-            "a NetworkLink is never followed, so what it leads to was not checked; save that as a file of its own, and take the link out",
+            "a NetworkLink is followed only within a KMZ, so what it leads to was not checked; save that as a file of its own, and take the link out",
         );
     }
     let mut shape = Shape::new(request.needs.rectangles);

@@ -9,18 +9,18 @@ use boxnest::Role;
 use super::interface::{Format, Probe};
 use crate::decode::geometry::parts::PartsWanted;
 use crate::decode::json::cursor::{Cursor, Step};
-use crate::decode::json::editor;
+use crate::decode::json::editor::LIST_MARKS;
 use crate::decode::json::named::Named;
 use crate::decode::json::records::{Layout, first_members};
 use crate::decode::table::rows::key_of;
 use crate::model::{
-    Chunk, Code, Context, Decoder, DescribedImage, Domain, FileInfo, Problem, Reader, Record,
-    Records, Result, Span, Unchecked,
+    Chunk, Code, Context, Decoder, DescribedImage, Domain, Edit, Editor, FileInfo, ListMarks,
+    Problem, Reader, Record, Records, Result, Rewriting, Span, Unchecked, edited, edits_within,
 };
 use crate::source::{Input, is_image};
 use crate::value::Request;
-use regions::Regions;
-use result::items;
+use regions::{Regions, copies_in};
+use result::{Item, items};
 use shape::ShapeReader;
 
 pub const FORMAT: Format = Format {
@@ -62,7 +62,7 @@ fn open(input: Input, request: &Request) -> Result<Reader> {
     let info = FileInfo {
         outer: "0,0,100,100".into(),
         domain: Domain::Percent,
-        rewriting: editor::rewriting(),
+        rewriting: Rewriting::Text(Box::new(CopyKeeper)),
         ..FileInfo::of_labels("each region, in percent")
     };
     let is_array = Cursor::at_start(&input.window).peek() == b'[';
@@ -88,6 +88,49 @@ impl Decoder for Tasks {
         }
         Ok(())
     }
+
+    fn image_size(&self, record: &[u8]) -> Option<[f64; 2]> {
+        let mut json = Cursor::new(record, 0);
+        json.eat(b',');
+        Item::read(json, Span::default()).ok()?.size
+    }
+}
+
+/// A region may have several results, each with the shape's numbers. They are all cut alike.
+struct CopyKeeper;
+
+impl Editor for CopyKeeper {
+    fn list_marks(&self) -> Option<ListMarks> {
+        Some(LIST_MARKS)
+    }
+
+    fn mend(&self, chunk: &Chunk, _: &Records, _: &[bool], edits: &mut Vec<Edit>) {
+        edits.sort_by_key(|(span, _)| span.start());
+        let mut more = Vec::new();
+        for &task in chunk.items.iter().filter(|&&task| !edits_within(edits, task).is_empty()) {
+            // A task that has edits has been read without a fault.
+            for (original, copy) in copies_in_task(&chunk.text, task).unwrap_or_default() {
+                let own = edits_within(edits, original);
+                if !own.is_empty() {
+                    more.push((copy, edited(&chunk.text, original, own)));
+                }
+            }
+        }
+        edits.append(&mut more);
+    }
+}
+
+fn copies_in_task(text: &[u8], task: Span) -> Step<Vec<(Span, Span)>> {
+    let mut json = Cursor::new(text, task.start());
+    json.eat(b',');
+    let mut copies = Vec::new();
+    for source in json.fields(SOURCES)? {
+        for (mut annotation, _) in items(source)? {
+            let [results] = annotation.fields(["result"])?;
+            copies.extend(copies_in(items(results)?)?);
+        }
+    }
+    Ok(copies)
 }
 
 impl Tasks {

@@ -54,12 +54,11 @@ impl<'a> Regions<'a> {
 
     /// Makes some text go with the last of these records.
     fn tie(&mut self, span: Span, targets: Vec<u32>) {
-        self.records.common.links.push(Link {
-            span,
-            targets,
-            outlasts_some: true,
-            ..Link::default()
-        });
+        let links = &mut self.records.common.links;
+        let group = Some(links.len() as u32);
+        links.push(Link { span, ..Link::default() });
+        let member = |target| Link { targets: vec![target], group, ..Link::default() };
+        links.extend(targets.into_iter().map(member));
     }
 
     fn push_unknown(&mut self, result: &Item) {
@@ -74,8 +73,7 @@ impl<'a> Regions<'a> {
         let repeats = |other: &&&Item| other.role == Role::Shape && other.span != result.span;
         for other in fellows.iter().filter(repeats) {
             let Some(repeated) = other.value.clone() else { continue };
-            if let Some(copies) = copies_between(value.clone(), repeated.clone())? {
-                self.records.common.copies.extend(copies);
+            if copies_between(value.clone(), repeated.clone())?.is_some() {
                 continue;
             }
             // Its results disagree, so all must lie inside, and none can be cut.
@@ -87,7 +85,6 @@ impl<'a> Regions<'a> {
         let label = fellows.iter().map(|it| it.label).find(|label| !label.span.is_empty());
         record.id = result.id;
         record.context = Some(Context { label: label.unwrap_or_default(), ..self.context });
-        record.declared_size = result.size;
         let index = self.records.push(record);
         for fellow in fellows {
             let value = fellow.value.as_ref().map(|value| Span::from(value.at..value.at));
@@ -128,6 +125,26 @@ fn ending(mut keyframe: Cursor) -> Step<Option<Link>> {
         [None] => ((inside..inside).into(), "\"enabled\": false, "),
     };
     Ok(Some(Link { span, stand_in: stand_in.into(), ..Link::default() }))
+}
+
+/// The numbers that a region has twice: each copy, after the original that it must stay equal to.
+pub fn copies_in(results: Vec<(Cursor, Span)>) -> Step<Vec<(Span, Span)>> {
+    let mut originals = FxHashMap::default();
+    let mut copies = Vec::new();
+    for (json, span) in results {
+        let text = json.text;
+        let result = Item::read(json, span)?;
+        let id = result.id.span.of(text);
+        let Some(value) = result.value.filter(|_| result.role == Role::Shape && !id.is_empty())
+        else {
+            continue;
+        };
+        let original = originals.entry(id).or_insert_with(|| value.clone());
+        if original.at != value.at {
+            copies.extend(copies_between(original.clone(), value)?.into_iter().flatten());
+        }
+    }
+    Ok(copies)
 }
 
 /// If two values have the very same shape, pairs each number of the first with its copy in the second.

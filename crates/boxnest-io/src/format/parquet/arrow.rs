@@ -76,12 +76,21 @@ fn open(framed: &[u8]) -> Option<(Old<'_>, usize, usize)> {
     Some((old, message, schema))
 }
 
-/// The names of the fields that are dictionaries, as pandas' categoricals are.
-pub fn dictionaries(encoded: &str) -> Option<Vec<String>> {
+/// A field that is a dictionary, as pandas' categoricals are.
+pub struct Dictionary {
+    pub name: String,
+    pub is_ordered: bool,
+}
+
+pub fn dictionaries(encoded: &str) -> Option<Vec<Dictionary>> {
     let framed = BASE64_STANDARD.decode(encoded).ok()?;
     let (old, _, schema) = open(&framed)?;
-    let fields = old.tables(schema, 1)?.into_iter().filter(|&field| old.field(field, 4).is_some());
-    fields.map(|field| old.text(field, 0).map(String::from)).collect()
+    let dictionary = |field: usize| {
+        let encoding = old.follow(old.field(field, 4)?)?;
+        let is_ordered = old.field(encoding, 2).and_then(|at| old.bytes(at)) == Some([1]);
+        Some(Dictionary { name: old.text(field, 0)?.into(), is_ordered })
+    };
+    Some(old.tables(schema, 1)?.into_iter().filter_map(dictionary).collect())
 }
 
 /// `encoded`, with the metadata that `change` gives a new value for, and the `added` fields at the end,

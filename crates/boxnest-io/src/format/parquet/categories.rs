@@ -10,15 +10,25 @@ use std::sync::Arc;
 use bytes::Bytes;
 use parquet::basic::{Compression, Encoding};
 use parquet::column::page::{CompressedPage, Page, PageReader, PageWriter};
-use parquet::column::reader::ColumnReader;
 use parquet::column::writer::ColumnCloseResult;
+use parquet::data_type::ByteArray;
 use parquet::file::metadata::{ColumnChunkMetaData, RowGroupMetaData};
 use parquet::file::writer::{SerializedPageWriter, SerializedRowGroupWriter, TrackedWrite};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::column::{self, BATCH, Levels};
+use super::column;
+use super::rows::Rows;
 use crate::format::binary::damaged;
 use crate::model::Result;
+
+/// Which of its old categories a column keeps.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Categories {
+    /// Those of an ordered column are a scale, which would be another with some left out.
+    All,
+    /// The others could give away the values of rows that were dropped.
+    Used,
+}
 
 /// The categories of a column. In its page, each text follows its length.
 #[derive(Default)]
@@ -36,13 +46,16 @@ impl Dictionary {
         self.len - 1
     }
 
-    fn of(page: Option<Page>) -> Option<Self> {
+    /// Has those texts of an old page that `is_kept` chooses, in their order.
+    fn of(page: Option<Page>, is_kept: impl Fn(&[u8]) -> bool) -> Option<Self> {
         let mut dictionary = Self::default();
         if let Some(Page::DictionaryPage { buf, .. }) = page {
             let mut rest = &buf[..];
             while let Some(len) = rest.split_off(..4) {
-                dictionary
-                    .push(rest.split_off(..u32::from_le_bytes(*len.first_chunk()?) as usize)?);
+                let text = rest.split_off(..u32::from_le_bytes(*len.first_chunk()?) as usize)?;
+                if is_kept(text) {
+                    dictionary.push(text);
+                }
             }
         }
         Some(dictionary)
@@ -69,35 +82,40 @@ fn pack(values: impl ExactSizeIterator<Item = u32>, width: u32) -> Vec<u8> {
     bytes
 }
 
-/// The column is of texts, and not nested.
-pub fn copy(
+/// Writes one column of some parcels, with the categories that it has in an old `group`. The column
+/// is of texts, and not nested.
+pub fn write(
     file: &Arc<File>,
     group: &RowGroupMetaData,
     number: usize,
-    rows: &[bool],
+    categories: Categories,
+    parts: &[Bytes],
     to: &mut SerializedRowGroupWriter<File>,
 ) -> Result<()> {
     let about = group.column(number).column_descr_ptr();
-    let reader = column::reader(file, group, number)?;
-    let dictionary = Dictionary::of(column::pages(file, group, number)?.get_next_page()?);
-    let (Some(mut dictionary), ColumnReader::ByteArrayColumnReader(mut from)) =
-        (dictionary, reader)
-    else {
-        return Err(damaged("a dictionary cannot be read"));
-    };
-    let mut levels = Levels::default();
-    let mut values = Vec::new();
+    let mut used = FxHashSet::<Bytes>::default();
+    Rows::<ByteArray>::each_batch(parts, &about, |rows| {
+        for text in rows.values.iter().filter(|_| categories == Categories::Used) {
+            if !used.contains(text.data()) {
+                used.insert(Bytes::copy_from_slice(text.data()));
+            }
+        }
+        Ok(())
+    })?;
+    let is_kept = |text: &[u8]| categories == Categories::All || used.contains(text);
+    let dictionary = Dictionary::of(column::pages(file, group, number)?.get_next_page()?, is_kept);
+    let mut dictionary = dictionary.ok_or_else(|| damaged("a dictionary cannot be read"))?;
     let mut batches = Vec::new();
-    for rows in rows.chunks(BATCH) {
-        levels.read(&mut from, &about, rows.len(), &mut values)?;
-        let kept = levels.starts.windows(2).zip(rows).filter(|(_, is_kept)| **is_kept);
-        let texts =
-            kept.map(|(row, _)| values[row[0][1]..row[1][1]].first().map(|text| text.data()));
-        let mut code = |text: &[u8]| {
-            dictionary.codes.get(text).copied().unwrap_or_else(|| dictionary.push(text))
+    Rows::<ByteArray>::each_batch(parts, &about, |rows| {
+        let mut texts = rows.values.iter().map(ByteArray::data);
+        let code = |row: usize| {
+            let is_null = rows.definitions.get(row) == Some(&0);
+            let text = if is_null { None } else { texts.next() }?;
+            Some(dictionary.codes.get(text).copied().unwrap_or_else(|| dictionary.push(text)))
         };
-        batches.push(texts.map(|text| text.map(&mut code)).collect::<Vec<_>>());
-    }
+        batches.push((0..rows.len()).map(code).collect::<Vec<_>>());
+        Ok(())
+    })?;
 
     let width = (u32::BITS - dictionary.len.leading_zeros()).max(1);
     let mut written = TrackedWrite::new(Vec::new());

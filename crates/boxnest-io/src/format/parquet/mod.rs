@@ -5,8 +5,10 @@ mod arrow;
 mod categories;
 mod column;
 mod geo;
+mod layout;
 mod pandas;
 mod picked;
+mod rows;
 mod shared;
 mod stamps;
 mod statistics;
@@ -144,10 +146,12 @@ fn open(input: Input, request: &Request) -> Result<Reader> {
         rows_before: 0,
         has_gaps: skipped.is_some(),
     });
+    let layout = request.needs.rewrite.then(|| layout::Layout::of(&source.metadata, request.needs));
+    let rewriter = layout.transpose()?.map(|layout| Arc::new(write::Parquet { source, layout }));
     let mut info = FileInfo {
         crs,
         skipped,
-        rewriting: Rewriting::Binary(Some(Box::new(source))),
+        rewriting: Rewriting::Binary(rewriter.map(|it| Box::new(it) as _)),
         ..table.plan.info(request)
     };
     info.offers.push(Offer::Marking);

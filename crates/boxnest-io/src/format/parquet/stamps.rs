@@ -1,14 +1,12 @@
 //! The columns of `--mark`.
 
-use std::fs::File;
-
 use parquet::basic::{LogicalType, Repetition, Type as Physical};
-use parquet::data_type::{ByteArray, ByteArrayType, DoubleType};
-use parquet::file::writer::SerializedRowGroupWriter;
+use parquet::data_type::ByteArray;
 use parquet::schema::types::{Type, TypePtr};
-use serde_json::Value as Json;
+use serde_json::{Value as Json, json};
 
-use crate::model::{Result, STAMP_FIELDS, Stamp, StampValue, stamp_field};
+use super::rows::put_optional;
+use crate::model::{Parcel, Result, STAMP_FIELDS, Stamp, StampValue, stamp_field};
 
 pub fn fields() -> Result<Vec<TypePtr>> {
     let mut fields = Vec::new();
@@ -23,54 +21,61 @@ pub fn fields() -> Result<Vec<TypePtr>> {
     Ok(fields)
 }
 
-pub fn write(stamps: &[Stamp], group: &mut SerializedRowGroupWriter<File>) -> Result<()> {
-    let mut columns: [Column; 5] = Default::default();
-    for stamp in stamps {
-        columns.iter_mut().zip(stamp.values()).for_each(|(column, value)| column.push(value));
+/// Puts one field of a stamp into a parcel.
+pub fn put(stamp: &Stamp, field: usize, parcel: &mut Parcel) {
+    match &stamp.values()[field] {
+        StampValue::Text(text) => put_optional(text.as_deref().map(ByteArray::from), parcel),
+        StampValue::Number(number) => put_optional(*number, parcel),
     }
-    for (field, column) in STAMP_FIELDS.iter().zip(columns) {
-        let Some(mut to) = group.next_column()? else { break };
-        match field.is_number {
-            true => {
-                to.typed::<DoubleType>().write_batch(&column.numbers, Some(&column.levels), None)?
-            }
-            false => to.typed::<ByteArrayType>().write_batch(
-                &column.texts,
-                Some(&column.levels),
-                None,
-            )?,
-        };
-        to.close()?;
-    }
-    Ok(())
 }
 
-#[derive(Default)]
-struct Column {
-    /// For each row, 0 if it is null and else 1. A null has no value.
-    levels: Vec<i16>,
-    texts: Vec<ByteArray>,
-    numbers: Vec<f64>,
+/// Takes out what a list of fields says of earlier stamps, since their types may change.
+fn drop_old_stamps(fields: &mut Vec<Json>, key: &str) {
+    let is_stamp = |name: &str| stamp_field(name.as_bytes()).is_some();
+    fields.retain(|field| !field[key].as_str().is_some_and(is_stamp));
 }
 
-impl Column {
-    fn push(&mut self, value: StampValue) {
-        self.levels
-            .push(i16::from(!matches!(value, StampValue::Text(None) | StampValue::Number(None))));
-        match value {
-            StampValue::Text(text) => self.texts.extend(text.map(|text| ByteArray::from(&*text))),
-            StampValue::Number(number) => self.numbers.extend(number),
+/// pandas' metadata, so that the frame loads with the new columns.
+pub fn for_pandas(metadata: &str) -> Option<String> {
+    let mut pandas: Json = serde_json::from_str(metadata).ok()?;
+    // The labels of the columns may have several levels. Each must now be able to hold text.
+    let mut depth = 0;
+    for level in pandas.get_mut("column_indexes").and_then(Json::as_array_mut).into_iter().flatten()
+    {
+        depth += 1;
+        let level = level.as_object_mut()?;
+        if level.get("pandas_type").is_some_and(|kind| kind != "unicode") {
+            level.insert("pandas_type".into(), "unicode".into());
+            level.insert("numpy_type".into(), "object".into());
+            level.insert("metadata".into(), Json::Null);
         }
     }
+    let columns = pandas.get_mut("columns")?.as_array_mut()?;
+    drop_old_stamps(columns, "field_name");
+    for field in STAMP_FIELDS.iter().filter(|_| depth > 1) {
+        let [pandas_type, numpy_type] =
+            if field.is_number { ["float64", "float64"] } else { ["unicode", "object"] };
+        // pandas reads such a name as a tuple in Python's own spelling.
+        let name = format!("('{}'{})", field.name, ", ''".repeat(depth - 1));
+        columns.push(json!({
+            "name": name,
+            "field_name": field.name,
+            "pandas_type": pandas_type,
+            "numpy_type": numpy_type,
+            "metadata": null,
+        }));
+    }
+    Some(pandas.to_string())
 }
 
-/// pandas' metadata without what it says of columns that are replaced, since their types may change.
-pub fn without_old_stamps(metadata: &str) -> Option<String> {
-    let mut pandas: Json = serde_json::from_str(metadata).ok()?;
-    let columns = pandas.get_mut("columns")?.as_array_mut()?;
-    let count = columns.len();
-    columns.retain(|column| {
-        column["field_name"].as_str().is_none_or(|name| stamp_field(name.as_bytes()).is_none())
-    });
-    (columns.len() < count).then(|| pandas.to_string())
+/// Spark's own copy of the schema, which it prefers to the file's.
+pub fn for_spark(schema: &str) -> Option<String> {
+    let mut spark: Json = serde_json::from_str(schema).ok()?;
+    let fields = spark.get_mut("fields")?.as_array_mut()?;
+    drop_old_stamps(fields, "name");
+    for field in STAMP_FIELDS {
+        let kind = if field.is_number { "double" } else { "string" };
+        fields.push(json!({"name": field.name, "type": kind, "nullable": true, "metadata": {}}));
+    }
+    Some(spark.to_string())
 }

@@ -3,8 +3,10 @@
 use std::fs::File;
 use std::io::{BufRead, BufReader, Read};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 
-use encoding_rs::Encoding;
+use super::code_page::CodePage;
 
 use crate::format::binary::damaged;
 use crate::model::{Error, InFile, Result, Span, limits};
@@ -15,8 +17,8 @@ pub const HEADER_LEN: usize = 100;
 pub struct Files {
     pub header: Vec<u8>,
     pub table: Option<Table>,
-    /// Whether any have been passed over so far.
-    pub has_deleted_rows: bool,
+    /// Is set once any have been passed over.
+    pub has_deleted_rows: Arc<AtomicBool>,
     shapes: BufReader<File>,
     /// An edited file has gaps and records out of order, so the index leads if there is one.
     index: Option<BufReader<File>>,
@@ -89,7 +91,7 @@ impl Files {
         Ok(Self {
             header,
             table,
-            has_deleted_rows: false,
+            has_deleted_rows: Arc::default(),
             shapes,
             index: index.map(|(index, _)| index),
             at: HEADER_LEN as u64,
@@ -103,7 +105,7 @@ impl Files {
         loop {
             match self.next_stored(bytes)? {
                 Some([shape, row]) if row.of(bytes).starts_with(b"*") => {
-                    self.has_deleted_rows = true;
+                    self.has_deleted_rows.store(true, Ordering::Relaxed);
                     bytes.truncate(shape.start())
                 }
                 parts => return Ok(parts),
@@ -151,30 +153,24 @@ impl Table {
     }
 
     /// Each field's name, and its place in a row, which starts with a flag.
-    pub fn fields(&self, encoding: &'static Encoding) -> impl Iterator<Item = (String, Span)> {
+    pub fn fields(&self, encoding: CodePage) -> impl Iterator<Item = (String, Span)> {
         let fields =
             self.header[32..].as_chunks::<32>().0.iter().take_while(|field| field[0] != b'\r');
         fields.scan(1, move |end, field| {
             let name = field[..11].split(|&byte| byte == 0).next().unwrap_or_default();
             let start = std::mem::replace(end, *end + usize::from(field[16]));
-            Some((
-                encoding.decode_without_bom_handling(name).0.trim().to_owned(),
-                (start..*end).into(),
-            ))
+            Some((encoding.decode(name).trim().to_owned(), (start..*end).into()))
         })
     }
 
-    /// What the header's language byte says, for the languages whose code pages are still in use.
-    pub fn encoding(&self) -> Option<&'static Encoding> {
-        codepage::to_encoding(match self.header[29] {
-            0x03 | 0x57..=0x59 => 1252,
-            0x13 | 0x7b => 932,
-            0x4d | 0x7a => 936,
-            0x4e | 0x79 => 949,
-            0x4f | 0x78 => 950,
-            0xc8 => 1250,
-            0xc9 => 1251,
-            _ => return None,
-        })
+    /// What the header's language byte says.
+    pub fn code_page(&self) -> CodePage {
+        CodePage::of_language(self.header[29])
+    }
+
+    /// Whether some field has its texts in a file of their own.
+    pub fn has_memos(&self) -> bool {
+        let fields = self.header[32..].as_chunks::<32>().0.iter();
+        fields.take_while(|field| field[0] != b'\r').any(|field| field[11] == b'M')
     }
 }

@@ -1,13 +1,14 @@
 //! Shapefiles: shapes in `.shp`, their places in `.shx`, and their attributes in `.dbf`.
 
+mod code_page;
 mod files;
+mod sidecars;
 mod stamps;
 mod write;
 
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
 
-use encoding_rs::Encoding;
 use shapefile::{Point, PointM, PointZ, ReadableShape, Shape as Esri};
 
 use super::binary::{ENVELOPES, guarded, id_column};
@@ -19,8 +20,8 @@ use crate::model::{
     Rewriting, Span, Text, Watch,
 };
 use crate::source::{CHUNK_BYTES, Input};
-use crate::source::{Entry, Purpose, lower_case_name};
-use crate::value::{Request, parse_encoding};
+use crate::value::Request;
+use code_page::CodePage;
 use files::{Files, MAGIC, sidecar};
 
 pub const FORMAT: Format = Format {
@@ -32,16 +33,12 @@ pub const FORMAT: Format = Format {
     open,
     is_binary: true,
     options: &["--id", "--encoding"],
-    purpose,
+    purpose: sidecars::purpose,
+    written_only_as: &["shp"],
+    archive: Some(("shz", "layer.shp")),
+    sidecars: sidecars::all_of,
     ..Format::DEFAULT
 };
-
-fn purpose(entry: &Entry) -> Option<Purpose> {
-    let name = lower_case_name(&entry.path);
-    let is_sidecar =
-        |ending: &&str| name.strip_suffix(ending).is_some_and(|stem| stem.ends_with('.'));
-    write::SIDECARS.iter().any(is_sidecar).then_some(Purpose::Sidecar)
-}
 
 fn open(input: Input, request: &Request) -> Result<Reader> {
     if ["shx", "dbf"].contains(&&input.extension()[..]) {
@@ -53,23 +50,22 @@ fn open(input: Input, request: &Request) -> Result<Reader> {
     let text_of = |extension| {
         Some(String::from_utf8_lossy(&std::fs::read(sidecar(&name, extension)?).ok()?).into_owned())
     };
-    let declared = text_of("cpg").and_then(|page| parse_encoding(&page).ok());
-    let encoding = request
-        .read
-        .encoding
-        .or(declared)
-        .or(files.table.as_ref().and_then(|table| table.encoding()));
-    let encoding = encoding.unwrap_or(encoding_rs::UTF_8);
+    let label = text_of("cpg").filter(|label| !label.trim().is_empty());
+    let declared = label.map(|label| CodePage::of_label(&label));
+    let in_header = files.table.as_ref().map(|table| table.code_page());
+    let encoding = request.read.encoding.map(CodePage::Web).or(declared).or(in_header);
+    let encoding = encoding.unwrap_or(CodePage::Web(encoding_rs::UTF_8));
     let (names, cells): (Vec<_>, Vec<_>) =
         files.table.iter().flat_map(|table| table.fields(encoding)).unzip();
     let id = id_column(&names, request)?.map(|column| cells[column]);
+    let rewriter = write::rewriter(file, name.clone(), &files, encoding, request)?;
     let info = FileInfo {
         inner: ENVELOPES.into(),
         columns: names.clone(),
         offers: vec![Offer::Marking],
         crs: text_of("prj").and_then(|wkt| Crs::parse(&wkt)),
 
-        rewriting: Rewriting::Binary(Some(Box::new(write::Shapefile { file, name, encoding }))),
+        rewriting: Rewriting::Binary(Some(rewriter)),
         ..FileInfo::default()
     };
     let decoder = Box::new(Shapes {
@@ -101,7 +97,7 @@ struct Shapes {
     /// The id's place in a row.
     id: Option<Span>,
     fields: Vec<(usize, Span)>,
-    encoding: &'static Encoding,
+    encoding: CodePage,
     rectangles: bool,
 }
 
@@ -132,9 +128,7 @@ impl Shapes {
             .split(|&byte| byte == 0)
             .next()
             .filter(|cell| cell.iter().any(|&byte| byte != b'*'));
-        records.store(
-            self.encoding.decode_without_bom_handling(cell.unwrap_or_default()).0.trim().as_bytes(),
-        )
+        records.store(self.encoding.decode(cell.unwrap_or_default()).trim().as_bytes())
     }
 }
 

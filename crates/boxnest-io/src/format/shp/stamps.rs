@@ -1,6 +1,6 @@
 //! The attribute table with the fields of `--mark` at its end, in place of any that it had.
 
-use encoding_rs::Encoding;
+use super::code_page::CodePage;
 
 use super::files::Table;
 use crate::model::{Error, Result, STAMP_FIELDS, Span, Stamp, StampValue, message, stamp_field};
@@ -12,17 +12,25 @@ const DESCRIPTION: usize = 32;
 const NUMBER_WIDTH: u8 = 24;
 const NUMBER_PLACES: u8 = 15;
 const MOST_TEXT_WIDTH: usize = 254;
+/// Esri's programs open no table with more fields.
+const MOST_FIELDS: usize = 255;
 
 pub struct StampedTable {
     pub header: Vec<u8>,
     /// The parts of an old row that stay.
     kept: Vec<Span>,
     widths: [u8; 5],
-    encoding: &'static Encoding,
+    encoding: CodePage,
 }
 
 impl StampedTable {
-    pub fn new(old: Option<&Table>, stamps: &[Stamp], encoding: &'static Encoding) -> Result<Self> {
+    pub fn new(old: Option<&Table>, longest_id: usize, encoding: CodePage) -> Result<Self> {
+        if matches!(encoding, CodePage::Unknown) {
+            return Err(Error::new(message!(
+                "its table is in a code page that boxnest does not know, so `--mark` cannot write \
+                 into it; name that with `--encoding`, or convert it with ogr2ogr out.gpkg FILE"
+            )));
+        }
         let mut empty = vec![0; DESCRIPTION];
         empty[..4].copy_from_slice(&[3, 100, 1, 1]);
         empty.push(b'\r');
@@ -38,12 +46,7 @@ impl StampedTable {
                 kept.push(cell);
             }
         }
-        let outer_ids = stamps.iter().filter_map(|stamp| stamp.outer.as_deref());
-        let id_width = outer_ids
-            .map(|id| encoding.encode(id).0.len())
-            .max()
-            .unwrap_or(0)
-            .clamp(1, MOST_TEXT_WIDTH);
+        let id_width = longest_id.clamp(1, MOST_TEXT_WIDTH);
         let widths = [
             "straddling".len() as u8,
             "min_x max_x min_y max_y".len() as u8,
@@ -65,10 +68,14 @@ impl StampedTable {
             .map(|cell| cell.end() - cell.start())
             .chain(widths.map(usize::from))
             .sum::<usize>();
-        let (Ok(header_len), Ok(row_len)) = (u16::try_from(header.len()), u16::try_from(row_len))
+        // The first of the kept parts is the flag, and no field.
+        let has_room = kept.len() - 1 + STAMP_FIELDS.len() <= MOST_FIELDS;
+        let (Ok(header_len), Ok(row_len), true) =
+            (u16::try_from(header.len()), u16::try_from(row_len), has_room)
         else {
             return Err(Error::new(message!(
-                "its table has no room for the fields of `--mark`; convert it with ogr2ogr out.gpkg FILE"
+                "its table has no room for the fields of `--mark`, since it may have only {}; convert it with ogr2ogr out.gpkg FILE",
+                MOST_FIELDS
             )));
         };
         header[8..10].copy_from_slice(&header_len.to_le_bytes());
@@ -101,12 +108,11 @@ impl StampedTable {
 
     fn encode(&self, text: &str, width: usize) -> Result<Vec<u8>> {
         match self.encoding.encode(text) {
-            (bytes, _, false) if bytes.len() <= width => Ok(bytes.into_owned()),
+            Some(bytes) if bytes.len() <= width => Ok(bytes),
             _ => Err(Error::new(message!(
-                "the outer {} does not fit a Shapefile's {} bytes of {}; name the outers by another field with `--outer-id FIELD`",
+                "the outer {} does not fit a Shapefile's {} bytes, or its table's code page; name the outers by another field with `--outer-id FIELD`",
                 crate::model::excerpt(text.as_bytes()),
-                MOST_TEXT_WIDTH,
-                self.encoding.name()
+                MOST_TEXT_WIDTH
             ))),
         }
     }

@@ -1,32 +1,58 @@
 //! Copies the selected shapes and rows as they are, under headers that fit them.
 
 use std::fs::File;
-use std::io::{self, BufWriter, Seek, Write};
+use std::io::{BufWriter, Seek, Write};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 
-use encoding_rs::Encoding;
 use shapefile::record::EsriShape;
 use shapefile::{NO_DATA, Shape as Esri};
 
-use super::files::{Files, HEADER_LEN, sidecar};
+use super::code_page::CodePage;
+use super::files::{Files, HEADER_LEN, Table};
+use super::sidecars::{self, Likeness, beside};
 use super::stamps::StampedTable;
-use crate::model::{Result, Rewriter, Selection};
+use crate::format::parcel::{Unpacker, parcels_of, put_bytes};
+use crate::model::{Appender, Chunk, Error, Parcel, Records, Result, Rewriter, Share, Stamp};
 use crate::source::Stored;
+use crate::value::Request;
 
-/// Those that are copied whole, those that are written anew, and optional indexes, which would be
-/// wrong for the new file and are left out.
-pub const SIDECARS: [&str; 15] = [
-    "prj", "cpg", "qpj", "qmd", "qml", "shp.xml", "dbt", "fpt", "shx", "dbf", "qix", "sbn", "sbx",
-    "ain", "aih",
-];
-const COPIED: usize = 8;
-/// These stay true as long as every shape keeps its number.
-const SPATIAL_INDEXES: [&str; 3] = ["qix", "sbn", "sbx"];
+/// The bytes before each shape, and of each entry of the `.shx`.
+const RECORD_HEADER_LEN: usize = 8;
 
-pub struct Shapefile {
-    pub file: Stored,
-    pub name: PathBuf,
-    pub encoding: &'static Encoding,
+struct Shapefile {
+    _file: Stored,
+    /// The path that its sidecars lie beside.
+    name: PathBuf,
+    header: Vec<u8>,
+    /// The header of the new table, if there is to be one.
+    table_header: Option<Vec<u8>>,
+    stamped: Option<StampedTable>,
+    has_memos: bool,
+    has_deleted_rows: Arc<AtomicBool>,
+}
+
+pub fn rewriter(
+    file: Stored,
+    name: PathBuf,
+    files: &Files,
+    encoding: CodePage,
+    request: &Request,
+) -> Result<Box<dyn Rewriter>> {
+    let table = files.table.as_ref();
+    let stamp = || StampedTable::new(table, request.needs.longest_outer_id, encoding);
+    let stamped = request.needs.mark.then(stamp).transpose()?;
+    let table_header = stamped.as_ref().map(|new| &new.header).or(table.map(|old| &old.header));
+    Ok(Box::new(Arc::new(Shapefile {
+        _file: file,
+        name,
+        header: files.header.clone(),
+        table_header: table_header.cloned(),
+        stamped,
+        has_memos: table.is_some_and(Table::has_memos),
+        has_deleted_rows: files.has_deleted_rows.clone(),
+    })))
 }
 
 fn create(path: &Path, header: &[u8]) -> Result<BufWriter<File>> {
@@ -45,81 +71,104 @@ fn words(bytes: usize) -> [u8; 4] {
     ((bytes / 2) as u32).to_be_bytes()
 }
 
-impl Rewriter for Shapefile {
-    fn write(&self, selection: &Selection, target: &Path) -> Result<()> {
-        let mut files = Files::open(&self.file.path, &self.name)?;
-        let mut header = files.header.clone();
-        let mut shapes = create(target, &header)?;
-        let mut index = create(&target.with_extension("shx"), &header)?;
-        let stamps = selection.stamps.as_deref();
-        let stamped = stamps
-            .map(|stamps| StampedTable::new(files.table.as_ref(), stamps, self.encoding))
-            .transpose()?;
-        let mut stamps = stamps.unwrap_or_default().iter();
-        let old_header = files.table.as_ref().map(|table| &table.header);
-        let table_header = stamped.as_ref().map(|table| &table.header).or(old_header).cloned();
-        let mut rows = table_header
-            .as_ref()
-            .map(|header| create(&target.with_extension("dbf"), header))
-            .transpose()?;
-        let has_z_or_m = header[32] > 8;
-        let mut bytes = Vec::new();
-        let mut count = 0_u32;
-        let mut len = HEADER_LEN;
-        let mut ranges = [None; 2];
-        for &is_selected in &selection.rows {
-            bytes.clear();
-            let Some(parts) = files.next(&mut bytes)?.filter(|_| is_selected) else { continue };
-            let [shape, row] = parts.map(|part| part.of(&bytes));
-            count += 1;
-            index.write_all([words(len), words(shape.len())].as_flattened())?;
-            shapes.write_all([count.to_be_bytes(), words(shape.len())].as_flattened())?;
-            shapes.write_all(shape)?;
-            len += 8 + shape.len();
-            let new_row = stamped
-                .as_ref()
-                .zip(stamps.next())
-                .map(|(table, stamp)| table.row(row, stamp))
-                .transpose()?;
-            rows.as_mut()
-                .map(|rows| rows.write_all(new_row.as_deref().unwrap_or(row)))
-                .transpose()?;
-            has_z_or_m.then(|| widen(&mut ranges, shape));
-        }
+/// A parcel has the bytes of each shape, and after them those of its row.
+impl Rewriter for Arc<Shapefile> {
+    fn parcels(
+        &self,
+        chunk: &Chunk,
+        _: &Records,
+        lists: &[Vec<u32>],
+        stamps: &[Stamp],
+    ) -> Result<Vec<Parcel>> {
+        let (items, _) = chunk.items.as_chunks::<2>();
+        parcels_of(lists, |index, parcel| {
+            let [shape, row] = items[index].map(|part| part.of(&chunk.text));
+            put_bytes(parcel, shape);
+            match self.stamped.as_ref().zip(stamps.get(index)) {
+                Some((table, stamp)) => put_bytes(parcel, &table.row(row, stamp)?),
+                None => put_bytes(parcel, row),
+            }
+            Ok(())
+        })
+    }
 
-        let bounds = selection
-            .extent
-            .unwrap_or_default()
-            .into_iter()
-            .chain(ranges.into_iter().flat_map(Option::unwrap_or_default));
-        header.splice(36.., bounds.flat_map(f64::to_le_bytes));
-        for (file, len) in [(shapes, len), (index, HEADER_LEN + 8 * count as usize)] {
-            header[24..28].copy_from_slice(&words(len));
-            finish(file, &header)?;
-        }
-        if let Some((mut rows, header)) = rows.zip(table_header) {
-            rows.write_all(b"\x1a")?;
-            finish(rows, &[&header[..4], &count.to_le_bytes()].concat())?;
-        }
-        let keeps_numbers = selection.only_marks() && !files.has_deleted_rows;
-        let indexes = if keeps_numbers { &SPATIAL_INDEXES[..] } else { &[] };
-        for extension in SIDECARS[..COPIED].iter().chain(indexes) {
-            if let Some(path) = sidecar(&self.name, extension) {
-                io::copy(
-                    &mut File::open(path)?,
-                    &mut File::create(target.with_extension(extension))?,
-                )?;
+    fn open(&self, path: &Path) -> Result<Box<dyn Appender>> {
+        let create_table = |header: &Vec<u8>| create(&beside(path, "dbf"), header);
+        Ok(Box::new(NewShapefile {
+            source: self.clone(),
+            path: path.into(),
+            shapes: create(path, &self.header)?,
+            index: create(&beside(path, "shx"), &self.header)?,
+            rows: self.table_header.as_ref().map(create_table).transpose()?,
+            count: 0,
+            len: HEADER_LEN,
+            ranges: [None; 2],
+        }))
+    }
+}
+
+struct NewShapefile {
+    source: Arc<Shapefile>,
+    path: PathBuf,
+    shapes: BufWriter<File>,
+    index: BufWriter<File>,
+    rows: Option<BufWriter<File>>,
+    count: u32,
+    /// The bytes of the `.shp` so far.
+    len: usize,
+    /// Those of z and of m.
+    ranges: [Option<[f64; 2]>; 2],
+}
+
+impl Appender for NewShapefile {
+    fn append(&mut self, parcel: Parcel) -> Result<()> {
+        let has_z_or_m = self.source.header[32] > 8;
+        let mut parcel = Unpacker(&parcel);
+        while !parcel.is_empty() {
+            let shape = parcel.bytes()?;
+            let row = parcel.bytes()?;
+            self.count += 1;
+            self.index.write_all([words(self.len), words(shape.len())].as_flattened())?;
+            self.shapes.write_all([self.count.to_be_bytes(), words(shape.len())].as_flattened())?;
+            self.shapes.write_all(shape)?;
+            self.len += RECORD_HEADER_LEN + shape.len();
+            if let Some(rows) = &mut self.rows {
+                rows.write_all(row)?;
+            }
+            if has_z_or_m {
+                widen(&mut self.ranges, shape);
             }
         }
         Ok(())
     }
 
-    fn sidecars(&self) -> &'static [&'static str] {
-        &SIDECARS
-    }
-
-    fn needs_sidecars(&self) -> bool {
-        true
+    fn finish(self: Box<Self>, share: &Share) -> Result<()> {
+        let source = &self.source;
+        if source.has_memos && !share.is_all() {
+            return Err(Error::new(
+                "the table has memo fields, whose file would keep the texts of the rows that go; \
+                 convert it with ogr2ogr out.gpkg FILE",
+            ));
+        }
+        let mut header = source.header.clone();
+        let ranges = self.ranges.into_iter().flat_map(Option::unwrap_or_default);
+        let bounds = share.extent.unwrap_or_default().into_iter().chain(ranges);
+        header.splice(36.., bounds.flat_map(f64::to_le_bytes));
+        let index_len = HEADER_LEN + RECORD_HEADER_LEN * self.count as usize;
+        for (file, len) in [(self.shapes, self.len), (self.index, index_len)] {
+            header[24..28].copy_from_slice(&words(len));
+            finish(file, &header)?;
+        }
+        if let Some((mut rows, header)) = self.rows.zip(source.table_header.as_ref()) {
+            rows.write_all(b"\x1a")?;
+            finish(rows, &[&header[..4], &self.count.to_le_bytes()].concat())?;
+        }
+        let likeness = match share.is_all() {
+            false => Likeness::SomeShapes,
+            true if source.has_deleted_rows.load(Ordering::Relaxed) => Likeness::AllShapes,
+            true => Likeness::SameNumbers,
+        };
+        sidecars::copy(&source.name, &self.path, likeness)
     }
 }
 

@@ -1,13 +1,14 @@
 //! Workbooks. A sheet is turned into CSV and read as that, so that both follow the same conventions.
 
 mod book;
+mod ods;
 mod sheet;
 
 use std::path::Path;
 
 use super::binary::guarded;
 use super::{csv, foreign};
-use crate::decode::delimited::Rows;
+use crate::decode::delimited::{Rows, content};
 use crate::format::interface::Format;
 use crate::model::{
     Chunk, Decoder, Edit, Editor, Error, ErrorKind, NumberPlace, Reader, Records, Result,
@@ -16,7 +17,7 @@ use crate::model::{
 use crate::source::Input;
 use crate::value::{DecimalMark, Request, is_formula, listed_numbers};
 use book::Book;
-use sheet::{RowNumbers, Sheet};
+use sheet::{RowNumbers, Sheet, SheetName};
 
 pub const FORMAT: Format = Format {
     name: "xlsx",
@@ -29,6 +30,7 @@ pub const FORMAT: Format = Format {
     open: |input, request| guarded(|| open(input, request)),
     is_binary: true,
     options: &["--layer", "--columns", "--geometry", "--box-format", "--decimal-comma", "--id"],
+    written_only_as: &["csv"],
     ..Format::DEFAULT
 };
 
@@ -36,7 +38,7 @@ pub const FORMAT: Format = Format {
 const HEAD_ROWS: usize = 200;
 
 fn open(input: Input, request: &Request) -> Result<Reader> {
-    let mut book = Book::open(input)?;
+    let mut book = Book::open(input, &request.watch)?;
     let mut request = request.with(|read| read.delimiter = Some(b','));
     let (name, has_other_boxes) = choose_sheet(&mut book, &request)?;
     let in_sheet = |error: Error| error.within(format_args!("sheet {}", excerpt(name.as_bytes())));
@@ -66,9 +68,10 @@ fn open(input: Input, request: &Request) -> Result<Reader> {
     Ok(Reader { cutter, decoder: Box::new(SheetRows { table: decoder, rows }), info })
 }
 
-/// Returns the sheet's name, and whether another seems to hold boxes that cannot be read.
+/// Returns the sheet's name, and whether a hidden one seems to hold boxes that cannot be read.
 fn choose_sheet(book: &mut Book, request: &Request) -> Result<(String, bool)> {
-    let names = book.sheet_names();
+    let sheets = book.sheets();
+    let names: Vec<_> = sheets.iter().map(|sheet| sheet.name.clone()).collect();
     let listed = |names: &[String]| {
         names.iter().map(|name| format!("\"{name}\"")).collect::<Vec<_>>().join(", ")
     };
@@ -88,16 +91,20 @@ fn choose_sheet(book: &mut Book, request: &Request) -> Result<(String, bool)> {
     let mut with_a_header = None;
     let mut with_anything = None;
     let mut has_other_boxes = false;
-    for name in names {
+    let mut in_doubt = Vec::new();
+    for SheetName { name, is_visible } in sheets {
         let head = book.read(&name, HEAD_ROWS, &request.watch)?.text;
         match csv::has_records(&head, request) {
             Ok(false) => _ = with_a_header.get_or_insert(name),
             Err(error) if error.kind == ErrorKind::Unrecognised => {
                 if !head.is_empty() {
-                    with_anything.get_or_insert(name);
+                    with_anything.get_or_insert(name.clone());
                 }
-                has_other_boxes |=
-                    foreign::seems_to_hold_boxes(Input::of(Path::new("sheet.txt"), head))?;
+                // Its header may be misspelt, or come after many rows of notes.
+                if may_hold_boxes(book.read(&name, usize::MAX, &request.watch)?.text)? {
+                    has_other_boxes |= !is_visible;
+                    in_doubt.extend(is_visible.then_some(name));
+                }
             }
             // A sheet that cannot be read without more flags has boxes too.
             Ok(true) | Err(_) => with_rows.push(name),
@@ -109,8 +116,33 @@ fn choose_sheet(book: &mut Book, request: &Request) -> Result<(String, bool)> {
             listed(&with_rows)
         )));
     }
-    let chosen = with_rows.pop().or(with_a_header).or(with_anything);
-    Ok((chosen.ok_or_else(|| Error::unrecognised("has nothing in its sheets"))?, has_other_boxes))
+    let chosen = with_rows.pop().or(with_a_header).or(in_doubt.first().cloned()).or(with_anything);
+    let chosen = chosen.ok_or_else(|| Error::unrecognised("has nothing in its sheets"))?;
+    in_doubt.retain(|name| *name != chosen);
+    if !in_doubt.is_empty() {
+        return Err(Error::new(message!(
+            "may have boxes in {} as well as in the sheet \"{}\", under a header that boxnest does \
+             not know; choose one with `--layer NAME`",
+            listed(&in_doubt),
+            chosen
+        )));
+    }
+    Ok((chosen, has_other_boxes))
+}
+
+/// Whether a sheet has a row with the four numbers of a box, or the two fractions of a point on a map.
+fn may_hold_boxes(sheet: Vec<u8>) -> Result<bool> {
+    let mut rows = Rows::new(&sheet, 0, b',');
+    let mut cells = Vec::new();
+    while rows.next(&mut cells).is_some() {
+        let values = cells.iter().map(|&cell| content(&sheet, cell).of(&sheet));
+        let numbers: Vec<_> =
+            values.filter_map(|it| DecimalMark::Either.read(it).number()).collect();
+        if numbers.len() >= 4 || numbers.iter().filter(|it| it.fract() != 0.0).count() >= 2 {
+            return Ok(true);
+        }
+    }
+    foreign::seems_to_hold_boxes(Input::of(Path::new("sheet.txt"), sheet))
 }
 
 struct SheetRows {
@@ -138,10 +170,6 @@ struct AsCsv {
 }
 
 impl Editor for AsCsv {
-    fn only_extension(&self) -> Option<&'static str> {
-        Some("csv")
-    }
-
     fn spell(&self, digits: String, place: NumberPlace) -> String {
         self.table.spell(digits, place)
     }

@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 use std::io::Write;
+use std::ops::Range;
 
 use crate::decode::lines;
 use crate::model::{Error, Result, Watch, limits};
@@ -11,6 +12,35 @@ use crate::value::Number;
 pub enum Cell<'a> {
     Number(f64),
     Text(Cow<'a, str>),
+}
+
+impl Cell<'_> {
+    pub fn is_empty(&self) -> bool {
+        matches!(self, Self::Text(text) if text.is_empty())
+    }
+
+    /// At most how many bytes it takes as CSV.
+    fn size(&self) -> usize {
+        match self {
+            Self::Number(number) => Number(*number).to_string().len() + 1,
+            Self::Text(text) => text.len() + text.matches('"').count() + 3,
+        }
+    }
+}
+
+/// What stands for a formula that no program has calculated. It is no number, so its record is invalid.
+pub const NO_STORED_VALUE: &str = "#formula with no stored value";
+
+#[derive(Clone)]
+pub struct SheetName {
+    pub name: String,
+    pub is_visible: bool,
+}
+
+pub fn unreadable(why: impl std::fmt::Display) -> Error {
+    Error::new(format!(
+        "the workbook is damaged or has a password ({why}); save it again without one, or as CSV"
+    ))
 }
 
 pub struct Sheet {
@@ -78,8 +108,29 @@ impl<'a> SheetWriter<'a> {
         self.rows.len() > self.most_rows
     }
 
-    pub fn add(&mut self, (number, column): (u32, u32), cell: Cell) -> Result<()> {
-        if matches!(&cell, Cell::Text(text) if text.is_empty()) {
+    /// Adds the same cells to each of some rows. A few bytes can ask for billions, so their size is
+    /// worked out first.
+    pub fn add_repeated(&mut self, rows: Range<u32>, cells: &[(Range<u32>, Cell)]) -> Result<()> {
+        let rows = rows.take(self.most_rows.saturating_add(1));
+        if rows.len() > 1 {
+            let sizes = cells.iter().map(|(columns, cell)| (columns.len() * cell.size()) as u64);
+            let gaps = cells.last().map_or(0, |(columns, _)| u64::from(columns.start));
+            if (sizes.sum::<u64>() + gaps).saturating_mul(rows.len() as u64)
+                > limits::SHEET_BYTES as u64
+            {
+                return Err(too_large());
+            }
+        }
+        for row in rows {
+            for (columns, cell) in cells {
+                columns.clone().try_for_each(|column| self.add((row, column), cell))?;
+            }
+        }
+        Ok(())
+    }
+
+    pub fn add(&mut self, (number, column): (u32, u32), cell: &Cell) -> Result<()> {
+        if cell.is_empty() {
             return Ok(());
         }
         let commas = match self.rows.last_mut() {
@@ -102,7 +153,7 @@ impl<'a> SheetWriter<'a> {
         }
         self.text.resize(self.text.len() + commas as usize, b',');
         match cell {
-            Cell::Number(number) => write!(self.text, "{}", Number(number))?,
+            Cell::Number(number) => write!(self.text, "{}", Number(*number))?,
             Cell::Text(text) => write!(self.text, "\"{}\"", text.replace('"', "\"\""))?,
         }
         Ok(())

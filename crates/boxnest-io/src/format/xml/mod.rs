@@ -1,7 +1,9 @@
 //! What the XML formats share. A file is in the encoding that it declares, and mostly is one chunk.
 
+mod cutter;
 pub mod features;
 pub mod references;
+pub mod vocabulary;
 
 use crate::decode::lines::CutAt;
 use crate::decode::markup;

@@ -13,7 +13,8 @@ pub fn purpose(entry: &Entry) -> Option<Purpose> {
     if is_companion { Some(Purpose::Companion) } else { is_label.then_some(Purpose::Labels) }
 }
 
-/// Trainers find a label's image by putting `images` for `labels` in its path.
-pub fn folder_for_images(data_set: &Path) -> Option<&'static Path> {
-    data_set.join("labels").is_dir().then_some(Path::new("images"))
+/// Where the images go within a new folder of these labels. Trainers find a label's image by putting
+/// `images` for `labels` in its path, and otherwise look beside it.
+pub fn folder_for_images(data_set: &Path) -> &'static Path {
+    Path::new(if data_set.join("labels").is_dir() { "images" } else { "" })
 }

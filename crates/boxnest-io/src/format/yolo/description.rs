@@ -2,7 +2,7 @@
 
 use serde_norway::Value as Yaml;
 use std::collections::BTreeMap;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use crate::source::extension;
@@ -49,17 +49,39 @@ impl Description {
     }
 }
 
-/// The nearest that declares classes or keypoints. It may lie as far up as the folder above `train/labels`.
+/// The folders above one of labels that may describe it: as far up as the folder above `train/labels`.
+fn folders_above(folder: &Path) -> impl Iterator<Item = &Path> {
+    let below_labels = folder.iter().rev().take(3).position(|name| name == "labels");
+    folder.ancestors().skip(1).take(below_labels.map_or(1, |depth| depth + 2))
+}
+
+/// The files that may describe a file of labels, or a folder of them.
+pub fn descriptions_of(path: &Path) -> Vec<PathBuf> {
+    let Ok(path) = path.canonicalize() else { return Vec::new() };
+    let folder = match path.parent() {
+        _ if path.is_dir() => &path,
+        Some(folder) if extension(&path) == "txt" => folder,
+        _ => return Vec::new(),
+    };
+    let mut files = Vec::from(NAMES.map(|name| folder.join(name)));
+    for above in folders_above(folder) {
+        files.extend(NAMES.map(|name| above.join(name)));
+        files.extend(only_yaml_in(above));
+    }
+    files.retain(|file| file.is_file());
+    files
+}
+
+/// The nearest that declares classes or keypoints.
 pub fn find(folder: &Path, notes: &FolderNotes) -> Description {
     let Ok(folder) = Path::new(".").join(folder).canonicalize() else {
         return Description::default();
     };
-    let below_labels = folder.iter().rev().take(3).position(|name| name == "labels");
-    let height = below_labels.map_or(1, |depth| depth + 2);
-    let mut above = folder.ancestors().skip(1).take(height);
+    let mut above = folders_above(&folder);
     // Thousands of folders of labels may share the folders above them, so each of those is listed once.
-    let in_shared =
-        |shared: &Path| notes.get(shared, || by_name(shared).or_else(|| only_yaml(shared)));
+    let in_shared = |shared: &Path| {
+        notes.get(shared, || by_name(shared).or_else(|| read(&only_yaml_in(shared)?)))
+    };
     // The labels' own folder may be too large to list.
     by_name(&folder).or_else(|| above.find_map(in_shared)).unwrap_or_default()
 }
@@ -69,10 +91,10 @@ fn by_name(folder: &Path) -> Option<Description> {
 }
 
 /// A YAML file of any name describes the labels, if it is the only one in its folder.
-fn only_yaml(folder: &Path) -> Option<Description> {
+fn only_yaml_in(folder: &Path) -> Option<PathBuf> {
     let paths = folder.read_dir().ok()?.flatten().map(|file| file.path());
     match &paths.filter(|path| is_yaml(path)).collect::<Vec<_>>()[..] {
-        [only] => read(only),
+        [only] => Some(only.clone()),
         _ => None,
     }
 }

@@ -3,7 +3,7 @@
 mod data_set;
 mod description;
 mod keypoints;
-mod relocation;
+mod portable;
 mod spelling;
 
 use boxnest::Role;
@@ -18,7 +18,10 @@ use crate::model::{
 };
 use crate::source::{Input, Purpose, is_picture, is_stdin};
 use crate::value::{DecimalMark, Request, Value, number};
+pub use data_set::folder_for_images;
 use description::Description;
+pub use description::descriptions_of;
+pub use portable::portable_copy;
 
 pub const BOXES: Format = Format {
     name: "yolo",
@@ -26,8 +29,6 @@ pub const BOXES: Format = Format {
     claims,
     open: |input, request| open(input, request, Kind::Boxes),
     purpose: data_set::purpose,
-    relocate: relocation::relocate,
-    folder_for_images: data_set::folder_for_images,
     is_aside,
     options: &["--box-format", "--decimal-comma", "--parts"],
     ..Format::DEFAULT

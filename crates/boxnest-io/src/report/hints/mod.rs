@@ -67,7 +67,7 @@ impl Seen<'_> {
     /// The file and the line of a record, or in a binary file its number.
     fn place(&self, index: usize) -> String {
         let source = self.batch.source;
-        if source.info.is_binary() {
+        if !source.info.has_lines() {
             return format!("{}, record {}", source.name, self.batch.number(index));
         }
         format!("{}:{}", source.name, self.batch.line(index))

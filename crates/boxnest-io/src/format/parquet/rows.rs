@@ -1,0 +1,239 @@
+//! The values of one column in a parcel, row after row. No logical type needs to be understood.
+//!
+//! Each value, and each null, has its definition level before it if the column has such levels, and
+//! then its repetition level if it has those.
+
+use bytes::Bytes;
+use parquet::column::reader::{ColumnReader, ColumnReaderImpl};
+use parquet::column::writer::{ColumnWriter, ColumnWriterImpl};
+use parquet::data_type::{ByteArray, DataType, FixedLenByteArray, Int96};
+use parquet::schema::types::{ColumnDescPtr, ColumnDescriptor};
+
+use super::column::{BATCH, Levels};
+use crate::format::parcel::{Unpacker, put_bytes};
+use crate::model::{Parcel, Result};
+
+/// A row of its group, and the parcel that it goes into.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Delivery {
+    pub row: u32,
+    pub parcel: u32,
+}
+
+/// A value of one of Parquet's physical types.
+pub trait Stored: Sized {
+    fn put(&self, parcel: &mut Parcel);
+
+    /// `rest` is a part of `whole`, which texts share in place of a copy.
+    fn take(rest: &mut Unpacker, whole: &Bytes) -> Result<Self>;
+}
+
+macro_rules! stored_as_its_bytes {
+    ($($number:ty),*) => {$(
+        impl Stored for $number {
+            #[inline]
+            fn put(&self, parcel: &mut Parcel) {
+                parcel.extend_from_slice(&self.to_ne_bytes());
+            }
+
+            #[inline]
+            fn take(rest: &mut Unpacker, _: &Bytes) -> Result<Self> {
+                rest.array().map(Self::from_ne_bytes)
+            }
+        }
+    )*};
+}
+stored_as_its_bytes!(i16, u32, i32, i64, f32, f64);
+
+impl Stored for bool {
+    fn put(&self, parcel: &mut Parcel) {
+        parcel.push(u8::from(*self));
+    }
+
+    fn take(rest: &mut Unpacker, _: &Bytes) -> Result<Self> {
+        Ok(rest.array()? != [0])
+    }
+}
+
+impl Stored for Int96 {
+    fn put(&self, parcel: &mut Parcel) {
+        self.data().iter().for_each(|word| word.put(parcel));
+    }
+
+    fn take(rest: &mut Unpacker, whole: &Bytes) -> Result<Self> {
+        let mut value = Self::new();
+        value.set_data(u32::take(rest, whole)?, u32::take(rest, whole)?, u32::take(rest, whole)?);
+        Ok(value)
+    }
+}
+
+impl Stored for ByteArray {
+    #[inline]
+    fn put(&self, parcel: &mut Parcel) {
+        put_bytes(parcel, self.data());
+    }
+
+    #[inline]
+    fn take(rest: &mut Unpacker, whole: &Bytes) -> Result<Self> {
+        Ok(whole.slice_ref(rest.bytes()?).into())
+    }
+}
+
+impl Stored for FixedLenByteArray {
+    fn put(&self, parcel: &mut Parcel) {
+        put_bytes(parcel, self.data());
+    }
+
+    fn take(rest: &mut Unpacker, whole: &Bytes) -> Result<Self> {
+        ByteArray::take(rest, whole).map(Self::from)
+    }
+}
+
+/// Reads a column once, and puts each of its rows where it is wanted. The deliveries are in order.
+pub fn deal_out(
+    from: ColumnReader,
+    about: &ColumnDescPtr,
+    deliveries: &[Delivery],
+    parcels: &mut [Parcel],
+) -> Result<()> {
+    match from {
+        ColumnReader::BoolColumnReader(from) => deal(from, about, deliveries, parcels),
+        ColumnReader::Int32ColumnReader(from) => deal(from, about, deliveries, parcels),
+        ColumnReader::Int64ColumnReader(from) => deal(from, about, deliveries, parcels),
+        ColumnReader::Int96ColumnReader(from) => deal(from, about, deliveries, parcels),
+        ColumnReader::FloatColumnReader(from) => deal(from, about, deliveries, parcels),
+        ColumnReader::DoubleColumnReader(from) => deal(from, about, deliveries, parcels),
+        ColumnReader::ByteArrayColumnReader(from) => deal(from, about, deliveries, parcels),
+        ColumnReader::FixedLenByteArrayColumnReader(from) => deal(from, about, deliveries, parcels),
+    }
+}
+
+fn deal<T: DataType<T: Stored>>(
+    mut from: ColumnReaderImpl<T>,
+    about: &ColumnDescPtr,
+    mut deliveries: &[Delivery],
+    parcels: &mut [Parcel],
+) -> Result<()> {
+    let mut levels = Levels::default();
+    let mut values = Vec::new();
+    let mut next_row = 0;
+    while let Some(first) = deliveries.first() {
+        let start = first.row as usize;
+        let count = deliveries.partition_point(|it| (it.row as usize) < start + BATCH);
+        let (batch, later) = deliveries.split_at(count);
+        let end = batch[count - 1].row as usize + 1;
+        from.skip_records(start - next_row)?;
+        levels.read(&mut from, about, end - start, &mut values)?;
+        for Delivery { row, parcel } in batch {
+            put_row(&levels, &values, *row as usize - start, about, &mut parcels[*parcel as usize]);
+        }
+        next_row = end;
+        deliveries = later;
+    }
+    Ok(())
+}
+
+#[inline]
+fn put_row<V: Stored>(
+    levels: &Levels,
+    values: &[V],
+    row: usize,
+    about: &ColumnDescriptor,
+    parcel: &mut Parcel,
+) {
+    let [first_level, mut value] = levels.starts[row];
+    for level in first_level..levels.starts[row + 1][0] {
+        let definition = levels.definitions.get(level);
+        for known in definition.into_iter().chain(levels.repetitions.get(level)) {
+            known.put(parcel);
+        }
+        if definition.is_none_or(|&defined| defined == about.max_def_level()) {
+            values[value].put(parcel);
+            value += 1;
+        }
+    }
+}
+
+/// Puts the value of a flat column that may have nulls.
+pub fn put_optional(value: Option<impl Stored>, parcel: &mut Parcel) {
+    i16::from(value.is_some()).put(parcel);
+    if let Some(value) = value {
+        value.put(parcel);
+    }
+}
+
+/// Some whole rows of a column.
+#[derive(Default)]
+pub struct Rows<V> {
+    pub definitions: Vec<i16>,
+    repetitions: Vec<i16>,
+    pub values: Vec<V>,
+}
+
+impl<V: Stored + Default> Rows<V> {
+    /// Calls `each` with the rows of one column of some parcels, a batch at a time.
+    pub fn each_batch(
+        parts: &[Bytes],
+        about: &ColumnDescriptor,
+        mut each: impl FnMut(&Self) -> Result<()>,
+    ) -> Result<()> {
+        let mut rows = Self::default();
+        for whole in parts {
+            let mut rest = Unpacker(whole);
+            while !rest.is_empty() {
+                let mut level = |most: i16| (most > 0).then(|| i16::take(&mut rest, whole));
+                let definition = level(about.max_def_level()).transpose()?;
+                let repetition = level(about.max_rep_level()).transpose()?;
+                let starts_row = repetition.is_none_or(|repetition| repetition == 0);
+                if starts_row && rows.len() >= BATCH {
+                    each(&rows)?;
+                    rows.clear();
+                }
+                rows.definitions.extend(definition);
+                rows.repetitions.extend(repetition);
+                if definition.is_none_or(|defined| defined == about.max_def_level()) {
+                    rows.values.push(V::take(&mut rest, whole)?);
+                }
+            }
+        }
+        each(&rows)
+    }
+
+    /// The number of values and nulls.
+    pub fn len(&self) -> usize {
+        self.definitions.len().max(self.values.len())
+    }
+
+    fn clear(&mut self) {
+        self.definitions.clear();
+        self.repetitions.clear();
+        self.values.clear();
+    }
+}
+
+/// Writes one column of some parcels.
+pub fn write(parts: &[Bytes], to: &mut ColumnWriter) -> Result<()> {
+    match to {
+        ColumnWriter::BoolColumnWriter(to) => write_typed(parts, to),
+        ColumnWriter::Int32ColumnWriter(to) => write_typed(parts, to),
+        ColumnWriter::Int64ColumnWriter(to) => write_typed(parts, to),
+        ColumnWriter::Int96ColumnWriter(to) => write_typed(parts, to),
+        ColumnWriter::FloatColumnWriter(to) => write_typed(parts, to),
+        ColumnWriter::DoubleColumnWriter(to) => write_typed(parts, to),
+        ColumnWriter::ByteArrayColumnWriter(to) => write_typed(parts, to),
+        ColumnWriter::FixedLenByteArrayColumnWriter(to) => write_typed(parts, to),
+    }
+}
+
+fn write_typed<T: DataType<T: Stored>>(
+    parts: &[Bytes],
+    to: &mut ColumnWriterImpl<T>,
+) -> Result<()> {
+    let about = to.get_descriptor().clone();
+    Rows::<T::T>::each_batch(parts, &about, |rows| {
+        let definitions = (about.max_def_level() > 0).then_some(&rows.definitions[..]);
+        let repetitions = (about.max_rep_level() > 0).then_some(&rows.repetitions[..]);
+        to.write_batch(&rows.values, definitions, repetitions)?;
+        Ok(())
+    })
+}

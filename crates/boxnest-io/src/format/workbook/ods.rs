@@ -83,10 +83,10 @@ impl Ods {
             let Event::Start(element) = event else { continue };
             match element.name().0 {
                 "style:style" => style = attribute(&element, "style:name"),
-                "style:table-properties" => {
-                    if attribute(&element, "table:display").is_some_and(|it| it == "false") {
-                        hidden_styles.extend(style.take());
-                    }
+                "style:table-properties"
+                    if attribute(&element, "table:display").is_some_and(|it| it == "false") =>
+                {
+                    hidden_styles.extend(style.take());
                 }
                 "table:table" => {
                     let own_style = attribute(&element, "table:style-name");

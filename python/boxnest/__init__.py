@@ -14,7 +14,7 @@ from . import _core
 from ._api import contains, covered, failed_edges, inside_share, join, straddles
 from ._arrays import clip
 from ._core import Tile
-from ._errors import InvalidBox
+from ._errors import Doubt, InvalidBox
 from ._files import FilterReport, Report, filter, scan
 from ._index import Index, Location
 from ._inners import InnerIndex, tiles
@@ -24,6 +24,7 @@ from ._verdict import EdgeVerdict, Verdict, check
 __version__ = _core.VERSION
 
 __all__ = [
+    "Doubt",
     "EdgeVerdict",
     "FilterReport",
     "Index",
@@ -49,6 +50,7 @@ __all__ = [
 
 # Pickles and tracebacks name the public place of each, which does not change.
 for _public in (
+    Doubt,
     EdgeVerdict,
     FilterReport,
     Index,

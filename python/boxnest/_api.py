@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -10,8 +11,8 @@ from numpy.typing import NDArray
 from . import _arrays, _core
 from ._arrays import Invalid
 from ._boxes import BoxFormat, OuterFormat
-from ._geometries import warn_of_two_systems
-from ._index import Numbered, Share
+from ._geometries import Allow, crs_of, refuse_non_rectangles, refuse_two_systems
+from ._index import Index, Numbered, Share
 from ._keyed import index_for
 
 
@@ -25,6 +26,19 @@ def _lazy(inners: Any) -> Any:
     return dask
 
 
+def _vet(outers: Any, inners: Any, tolerance: float | str, envelopes: bool, allow: Allow) -> None:
+    if not envelopes:
+        refuse_non_rectangles(outers, tolerance)
+    allowed_by_index = getattr(outers, "_allow", ()) if isinstance(outers, Index) else ()
+    refuse_two_systems(crs_of(outers), crs_of(inners), allow or allowed_by_index)
+
+
+def _worker(name: str, inners: Any, allow: Allow) -> Any:
+    """The function of this name that suits the inners."""
+    lazy = _lazy(inners)
+    return getattr(lazy, name) if lazy else partial(getattr(_arrays, name), allow=allow)
+
+
 def contains(
     outer: Any,
     inners: Any,
@@ -33,6 +47,8 @@ def contains(
     outer_format: OuterFormat | None = None,
     tolerance: float | str = 0,
     invalid: Invalid = "raise",
+    outer_envelopes: bool = False,
+    allow: Allow = (),
 ) -> NDArray[np.bool_]:
     """Whether each inner lies wholly in the outer, which is one box or one for each inner.
 
@@ -44,13 +60,17 @@ def contains(
     "2%". An invalid box raises `InvalidBox`, or with `invalid="mask"` is masked in a NumPy masked
     array.
 
+    An outer that is no rectangle raises `ValueError`, unless `outer_envelopes` lets it stand as its
+    envelope. Sides in two coordinate systems raise `Doubt`, unless `allow` has "two-systems".
+
     >>> contains((0, 0, 640, 480), [(600, 0, 40, 9), (600, 0, 41, 9)], box_format="xywh")
     array([ True, False])
     """
     quick = _core.quick_contains(outer, inners, (box_format, outer_format, tolerance, invalid))
     if quick is not None:
         return quick
-    mask: NDArray[np.bool_] = (_lazy(inners) or _arrays).contains(
+    _vet(outer, inners, tolerance, outer_envelopes, allow)
+    mask: NDArray[np.bool_] = _worker("contains", inners, allow)(
         outer,
         inners,
         box_format=box_format,
@@ -68,6 +88,8 @@ def failed_edges(
     box_format: BoxFormat | None = None,
     outer_format: OuterFormat | None = None,
     tolerance: float | str = 0,
+    outer_envelopes: bool = False,
+    allow: Allow = (),
 ) -> NDArray[np.uint8]:
     """The edges that fail for each inner, as bits: 1 `min_x`, 2 `max_x`, 4 `min_y`, 8 `max_y`.
 
@@ -79,7 +101,8 @@ def failed_edges(
     quick = _core.quick_failed_edges(outer, inners, (box_format, outer_format, tolerance, "raise"))
     if quick is not None:
         return quick
-    bits: NDArray[np.uint8] = (_lazy(inners) or _arrays).failed_edges(
+    _vet(outer, inners, tolerance, outer_envelopes, allow)
+    bits: NDArray[np.uint8] = _worker("failed_edges", inners, allow)(
         outer, inners, box_format=box_format, outer_format=outer_format, tolerance=tolerance
     )
     return bits
@@ -93,6 +116,8 @@ def straddles(
     outer_format: OuterFormat | None = None,
     tolerance: float | str = 0,
     invalid: Invalid = "raise",
+    outer_envelopes: bool = False,
+    allow: Allow = (),
 ) -> NDArray[np.bool_]:
     """Whether each inner is not contained, yet shares a point with the outer.
 
@@ -104,7 +129,8 @@ def straddles(
     quick = _core.quick_straddles(outer, inners, (box_format, outer_format, tolerance, invalid))
     if quick is not None:
         return quick
-    results: NDArray[np.bool_] = (_lazy(inners) or _arrays).straddles(
+    _vet(outer, inners, tolerance, outer_envelopes, allow)
+    results: NDArray[np.bool_] = _worker("straddles", inners, allow)(
         outer,
         inners,
         box_format=box_format,
@@ -123,6 +149,8 @@ def inside_share(
     outer_format: OuterFormat | None = None,
     tolerance: float | str = 0,
     invalid: Invalid = "raise",
+    outer_envelopes: bool = False,
+    allow: Allow = (),
 ) -> NDArray[np.float64]:
     """The share of each inner's area that lies in the outer; of its length, if it is a line.
 
@@ -134,7 +162,8 @@ def inside_share(
     quick = _core.quick_inside_share(outer, inners, (box_format, outer_format, tolerance, invalid))
     if quick is not None:
         return quick
-    results: NDArray[np.float64] = (_lazy(inners) or _arrays).inside_share(
+    _vet(outer, inners, tolerance, outer_envelopes, allow)
+    results: NDArray[np.float64] = _worker("inside_share", inners, allow)(
         outer,
         inners,
         box_format=box_format,
@@ -157,11 +186,13 @@ def join(
     on: str | tuple[Any, Any] | None = None,
     min_inside: Share | None = None,
     best: bool = False,
+    outer_envelopes: bool = False,
+    allow: Allow = (),
 ) -> tuple[Numbered, Numbered]:
     """The positions of the outer and the inner in every pair where one contains the other.
 
     Pairs are sorted by inner, then by outer. `outers` may be an `Index`. A geometry stands as its
-    envelope, on either side. With `invalid="mask"`, invalid inners are in no pair. `threads` is one
+    envelope if it is an inner. With `invalid="mask"`, invalid inners are in no pair. `threads` is one
     for each processor unless given. With `on`, only boxes with equal keys pair up: it is the name
     of a column of both tables, "inner=outer" for two names, or the outers' keys and the inners'.
 
@@ -176,7 +207,7 @@ def join(
         quick = _core.quick_join(outers, inners, (box_format, outer_format, tolerance, invalid))
         if quick is not None:
             return quick
-    warn_of_two_systems(outers, inners)
+    _vet(outers, inners, tolerance, outer_envelopes, allow)
     if lazy := _lazy(inners):
         pairs: tuple[Numbered, Numbered] = lazy.join(
             outers,
@@ -210,6 +241,8 @@ def covered(
     tolerance: float | str = 0,
     invalid: Invalid = "raise",
     on: str | tuple[Any, Any] | None = None,
+    outer_envelopes: bool = False,
+    allow: Allow = (),
 ) -> NDArray[np.bool_]:
     """Whether the outers together cover each inner, which need not lie in any one of them.
 
@@ -219,7 +252,7 @@ def covered(
     >>> covered([(0, 0, 10, 10), (10, 0, 20, 10)], [(8, 1, 16, 3), (8, 1, 16, 11)])
     array([ True, False])
     """
-    warn_of_two_systems(outers, inners)
+    _vet(outers, inners, tolerance, outer_envelopes, allow)
     if lazy := _lazy(inners):
         mask: NDArray[np.bool_] = lazy.covered(
             outers,

@@ -9,7 +9,14 @@ from numpy.typing import NDArray
 
 from . import _core
 from ._boxes import Boxes, BoxFormat, OuterFormat, comparable
-from ._geometries import warn_of_mixed_units, warn_of_two_systems
+from ._geometries import (
+    PART_OF_THE_INNERS,
+    Allow,
+    crs_of,
+    refuse_mixed_units,
+    refuse_non_rectangles,
+    refuse_two_systems,
+)
 from ._reading import read
 
 Invalid = Literal["raise", "mask"]
@@ -24,14 +31,14 @@ def masks(invalid: Invalid) -> bool:
 
 
 def read_both(
-    outer: Any, inners: Any, box_format: str | None, outer_format: str | None
+    outer: Any, inners: Any, box_format: str | None, outer_format: str | None, allow: Allow
 ) -> list[Boxes]:
     outers = read(outer, "outer", outer_format)
     if outers.is_single:
         outers.refuse(0)
     boxes = read(inners, "inner", box_format)
-    if not warn_of_two_systems(outer, inners):
-        warn_of_mixed_units(outers, boxes)
+    if crs_of(outer) is None or crs_of(inners) is None:
+        refuse_mixed_units(outers, boxes, allow)
     return [outers, boxes]
 
 
@@ -56,8 +63,9 @@ def contains(
     outer_format: str | None,
     tolerance: float | str,
     invalid: Invalid,
+    allow: Allow = PART_OF_THE_INNERS,
 ) -> NDArray[np.bool_]:
-    sides = read_both(outer, inners, box_format, outer_format)
+    sides = read_both(outer, inners, box_format, outer_format, allow)
     bits, first_invalid = run_kernel(sides, tolerance, as_mask=not masks(invalid))
     if masks(invalid):
         return np.ma.MaskedArray(bits == 0, mask=bits == INVALID, fill_value=False)
@@ -72,10 +80,11 @@ def failed_edges(
     box_format: str | None,
     outer_format: str | None,
     tolerance: float | str,
+    allow: Allow = PART_OF_THE_INNERS,
 ) -> NDArray[np.uint8]:
-    return run_kernel(read_both(outer, inners, box_format, outer_format), tolerance, as_mask=False)[
-        0
-    ]
+    return run_kernel(
+        read_both(outer, inners, box_format, outer_format, allow), tolerance, as_mask=False
+    )[0]
 
 
 def straddles(
@@ -86,8 +95,9 @@ def straddles(
     outer_format: str | None,
     tolerance: float | str,
     invalid: Invalid,
+    allow: Allow = PART_OF_THE_INNERS,
 ) -> NDArray[np.bool_]:
-    sides = read_both(outer, inners, box_format, outer_format)
+    sides = read_both(outer, inners, box_format, outer_format, allow)
     outers, boxes = comparable(sides, str(tolerance))
     bits = _core.straddles(outers.arrays, boxes.arrays, boxes.format, str(tolerance))
     return masked_or_refused(bits == 1, bits == INVALID, sides, invalid)
@@ -101,8 +111,9 @@ def inside_share(
     outer_format: str | None,
     tolerance: float | str,
     invalid: Invalid,
+    allow: Allow = PART_OF_THE_INNERS,
 ) -> NDArray[np.float64]:
-    outers, boxes = sides = read_both(outer, inners, box_format, outer_format)
+    outers, boxes = sides = read_both(outer, inners, box_format, outer_format, allow)
     if any(side.lost is not None for side in sides):
         raise ValueError("a share would round integers beyond 2**53; convert them to floats")
     shares = _core.inside_share(outers.arrays, boxes.arrays, boxes.format, str(tolerance))
@@ -126,6 +137,8 @@ def clip(
     outer_format: OuterFormat | None = None,
     tolerance: float | str = 0,
     invalid: Invalid = "raise",
+    outer_envelopes: bool = False,
+    allow: Allow = (),
 ) -> NDArray[np.float64]:
     """Each box cut to the outer, as an (N, 4) array of `float64` in the inners' own format.
 
@@ -135,7 +148,10 @@ def clip(
     >>> clip((0, 0, 10, 10), [(5, -3, 12, 4)])
     array([[ 5.,  0., 10.,  4.]])
     """
-    outers, boxes = sides = read_both(outer, inners, box_format, outer_format)
+    if not outer_envelopes:
+        refuse_non_rectangles(outer, tolerance)
+    refuse_two_systems(crs_of(outer), crs_of(inners), allow)
+    outers, boxes = sides = read_both(outer, inners, box_format, outer_format, allow)
     if any(side.lost is not None for side in sides):
         raise ValueError("clipping would round integers beyond 2**53; convert them to floats")
     cut = _core.clip(outers.arrays, boxes.arrays, boxes.format, str(tolerance))

@@ -14,7 +14,10 @@ __all__ = [
     "Tile",
     "check",
     "clip",
-    "count_non_rectangles",
+    "are_alike",
+    "doubt_code",
+    "envelopes",
+    "refuse_non_rectangles",
     "explain",
     "failed_edges",
     "filter",
@@ -89,7 +92,10 @@ def inside_share(
 def clip(
     outers: _Arrays, inners: _Arrays, box_format: str, tolerance: str
 ) -> NDArray[np.float64]: ...
-def count_non_rectangles(geometries: list[bytes]) -> int: ...
+def refuse_non_rectangles(geometries: list[bytes | None], tolerance: str) -> None: ...
+def envelopes(geometries: list[bytes | None]) -> NDArray[np.float64]: ...
+def are_alike(one: str, other: str) -> bool: ...
+def doubt_code(text: str) -> str: ...
 
 _Keywords = dict[str, bool | str | list[str]]
 

@@ -1,4 +1,4 @@
-"""The error that an invalid box gets in place of a verdict."""
+"""The errors that take the place of a verdict."""
 
 from __future__ import annotations
 
@@ -21,3 +21,17 @@ class InvalidBox(ValueError):
         place = "" if self.row is None else f"row {self.row}: "
         sentences = [error["message"] for error in self.errors] + [self.args[2]]
         return place + ". ".join(sentence for sentence in sentences if sentence)
+
+
+class Doubt(ValueError):
+    """There is evidence that the verdicts would answer another question than yours.
+
+    `code` says which, such as "two-systems". To go on all the same, pass it in `allow=[...]`.
+    """
+
+    def __init__(self, code: str, message: str) -> None:
+        super().__init__(code, message)
+        self.code = code
+
+    def __str__(self) -> str:
+        return f'{self.args[1]}\nTo go on all the same, pass allow=["{self.code}"].'

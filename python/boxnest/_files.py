@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any, Literal, TypedDict
 
 from . import _core
 from ._boxes import BoxFormat
+from ._geometries import refuse_non_rectangles
 from ._reading import corners
 from ._records import Part, as_columns, as_dicts
 
@@ -36,7 +37,7 @@ class Options(TypedDict, total=False):
     all_outers: bool
     images: Path | None
     no_exif: bool
-    parts: bool
+    parts: bool | None
     rotated_envelopes: bool
     tolerance: float | str
     format: str | None
@@ -52,6 +53,7 @@ class Options(TypedDict, total=False):
     exclude: str | Sequence[str] | None
     gitignore: bool
     allow_empty: bool
+    allow: str | Sequence[str] | None
     on: str | None
     carry: str | Sequence[str] | None
     only: Sequence[str] | None
@@ -66,7 +68,8 @@ class Report:
 
     `ok` is whether the command would exit with 0. `edges` counts the failures of each edge, and
     `unreadable` has a message for each file that could not be read to its end. `read_as` says how
-    the files were understood, and what in them was not checked.
+    the files were understood, and what in them was not checked. Each of `doubts` has a `code` and a
+    `message`, and `allowed` has the codes of those that `allow=` let pass.
     """
 
     total: int
@@ -83,6 +86,9 @@ class Report:
     _headline: str = field(compare=False)
     # Keywords, so that the fields of a subclass keep their places.
     read_as: list[dict[str, Any]] = field(default_factory=list, kw_only=True)
+    doubts: list[dict[str, Any]] = field(default_factory=list, kw_only=True)
+    allowed: list[str] = field(default_factory=list, kw_only=True)
+    warnings: list[str] = field(default_factory=list, kw_only=True)
     passed_over: int = field(default=0, kw_only=True)
     straddling: int = field(default=0, kw_only=True)
     disjoint: int = field(default=0, kw_only=True)
@@ -110,7 +116,9 @@ class Report:
 
     def _lines(self) -> list[str]:
         hints = (f"hint: {hint}" for hint in self.hints)
-        return [self._headline, *self._readings, *self.unreadable[:5], *hints]
+        doubts = (f"doubt: {doubt['message']}" for doubt in self.doubts)
+        faults = [*doubts, *self.unreadable[:5], *self.warnings]
+        return [self._headline, *self._readings, *faults, *hints]
 
     def __repr__(self) -> str:
         return f"<{type(self).__name__}: " + "\n  ".join(self._lines()) + ">"
@@ -118,7 +126,10 @@ class Report:
 
 @dataclass(frozen=True, repr=False)
 class FilterReport(Report):
-    """What `filter` found and did. `records` has the first ten that were invalid."""
+    """What `filter` found and did. `records` has the first ten that were invalid.
+
+    `ok` is whether the command would exit with 0, and `warnings` says what it could not change.
+    """
 
     kept: int
     clipped: int
@@ -145,7 +156,15 @@ class FilterReport(Report):
 def keywords(options: Mapping[str, Any]) -> Keywords:
     """The options that are given, in the three types that the extension takes."""
     given = {name: value for name, value in options.items() if value is not None}
-    if "outer" in given and not (isinstance(given["outer"], str) and given.get("mercator")):
+    if "outer" in given and isinstance(given["outer"], _core.Tile):
+        given["outer"] = f"tile:{given['outer']}"
+    # The extension must see that a tile is one, and it has the advice for a file in place of a box.
+    is_for_the_extension = isinstance(given.get("outer"), (str, os.PathLike)) and (
+        ":" in str(given["outer"]) or os.path.exists(given["outer"])
+    )
+    if "outer" in given and not is_for_the_extension:
+        if not given.get("outer_envelopes"):
+            refuse_non_rectangles(given["outer"], given.get("tolerance", 0))
         given["outer"] = ",".join(map(repr, corners(given["outer"], "outer")))
     return {name: plain(value) for name, value in given.items()}
 
@@ -201,7 +220,7 @@ def filter(
     clip: bool = False,
     keep: str | Sequence[str] | None = None,
     min_inside: float | str | None = None,
-    min_size: float | None = None,
+    min_size: float | str | None = None,
     grow: bool = False,
     trust_index: bool = False,
     link_images: bool = False,
@@ -213,7 +232,7 @@ def filter(
 
     All others go to `rejects`, if that is given. `clip` cuts boxes to their outer in place of
     dropping them, and `mark` keeps every record and writes its verdict into it. The other keywords
-    are the command's flags too. If this raises, no output appears.
+    are the command's flags too. A doubt raises `Doubt`. If this raises, no output appears.
     """
     switches = {
         "clip": clip,

@@ -1,61 +1,86 @@
-"""Warnings for geometries whose envelopes would give answers that their users do not mean."""
+"""Refuses geometries whose envelopes would give answers that their users do not mean."""
 
 from __future__ import annotations
 
 import sys
-import warnings
-from types import FrameType
+from collections.abc import Sequence
+from functools import lru_cache
 from typing import Any
 
 from . import _core
 from ._boxes import Boxes
+from ._errors import Doubt
+
+Allow = str | Sequence[str]
+
+# One partition of many may well lie apart from the outer, so it can raise no doubt by its numbers.
+PART_OF_THE_INNERS = ("two-systems",)
 
 
-def warn_of_non_rectangles(outers: Any) -> None:
+def _allows_two_systems(allow: Allow) -> bool:
+    codes = allow.split(",") if isinstance(allow, str) else allow
+    return "two-systems" in [_core.doubt_code(code) for code in codes]
+
+
+def as_bytes(geometries: Any) -> list[bytes | None]:
+    """Geometries that are WKB or WKT, as the extension takes them."""
+    encoded = (item.encode() if isinstance(item, str) else item for item in geometries)
+    return [item if isinstance(item, bytes) else None for item in encoded]
+
+
+def _geometries_in(outers: Any) -> Any:
+    """The outers' geometries as WKB or WKT, or nothing if they are plain boxes."""
+    from ._tables import geometry_column
+
     shapely: Any = sys.modules.get("shapely")
-    if not hasattr(shapely, "Geometry"):
-        return
-    shapes = outers.geometry if hasattr(outers, "geom_type") and hasattr(outers, "crs") else outers
-    if isinstance(shapes, shapely.Geometry):
-        shapes = [shapes]
-    first = next(iter(shapes), None) if hasattr(shapes, "__len__") else None
-    if not isinstance(first, shapely.Geometry):
-        return
-    shapes = [shape for shape in shapes if isinstance(shape, shapely.Geometry)]
-    if count := _core.count_non_rectangles(shapely.to_wkb(shapes).tolist()):
-        _warn(
-            f"{count} of the outers are not axis-aligned rectangles, so an inner could lie in the "
-            "box around one and still be outside it; pass their .envelope if you mean those boxes"
+    is_geopandas = hasattr(outers, "geom_type") and hasattr(outers, "crs")
+    column = outers.geometry if is_geopandas else geometry_column(outers)
+    shapes = outers if column is None else column
+    if hasattr(shapes, "__dask_graph__"):
+        return []
+    if hasattr(shapely, "Geometry"):
+        shapes = [shapes] if isinstance(shapes, shapely.Geometry) else shapes
+        is_list = isinstance(shapes, (list, tuple)) or str(getattr(shapes, "dtype", "")) in (
+            "object",
+            "geometry",
         )
+        first = next((shape for shape in shapes if shape is not None), None) if is_list else None
+        if isinstance(first, shapely.Geometry):
+            return shapely.to_wkb(
+                [it if isinstance(it, shapely.Geometry) else None for it in shapes]
+            )
+    return [] if column is None else column
 
 
-def warn_of_two_systems(outers: Any, inners: Any) -> bool:
-    """Returns whether it has warned."""
-    outer, inner = (getattr(side, "crs", None) for side in (outers, inners))
-    if outer is None or inner is None or not hasattr(outer, "to_epsg"):
-        return False
-    if outer.equals(inner, ignore_axis_order=True):
-        return False
-    _warn(
-        f"the outers are in {outer.name} and the inners in {inner.name}; boxnest does not "
-        "reproject, so call .to_crs() on one side"
-    )
-    return True
+def refuse_non_rectangles(outers: Any, tolerance: float | str) -> None:
+    _core.refuse_non_rectangles(as_bytes(_geometries_in(outers)), str(tolerance))
 
 
-def warn_of_mixed_units(outers: Boxes, inners: Boxes) -> None:
-    if len(outers) != 1 or not (
-        sign := _core.mixed_units(outers.rows(0).tolist(), inners.arrays, inners.format)
-    ):
+def crs_of(boxes: Any) -> str | None:
+    """The coordinate system that boxes declare, as WKT."""
+    crs = getattr(boxes, "crs", None)
+    if hasattr(crs, "to_wkt"):
+        return str(crs.to_wkt())  # type: ignore[union-attr]
+    return crs if isinstance(crs, str) else None
+
+
+_are_alike = lru_cache(maxsize=64)(_core.are_alike)
+
+
+def refuse_two_systems(outer: str | None, inner: str | None, allow: Allow) -> None:
+    if _allows_two_systems(allow) or outer is None or inner is None or _are_alike(outer, inner):
         return
-    _warn(f"{sign}; boxnest does not reproject, so give both in one coordinate system")
+    outer, inner = (crs.split('"')[1] if '"' in crs else crs for crs in (outer, inner))
+    raise Doubt(
+        "two-systems",
+        f"the outers are in {outer} and the inners in {inner}; boxnest does not reproject, so "
+        "call .to_crs() on one side",
+    )
 
 
-def _warn(message: str) -> None:
-    """Points at the user's own line, however deep in this package the warning arises."""
-    level = 1
-    frame: FrameType | None = sys._getframe()
-    while frame and frame.f_globals.get("__package__") == __package__:
-        frame = frame.f_back
-        level += 1
-    warnings.warn(message, stacklevel=level)
+def refuse_mixed_units(outers: Boxes, inners: Boxes, allow: Allow) -> None:
+    if len(outers) != 1 or _allows_two_systems(allow):
+        return
+    if sign := _core.mixed_units(outers.rows(0).tolist(), inners.arrays, inners.format):
+        why = f"{sign}; boxnest does not reproject, so give both in one coordinate system"
+        raise Doubt("two-systems", why)

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from . import _core
 from ._arrays import INVALID, Invalid, masked_or_refused, masks, refuse, run_kernel
 from ._boxes import Boxes, BoxFormat, OuterFormat
-from ._geometries import warn_of_non_rectangles
+from ._geometries import Allow, crs_of, refuse_non_rectangles, refuse_two_systems
 from ._reading import one, read
 from ._verdict import Verdict, check
 
@@ -20,6 +20,7 @@ Share = float | str
 # `min_inside`, `best` and `threads`, as the extension takes them.
 How = tuple[str | None, bool, int | None]
 Joined = tuple[Numbered, Numbered, int | None]
+VETTED: dict[str, Any] = {"outer_envelopes": True, "allow": "two-systems"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,7 +54,9 @@ def refuse_rounded(*sides: Boxes) -> None:
 class Index:
     """An index of outers, to ask again and again. It can be shared between threads, and pickled.
 
-    `tolerance` widens every outer. An invalid outer raises `InvalidBox`.
+    `tolerance` widens every outer. An invalid outer raises `InvalidBox`, and one that is no rectangle
+    `ValueError`, unless `outer_envelopes` is set. `crs` is the outers' coordinate system, if they
+    declare one; inners in another raise `Doubt`, unless `allow` has "two-systems".
 
     >>> sheets = Index([(0, 0, 10, 10), (5, 0, 15, 10)])
     >>> sheets.containing((6, 1, 9, 2))
@@ -61,10 +64,20 @@ class Index:
     """
 
     def __init__(
-        self, outers: Any, *, outer_format: OuterFormat | None = None, tolerance: float | str = 0
+        self,
+        outers: Any,
+        *,
+        outer_format: OuterFormat | None = None,
+        tolerance: float | str = 0,
+        outer_envelopes: bool = False,
+        allow: Allow = (),
     ) -> None:
         boxes = read(outers, "outer", outer_format)
-        warn_of_non_rectangles(outers)
+        if not outer_envelopes:
+            refuse_non_rectangles(outers, tolerance)
+        refuse_two_systems(None, None, allow)
+        self.crs = crs_of(outers)
+        self._allow = allow
         # A copy, so that later changes to the caller's array change nothing here.
         self._build(
             replace(boxes, arrays=boxes.rows().astype(np.float64), is_single=False), str(tolerance)
@@ -87,14 +100,23 @@ class Index:
             "boxes": self._outers.rows().astype("<f8").tobytes(),
             "lost": None if lost is None else lost.astype("<f8").tobytes(),
             "tolerance": self._tolerance,
+            "crs": self.crs,
+            "allow": self._allow,
         }
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         def rows(key: str) -> NDArray[np.float64]:
             return np.frombuffer(state[key], "<f8").reshape(-1, 4).astype(np.float64)
 
+        self.crs = state.get("crs")
+        self._allow = state.get("allow", ())
         lost = None if state["lost"] is None else rows("lost")
         self._build(Boxes(rows("boxes"), "outer", "xyxy", lost), state["tolerance"])
+
+    def _read(self, inners: Any, box_format: BoxFormat | None) -> Boxes:
+        if self.crs is not None:
+            refuse_two_systems(self.crs, crs_of(inners), self._allow)
+        return read(inners, "inner", box_format)
 
     def __len__(self) -> int:
         return len(self._outers)
@@ -113,7 +135,7 @@ class Index:
         best: bool = False,
     ) -> tuple[Numbered, Numbered]:
         """As `boxnest.join`, with these outers."""
-        boxes = read(inners, "inner", box_format)
+        boxes = self._read(inners, box_format)
         how = how_to_pair(min_inside, best, threads)
         if min_inside is not None or best:
             refuse_rounded(self._outers, boxes)
@@ -139,7 +161,7 @@ class Index:
         self, inners: Any, *, box_format: BoxFormat | None = None, invalid: Invalid = "raise"
     ) -> NDArray[np.bool_]:
         """As `boxnest.covered`, with these outers."""
-        boxes = read(inners, "inner", box_format)
+        boxes = self._read(inners, box_format)
         refuse_rounded(self._outers, boxes)
         marks = self._covered(inners, boxes)
         return masked_or_refused(marks == 1, marks == INVALID, [boxes], invalid)
@@ -150,6 +172,7 @@ class Index:
             quick = self._index.quick_containing(inner, box_format)
             if quick is not None:
                 return quick
+        refuse_two_systems(self.crs, crs_of(inner), self._allow)
         boxes = one(inner, "inner", box_format)
         boxes.refuse(0)
         return self._join(boxes, "raise", 1)[0]
@@ -158,7 +181,7 @@ class Index:
         self, inners: Any, *, box_format: BoxFormat | None = None, invalid: Invalid = "raise"
     ) -> NDArray[np.bool_]:
         """Whether some outer contains each inner. The options are those of `boxnest.contains`."""
-        boxes = read(inners, "inner", box_format)
+        boxes = self._read(inners, box_format)
         first = self._index.first(boxes.arrays, boxes.format)
         is_held = first >= 0
         is_invalid = first == -2
@@ -207,8 +230,12 @@ class Index:
 
 
 def as_index(outers: Any, outer_format: OuterFormat | None, tolerance: float | str) -> Index:
+    """The caller has vetted both sides, so this index refuses nothing more."""
     if not isinstance(outers, Index):
-        return Index(outers, outer_format=outer_format, tolerance=tolerance)
+        return Index(outers, outer_format=outer_format, tolerance=tolerance, **VETTED)
     if tolerance != 0:
         raise ValueError("an Index has its own tolerance; give it to Index()")
-    return outers
+    # A plain copy would be made through the pickle, and so lay the index out again.
+    vetted = object.__new__(type(outers))
+    vars(vetted).update(vars(outers), crs=None)
+    return vetted

@@ -10,8 +10,19 @@ from numpy.typing import NDArray
 from . import _core
 from ._arrays import Invalid, masks, refuse
 from ._boxes import Boxes, BoxFormat, OuterFormat
-from ._index import How, Index, Joined, Numbered, Share, as_index, how_to_pair, refuse_rounded
-from ._numbers import Array, is_missing
+from ._index import (
+    VETTED,
+    How,
+    Index,
+    Joined,
+    Numbered,
+    Share,
+    as_index,
+    how_to_pair,
+    refuse_rounded,
+)
+from ._geometries import refuse_non_rectangles
+from ._numbers import Array, as_array, is_missing
 from ._reading import read
 
 
@@ -41,10 +52,19 @@ def _column(table: Any, name: str) -> Any:
 
 
 def _as_keys(keys: Any, count: int) -> Array:
-    array = np.array(keys, object) if isinstance(keys, (list, tuple)) else np.asarray(keys)
+    array = np.array(keys, object) if isinstance(keys, (list, tuple)) else as_array(keys)
     if array.shape != (count,):
         raise ValueError(f"expected a key for each of {count} boxes, but got {array.shape}")
-    return array.astype("M8[us]") if array.dtype.kind == "M" else array
+    return _exact_times(array) if array.dtype.kind in "Mm" else array
+
+
+def _exact_times(times: Array) -> Array:
+    """Python's own times, each with its nanoseconds beside it if it has any."""
+    coarse = times.astype(f"{times.dtype.kind}8[us]")
+    keys = coarse.astype(object)
+    for row in np.flatnonzero((times != coarse) & ~np.isnat(times)):
+        keys[row] = (keys[row], int((times[row] - coarse[row]).astype("m8[ns]").astype(np.int64)))
+    return keys
 
 
 class KeyedIndex(Index):
@@ -60,7 +80,7 @@ class KeyedIndex(Index):
     ) -> None:
         self._keys = keys
         self._inner_keys = inner_keys
-        super().__init__(outers, outer_format=outer_format, tolerance=tolerance)
+        super().__init__(outers, outer_format=outer_format, tolerance=tolerance, **VETTED)
 
     def __getstate__(self) -> dict[str, Any]:
         return {**super().__getstate__(), "keys": (self._keys, self._inner_keys)}
@@ -127,6 +147,7 @@ def nested(
     tolerance: float | str = 0,
     invalid: Invalid = "raise",
     threads: int | None = None,
+    outer_envelopes: bool = False,
 ) -> tuple[Numbered, Numbered]:
     """The positions of the outer and the inner wherever one of these boxes lies in another.
 
@@ -141,6 +162,8 @@ def nested(
         raise TypeError("nested takes boxes in memory; call it on each partition, or use join")
     given = read(boxes, "inner", box_format)
     refuse_rounded(given)
+    if not outer_envelopes:
+        refuse_non_rectangles(boxes, tolerance)
     if on is None:
         keys = np.zeros(len(given), np.int64)
     else:

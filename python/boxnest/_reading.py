@@ -13,13 +13,18 @@ import numpy as np
 from . import _core
 from ._boxes import Boxes, Role
 from ._errors import InvalidBox
+from ._geometries import as_bytes
 from ._numbers import Array, as_array, is_missing, split
-from ._tables import Table, TableReading, labelled_row, named_columns
+from ._tables import (
+    NOT_YET_RUN,
+    Table,
+    TableReading,
+    is_written_geometry,
+    labelled_row,
+    named_columns,
+)
 
 EXPECTED = "four numbers, an (N, 4) array, four columns, a data frame, or something with .bounds"
-
-# Queries, and what gives their results.
-NOT_YET_RUN = {"LazyFrame": ".collect()", "DuckDBPyRelation": ".df() or .to_arrow_table()"}
 
 
 def one(box: Any, role: Role, box_format: str | None = None) -> Boxes:
@@ -54,6 +59,12 @@ def _read(boxes: Any, role: Role, box_format: str | None) -> Boxes:
         )
     if isinstance(boxes, (Iterator, range)):
         boxes = list(boxes)
+    if _is_matplotlibs(boxes):
+        return read(boxes.extents, role)
+    if hasattr(boxes, "orig_shape") and hasattr(boxes, "boxes"):  # The results of Ultralytics.
+        return read(_detections_of(boxes), role)
+    if hasattr(boxes, "canvas_size") or hasattr(getattr(boxes, "format", None), "name"):
+        box_format = _declared_format(boxes, box_format)
     if not isinstance(boxes, Mapping) and hasattr(type(boxes), "bounds"):
         return read(boxes.bounds, role)
     if box_format == "xy":
@@ -68,10 +79,36 @@ def _read(boxes: Any, role: Role, box_format: str | None) -> Boxes:
         return read(boxes.bounds, role)
     if _are_columns(boxes):
         return _of_columns(list(boxes), role, box_format)
+    if isinstance(boxes, (list, tuple)) and boxes and _is_matplotlibs(boxes[0]):
+        return read(np.array([box.extents for box in boxes]), role)
     array = as_array(boxes)
+    if array.dtype.kind in "OU" and array.ndim == 1 and any(map(is_written_geometry, array[:1000])):
+        return _of_array(_core.envelopes(as_bytes(array.tolist())), role, None)
     if array.dtype == object and array.ndim == 1 and any(map(_is_whole_box, array)):
         return _of_objects(array, role, box_format)
     return _of_array(array, role, box_format)
+
+
+def _is_matplotlibs(box: Any) -> bool:
+    """Its `.bounds` is an origin and a size, unlike everyone else's."""
+    return hasattr(type(box), "extents") and hasattr(box, "get_points")
+
+
+def _detections_of(results: Any) -> Any:
+    found = results.boxes if results.boxes is not None else getattr(results, "obb", None)
+    if found is None:
+        raise TypeError("these results have no boxes; use a model that detects")
+    return found
+
+
+def _declared_format(boxes: Any, given: str | None) -> str:
+    """The format of a tensor that says what its numbers are, as torchvision's do."""
+    declared = str(getattr(boxes.format, "name", boxes.format)).lower()
+    if declared not in ("xyxy", "xywh", "cxcywh"):
+        raise ValueError(f"expected boxes as xyxy, xywh or cxcywh, but their format is {declared}")
+    if given not in (None, declared):
+        raise ValueError(f"the boxes say that they are {declared}, and not {given}; give no format")
+    return declared
 
 
 def _of_table(table: Table, role: Role, box_format: str | None) -> Boxes:
@@ -143,10 +180,17 @@ def _are_columns(parts: Any) -> bool:
     are_arrays = all(hasattr(part, "__array__") and np.ndim(part) == 1 for part in parts)
     if not (are_arrays or (is_tuple and all(isinstance(part, list) for part in parts))):
         return False
-    if all(len(part) == 4 for part in parts) and not (are_arrays and is_tuple):
+    # A column of a data frame has a name, and one of Arrow has a type. A row has neither.
+    are_known = all(
+        isinstance(getattr(part, "name", None), str)
+        or hasattr(part, "type")
+        and hasattr(part, "null_count")
+        for part in parts
+    )
+    if all(len(part) == 4 for part in parts) and not are_known:
         raise ValueError(
             "four sequences of four could be boxes or columns; pass np.stack(boxes) for boxes, "
-            "or a tuple of four arrays for columns"
+            "or np.column_stack(columns) for columns"
         )
     return True
 
@@ -184,7 +228,7 @@ def _of_objects(items: Array, role: Role, box_format: str | None) -> Boxes:
         return _read(columns, role, box_format)
     rows = np.full((len(items), 4), None)
     for row, item in enumerate(items):
-        bounds = getattr(item, "bounds", item)
+        bounds = item.extents if _is_matplotlibs(item) else getattr(item, "bounds", item)
         if _is_whole_box(bounds) and len(bounds) == 4:
             rows[row] = list(bounds)
         elif not is_missing(item):

@@ -19,6 +19,9 @@ Table = list[tuple[str, Any]]
 # The rows that show which convention a table follows, as in a file.
 SAMPLE = 1000
 
+# Queries, and what gives their results.
+NOT_YET_RUN = {"LazyFrame": ".collect()", "DuckDBPyRelation": ".df() or .to_arrow_table()"}
+
 
 def named_columns(table: Any) -> Table | None:
     if isinstance(table, Mapping):
@@ -60,6 +63,26 @@ def labelled_row(row: Any) -> Table | None:
 def _first_cells(column: Any, count: int) -> list[Any]:
     cells = islice(iter(column), count)
     return [cell.as_py() if hasattr(cell, "as_py") else cell for cell in cells]
+
+
+def is_written_geometry(cell: Any) -> bool:
+    """Whether a cell is WKB or WKT."""
+    words = ("POINT", "LINESTRING", "POLYGON", "MULTI", "GEOMETRYCOLLECTION", "SRID=")
+    return isinstance(cell, bytes) or (isinstance(cell, str) and cell.upper().startswith(words))
+
+
+def geometry_column(boxes: Any) -> list[Any] | None:
+    """The cells of the column that a table's boxes come from, if those are geometries."""
+    if hasattr(boxes, "__dask_graph__") or type(boxes).__name__ in NOT_YET_RUN:
+        return None
+    table = named_columns(boxes)
+    reading = TableReading.of(table, "outer", None) if table else None
+    if reading is None or len(reading.columns) != 1:
+        return None
+    [column] = reading.columns
+    first = _first_cells(column, SAMPLE)
+    has_geometries = any(is_written_geometry(it) or hasattr(it, "geom_type") for it in first)
+    return _first_cells(column, len(column)) if has_geometries else None
 
 
 def _numbers_in(cell: Any) -> list[float]:

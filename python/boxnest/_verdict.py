@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 from . import _core
 from ._boxes import BoxFormat, OuterFormat, comparable
 from ._errors import InvalidBox
+from ._geometries import Allow, crs_of, refuse_non_rectangles, refuse_two_systems
 from ._reading import one
 
 
@@ -68,12 +69,15 @@ def check(
     outer_format: OuterFormat | None = None,
     tolerance: float | str = 0,
     y_down: bool = False,
+    outer_envelopes: bool = False,
+    allow: Allow = (),
 ) -> Verdict:
     """Checks one box in another.
 
     `box_format` says what the inner's four numbers are, and `outer_format` the outer's; both are
     corners by default. `tolerance` widens the outer on every side, by an amount or a share such as
-    "2%". `y_down` calls `min_y` the top, as in images.
+    "2%". `y_down` calls `min_y` the top, as in images. `outer_envelopes` and `allow` are as in
+    `contains`.
 
     >>> check((0, 0, 10, 10), (2, 2, 12, 8))
     <Verdict: not contained (overlaps): right (max_x) out by 2>
@@ -83,6 +87,9 @@ def check(
         verdict = object.__new__(Verdict)
         object.__setattr__(verdict, "__dict__", fields)
         return verdict
+    if not outer_envelopes:
+        refuse_non_rectangles(outer, tolerance)
+    refuse_two_systems(crs_of(outer), crs_of(inner), allow)
     exact = [one(outer, "outer", outer_format), one(inner, "inner", box_format)]
     if errors := exact[0].errors(0) + exact[1].errors(0):
         raise InvalidBox(errors)

@@ -257,7 +257,7 @@ pub fn to_corners<'py>(
     PyArray1::from_vec(py, corners).reshape([boxes.len(), 4])
 }
 
-/// Says so if the first inners seem to be in other units than their one outer.
+/// Says so if the inners all miss their one outer, and seem to be in other units than their one outer.
 #[pyfunction]
 pub fn mixed_units(
     outer: Bounds,
@@ -266,8 +266,8 @@ pub fn mixed_units(
 ) -> PyResult<Option<&'static str>> {
     let inners = inners.slices()?;
     let format = box_format.parse().map_err(value_error)?;
-    Ok(boxnest_io::mixed_units(
-        outer,
-        inners.rows(0..inners.len().min(64), format, &mut Vec::new()),
-    ))
+    let sign_in =
+        |len| boxnest_io::mixed_units(outer, inners.rows(0..len, format, &mut Vec::new()));
+    // Nearly always the first few settle it.
+    Ok(sign_in(inners.len().min(64)).and_then(|_| sign_in(inners.len())))
 }

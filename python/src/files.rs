@@ -4,8 +4,8 @@ use std::io;
 use std::path::PathBuf;
 
 use boxnest_io::{
-    Counts, Depth, Error, ErrorKind, Filtered, Finding, Footprint, Listing, Message, Options,
-    PhotoSummary, ReadAs, Report, Show, split,
+    Counts, Depth, Ending, Error, ErrorKind, Filtered, Finding, Footprint, Level, Listing, Options,
+    PhotoSummary, ReadAs, Remark, Report, Show, Spelling, split,
 };
 use pyo3::prelude::*;
 use serde::Serialize;
@@ -20,8 +20,28 @@ fn raise(error: Error) -> PyErr {
         ErrorKind::Io(kind) if kind != io::ErrorKind::UnexpectedEof => {
             io::Error::new(kind, error.to_string()).into()
         }
-        _ => value_error(error.for_python()),
+        _ if error.level == Level::Doubt => raise_doubt(&error),
+        _ => value_error(in_keywords(&error)),
     }
+}
+
+fn in_keywords(remark: &Remark) -> String {
+    remark.spell(Spelling::Keywords)
+}
+
+fn raise_doubt(doubt: &Remark) -> PyErr {
+    Python::attach(|py| {
+        let made = py.import("boxnest._errors").and_then(|errors| {
+            errors.getattr("Doubt")?.call1((&*doubt.code, doubt.message.spell(Spelling::Keywords)))
+        });
+        made.map_or_else(|error| error, PyErr::from_value)
+    })
+}
+
+/// Words the options in a record's errors as keywords.
+fn for_python(mut finding: Finding) -> Finding {
+    finding.errors.iter_mut().for_each(|problem| problem.respell(Spelling::Keywords));
+    finding
 }
 
 /// The fields of Python's `Report` and `FilterReport`.
@@ -32,6 +52,9 @@ struct Summary<'a> {
     files: u64,
     ok: bool,
     hints: Vec<String>,
+    doubts: Vec<serde_json::Value>,
+    allowed: Vec<&'a str>,
+    warnings: Vec<String>,
     unreadable: Vec<String>,
     read_as: &'a [ReadAs],
     passed_over: u64,
@@ -54,9 +77,12 @@ fn summary(paths: &[PathBuf], report: &Report, filtered: Option<Filtered>) -> Py
     to_json(&Summary {
         counts: report.counts,
         files: report.files,
-        ok: report.passes(),
-        hints: report.hints.iter().map(Message::for_python).collect(),
-        unreadable: report.failures.iter().map(Error::for_python).collect(),
+        ok: filtered.as_ref().map_or(report.passes(), |it| it.ending(report) == Ending::Done),
+        hints: report.remarks.hints.iter().map(in_keywords).collect(),
+        doubts: report.remarks.doubts.iter().map(|it| it.as_json(Spelling::Keywords)).collect(),
+        allowed: report.remarks.allowed.iter().map(|doubt| &*doubt.code).collect(),
+        warnings: report.remarks.warnings.iter().map(in_keywords).collect(),
+        unreadable: report.failures.iter().map(|error| in_keywords(error)).collect(),
         read_as: &report.read_as,
         passed_over: report.passed_over.total(),
         _readings: report.readings().collect(),
@@ -79,7 +105,7 @@ fn listing<T: Send>(
         "none" => Show::Nothing,
         _ => return Err(value_error("records must be \"faults\", \"all\" or \"none\"")),
     };
-    let render = |finding, list: &mut Vec<_>| list.push(finding);
+    let render = |finding, list: &mut Vec<_>| list.push(for_python(finding));
     let mut all = Vec::new();
     let write = &mut |items: &mut Vec<_>| {
         all.append(items);
@@ -117,13 +143,19 @@ pub fn filter(
         let (report, filtered, pending) =
             boxnest_io::filter(&path, &options, &how, Depth::default(), footprint)?;
         options.watch.fail_if_cancelled()?;
+        if let Some(doubt) = report.remarks.obstacle(true) {
+            return Err(doubt.clone().into());
+        }
         pending.commit()?;
         Ok((report, filtered))
     };
     let (report, filtered) = interruptible(py, &options.watch, true, run)?.map_err(raise)?;
     Ok((
         summary(&[], &report, Some(filtered))?,
-        Findings { all: report.invalid, blank: Finding::blank(&options) },
+        Findings {
+            all: report.invalid.into_iter().map(for_python).collect(),
+            blank: Finding::blank(&options),
+        },
     ))
 }
 

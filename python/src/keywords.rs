@@ -28,6 +28,9 @@ pub fn options(keywords: Keywords) -> PyResult<Options> {
     let mut options = Options { ignores_pointless: true, ..Options::default() };
     options.threads = given.value("threads")?;
     options.allow_empty = given.switch("allow_empty")?;
+    let allowed = given.list("allow")?.unwrap_or_default();
+    options.allow =
+        allowed.iter().map(|code| code.parse().map_err(value_error)).collect::<PyResult<_>>()?;
 
     let outer = &mut options.outer;
     outer.outer = given.value("outer")?;
@@ -49,6 +52,7 @@ pub fn options(keywords: Keywords) -> PyResult<Options> {
     read.outer_columns = given.list("outer_columns")?;
     read.images = given.value("images")?;
     read.no_exif = given.switch("no_exif")?;
+    read.no_parts = matches!(given.keywords.get("parts"), Some(Given::Switch(false)));
     read.parts = given.switch("parts")?;
     read.rotated_envelopes = given.switch("rotated_envelopes")?;
     read.format = given.parsed("format", parse_format)?;

@@ -4,6 +4,7 @@ mod arrays;
 mod boxes;
 mod files;
 mod findings;
+mod geometries;
 mod index;
 mod inners;
 mod keyed;
@@ -38,6 +39,7 @@ mod _core {
         arrays::{clip, failed_edges, inside_share, mixed_units, straddles, to_corners},
         files::{filter, merge_scans, scan, scan_task, split_scan},
         findings::Findings,
+        geometries::{are_alike, doubt_code, envelopes, refuse_non_rectangles},
         index::Index,
         inners::InnerIndex,
         keyed::KeyedIndex,
@@ -46,7 +48,7 @@ mod _core {
             quick_check, quick_contains, quick_failed_edges, quick_inside_share, quick_join,
             quick_straddles,
         },
-        single::{Tile, check, count_non_rectangles, explain, parse_box, problems},
+        single::{Tile, check, explain, parse_box, problems},
         tables::{height_problems, read_table},
         tiles::tiles,
     };

@@ -48,7 +48,7 @@ impl Sides {
         judge: impl Fn(Bounds, Bounds) -> T,
     ) -> Option<Bound<'py, PyArray1<T>>> {
         let results: Vec<T> = match self.outers[..] {
-            // The general reader gives the warning.
+            // The general reader raises the doubt.
             [only] if mixed_units(only, &self.inners).is_some() => return None,
             [only] => self.inners.iter().map(|&inner| judge(only, inner)).collect(),
             _ if self.outers.len() != self.inners.len() => return None,

@@ -163,9 +163,3 @@ impl Tile {
         self.0.to_string()
     }
 }
-
-/// How many of these geometries, in WKB, do not fill their envelopes.
-#[pyfunction]
-pub fn count_non_rectangles(geometries: Vec<Bound<pyo3::types::PyBytes>>) -> usize {
-    geometries.iter().filter(|wkb| !boxnest_io::wkb_is_rectangle(wkb.as_bytes())).count()
-}

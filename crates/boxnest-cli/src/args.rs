@@ -52,7 +52,7 @@ Examples:
   boxnest scan zones.csv --outers sheets.gpkg --json     each row in any of many
   boxnest scan page.hocr --against parent --html report.html
 
-Exit status: 0 all contained, 1 some outside, 2 invalid or unreadable input, or no boxes.")]
+Exit status: 0 all contained, 1 some outside, 2 invalid or unreadable input, no boxes, or a doubt.")]
     Scan(Scan),
     /// Write the contained records, in the input's own format
     #[command(after_help = "\
@@ -95,6 +95,19 @@ With --outers, SIGHUP loads the file again.")]
     /// Print a script that completes these commands in a shell
     #[command(after_help = "Example:\n  source <(boxnest completions bash)")]
     Completions { shell: clap_complete::Shell },
+}
+
+impl Command {
+    /// Whether its results are to be JSON, and so its errors too.
+    pub fn wants_json(&self) -> bool {
+        match self {
+            Self::Scan(Scan { json, .. })
+            | Self::Filter(Filter { json, .. })
+            | Self::Join(Join { json, .. })
+            | Self::Tile(FindTile { json, .. }) => *json,
+            _ => false,
+        }
+    }
 }
 
 #[derive(Args)]

@@ -3,8 +3,8 @@
 use std::path::PathBuf;
 
 use boxnest_io::{
-    Counts, FilterOptions, Filtered, Footprint, JoinOptions, Pairing, Report, Result, Watch,
-    count_of, output_for_lines,
+    Counts, Ending, FilterOptions, Filtered, Footprint, JoinOptions, Pairing, Report, Result,
+    Watch, count_of, output_for_lines,
 };
 
 use crate::args::{Filter, Join};
@@ -36,55 +36,33 @@ pub fn filter(arguments: &Filter, quiet: bool) -> Result<Status> {
     // The files appear last of all, so that a run that fails changes nothing.
     pending.and(page.unwrap_or_default()).commit()?;
 
-    let mut status = name_invalid_records(&report, &options.watch);
-    if filtered.unclipped > 0 {
-        status = Status::SomeInvalid;
-        terminal::error(format!(
-            "{} left uncut, on images whose width and height look swapped; give --images DIR to use their real sizes, or --no-exif to cut to the declared ones",
-            count_of(filtered.unclipped, "box")
-        ));
+    let ending = filtered.ending(&report);
+    if ending != Ending::Stopped {
+        name_invalid_records(&report, &options.watch);
+        // Even --quiet does not drop records in silence.
+        terminal::say(counts(&report, &filtered, how));
+        terminal::readings(&report).filter(|_| !quiet).for_each(terminal::say);
     }
-    // Even --quiet does not drop records in silence.
-    terminal::say(counts(&report, &filtered, how));
-    terminal::readings(&report).filter(|_| !quiet).for_each(terminal::say);
-    say_what_was_left(&filtered);
     terminal::remarks(&report, quiet);
-    if filtered.clippable > 0
-        && !(how.clip || how.grow || how.mark)
-        && !how.names_positions()
-        && !quiet
-    {
-        terminal::hint(
-            "--clip cuts the boxes that stick out to their frame, in place of dropping them.",
-        );
-    }
-    Ok(status)
+    Ok(ending.into())
 }
 
-/// Names what filtering should have changed, and could not.
-fn say_what_was_left(filtered: &Filtered) {
-    let say = |count: u64, noun: &str, sentence: fn(String) -> String| {
-        if count > 0 {
-            terminal::say(sentence(count_of(count, noun)));
+impl From<Ending> for Status {
+    fn from(ending: Ending) -> Self {
+        match ending {
+            Ending::Done => Self::Fine,
+            Ending::Incomplete => Self::SomeInvalid,
+            Ending::Stopped => Self::Failed,
         }
-    };
-    say(filtered.clipped_with_masks, "clipped box", |count| {
-        format!(
-            "Masks and keypoints are not cut: they are as they were for {count}. --parts cuts polygons and keypoints."
-        )
-    });
-    say(filtered.without_image, "label", |count| {
-        format!("{count} left as they were, since their images are missing or unreadable.")
-    });
-    say(filtered.not_rectangles, "parent", |count| {
-        format!("{count} could not grow: only rectangles can.")
-    });
-    say(filtered.off_page, "element", |count| {
-        format!("{count} left outside the page, which never grows.")
-    });
-    say(filtered.stale_texts, "kept element", |count| {
-        format!("Texts are not edited: that of {count} is stale, and still has what was dropped.")
-    });
+    }
+}
+
+/// Fails a command that writes lines, if it has a doubt.
+pub fn refuse_in_doubt(report: &Report) -> Result<()> {
+    let mut doubts = report.remarks.doubts.iter();
+    let Some(last) = doubts.next_back() else { return Ok(()) };
+    doubts.for_each(terminal::remark);
+    Err(last.clone().into())
 }
 
 /// Why records were dropped. This is `None` if they all were for where they lie.
@@ -160,6 +138,8 @@ pub fn join(arguments: &Join, quiet: bool) -> Result<Status> {
     name_invalid_records_of_pipes(&arguments.paths, &options.watch);
     let run = || boxnest_io::join(&arguments.paths, options, how, output);
     let (report, pairs) = with_progress(&arguments.paths, &options.watch, shows_progress, run)?;
+
+    refuse_in_doubt(&report)?;
 
     let status = name_invalid_records(&report, &options.watch);
     if !quiet {

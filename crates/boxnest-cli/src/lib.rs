@@ -21,7 +21,7 @@ mod tile;
 use std::ffi::OsString;
 use std::io;
 
-use boxnest_io::{ErrorKind, Result};
+use boxnest_io::{ErrorKind, Result, Spelling};
 use clap::{CommandFactory, Parser};
 
 use args::{Arguments, Command};
@@ -55,11 +55,18 @@ pub fn run(arguments: impl IntoIterator<Item = OsString>) -> u8 {
     };
     #[cfg(windows)]
     let arguments = with_patterns_expanded(arguments);
+    let wants_json = arguments.command.wants_json();
     let status = dispatch(arguments).unwrap_or_else(|error| {
         if error.kind == ErrorKind::Io(io::ErrorKind::BrokenPipe) {
             return Status::PipeClosed;
         }
-        terminal::failure(error.lines());
+        terminal::remark(&error);
+        if wants_json {
+            let mut json = error.as_json(Spelling::Flags);
+            json["type"] = "error".into();
+            // The error has been said already, so a second one adds nothing.
+            let _ = terminal::print_json(&json);
+        }
         Status::Failed
     });
     status as u8

@@ -5,7 +5,8 @@ use std::io;
 use boxnest::Edge;
 use boxnest_io::{
     Conclusion, Counts, Error, ErrorKind, Finding, Footprint, Listing, Options, Output,
-    PhotoSummary, ReadAs, Report, Result, Show, count_of, header_row, table_columns, write_row,
+    PhotoSummary, ReadAs, Report, Result, Show, Spelling, count_of, header_row, table_columns,
+    write_row,
 };
 use serde::Serialize;
 
@@ -27,6 +28,11 @@ pub struct Summary<'a, T> {
     passed_over: u64,
     #[serde(flatten)]
     photos: Option<PhotoSummary<'a>>,
+    #[serde(flatten)]
+    remarks: serde_json::Value,
+    /// Why files could not be read.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    errors: Vec<serde_json::Value>,
 }
 
 impl<'a, T> Summary<'a, T> {
@@ -37,6 +43,12 @@ impl<'a, T> Summary<'a, T> {
             read_as: &report.read_as,
             passed_over: report.passed_over.total(),
             photos: report.photos.as_ref().map(|photos| photos.summary()),
+            remarks: report.remarks.as_json(Spelling::Flags),
+            errors: report
+                .failure_causes()
+                .iter()
+                .map(|(first, _)| first.as_json(Spelling::Flags))
+                .collect(),
         }
     }
 }
@@ -150,6 +162,13 @@ pub fn scan(arguments: &Scan, quiet: bool) -> Result<Status> {
     let run = || boxnest_io::scan(&arguments.paths, options, listing);
     let report = with_progress(&arguments.paths, &options.watch, shows_progress, run)?;
     if !has_only_failed(&report) {
+        if let Style::Annotations(host) = style {
+            let mut lines = Vec::new();
+            for doubt in &report.remarks.doubts {
+                host.write_doubt(doubt, &arguments.paths[0], &mut lines);
+            }
+            header.extend(lines.iter().skip(first_separator.len()));
+        }
         header.extend(style.footer());
         pipe.write(|| output.write_composed(&header))?;
     }
@@ -195,7 +214,7 @@ fn conclude(report: &Report) -> Status {
     match report.conclusion() {
         Conclusion::Passed => Status::Fine,
         Conclusion::SomeOutside => Status::Outside,
-        Conclusion::SomeUnchecked => Status::Failed,
+        Conclusion::SomeUnchecked | Conclusion::InDoubt => Status::Failed,
         Conclusion::NothingChecked => {
             terminal::error(
                 "found no boxes, so nothing was checked; give --allow-empty to let that pass",

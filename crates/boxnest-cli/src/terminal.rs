@@ -4,7 +4,7 @@ use std::fmt::Display;
 use std::io::{self, Write};
 
 use anstyle::{AnsiColor, Style};
-use boxnest_io::{Error, Finding, Report, Result, likewise, printable};
+use boxnest_io::{Error, Finding, Remark, Report, Result, Spelling, likewise, printable};
 
 pub const GOOD: Style = AnsiColor::Green.on_default().bold();
 pub const BAD: Style = AnsiColor::Red.on_default().bold();
@@ -46,8 +46,15 @@ pub fn describe(first: &Finding, count: u64) -> String {
     printable(&first.describe(count))
 }
 
-/// Says an error of any number of lines.
-pub fn failure(lines: Vec<String>) {
+/// Says an error or a doubt, with its choices.
+pub fn remark(remark: &Remark) {
+    let mut lines = remark.lines(Spelling::Flags).into_iter();
+    let label = if remark.level == boxnest_io::Level::Doubt { "doubt: " } else { "error: " };
+    lines.next().into_iter().for_each(|first| tell(BAD, label, first));
+    lines.for_each(say);
+}
+
+fn failure(lines: Vec<String>) {
     let mut lines = lines.into_iter();
     lines.next().into_iter().for_each(error);
     lines.for_each(say);
@@ -56,7 +63,7 @@ pub fn failure(lines: Vec<String>) {
 /// Each reason why files could not be read, in its lines.
 pub fn failures(report: &Report) -> impl ExactSizeIterator<Item = Vec<String>> {
     report.failure_causes().into_iter().map(|(first, count)| {
-        let mut lines = first.lines();
+        let mut lines = first.lines(Spelling::Flags);
         if let Some(last) = lines.last_mut() {
             *last += &likewise(count, "more file");
         }
@@ -72,11 +79,13 @@ pub fn readings(report: &Report) -> impl Iterator<Item = String> {
 /// What every command says of a run on standard error.
 pub fn remarks(report: &Report, quiet: bool) {
     failures(report).for_each(failure);
+    report.remarks.doubts.iter().for_each(remark);
+    report.remarks.warnings.iter().for_each(say);
     if quiet {
         return;
     }
     report.passed_over_remark().into_iter().for_each(say);
-    report.hints.iter().for_each(hint);
+    report.remarks.hints.iter().for_each(hint);
 }
 
 /// Says the counts, and how the input was read.

@@ -9,7 +9,7 @@ use boxnest_io::{
 };
 
 use crate::args::FindTile;
-use crate::filter::{name_invalid_records, name_invalid_records_of_pipes};
+use crate::filter::{name_invalid_records, name_invalid_records_of_pipes, refuse_in_doubt};
 use crate::progress::with_progress;
 use crate::signals::tidy_up_on_signals;
 use crate::{Status, terminal};
@@ -76,6 +76,7 @@ fn of_records(arguments: &FindTile, quiet: bool) -> Result<Status> {
         TileOptions { json: *json, max_zoom: max_zoom.unwrap_or(Tile::MAX_ZOOM), zoom: *zoom };
     let run = || boxnest_io::tile(paths, options, how, output);
     let (report, written) = with_progress(paths, &options.watch, shows_progress, run)?;
+    refuse_in_doubt(&report)?;
     let mut status = name_invalid_records(&report, &options.watch);
     if let Some(zoom) = zoom.filter(|_| written.noted > 0) {
         name_those_with_too_many(&written, zoom, options.rule.mercator);

@@ -24,30 +24,31 @@ mod run;
 
 mod command;
 
-pub use check::{Answer, Group, Groups, Heights, Pairing, WidenedIndex, check};
+pub use check::{Answer, Group, Groups, Heights, OddOuters, Pairing, WidenedIndex, check};
 pub use command::{
     JoinOptions, Listing, Locator, Show, TileOptions, Written, filter, join, output_for_lines,
     scan, split, tile, tiles_at,
 };
-pub use decode::geometry::wkb::is_rectangle as wkb_is_rectangle;
+pub use decode::geometry::in_memory::record_of_geometry;
 pub use decode::table::in_memory::{ColumnSample, TableReading, read_table};
 pub use encoding_rs::Encoding;
 pub use format::{is_report, names as format_names};
 pub use model::{
-    Bounds, BoxFormat, ByEdge, Code, Error, ErrorKind, Message, NO_BOX, Outcome, Parsed, Photo,
-    Problem, Result, Watch, failed_bits, limits, mixed_units, side, union,
+    Bounds, BoxFormat, ByEdge, Code, Crs, Doubt, Error, ErrorKind, Level, Message, NO_BOX, Outcome,
+    Parsed, Photo, Problem, Remark, Result, Spelling, Watch, failed_bits, limits, mixed_units,
+    side, union,
 };
 pub use report::{
     Cell, Conclusion, Counts, Depth, Finding, Located, Overview, PhotoSummary, Photos, ReadAs,
-    Report, Spread, end_of_path, likewise, table_columns,
+    Remarks, Report, Spread, end_of_path, likewise, table_columns,
 };
-pub use sink::{Filtered, Footprint, Output, Pending, header_row, printable, write_row};
+pub use sink::{Ending, Filtered, Footprint, Output, Pending, header_row, printable, write_row};
 pub use source::{Pixels, discard_unfinished_outputs};
 pub use value::number::{Number, count_of};
 pub use value::{
     Against, FilterOptions, OUTPUT_HEADING, Options, RuleOptions, Tolerance, Value, check_heights,
-    four_of, heights_of, parse_box, parse_delimiter, parse_encoding, parse_keep, parse_share,
-    parse_size, read_field, read_pasted, thread_count,
+    four_of, heights_of, is_tile, parse_box, parse_delimiter, parse_encoding, parse_keep,
+    parse_share, parse_size, read_field, read_pasted, thread_count,
 };
 
 /// Gives the fuzzer the parsers of single values.

@@ -89,10 +89,17 @@ fn page(paths: &[PathBuf], options: &Options, report: &Report) -> String {
          <ul class=\"counts\">{tiles}</ul><p class=\"muted\">{WORDS}</p>\n{sections}</main></body></html>\n",
         style = STYLE.concat(),
         headline = escape(report.headline()),
-        warnings = report.warnings().into_iter().map(warning).collect::<String>(),
+        warnings = warnings(report).into_iter().map(warning).collect::<String>(),
         tiles = tiles(report),
         sections = sections(options, report),
     )
+}
+
+/// All that makes the counts mean less than they seem to.
+fn warnings(report: &Report) -> Vec<String> {
+    let doubts = report.remarks.doubts.iter().map(|doubt| format!("Doubt: {doubt}"));
+    let left_undone = report.remarks.warnings.iter().map(ToString::to_string);
+    doubts.chain(report.warnings()).chain(left_undone).collect()
 }
 
 fn tiles(report: &Report) -> String {
@@ -105,7 +112,7 @@ fn tiles(report: &Report) -> String {
         ("empty", counts.empty),
     ];
     // Green would say that all is well.
-    let is_in_doubt = !report.warnings().is_empty();
+    let is_in_doubt = !warnings(report).is_empty() || !report.failures.is_empty();
     let tiles = tiles.map(|(name, count)| {
         let class = if count == 0 || (name == "contained" && is_in_doubt) { "none" } else { name };
         format!("<li class=\"{class}\"><b>{}</b> {name}</li>", count_of(count, ""))
@@ -128,7 +135,8 @@ fn sections(options: &Options, report: &Report) -> String {
     let mut checked = settings::describe(options, report);
     checked.extend(terminal::readings(report).chain(report.passed_over_remark()));
     html += &list("What was checked", checked.iter().map(escape), checked.len() as u64);
-    html += &list("Hints", report.hints.iter().map(escape), report.hints.len() as u64);
+    html +=
+        &list("Hints", report.remarks.hints.iter().map(escape), report.remarks.hints.len() as u64);
     html += &overview::section(report).unwrap_or_default();
     html += &charts::section(report);
     html += &cards::section(report);

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use boxnest_io::{Encoding, Options, Tolerance, parse_encoding};
+use boxnest_io::{Doubt, Encoding, Options, Tolerance, parse_encoding};
 use clap::Args;
 
 #[derive(Args)]
@@ -46,6 +46,9 @@ pub struct HeldOptions {
     /// Let a file with no outers pass
     #[arg(long)]
     allow_empty: bool,
+    /// Go on despite the doubt with this code, such as two-systems; may be repeated
+    #[arg(long, value_name = "CODE", value_delimiter = ',')]
+    allow: Vec<Doubt>,
     /// Count only the outers whose FIELD equals the "key" of the request
     #[arg(long, value_name = "FIELD")]
     on: Option<String>,
@@ -69,6 +72,7 @@ impl Serve {
     pub fn options(&self) -> Options {
         let held = &self.held;
         let mut options = Options { allow_empty: held.allow_empty, ..Options::default() };
+        options.allow.clone_from(&held.allow);
         options.outer.outers.clone_from(&self.outers);
         options.outer.outer_id.clone_from(&held.outer_id);
         options.outer.outer_layer.clone_from(&held.outer_layer);

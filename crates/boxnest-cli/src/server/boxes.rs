@@ -8,8 +8,8 @@ use std::fmt;
 
 use boxnest::Role;
 use boxnest_io::{
-    BoxFormat, Code, Parsed, Problem, Value, check_heights, four_of, heights_of, parse_box,
-    read_field, read_table,
+    BoxFormat, Code, Parsed, Problem, Value, check_heights, four_of, heights_of, is_tile,
+    parse_box, read_field, read_table,
 };
 use serde::Deserializer;
 use serde::de::{SeqAccess, Visitor};
@@ -34,11 +34,12 @@ pub struct SentBox {
     pub bounds: Parsed,
     /// Its ends on a third axis, if it has one.
     pub heights: Option<[f64; 2]>,
+    pub is_tile: bool,
 }
 
 impl From<Parsed> for SentBox {
     fn from(bounds: Parsed) -> Self {
-        Self { bounds, heights: None }
+        Self { bounds, heights: None, is_tile: false }
     }
 }
 
@@ -85,7 +86,11 @@ impl SentBox {
     }
 
     fn of_text(role: Role, text: &str, metres: bool) -> Self {
-        Self { bounds: parse_box(role, text, metres), heights: heights_of(text) }
+        Self {
+            bounds: parse_box(role, text, metres),
+            heights: heights_of(text),
+            is_tile: is_tile(text),
+        }
     }
 
     fn of_list(role: Role, items: Vec<Raw>) -> Self {
@@ -95,7 +100,11 @@ impl SentBox {
             _ => None,
         };
         let four = four_of(role, items, BoxFormat::Xyxy, value);
-        Self { bounds: four.and_then(|four| BoxFormat::Xyxy.read(role, &four.map(value))), heights }
+        Self {
+            bounds: four.and_then(|four| BoxFormat::Xyxy.read(role, &four.map(value))),
+            heights,
+            is_tile: false,
+        }
     }
 
     fn of_object(role: Role, members: &BTreeMap<String, Raw>) -> Self {
@@ -152,7 +161,7 @@ impl SentBox {
         let [min, max] = columns.map(|column| value(cells[column]));
         let heights = min.number().zip(max.number()).map(Into::into);
         let soundness = check_heights(role, [min, max], columns.map(|column| &names[column][..]));
-        Some(Self { bounds: soundness.and(bounds), heights })
+        Some(Self { is_tile: false, bounds: soundness.and(bounds), heights })
     }
 }
 

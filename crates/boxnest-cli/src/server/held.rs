@@ -6,7 +6,9 @@ use std::time::SystemTime;
 
 use axum::http::StatusCode;
 use boxnest::Role;
-use boxnest_io::{Located, Locator, Number, Options, Outcome, Result, count_of};
+use boxnest_io::{
+    Code, Located, Locator, Number, Options, Outcome, Problem, Remark, Result, count_of,
+};
 use serde_json::json;
 
 use super::api::{Reply, Request};
@@ -29,6 +31,19 @@ struct Loaded {
 }
 
 impl Loaded {
+    fn doubt_about(&self, inner: &SentBox) -> Option<&Remark> {
+        self.locator.doubt_about_tiles().filter(|_| inner.is_tile)
+    }
+
+    fn answer(&self, inner: SentBox, key: Option<&str>) -> Result<Reply, Reply> {
+        match self.doubt_about(&inner) {
+            Some(doubt) => {
+                Err(Reply::refusal(StatusCode::UNPROCESSABLE_ENTITY, &doubt.code, &doubt.message))
+            }
+            None => Ok(reply(&self.locator.locate(inner.bounds, key))),
+        }
+    }
+
     fn from_file(path: &std::path::Path, options: &Options) -> Result<Arc<Self>> {
         let locator = Locator::load(path, options)?;
         // The search for a miss builds its tree on first use, which no request should wait for.
@@ -61,7 +76,7 @@ impl Held {
                 self.announce();
             }
             Err(error) => {
-                terminal::failure(error.lines());
+                terminal::remark(&error);
                 terminal::say("The outers stay as they were.");
             }
         }
@@ -99,7 +114,7 @@ impl Held {
         let loaded = self.current();
         check_key(&loaded, key.as_deref())?;
         let inner = SentBox::of_query(Role::Inner, &inner, self.options.rule.mercator);
-        Ok(reply(&loaded.locator.locate(inner.bounds, key.as_deref())))
+        loaded.answer(inner, key.as_deref())
     }
 
     pub fn locate(&self, body: Vec<u8>) -> Result<Accepted, Reply> {
@@ -113,15 +128,18 @@ impl Held {
         check_key(&loaded, key.as_deref())?;
         if request.inners.is_none() {
             let inner = request.inner_with_tiles_in(metres);
-            return Ok(Accepted::Answered(reply(
-                &loaded.locator.locate(inner.bounds, key.as_deref()),
-            )));
+            return loaded.answer(inner, key.as_deref()).map(Accepted::Answered);
         }
         let list = request.inners.filter(|_| request.inner.is_none());
         let items =
             places_of_items(list, &body, "give either a box \"inner\", or a list \"inners\"")?;
         Ok(Accepted::Batch(Batch::new(body, items, move |item| {
-            loaded.locator.locate(SentBox::read(Role::Inner, item, metres).bounds, key.as_deref())
+            let mut inner = SentBox::read(Role::Inner, item, metres);
+            if let Some(doubt) = loaded.doubt_about(&inner) {
+                let why = doubt.message.clone();
+                inner.bounds = Err(Problem::of_record(Code::NotANumber, Role::Inner, "box", why));
+            }
+            loaded.locator.locate(inner.bounds, key.as_deref())
         })))
     }
 }

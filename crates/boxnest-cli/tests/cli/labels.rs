@@ -58,7 +58,7 @@ fn clip_rewrites_only_the_numbers_that_change() {
         ran.out,
         annotations(r#""area": 100, "bbox": [90.0, 2.50, 10, 1e1]"#, "0, 1, 5.2, 5")
     );
-    ran.says(0, &["2 clipped", "Masks and keypoints are not cut"]);
+    ran.says(0, &["2 clipped"]);
     assert_eq!(
         on_file("filter a.xml --clip", voc([9, 9], &[[1, -1, 12, 3], [9, 1, 12, 3]])).out,
         voc([9, 9], &[[1, 0, 9, 3]])
@@ -133,7 +133,7 @@ fn long_lines_are_not_guessed_at() {
         on_file("scan a.txt --json", format!("0 .5 .5 .1 .1\n{text}")).counts(),
         [1, 0, 1, 0]
     );
-    assert_eq!(on_file("scan a.txt --format yolo-pose --json", text).counts(), [1, 0, 0, 0]);
+    assert_eq!(on_file("scan a.txt --format yolo-pose --json", text).counts(), [0, 1, 0, 0]);
     assert_eq!(
         on_file("scan a.txt --format yolo-seg --json", text).lines()[0]["inner"],
         json!([0.1, 0.2, 0.5, 1.2])

@@ -66,7 +66,7 @@ fn hints_come_once_and_only_on_evidence() {
     let hints = |rows: &str| {
         on_file("scan a.csv --outer 5,47,15,55", format!("minx,miny,maxx,maxy\n{rows}{rows}")).err
     };
-    assert_eq!(hints("52,13,53,14\n").matches("swapped").count(), 1);
+    assert_eq!(hints("52,13,53,14\n").matches("x and y swapped").count(), 1);
     assert!(hints("1490000,6890000,1500000,6900000\n").contains("metres"));
     assert!(hints("177,-19,-178,-16\n").contains("antimeridian"));
     assert_eq!(hints("-4,40,-3,41\n"), "");

@@ -81,7 +81,7 @@ fn lines_that_the_trainer_will_not_parse_get_a_hint() {
         ("1.5 0.5 0.5 0.2 0.2", Some("no whole number")),
         ("2 0.5 0.5 0.2 0.2", Some("does not declare")),
         ("1 0,5 0,5 0,2 0,2", Some("commas")),
-        ("1 0.5 0.5 0.2 0.2 0.9", Some("sixth column")),
+        ("1 0.5 0.5 0.2 0.2 0.9", Some("a confidence")),
         ("1.0 0.5 0.5 0.2 0.2", None),
     ] {
         let set = folder(&[("s/data.yaml", "nc: 2\n"), ("s/labels/a.txt", line)]);

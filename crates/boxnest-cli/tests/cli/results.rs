@@ -94,7 +94,9 @@ fn every_text_format_carries_its_fields() {
         );
         let refused = scan("nothing");
         assert!(
-            refused.status == 2 && refused.out.is_empty() && refused.err.contains("\"nothing\"")
+            refused.status == 2
+                && refused.lines()[0]["type"] == "error"
+                && refused.err.contains("\"nothing\"")
         );
     }
 }
@@ -157,7 +159,7 @@ fn pages_are_counted_across_chunks_and_files_match_by_name() {
         files.run("join s --outers o.csv --on file").out,
         "inner,outer,file\n1,1,s/a.v2.hocr\n"
     );
-    files.run("scan s --outers o.csv").says(0, &["--on page"]);
+    files.run("scan s --outers o.csv").says(2, &["--on page"]);
 }
 
 #[test]

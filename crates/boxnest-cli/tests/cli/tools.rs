@@ -70,9 +70,9 @@ fn label_studio_drops_the_relations_of_a_dropped_region() {
 fn baselines_and_outlines_are_cut() {
     let page = r#"<PcGts><Page imageWidth="10" imageHeight="10"><TextLine><Coords points="1,1 9,1 9,4 1,4"/><Baseline points="1,3 14,4"/></TextLine></Page></PcGts>"#;
     assert_eq!(filtered("a.xml", page, "--parts --clip"), page.replace("14,4", "10,4"));
-    on_file("filter a.xml --clip", page).says(2, &["--parts"]);
+    on_file("filter a.xml --clip --no-parts", page).says(2, &["--parts"]);
     let alto = r#"<alto><Page WIDTH="10" HEIGHT="10"><TextLine HPOS="1" VPOS="1" WIDTH="8" HEIGHT="3" BASELINE="11 3 14 3"></TextLine></Page></alto>"#;
-    assert_eq!(on_file("scan a.xml --json", alto).counts(), [1, 0, 0, 0]);
+    assert_eq!(on_file("scan a.xml --json --no-parts", alto).counts(), [1, 0, 0, 0]);
     assert_eq!(
         filtered("a.xml", alto, "--parts --clip"),
         alto.replace(r#" BASELINE="11 3 14 3""#, "")

@@ -104,7 +104,7 @@ fn what_a_verdict_does_not_cover_is_named() {
         ("a.json", coco(r#""segmentation":{"counts":"a"}"#), "masks"),
         ("a.json", coco(r#""keypoints":[1,1,2]"#), "keypoints"),
     ] {
-        let ran = scan(name, TEN, &text);
+        let ran = scan(name, &format!("{TEN} --no-parts"), &text);
         assert_eq!(
             (ran.status, &ran.lines().pop().unwrap()["read_as"][0]["unchecked"]),
             (0, &json!([want])),

@@ -12,6 +12,8 @@ use super::groups::Group;
 use crate::decode::lines;
 use crate::model::{Bounds, EMPTY, NO_BOX, Outcome, Position, UNCOUNTED, has_verdict, is_outside};
 
+use crate::value::Tolerance;
+
 pub struct Batch<'a> {
     pub decoded: Decoded<'a>,
     pub checks: &'a Checks,
@@ -79,11 +81,19 @@ impl<'a> Batch<'a> {
             }
             Target::One { outer, widened } => (*outer, *widened),
             Target::Any(outers, _) => match self.checks.chosen[index] {
+                Some(_) if outers.is_union => {
+                    (self.checks.widened[index], self.checks.widened[index])
+                }
                 Some(chosen) => (outers.list.boxes[chosen], outers.widened[chosen]),
                 None => (NO_BOX, NO_BOX),
             },
         };
         Outer { written, widened }
+    }
+
+    /// The tolerance, in the units of this record.
+    pub fn tolerance(&self, index: usize) -> Tolerance {
+        self.checker.tolerance.with_pixels_in_unit(self.pixels_in_unit(index))
     }
 
     /// Among many outers: those that a record with a verdict was checked in, and its box.

@@ -6,9 +6,7 @@ use boxnest::internal::are_apart;
 
 use super::decoded::Decoded;
 use super::outers::{Outers, Search};
-use crate::model::{
-    Bounds, EMPTY, Error, Mark, NO_BOX, Records, Result, UNCOUNTED, failed_bits, is_box,
-};
+use crate::model::{Bounds, EMPTY, Error, Mark, NO_BOX, Result, UNCOUNTED, failed_bits, is_box};
 use crate::value::Tolerance;
 
 #[derive(Default)]
@@ -36,7 +34,8 @@ pub struct Checks {
     pub bits: Vec<u8>,
     /// Whether the record is outside and shares no point with its outer, or with any of many.
     pub is_disjoint: Vec<bool>,
-    /// The records' own outers with the tolerance applied. It is empty if there is no tolerance.
+    /// The records' own outers with the tolerance applied, or nothing if there is no tolerance. In a
+    /// union, the envelope of the outers that each record touches.
     pub(super) widened: Vec<Bounds>,
     /// Among many outers: the first that contains the record, or else the one that explains its miss.
     pub(super) chosen: Vec<Option<usize>>,
@@ -51,8 +50,10 @@ impl Checker {
         checks.bits.resize(records.len(), INVALID);
         checks.is_disjoint.clear();
         checks.is_disjoint.resize(records.len(), false);
+        let needs_scaling =
+            self.tolerance.is_in_pixels() && decoded.source.info.domain.whole_image().is_some();
         match &self.target {
-            Target::Own => check_own(self.tolerance, records, checks)?,
+            Target::Own => check_own(self.tolerance, needs_scaling, decoded, checks)?,
             Target::One { widened, .. } => check_one(*widened, &records.inners, checks)?,
             Target::Any(outers, search) => check_any(outers, *search, decoded, checks),
         }
@@ -97,7 +98,14 @@ fn uneven(mismatch: LengthMismatch) -> Error {
     Error::new(format!("boxnest has a bug, so the file was not checked: {mismatch}"))
 }
 
-fn check_own(tolerance: Tolerance, records: &Records, checks: &mut Checks) -> Result<()> {
+/// `needs_scaling` says that the tolerance is in pixels, and the records are not.
+fn check_own(
+    tolerance: Tolerance,
+    needs_scaling: bool,
+    decoded: &Decoded,
+    checks: &mut Checks,
+) -> Result<()> {
+    let records = decoded.records;
     checks.widened.clear();
     if records.frames.is_empty() {
         // No record has a frame, so none gets a verdict.
@@ -108,7 +116,15 @@ fn check_own(tolerance: Tolerance, records: &Records, checks: &mut Checks) -> Re
         batch::failed_edges(&records.frames[..], inners, &mut checks.bits).map_err(uneven)?;
         &records.frames[..]
     } else {
-        widen_all(tolerance, &records.frames, &mut checks.widened);
+        if needs_scaling {
+            let own = |index| tolerance.with_pixels_in_unit(decoded.pixels_in_unit(index));
+            let widen = |(index, &frame): (usize, &Bounds)| {
+                if is_box(frame) { own(index).widen(frame) } else { NO_BOX }
+            };
+            checks.widened.extend(records.frames.iter().enumerate().map(widen));
+        } else {
+            widen_all(tolerance, &records.frames, &mut checks.widened);
+        }
         check_each(checks.widened.iter().copied(), inners, &mut checks.bits);
         &checks.widened[..]
     };
@@ -150,10 +166,15 @@ fn check_any(outers: &Outers, search: Search, decoded: &Decoded, checks: &mut Ch
     checks.groups.extend((0..inners.len()).map(|index| outers.group_of(decoded, index)));
     checks.chosen.clear();
     checks.chosen.resize(inners.len(), None);
+    checks.widened.clear();
+    checks.widened.resize(if outers.is_union { inners.len() } else { 0 }, NO_BOX);
     for (index, &bounds) in inners.iter().enumerate() {
         let Ok(inner) = Aabb::try_from(bounds) else { continue };
         let group = outers.groups.get(checks.groups[index]);
-        let placement = outers.place(group, &inner, search);
+        let mut placement = outers.place(group, &inner, search);
+        if outers.is_union {
+            checks.widened[index] = outers.measure_in_union(group, &inner, &mut placement);
+        }
         checks.bits[index] = placement.bits;
         checks.chosen[index] = placement.chosen;
         checks.is_disjoint[index] = placement.is_disjoint;

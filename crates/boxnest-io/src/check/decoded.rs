@@ -25,6 +25,16 @@ pub struct SourceFile {
 }
 
 impl SourceFile {
+    /// The path by which GDAL's programs would open it.
+    pub fn path_for_gdal(&self) -> String {
+        let prefix = match &self.packed {
+            Some(_) => "/vsizip/",
+            None if self.name.starts_with('-') => "./",
+            None => "",
+        };
+        format!("{prefix}{}", self.name)
+    }
+
     pub(super) fn image_name<'a>(
         &'a self,
         records: &'a Records,
@@ -105,6 +115,16 @@ impl Decoded<'_> {
         }
     }
 
+    /// How many pixels make one unit of the record's box, across and down.
+    pub fn pixels_in_unit(&self, index: usize) -> [f64; 2] {
+        match (self.source.info.domain.whole_image(), self.photo(index)) {
+            (Some(whole), Some(photo)) => {
+                [0, 1].map(|axis| f64::from(photo.size[axis]) / whole[axis + 2])
+            }
+            _ => [1.0; 2],
+        }
+    }
+
     /// The number of the record's page, counted from 1 in the file.
     pub fn page(&self, index: usize) -> Option<u64> {
         let in_chunk = self.records.contexts.of(index).page;
@@ -166,7 +186,7 @@ fn folder_of(file: &Path) -> Option<Cow<'_, str>> {
 }
 
 /// The part of a field that counts when it is compared as a key.
-pub(super) fn plain_key(field: &str, is_file_name: bool) -> &str {
+pub fn plain_key(field: &str, is_file_name: bool) -> &str {
     if is_file_name {
         return stem(field).trim();
     }

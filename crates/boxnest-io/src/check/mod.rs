@@ -7,5 +7,8 @@ mod groups;
 mod outers;
 mod pair;
 mod photos;
+mod rectangles;
 
-pub use self::{batch::*, checker::*, decoded::*, groups::*, outers::*, pair::*, photos::*};
+pub use self::{
+    batch::*, checker::*, decoded::*, groups::*, outers::*, pair::*, photos::*, rectangles::*,
+};

@@ -3,8 +3,8 @@
 use boxnest::Aabb;
 
 use super::decoded::{Decoded, plain_key};
-use super::groups::{Group, Groups};
-use crate::model::{Bounds, Crs, Error, Result, UNEXPLAINED, failed_bits, union};
+use super::groups::{Group, Groups, Pairing};
+use crate::model::{Bounds, Crs, Error, NO_BOX, Result, UNEXPLAINED, failed_bits, union};
 use crate::value::{KeyFields, Options};
 use rustc_hash::FxHashMap;
 
@@ -14,12 +14,15 @@ pub struct OuterList {
     pub boxes: Vec<Bounds>,
     pub ids: Vec<String>,
     pub crs: Option<Crs>,
+    /// Whether some of them are no rectangles, and stand as their envelopes.
+    pub has_other_shapes: bool,
     /// The number of the group that each key of `--on` stands for.
     pub keys: FxHashMap<Box<str>, u32>,
     /// The group of each outer. An outer with a blank key is in none.
     pub groups: Vec<Option<u32>>,
-    /// Without `--on`: a field that the user may have meant to give it, since the outers differ in it.
-    pub unused_key: Option<&'static str>,
+    /// Without `--on`: the fields in which the outers name their images or pages, each with its first
+    /// two values.
+    pub unused_keys: Vec<(&'static str, Vec<String>)>,
 }
 
 /// How records are matched to outers.
@@ -104,6 +107,28 @@ impl Outers {
             None => UNEXPLAINED,
         };
         Placement { bits, chosen, is_disjoint: best.is_none() }
+    }
+
+    /// Returns the envelope of the outers that a box touches, and gives a miss the edges that fail in that.
+    pub fn measure_in_union(
+        &self,
+        group: Group,
+        inner: &Aabb,
+        placement: &mut Placement,
+    ) -> Bounds {
+        let Some(chosen) = placement.chosen else { return NO_BOX };
+        let mut touching = Vec::new();
+        group.pair(inner, Pairing { min_inside: Some(0.0), best: false }, &mut touching);
+        let boxes = touching.iter().map(|holder| self.widened[holder.outer]);
+        let envelope = boxes.reduce(union).unwrap_or(self.widened[chosen]);
+        if placement.bits != 0 {
+            // A box that has only a gap within it is outside, though no edge fails.
+            placement.bits = match failed_bits(envelope, inner.to_array()) {
+                0 => UNEXPLAINED,
+                bits => bits,
+            };
+        }
+        envelope
     }
 
     /// The number of the group that has this key.

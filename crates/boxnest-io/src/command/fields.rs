@@ -11,7 +11,7 @@ use crate::source::can_be_read_again;
 /// Records need not all have the same fields, so this reads on until it has seen each. That is
 /// mostly one chunk. A pipe cannot be read twice, and is looked at as the run goes.
 pub fn find_fields(job: &Job, paths: &[PathBuf]) -> Result<()> {
-    let wanted = &job.request.fields;
+    let wanted = job.request.required_fields();
     if wanted.is_empty() || !paths.iter().all(|path| can_be_read_again(path)) {
         return Ok(());
     }
@@ -38,6 +38,6 @@ impl Receiver<FieldSearch> for Seen {
     }
 
     fn has_enough(&self) -> bool {
-        self.search.found.len() == self.wanted
+        self.search.found.range(..self.wanted).count() == self.wanted
     }
 }

@@ -9,17 +9,18 @@ use super::links::{ImageLink, images_to_link};
 use super::origin::origin_of;
 use super::swapped::SwappedFrames;
 use crate::check::{Batch, Search, SourceFile};
-use crate::model::{Error, InFile, Message, Result, message, shell_word};
+use crate::model::{Doubt, Error, InFile, Remark, Result, message, shell_word, swapped};
 use crate::report::{Depth, Images, Report};
 use crate::run::{Job, Receiver, Spill};
 use crate::sink::{
     Filtered, Footprint, LOST_A_LABEL, Pending, Portion, Sink, Sorted, Sorter, portion_out,
     stamps_of,
 };
-use crate::source::Entry;
+use crate::source::{Entry, can_be_read_again};
 use crate::value::{FilterOptions, Needs, Options};
 
-/// Any file that cannot be read fails the run. No output file appears until it is committed.
+/// Any file that cannot be read fails the run. No output file appears until it is committed, and if
+/// a doubt stands in the way there is none to commit.
 pub fn filter(
     path: &Path,
     options: &Options,
@@ -34,32 +35,64 @@ pub fn filter(
         claims.push(footprint.claim(Some(rejects))?);
     }
     let paths = [PathBuf::from(path)];
-    let job = prepare_filter(options, how, depth)?;
+    let mut job = prepare_filter(options, how, depth)?;
     let origin = origin_of(path, &job)?;
     let sinks = claims.into_iter().map(|claim| Sink::open(&origin, claim));
     let mut writer = Writer::new(&origin.path, sinks.collect::<Result<_>>()?);
     find_fields(&job, &paths)?;
     let links = if how.link_images { images_to_link(path, options)? } else { Vec::new() };
-    let swapped = SwappedFrames::find(&job, path)?;
+    let on_their_sides = SwappedFrames::find(&job, path)?;
 
-    let sorter = Sorter { how };
+    let sorter = Sorter { how, spares_resized: !options.allow.contains(&Doubt::ResizedImages) };
     let sort = |batch: &Batch, piece: &mut Piece, _: &mut Spill<_>| {
         let mut portions = std::mem::take(&mut piece.portions);
-        let routes = sorter.sort(batch, &swapped.records(batch), &mut piece.sorted)?;
+        let routes = sorter.sort(batch, &on_their_sides.records(batch), &mut piece.sorted)?;
         let stamps = how.mark.then(|| stamps_of(batch));
         portion_out(batch, routes, stamps.as_deref(), &mut portions)?;
         piece.portions = portions;
         Ok(())
     };
     let mut report = job.run(&paths, &sort, &mut writer)?;
+    if writer.filtered.skipped > 0 && report.counts.contained + report.counts.straddling == 0 {
+        look_for_swapped_axes(&mut job, &paths, &mut report)?;
+    }
+    if report.remarks.obstacle(true).is_some() {
+        return Ok((report, Filtered::default(), Pending::default()));
+    }
     writer.link(&links)?;
     if report.files == 0 {
         let why = message!("the folder has no files of boxes; check the path, or give `--format`");
         return Err(Error::new(why)).in_file(path);
     }
-    report.hints.extend(writer.hints(&job));
+    for remark in writer.filtered.left_undone().chain(writer.hints(&job, how)) {
+        report.remarks.add(remark, &job.allow);
+    }
     let (filtered, pending) = writer.close()?;
     Ok((report, filtered, pending))
+}
+
+/// An index that places every record apart from the outer has left no evidence to go by. If it has
+/// some in the outer with its axes swapped, the whole input is read for that doubt.
+fn look_for_swapped_axes(job: &mut Job, paths: &[PathBuf], report: &mut Report) -> Result<()> {
+    struct Nothing;
+    impl Receiver<()> for Nothing {
+        fn take(&mut self, (): &mut ()) -> Result<()> {
+            Ok(())
+        }
+    }
+    if !report.remarks.doubts.is_empty() || !paths.iter().all(|path| can_be_read_again(path)) {
+        return Ok(());
+    }
+    job.request.window = job.request.window.map(swapped);
+    let mut found = job.run(paths, &|_, _, _| Ok(()), &mut Nothing)?.remarks;
+    let is_it = |remark: &Remark| remark.is(Doubt::SwappedAxes);
+    if found.doubts.iter().chain(&found.allowed).any(is_it) {
+        job.request.window = None;
+        found = job.run(paths, &|_, _, _| Ok(()), &mut Nothing)?.remarks;
+        report.remarks.doubts.extend(found.doubts.into_iter().filter(is_it));
+        report.remarks.allowed.extend(found.allowed.into_iter().filter(is_it));
+    }
+    Ok(())
 }
 
 fn prepare_filter(options: &Options, how: &FilterOptions, depth: Depth) -> Result<Job> {
@@ -72,6 +105,8 @@ fn prepare_filter(options: &Options, how: &FilterOptions, depth: Depth) -> Resul
             && how.min_size.is_none()
             && how.rejects.is_none(),
         rewrite: true,
+        pixels: how.min_size.is_some_and(|size| size.is_in_pixels),
+        min_size: how.min_size,
         ..Needs::default()
     };
     let needs_nearest = how.clip || how.mark || how.min_inside.is_some() || depth.spread;
@@ -121,25 +156,33 @@ impl<'a> Writer<'a> {
         Ok(())
     }
 
-    fn hints(&self, job: &Job) -> Vec<Message> {
+    fn hints(&self, job: &Job, how: &FilterOptions) -> Vec<Remark> {
         let mut hints = Vec::new();
-        if let Some(file) = &self.first_without_index
-            && job.request.window.is_some()
-        {
-            hints.push(message!(
+        if let Some(file) = self.first_without_index.as_ref().filter(|_| how.trust_index) {
+            let why = message!(
                 "{} has no index for `--trust-index` to use, so all of it was read.",
                 file
-            ));
+            );
+            hints.push(Remark::hint("no-index", why));
         }
         if let Some(kind) = &self.filtered.lost_kind
             && !job.checker.is_own()
             && job.request.read.only.is_empty()
         {
-            hints.push(message!(
+            let why = message!(
                 "Elements that straddle the outer took all that is in them along. To judge only \
                  the smallest, give `--only {}`.",
                 kind
-            ));
+            );
+            hints.push(Remark::hint("lost-children", why).with_choice("only", kind));
+        }
+        let is_plain = !(how.clip || how.grow || how.mark || how.names_positions());
+        let is_union = job.checker.outers().is_some_and(|outers| outers.is_union);
+        if self.filtered.clippable > 0 && is_plain && !is_union {
+            let why = message!(
+                "`--clip` cuts the boxes that stick out to their frame, in place of dropping them."
+            );
+            hints.push(Remark::hint("clippable", why).with_choice("clip", ""));
         }
         hints
     }

@@ -102,8 +102,10 @@ impl Lines {
             written: Written::default(),
         };
         let report = job.run(paths, &render, &mut printer)?;
-        printer.write_header()?;
-        printer.output.finish()?;
+        if report.remarks.obstacle(false).is_none() {
+            printer.write_header()?;
+            printer.output.finish()?;
+        }
         Ok((report, printer.written))
     }
 

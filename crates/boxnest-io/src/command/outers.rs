@@ -2,44 +2,58 @@
 
 use std::collections::BTreeSet;
 use std::path::Path;
-use std::sync::Arc;
 
 use super::fields::find_fields;
-use crate::check::{Batch, Checker, Keying, OuterList, Outers, SourceFile};
-use crate::model::{Bounds, Error, InFile, Message, Result, message};
-use crate::report::{Depth, Finding, rounded};
+use crate::check::{Batch, Checker, Keying, OddOuters, OuterList, Outers, plain_key};
+use crate::model::{Bounds, Doubt, Error, InFile, Message, Remark, Result, message};
+use crate::report::{Depth, Finding};
 use crate::run::{Job, Receiver};
-use crate::value::{Against, Needs, Options, ReadOptions, Request, thread_count};
+use crate::value::{Against, Needs, Options, ReadOptions, Request, Tolerance, thread_count};
 
-/// The fields that outers are often grouped by. Without `--on` they are read, for a hint.
-const USUAL_KEYS: [&str; 2] = ["page", "image"];
+/// The fields in which outers name their image or page. Without `--on` they are read, for a doubt.
+const USUAL_KEYS: [&str; 6] = ["page", "image", "image_id", "image_name", "file_name", "filename"];
 
 /// The values that have been seen of each of [`USUAL_KEYS`]. Two of each are enough.
-type UsualValues = [BTreeSet<String>; 2];
+type UsualValues = [BTreeSet<String>; USUAL_KEYS.len()];
 
-pub fn load_outers(path: &Path, options: &Options) -> Result<Outers> {
+/// Also returns the doubts that the file raises by itself.
+pub fn load_outers(path: &Path, options: &Options) -> Result<(Outers, Vec<Remark>)> {
     let keying = options.outer.key_fields().map(Keying::new);
-    let list = read_outers(path, options, keying)?;
+    let (list, doubts) = read_outers(path, options, keying)?;
     // Such a file is mostly one that is still being written, or an export that failed.
     if list.boxes.is_empty() && !options.allow_empty {
         let why = message!("has no outers; give `--allow-empty` to let that pass");
         return Err(Error::new(why)).in_file(path);
     }
-    Outers::new(list, keying, options).in_file(path)
+    Ok((Outers::new(list, keying, options).in_file(path)?, doubts))
 }
 
-fn read_outers(path: &Path, options: &Options, keying: Option<Keying>) -> Result<OuterList> {
+fn read_outers(
+    path: &Path,
+    options: &Options,
+    keying: Option<Keying>,
+) -> Result<(OuterList, Vec<Remark>)> {
     let job = job_for_outers(options);
     let paths = [path.into()];
     if keying.is_some() {
         find_fields(&job, &paths).in_file(path)?;
     }
     let mut all = AllOuters::default();
-    job.run(&paths, &|batch, piece, _| collect(batch, keying, piece), &mut all)?;
+    let tolerance = options.rule.tolerance.unwrap_or_default();
+    let report =
+        job.run(&paths, &|batch, piece, _| collect(batch, keying, tolerance, piece), &mut all)?;
     options.watch.restart();
-    let varying = all.usual.iter().position(|values| values.len() > 1);
-    all.list.unused_key = varying.map(|nth| USUAL_KEYS[nth]);
-    Ok(all.list)
+    if let Some(refusal) = all.odd.refusal().filter(|_| !options.outer.outer_envelopes) {
+        return Err(refusal);
+    }
+    let mut list = all.list;
+    list.has_other_shapes = all.odd.are_any();
+    list.crs = report.crs().cloned();
+    let named = USUAL_KEYS.into_iter().zip(all.usual).filter(|(_, values)| !values.is_empty());
+    list.unused_keys = named.map(|(key, values)| (key, values.into_iter().collect())).collect();
+    // The outers were checked in nothing, so only this doubt says anything about them.
+    let doubts = report.early_doubt(&job.checker, &job.request);
+    Ok((list, Vec::from_iter(doubts.filter(|doubt| doubt.is(Doubt::TwoSystems)))))
 }
 
 fn job_for_outers(options: &Options) -> Job {
@@ -54,12 +68,11 @@ fn job_for_outers(options: &Options) -> Job {
         Some(fields) => [fields.outer.to_owned()].into(),
         None => USUAL_KEYS.map(String::from).into(),
     };
-    let rectangles = !options.outer.outer_envelopes;
     let request = Request {
         read,
         fields,
         against: Against::Given,
-        needs: Needs { outers: true, rectangles, ..Needs::default() },
+        needs: Needs { outers: true, rectangles: true, ..Needs::default() },
         watch: options.watch.clone(),
         ..Request::default()
     };
@@ -70,6 +83,9 @@ fn job_for_outers(options: &Options) -> Job {
         depth: Depth::default(),
         threads: thread_count(options.threads),
         allows_empty: true,
+        allow: Vec::new(),
+        doubts: Vec::new(),
+        stops_at_doubt: false,
         archives: Default::default(),
     }
 }
@@ -81,11 +97,21 @@ struct Piece {
     ids: Vec<String>,
     keys: Vec<Option<Box<str>>>,
     usual: UsualValues,
+    odd: OddOuters,
 }
 
-fn collect(batch: &Batch, keying: Option<Keying>, piece: &mut Piece) -> Result<()> {
-    refuse_unfit_outers(batch)?;
+fn collect(
+    batch: &Batch,
+    keying: Option<Keying>,
+    tolerance: Tolerance,
+    piece: &mut Piece,
+) -> Result<()> {
+    refuse_invalid_outers(batch)?;
     let records = batch.records;
+    for &(index, shape) in records.non_rectangles.iter() {
+        let name = || format!("{}: {}", batch.source.name, place_of_outer(batch, index));
+        piece.odd.note(shape, records.inners[index], tolerance, name);
+    }
     // An empty outer contains nothing.
     for index in (0..records.len()).filter(|&index| records.has_box(index)) {
         piece.boxes.push(records.inners[index]);
@@ -96,53 +122,41 @@ fn collect(batch: &Batch, keying: Option<Keying>, piece: &mut Piece) -> Result<(
         }
         for (nth, values) in piece.usual.iter_mut().enumerate() {
             if values.len() < 2 {
-                values.extend(batch.field(index, nth).map(String::from));
+                let named = batch.field(index, nth).filter(|name| !name.is_empty());
+                values.extend(
+                    named.map(|name| plain_key(&name, USUAL_KEYS[nth] != "page").to_owned()),
+                );
             }
         }
     }
     Ok(())
 }
 
-fn refuse_unfit_outers(batch: &Batch) -> Result<()> {
-    let records = batch.records;
-    if let Some(&(index, _)) = records.problems.first() {
-        let texts: Vec<_> = records.problems.all_of(index).map(|problem| &*problem.text).collect();
-        return Err(error_at_outer(batch, index, texts.join(". ").into()));
+fn refuse_invalid_outers(batch: &Batch) -> Result<()> {
+    let Some(&(index, _)) = batch.records.problems.first() else { return Ok(()) };
+    let mut why = Message::from("");
+    for (nth, problem) in batch.records.problems.all_of(index).enumerate() {
+        why.append(if nth == 0 { "" } else { ". " }.into());
+        why.append(problem.text.clone());
     }
-    if let Some(&(index, shape)) = records.non_rectangles.first() {
-        let by = shape.strays_by.map(|by| {
-            format!(" (its outline strays from its envelope's by up to {})", rounded(by))
-        });
-        let why = message!(
-            "it is not an axis-aligned rectangle{}, so a record could lie in the box around it and \
-             still be outside it; give `--outer-envelopes` if that box is what you mean",
-            by.unwrap_or_default()
-        );
-        return Err(error_at_outer(batch, index, why));
-    }
-    Ok(())
+    Err(Error::new(why).within(place_of_outer(batch, index)))
 }
 
-fn error_at_outer(batch: &Batch, index: usize, why: Message) -> Error {
+fn place_of_outer(batch: &Batch, index: usize) -> String {
     let line = Finding::of(batch, index).line.map(|line| format!("line {line}, "));
-    Error::new(why).within(format!("{}outer {}", line.unwrap_or_default(), batch.name(index)))
+    format!("{}outer {}", line.unwrap_or_default(), batch.name(index))
 }
 
 #[derive(Default)]
 struct AllOuters {
     list: OuterList,
     usual: UsualValues,
+    odd: OddOuters,
 }
 
 impl Receiver<Piece> for AllOuters {
-    fn begin(&mut self, source: &Arc<SourceFile>) -> Result<()> {
-        if self.list.crs.is_none() {
-            self.list.crs.clone_from(&source.info.crs);
-        }
-        Ok(())
-    }
-
     fn take(&mut self, piece: &mut Piece) -> Result<()> {
+        self.odd.add(std::mem::take(&mut piece.odd));
         let list = &mut self.list;
         list.boxes.append(&mut piece.boxes);
         list.ids.append(&mut piece.ids);
@@ -161,7 +175,7 @@ impl Receiver<Piece> for AllOuters {
 
     fn fail(&mut self, error: &Error) -> Result<()> {
         let mut error = error.clone();
-        error.message.for_outers(&["columns", "layer", "id"]);
+        error.for_outers(&|option| ["columns", "layer", "id"].contains(&option));
         Err(error)
     }
 }

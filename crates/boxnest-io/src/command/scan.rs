@@ -52,7 +52,9 @@ pub fn scan<T: Send>(paths: &[PathBuf], options: &Options, listing: Listing<T>) 
 }
 
 pub fn prepare_scan(options: &Options, depth: Depth) -> Result<Job> {
-    prepare(options, Needs::default(), Search::FirstOrNearest, depth)
+    let job = prepare(options, Needs::default(), Search::FirstOrNearest, depth)?;
+    // A scan writes nothing that a doubt would make harmful, and its counts may still help.
+    Ok(Job { stops_at_doubt: false, ..job })
 }
 
 /// The report has yet to be finished.

@@ -3,7 +3,7 @@
 use crate::decode::markup::{Document, Element};
 use crate::model::{
     Code, Context, Domain, FileInfo, Frame, Link, Mark, NO_BOX, Offer, Parsed, Problem, Record,
-    Records, Span, Text, Unchecked,
+    Records, Span, Text, Unchecked, message,
 };
 use crate::value::{Against, DecimalMark, Request, Value, frame_of_size};
 use std::borrow::Cow;
@@ -166,7 +166,9 @@ impl Nesting {
             && page.has_no_size()
         {
             problems.truncate(1);
-            problems[0].text += ", or check with --against parent or --outer BOX";
+            problems[0]
+                .text
+                .append(message!(", or check with `--against parent` or `--outer BOX`"));
         }
         record.frame = Some(Frame::Shared(frame));
         page.id

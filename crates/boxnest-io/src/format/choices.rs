@@ -1,9 +1,7 @@
 //! Lists the readings of a file that has several. Each is tried, so that its count is what the user
 //! will get.
 
-use crate::model::{
-    Bounds, Choice, Chunk, Error, Mark, Message, Reader, Records, Result, is_box, message,
-};
+use crate::model::{Bounds, Choice, Chunk, Error, Mark, Reader, Records, Result, is_box};
 use crate::value::{Against, Needs, Number, Request, count_of};
 
 /// The readings that an error lists, and how much text each is tried on.
@@ -22,7 +20,7 @@ struct Trial {
     first: Bounds,
 }
 
-/// Puts an error's choices into its message. `is_whole` says whether `reopen` gives all of the file.
+/// Says what each of an error's choices gives. `is_whole` says whether `reopen` gives all of the file.
 pub fn list_with_counts(
     mut error: Error,
     request: &Request,
@@ -30,70 +28,51 @@ pub fn list_with_counts(
     is_whole: bool,
 ) -> Error {
     let mut tried = Vec::new();
-    // The choice of everything comes last, and is listed however many go before it.
-    let mut choices = error.choices.clone();
-    if choices.len() > MOST_LISTED {
-        choices.drain(MOST_LISTED - 1..choices.len() - 1);
-    }
-    for choice in choices {
-        match try_out(&choice, request, reopen) {
-            Ok(trial) => tried.extend(trial.map(|trial| (choice, trial))),
+    let mut add = |choice: Choice, trial: Option<Trial>| {
+        tried.extend(
+            trial.map(|trial| Choice { about: describe(&choice, &trial, is_whole), ..choice }),
+        );
+    };
+    error = list_without_counts(error);
+    for choice in &error.choices {
+        match try_out(choice, request, reopen) {
+            Ok(trial) => add(choice.clone(), trial),
             // The records of this place have several boxes each.
             Err(further) => {
-                for within in further.choices.into_iter().take(MOST_LISTED) {
-                    let both = Choice { keys: choice.keys.clone(), ..within };
+                for within in further.choices.iter().take(MOST_LISTED) {
+                    let keys = choice.options.iter().filter(|(name, _)| name == "key");
+                    let options = keys.chain(&within.options).cloned().collect();
+                    let both = Choice { options, ..Choice::default() };
                     let trial = try_out(&both, request, reopen).ok().flatten();
-                    tried.extend(trial.map(|trial| (both, trial)));
+                    add(both, trial);
                 }
             }
         }
     }
-    if tried.is_empty() {
-        return list_without_counts(error);
-    }
-    let width = |choice: &Choice| choice.flags().to_string().chars().count();
-    let widest = tried.iter().map(|(choice, _)| width(choice)).max().unwrap_or(0).min(60);
-    error.message.append(":".into());
-    for (choice, trial) in &tried {
-        begin_line(&mut error.message, choice);
-        error.message.append(" ".repeat(widest.saturating_sub(width(choice)) + 3).into());
-        error.message.append(describe(choice, trial, is_whole));
-    }
-    error.with_choices(Vec::new())
-}
-
-/// For a fault that shows only once the file is being read, when it is too late to try each reading.
-pub fn list_without_counts(mut error: Error) -> Error {
-    error.message.append(":".into());
-    for choice in std::mem::take(&mut error.choices).iter().take(MOST_LISTED) {
-        begin_line(&mut error.message, choice);
+    if !tried.is_empty() {
+        error.choices = tried;
     }
     error
 }
 
-fn begin_line(message: &mut Message, choice: &Choice) {
-    message.break_line();
-    message.append(" ".into());
-    message.append(choice.flags());
+/// For a fault that shows only once the file is being read, when it is too late to try each reading.
+pub fn list_without_counts(mut error: Error) -> Error {
+    // The choice of everything comes last, and is listed however many go before it.
+    let count = error.choices.len();
+    if count > MOST_LISTED {
+        error.choices.drain(MOST_LISTED - 1..count - 1);
+    }
+    error
 }
 
-fn describe(choice: &Choice, trial: &Trial, is_whole: bool) -> Message {
+fn describe(choice: &Choice, trial: &Trial, is_whole: bool) -> String {
     let at_least = if is_whole && trial.is_complete { "" } else { "at least " };
-    if choice.keys == ["**"] && choice.columns.is_empty() {
-        return message!(
-            "all {}{}",
-            if at_least.is_empty() { "" } else { "of at least " },
-            count_of(trial.count, "")
-        );
+    if *choice == Choice::of("key", "**") {
+        let of = if at_least.is_empty() { "" } else { "of at least " };
+        return format!("all {of}{}", count_of(trial.count, ""));
     }
     let first = trial.first.map(|bound| Number(bound).to_string()).join(",");
-    message!(
-        "{}{}, {}; the first is {}",
-        at_least,
-        count_of(trial.count, "box"),
-        trial.reading,
-        first
-    )
+    format!("{at_least}{}, {}; the first is {first}", count_of(trial.count, "box"), trial.reading)
 }
 
 /// `None` if the choice gives no valid box.
@@ -126,13 +105,14 @@ fn try_out(choice: &Choice, request: &Request, reopen: &Reopen) -> Result<Option
 /// The user's options with the choice added, and without what only the real run needs.
 fn with_choice(request: &Request, choice: &Choice) -> Request {
     let mut read = request.read.clone();
-    if !choice.keys.is_empty() {
-        read.key.clone_from(&choice.keys);
+    let value_of = |option| choice.values_of(option).next();
+    if value_of("key").is_some() {
+        read.key = choice.values_of("key").cloned().collect();
     }
-    if !choice.columns.is_empty() {
-        read.columns = Some(choice.columns.clone());
+    if let Some(columns) = value_of("columns") {
+        read.columns = Some(columns.split(',').map(String::from).collect());
     }
-    read.geometry = choice.geometry.clone().or(read.geometry);
-    read.box_format = choice.box_format.or(read.box_format);
+    read.geometry = value_of("geometry").cloned().or(read.geometry);
+    read.box_format = value_of("box-format").and_then(|name| name.parse().ok()).or(read.box_format);
     Request { read, against: Against::Given, needs: Needs::default(), ..Request::default() }
 }

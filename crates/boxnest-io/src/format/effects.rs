@@ -1,7 +1,7 @@
 //! Names the options that the user gave in vain, since no file that was read has a use for them.
 
 use super::FORMATS;
-use crate::model::{Message, message};
+use crate::model::{Remark, message};
 use crate::value::ReadOptions;
 
 /// The options that only some formats heed, and whether each is given.
@@ -21,7 +21,7 @@ fn given(read: &ReadOptions) -> [(&'static str, bool); 10] {
 }
 
 /// `names` are those of the formats that were read.
-pub fn options_without_effect(read: &ReadOptions, names: &[&str]) -> Vec<Message> {
+pub fn options_without_effect(read: &ReadOptions, names: &[&str]) -> Vec<Remark> {
     let formats: Vec<_> = FORMATS.iter().filter(|format| names.contains(&format.name)).collect();
     let mut flags: Vec<_> = given(read).into_iter().filter(|it| it.1).map(|it| it.0).collect();
     flags.retain(|flag| !formats.iter().any(|format| format.options.contains(flag)));
@@ -35,5 +35,5 @@ pub fn options_without_effect(read: &ReadOptions, names: &[&str]) -> Vec<Message
     }
     let names = formats.iter().map(|format| format.name).collect::<Vec<_>>().join(" and ");
     let say = |flag| message!("`{}` has no effect on input that is read as {}.", flag, names);
-    flags.into_iter().map(say).collect()
+    flags.into_iter().map(|flag| Remark::hint("no-effect", say(flag))).collect()
 }

@@ -48,6 +48,17 @@ const FOREIGN: &[Foreign] = &[
         },
     },
     Foreign {
+        is_it: |probe| {
+            [b"II*\0", b"MM\0*", b"II+\0", b"MM\0+"].iter().any(|it| probe.head.starts_with(*it))
+        },
+        kind: ErrorKind::NotLabels,
+        why: || {
+            message!(
+                "is a TIFF image; for the footprint of a GeoTIFF, run gdaltindex footprint.gpkg FILE, and name that"
+            )
+        },
+    },
+    Foreign {
         is_it: |probe| probe.start().starts_with(b"```"),
         kind: ErrorKind::Unrecognised,
         why: || message!("starts with a Markdown fence; take out the lines of backticks"),

@@ -1,6 +1,6 @@
 //! Refuses the options that ask a file for something that it cannot give.
 
-use crate::model::{Crs, Error, FileInfo, Message, Offer, Result, message};
+use crate::model::{Error, FileInfo, Message, Offer, Result, message};
 use crate::value::{Against, Request};
 
 /// Something that a run may ask of its files.
@@ -10,15 +10,35 @@ struct Demand {
     refusal: fn(&FileInfo) -> Message,
 }
 
+/// A front end may ask for an outer in place of showing this error.
+fn code_of(info: &FileInfo, request: &Request) -> &'static str {
+    let lacks_outers = request.against == Against::Own && !info.offers(Offer::OwnOuters);
+    if lacks_outers { "no-outer" } else { "unfit-option" }
+}
+
 const DEMANDS: &[Demand] = &[
     Demand {
-        is_made: |request| request.meets_tiles,
-        is_met: |info| info.crs.as_ref().is_none_or(Crs::suits_tiles),
-        refusal: |info| {
+        is_made: |request| request.needs.pixels,
+        is_met: |info| info.crs.is_none(),
+        refusal: |_| message!("a map has no pixels; give the amount in its own units, without px"),
+    },
+    Demand {
+        is_made: |request| request.needs.pixels && !request.reads_images,
+        is_met: |info| info.domain.whole_image().is_none(),
+        refusal: |_| {
             message!(
-                "it is in {}, and tiles are in degrees or Web Mercator; boxnest does not reproject, \
-                 so convert it with ogr2ogr -t_srs EPSG:4326",
-                info.crs.clone().unwrap_or_default()
+                "the labels are shares of their images, so an amount in px needs the images' sizes; \
+                 give `--images DIR`"
+            )
+        },
+    },
+    Demand {
+        is_made: |request| request.needs.pixel_tolerance && request.against != Against::Own,
+        is_met: |info| info.domain.whole_image().is_none(),
+        refusal: |_| {
+            message!(
+                "the labels are shares of their images, so a `--tolerance` in px goes only with each \
+                 label's own image as its outer; give a share, such as 0.003"
             )
         },
     },
@@ -94,9 +114,9 @@ const DEMANDS: &[Demand] = &[
 
 pub fn refuse_unfit_options(info: &FileInfo, request: &Request) -> Result<()> {
     match DEMANDS.iter().find(|demand| (demand.is_made)(request) && !(demand.is_met)(info)) {
-        Some(unmet) => {
-            Err(Error::new((unmet.refusal)(info)).within(format_args!("read as {}", info.format)))
-        }
+        Some(unmet) => Err(Error::new((unmet.refusal)(info))
+            .coded(code_of(info, request))
+            .within(format_args!("read as {}", info.format))),
         None => Ok(()),
     }
 }

@@ -62,8 +62,13 @@ pub fn looks_like_degrees(bounds: Bounds) -> bool {
     bounds.iter().zip([181.0, 91.0, 181.0, 91.0]).all(|(bound, limit)| bound.abs() <= limit)
 }
 
-/// Says so if most of these inners look like metres and their outer like degrees, or the other way round.
+/// Says so if these inners lie apart from their outer, and most of them look like metres and the
+/// outer like degrees, or the other way round.
 pub fn mixed_units(outer: Bounds, inners: &[Bounds]) -> Option<&'static str> {
+    let touches = |&inner: &Bounds| is_box(inner) && !boxnest::internal::are_apart(outer, inner);
+    if inners.iter().any(touches) {
+        return None;
+    }
     let are_most = |looks: fn(Bounds) -> bool| {
         2 * inners.iter().filter(|&&it| looks(it)).count() > inners.len()
     };

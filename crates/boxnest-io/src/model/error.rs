@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::choice::Choice;
 use super::limits;
 use super::message::Message;
+use super::remark::{Level, Remark};
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
@@ -24,18 +25,33 @@ pub enum ErrorKind {
     Cancelled,
 }
 
+/// A remark of the gravest level, with what the run needs to know of it.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Error {
     pub kind: ErrorKind,
-    /// The file, or the place in it. It may be empty.
-    place: String,
-    pub message: Message,
     /// The byte of the current chunk at which the fault lies. The driver turns it into a line number.
     pub offset: Option<usize>,
-    /// The ways to read the file, if it was refused for having several. They have yet to be put
-    /// into the message.
-    #[serde(skip)]
-    pub choices: Vec<Choice>,
+    remark: Box<Remark>,
+}
+
+impl std::ops::Deref for Error {
+    type Target = Remark;
+
+    fn deref(&self) -> &Remark {
+        &self.remark
+    }
+}
+
+impl std::ops::DerefMut for Error {
+    fn deref_mut(&mut self) -> &mut Remark {
+        &mut self.remark
+    }
+}
+
+impl From<Remark> for Error {
+    fn from(remark: Remark) -> Self {
+        Self { kind: ErrorKind::Input, offset: None, remark: Box::new(remark) }
+    }
 }
 
 impl Error {
@@ -44,21 +60,29 @@ impl Error {
     }
 
     pub fn of_kind(kind: ErrorKind, message: impl Into<Message>) -> Self {
-        Self {
-            kind,
-            place: String::new(),
-            message: message.into(),
-            offset: None,
-            choices: Vec::new(),
-        }
+        let code = match kind {
+            ErrorKind::Input => "refused",
+            ErrorKind::Unrecognised | ErrorKind::NotLabels | ErrorKind::Companion => "no-boxes",
+            ErrorKind::Io(_) => "io",
+            ErrorKind::Cancelled => "cancelled",
+        };
+        Self { kind, ..Remark::new(Level::Error, code, message.into()).into() }
     }
 
     pub fn unrecognised(message: impl Into<Message>) -> Self {
         Self::of_kind(ErrorKind::Unrecognised, message)
     }
 
-    pub fn with_choices(self, choices: Vec<Choice>) -> Self {
-        Self { choices, ..self }
+    /// Gives it a code of its own, for a cause that a front end treats apart.
+    pub fn coded(mut self, code: &'static str) -> Self {
+        self.code = code.into();
+        self
+    }
+
+    /// For a file that can be read in several ways.
+    pub fn with_choices(mut self, choices: Vec<Choice>) -> Self {
+        self.choices = choices;
+        self.coded("several-readings")
     }
 
     pub fn at(self, offset: usize) -> Self {
@@ -93,22 +117,9 @@ impl Error {
     }
 
     /// Puts the file, or the place in it, before the message.
-    pub fn within(self, place: impl fmt::Display) -> Self {
-        Self { place: format!("{place}: {}", self.place), offset: None, ..self }
-    }
-
-    /// The place and the message, line by line. A line break in users' text does not start a line.
-    pub fn lines(&self) -> Vec<String> {
-        let mut lines = self.message.lines();
-        if let Some(first) = lines.first_mut() {
-            first.insert_str(0, &self.place);
-        }
-        lines
-    }
-
-    /// The place and the message, with Python's keywords for flags.
-    pub fn for_python(&self) -> String {
-        format!("{}{}", self.place, self.message.for_python())
+    pub fn within(mut self, place: impl fmt::Display) -> Self {
+        self.place = format!("{place}: {}", self.place);
+        Self { offset: None, ..self }
     }
 }
 
@@ -127,7 +138,7 @@ impl From<io::Error> for Error {
 
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}{}", self.place, self.message)
+        self.remark.fmt(f)
     }
 }
 

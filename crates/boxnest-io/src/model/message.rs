@@ -11,7 +11,18 @@ pub struct Message(Vec<Phrase>);
 enum Phrase {
     Text(String),
     Flag { name: String, value: String },
-    LineBreak,
+}
+
+/// The options that messages advise and that take no value, which Python gives as `True`.
+const SWITCHES: [&str; 2] = ["outer-envelopes", "rotated-envelopes"];
+
+/// How a front end spells an option.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Spelling {
+    /// As the command line does: `--box-format xywh`.
+    Flags,
+    /// As Python does: `box_format=xywh`.
+    Keywords,
 }
 
 /// A [`Message`] from a template, with `{}` for each value and backticks around each option:
@@ -41,11 +52,15 @@ impl Message {
         Self(phrases)
     }
 
-    /// Makes the advice about a file of outers, which has its own forms of these options.
-    pub fn for_outers(&mut self, options: &[&str]) {
+    pub fn of_flag(name: &str, value: String) -> Self {
+        Self(vec![Phrase::Flag { name: name.into(), value }])
+    }
+
+    /// Makes the advice about a file of outers, which has its own forms of some options.
+    pub fn for_outers(&mut self, has_twin: &dyn Fn(&str) -> bool) {
         for phrase in &mut self.0 {
             if let Phrase::Flag { name, .. } = phrase
-                && options.contains(&name.as_str())
+                && has_twin(name)
             {
                 name.insert_str(0, "outer-");
             }
@@ -56,24 +71,30 @@ impl Message {
         self.0.extend(more.0);
     }
 
-    pub fn break_line(&mut self) {
-        self.0.push(Phrase::LineBreak);
+    /// The options that it names, as flags.
+    pub fn options(&self) -> Vec<String> {
+        let mut options = Vec::new();
+        for phrase in &self.0 {
+            if let Phrase::Flag { name, .. } = phrase
+                && !options.contains(&format!("--{name}"))
+            {
+                options.push(format!("--{name}"));
+            }
+        }
+        options
     }
 
-    pub fn lines(&self) -> Vec<String> {
-        let lines = self.0.split(|phrase| *phrase == Phrase::LineBreak);
-        lines.map(|phrases| Self(phrases.into()).to_string()).collect()
-    }
-
-    pub fn for_python(&self) -> String {
-        self.spell(|name, value| format!("{}={value}", name.replace('-', "_")))
-    }
-
-    fn spell(&self, flag: fn(&str, &str) -> String) -> String {
-        let spell = |phrase: &Phrase| match phrase {
-            Phrase::Text(text) => text.clone(),
-            Phrase::Flag { name, value } => flag(name, value),
-            Phrase::LineBreak => "\n".to_owned(),
+    pub fn spell(&self, spelling: Spelling) -> String {
+        let spell = |phrase: &Phrase| match (phrase, spelling) {
+            (Phrase::Text(text), _) => text.clone(),
+            (Phrase::Flag { name, value }, Spelling::Flags) => {
+                format!("--{name} {value}").trim_end().into()
+            }
+            (Phrase::Flag { name, value }, Spelling::Keywords) => match name.strip_prefix("no-") {
+                Some("parts") => "parts=False".into(),
+                _ if SWITCHES.contains(&&name[..]) => format!("{}=True", name.replace('-', "_")),
+                _ => format!("{}={value}", name.replace('-', "_")),
+            },
         };
         self.0.iter().map(spell).collect()
     }
@@ -98,6 +119,6 @@ impl<T: Into<String>> From<T> for Message {
 
 impl Display for Message {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.spell(|name, value| format!("--{name} {value}").trim_end().into()))
+        f.write_str(&self.spell(Spelling::Flags))
     }
 }

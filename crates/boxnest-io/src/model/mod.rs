@@ -17,6 +17,7 @@ mod problem;
 mod reader;
 mod record;
 mod records;
+mod remark;
 mod rewriting;
 mod span;
 mod stamp;
@@ -25,7 +26,24 @@ mod watch;
 
 pub(crate) use self::message::message;
 pub use self::{
-    bounds::*, choice::*, chunk::*, crs::*, error::*, key::*, message::Message, outcome::*,
-    parts::*, photo::*, problem::*, reader::*, record::*, records::*, rewriting::*, span::*,
-    stamp::*, unchecked::*, watch::*,
+    bounds::*,
+    choice::*,
+    chunk::*,
+    crs::*,
+    error::*,
+    key::*,
+    message::{Message, Spelling},
+    outcome::*,
+    parts::*,
+    photo::*,
+    problem::*,
+    reader::*,
+    record::*,
+    records::*,
+    remark::*,
+    rewriting::*,
+    span::*,
+    stamp::*,
+    unchecked::*,
+    watch::*,
 };

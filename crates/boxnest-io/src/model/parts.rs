@@ -1,6 +1,6 @@
 //! The polygons, lines and keypoints of a record, as far as cutting them needs.
 
-use super::bounds::Bounds;
+use super::bounds::{Bounds, BoxFormat};
 use super::span::Span;
 
 #[derive(Clone, Copy, Debug)]
@@ -21,6 +21,10 @@ pub enum FigureKind {
     Keypoints(&'static Keypoints),
     /// A shape with these bounds, which would not be one of its kind once cut.
     Rigid(Bounds),
+    /// The record's box once more, in other numbers. It has these bounds.
+    Twin(BoxFormat, Bounds),
+    /// A shape with these bounds, which can neither be cut nor go. If it sticks out, its record stays uncut.
+    Fixed(Bounds),
 }
 
 /// One polygon, line or list of points.
@@ -53,6 +57,10 @@ pub struct Keypoints {
     /// Whether one that is not labelled lies where the format's own tool would refuse it all the same.
     pub is_stray: fn(&[f64]) -> bool,
 }
+
+/// Each is an x, a y and a visibility, which is zero if it is not labelled.
+pub const COCO_KEYPOINTS: Keypoints =
+    Keypoints { unlabelled: &["0", "0", "0"], is_labelled: |it| it[2] != 0.0, is_stray: |_| false };
 
 impl Keypoints {
     pub fn stride(&self) -> usize {

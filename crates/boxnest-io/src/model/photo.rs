@@ -58,6 +58,12 @@ impl DescribedImage {
 }
 
 impl Sighting {
+    /// Whether the image has another size than its labels declare, and is not just on its side.
+    pub fn is_resized(&self) -> bool {
+        let Self::Found { photo, wrong_size: Some(declared) } = self else { return false };
+        *declared != [photo.size[1], photo.size[0]].map(f64::from)
+    }
+
     /// Why the record is invalid, if this makes it so.
     pub fn problems(&self) -> Option<Vec<Problem>> {
         let Self::Lost(lost) = self else { return None };

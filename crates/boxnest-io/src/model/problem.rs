@@ -3,6 +3,7 @@
 use std::fmt;
 
 use super::bounds::Bounds;
+use super::message::{Message, Spelling};
 use boxnest::Role;
 use serde::Serialize;
 use serde::ser::{SerializeStruct, Serializer};
@@ -43,7 +44,7 @@ pub struct Problem {
     pub role: Role,
     pub field: &'static str,
     pub cause: Cause,
-    pub text: String,
+    pub text: Message,
 }
 
 impl Problem {
@@ -52,14 +53,19 @@ impl Problem {
         code: Code,
         role: Role,
         field: &'static str,
-        text: impl ToString,
+        text: impl Into<Message>,
     ) -> Vec<Self> {
-        vec![Self { code, role, field, cause: Cause::Record, text: text.to_string() }]
+        vec![Self { code, role, field, cause: Cause::Record, text: text.into() }]
     }
 
     /// The only problem of a box.
-    pub fn of_box(code: Code, role: Role, field: &'static str, text: impl ToString) -> Vec<Self> {
-        vec![Self { code, role, field, cause: Cause::Box, text: text.to_string() }]
+    pub fn of_box(
+        code: Code,
+        role: Role,
+        field: &'static str,
+        text: impl Into<Message>,
+    ) -> Vec<Self> {
+        vec![Self { code, role, field, cause: Cause::Box, text: text.into() }]
     }
 
     /// The problem of a record that has no stored bbox to be checked in.
@@ -82,6 +88,11 @@ impl Problem {
         Self::of_record(Code::Missing, Role::Inner, "record", why)
     }
 
+    /// Puts the options in its text into words, for a front end that does not spell them as flags.
+    pub fn respell(&mut self, spelling: Spelling) {
+        self.text = self.text.spell(spelling).into();
+    }
+
     /// Several problems as one line.
     pub fn join(problems: &[Self]) -> String {
         problems.iter().map(Self::to_string).collect::<Vec<_>>().join(". ")
@@ -91,7 +102,7 @@ impl Problem {
 impl fmt::Display for Problem {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self.cause {
-            Cause::Record => f.write_str(&self.text),
+            Cause::Record => self.text.fmt(f),
             _ => write!(f, "{} {}", self.role, self.text),
         }
     }

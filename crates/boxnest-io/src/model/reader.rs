@@ -120,6 +120,8 @@ pub struct FileInfo {
     pub domain: Domain,
     /// Whether its own names say that the lesser y is the top. On images and pages it always is.
     pub y_down: bool,
+    /// Whether its boxes have an image, a class or a score beside them, whatever their domain.
+    pub has_labels: bool,
     /// What it holds that no verdict covers, as far as that is known before its records are read.
     pub unchecked: UncheckedSet,
     pub offers: Vec<Offer>,

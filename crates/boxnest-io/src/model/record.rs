@@ -1,6 +1,6 @@
 //! One record, as a format hands it over.
 
-use super::bounds::BoxFormat;
+use super::bounds::{Bounds, BoxFormat};
 use super::parts::Parts;
 use super::problem::{Inner, Parsed};
 use super::span::{Span, Text};
@@ -97,6 +97,17 @@ pub struct Corner {
 pub struct NotRectangle {
     /// If it is a single ring, the furthest that it strays from the border of its envelope.
     pub strays_by: Option<f64>,
+    /// The share of its envelope that it fills.
+    pub share: f64,
+}
+
+impl NotRectangle {
+    /// Whether its outline strays by no more than a billionth of its size, or than `slack`.
+    pub fn is_nearly_one(self, [min_x, min_y, max_x, max_y]: Bounds, slack: f64) -> bool {
+        let noise = 1e-9 * (max_x - min_x).max(max_y - min_y);
+        // A ring can keep close to the border and still enclose next to nothing.
+        self.share > 0.5 && self.strays_by.is_some_and(|by| by <= noise.max(slack))
+    }
 }
 
 /// A reason to treat a record apart from the others.

@@ -49,6 +49,8 @@ pub struct Common {
     pub sightings: Vec<Sighting>,
     /// The records that the format's own tool would refuse, each with what is wrong in it.
     pub unusable: Vec<(usize, &'static str)>,
+    /// Whether the records are labels whose four numbers were taken for corners, with nothing to say so.
+    pub has_bare_labels: bool,
     /// How many pages begin in the chunk.
     pub pages: u32,
     pub unchecked: UncheckedSet,

@@ -18,10 +18,12 @@ pub enum Unchecked {
     OtherBoxes,
     /// Work that a labeller has not yet submitted.
     Drafts,
+    /// The outlines of outers that stand as their envelopes.
+    OuterShapes,
 }
 
 impl Unchecked {
-    const ALL: [(Self, &'static str); 8] = [
+    const ALL: [(Self, &'static str); 9] = [
         (Self::Z, "z"),
         (Self::Nested, "nested"),
         (Self::Polygons, "polygons"),
@@ -30,6 +32,7 @@ impl Unchecked {
         (Self::Baselines, "baselines"),
         (Self::OtherBoxes, "other_boxes"),
         (Self::Drafts, "drafts"),
+        (Self::OuterShapes, "outer_shapes"),
     ];
 
     pub fn name(self) -> &'static str {
@@ -39,7 +42,7 @@ impl Unchecked {
 
 /// Some kinds of [`Unchecked`], as one bit each.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct UncheckedSet(u8);
+pub struct UncheckedSet(u16);
 
 impl UncheckedSet {
     #[inline]

@@ -7,7 +7,7 @@ use boxnest::internal::unchecked_verdict;
 use boxnest::{Aabb, Edge, Relation, Verdict};
 
 use crate::check::{Batch, Group, Outers};
-use crate::model::{Bounds, Domain, Outcome, Photo, Problem, is_box, side, union};
+use crate::model::{Bounds, Domain, Outcome, Photo, Problem, is_box, side};
 use crate::value::{Number, Options, OuterOptions, count_of};
 use std::borrow::Cow;
 
@@ -78,10 +78,6 @@ impl Finding {
                 let coverage = group.coverage(&inner);
                 let rest = coverage.uncovered.map(Aabb::to_array);
                 self.covered = Some(Covered { share: coverage.share, rest });
-                if rest.is_none() {
-                    self.outer =
-                        coverage.outers.iter().map(|&outer| outers.widened[outer]).reduce(union);
-                }
                 if numbers.is_empty() {
                     numbers = coverage.outers;
                 }
@@ -137,7 +133,11 @@ impl Finding {
         let apart = (self.outcome == Outcome::Outside).then_some((Relation::Disjoint, 0.0));
         let share =
             |verdict: Verdict| self.covered.map_or_else(|| verdict.inside_share(), |it| it.share);
-        self.verdict().map(|verdict| (verdict.relation(), share(verdict))).or(apart)
+        let has_gap = |verdict: Verdict| self.outcome == Outcome::Outside && verdict.contains();
+        let relation = |verdict: Verdict| {
+            if has_gap(verdict) { Relation::Overlaps } else { verdict.relation() }
+        };
+        self.verdict().map(|verdict| (relation(verdict), share(verdict))).or(apart)
     }
 
     /// Each failed edge and how far it sticks out, which is infinite where that overflows.
@@ -207,7 +207,7 @@ impl Finding {
     fn explain_outside(&self) -> String {
         let edges: Vec<_> =
             self.overshoots().map(|(edge, by)| self.explain_edge(edge, by)).collect();
-        let (Some((relation, share)), false) = (self.relation(), edges.is_empty()) else {
+        let (Some((relation, share)), false) = (self.relation(), self.outer.is_none()) else {
             return "has no outer to lie in".to_owned();
         };
         let edges = edges.join(", ");

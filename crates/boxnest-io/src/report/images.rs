@@ -1,7 +1,7 @@
 //! Facts about the images of one file, whose records may lie anywhere in it.
 
 use crate::check::{Batch, Outer};
-use crate::model::{Domain, Message, failed_bits, has_verdict, message, swapped};
+use crate::model::{Domain, Doubt, Remark, failed_bits, has_verdict, message, swapped};
 use crate::value::{Against, count_of};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -58,13 +58,16 @@ impl Swapped {
         self.example = self.example.take().or(later.example);
     }
 
-    pub fn hint(&self) -> Option<Message> {
-        Some(message!(
+    /// `drops_them` says that the run has dropped the boxes which stick out of such images.
+    pub fn remark(&self, drops_them: bool) -> Option<Remark> {
+        let why = message!(
             "Width and height look swapped, as by EXIF rotation, for {}, such as {}: every box fits \
              the other way round. Correct the size rather than the boxes, or take it from the images with `--images DIR`.",
             count_of(self.count, "image"),
             self.example.as_ref()?
-        ))
+        );
+        let doubt = Doubt::SwappedSizes;
+        Some(if drops_them { doubt.because(why) } else { Remark::hint(doubt.code(), why) })
     }
 }
 

@@ -8,13 +8,16 @@ mod images;
 mod overview;
 mod photos;
 mod read_as;
+mod remarks;
 mod result_fields;
 mod summary;
+mod systems;
 
 mod tally;
 mod worst;
 
 pub use self::{
     counts::*, field_search::*, finding::*, images::*, overview::*, photos::*, read_as::*,
-    result_fields::*, summary::*, tally::*, worst::WorstThreshold,
+    remarks::*, result_fields::*, summary::*, systems::unlike_tiles, tally::*,
+    worst::WorstThreshold,
 };

@@ -7,7 +7,7 @@ use std::hash::BuildHasher;
 use rustc_hash::{FxBuildHasher, FxHashSet};
 use serde::{Deserialize, Serialize};
 
-use crate::model::{Message, Records, Sighting, message};
+use crate::model::{Doubt, Records, Remark, Sighting, message};
 use crate::value::{Number, count_of};
 
 /// An image's labels may lie anywhere in the input, so each is counted by the hash of its path.
@@ -116,24 +116,25 @@ impl Photos {
         }
     }
 
-    pub fn hints(&self) -> Vec<Message> {
-        let mut hints = Vec::new();
+    pub fn remarks(&self) -> Vec<Remark> {
+        let mut remarks = Vec::new();
         if let Some((count, names)) = self.some_of_wrong_size(false) {
-            hints.push(message!(
+            remarks.push(Doubt::ResizedImages.because(message!(
                 "The labels give a wrong size for {}: {}. Labels of a resized image must be scaled, not clipped.",
                 count,
                 names
-            ));
+            )));
         }
         if let Some((count, names)) = self.some_of_wrong_size(true) {
-            hints.push(message!(
+            let why = message!(
                 "The labels have width and height the other way round for {}: {}. One side has turned \
                  the photo by its EXIF tag, and the other has not. With `--no-exif`, boxnest does not turn it.",
                 count,
                 names
-            ));
+            );
+            remarks.push(Remark::hint("turned-images", why));
         }
-        hints
+        remarks
     }
 
     /// How many images are turned, or else resized, and the first few of them.

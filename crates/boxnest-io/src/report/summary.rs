@@ -10,17 +10,19 @@ use serde::{Deserialize, Serialize};
 use super::counts::{Counts, Spread};
 use super::field_search::FieldSearch;
 use super::finding::Finding;
-use super::hints::Evidence;
+use super::hints::{Evidence, Run};
 use super::images::{Images, Swapped};
 use super::overview::Overview;
 use super::photos::Photos;
 use super::read_as::{ReadAs, add_reading};
+use super::remarks::Remarks;
+use super::systems::Systems;
 use super::tally::{INVALID_KEPT, MOST_KINDS, Tally};
 use super::worst::{Worst, WorstThreshold};
 use crate::check::{Checker, SourceFile};
-use crate::model::{Error, ErrorKind, FileInfo, Message, Unchecked, message, side};
+use crate::model::{Crs, Doubt, Error, ErrorKind, FileInfo, Remark, Unchecked, message, side};
 use crate::source::{Archives, Entry, PassedOver, Purpose, extension};
-use crate::value::count_of;
+use crate::value::{Request, count_of};
 use rustc_hash::FxHashMap;
 
 /// The further readings of one file that are named.
@@ -33,6 +35,8 @@ pub enum Conclusion {
     SomeOutside,
     /// A record is invalid, or a file could not be read. This goes before anything that is outside.
     SomeUnchecked,
+    /// Nothing is outside, but there is a doubt.
+    InDoubt,
     NothingChecked,
 }
 
@@ -56,7 +60,10 @@ pub struct Report {
     /// Keeps the images that were unpacked, for a page that shows them.
     #[serde(skip)]
     pub archives: Option<Arc<Archives>>,
-    pub hints: Vec<Message>,
+    pub remarks: Remarks,
+    systems: Systems,
+    /// Whether an index let some records go unread.
+    has_skipped: bool,
     /// Files that were read, in whole or in part.
     pub files: u64,
     /// Files in folders that hold no boxes, such as images.
@@ -134,6 +141,8 @@ impl Report {
             Conclusion::SomeUnchecked
         } else if outside > 0 {
             Conclusion::SomeOutside
+        } else if !self.remarks.doubts.is_empty() {
+            Conclusion::InDoubt
         } else if contained > 0 || self.allows_empty {
             Conclusion::Passed
         } else {
@@ -220,7 +229,23 @@ impl Report {
         }
     }
 
+    /// The coordinate system of the records, as their first file has it.
+    pub fn crs(&self) -> Option<&Crs> {
+        self.systems.first().map(|file| &file.crs)
+    }
+
+    /// A doubt that is certain already, however the rest of the input turns out.
+    pub fn early_doubt(&self, checker: &Checker, request: &Request) -> Option<Remark> {
+        self.systems.doubt(checker, request)
+    }
+
+    pub fn begin_file(&mut self, source: &SourceFile) {
+        self.systems.begin_file(source);
+        self.has_skipped |= source.info.skipped.is_some_and(|count| count > 0);
+    }
+
     pub fn add(&mut self, tally: Tally, threshold: &WorstThreshold) {
+        self.systems.see(tally.could_be_degrees);
         self.counts.add(&tally.counts);
         self.spread.add(tally.spread);
         self.overview.add(tally.overview);
@@ -255,6 +280,7 @@ impl Report {
         self.counts.add(&later.counts);
         self.evidence.add(later.evidence);
         self.swapped.add(later.swapped);
+        self.systems.merge(later.systems);
         if let Some(photos) = later.photos {
             self.photos.get_or_insert_default().add(photos);
         }
@@ -278,6 +304,7 @@ impl Report {
     pub fn end_file(&mut self, entry: &Entry, source: &SourceFile) {
         self.has_both_directions |= self.files > 0 && self.y_down != source.y_down;
         self.files += 1;
+        self.systems.end_file();
         let units = source.info.units();
         if !self.units.contains(&*units) {
             self.units.insert(units.into());
@@ -311,22 +338,40 @@ impl Report {
         }
     }
 
+    fn find_remarks(&self, checker: &Checker, request: &Request) -> Vec<Remark> {
+        let Self { counts, files, systems, has_skipped, .. } = self;
+        let run =
+            Run { counts, files: *files, checker, request, systems, has_skipped: *has_skipped };
+        let mut remarks = self.evidence.remarks(&run);
+        let needs = request.needs;
+        let drops_labels = needs.rewrite && !(needs.clip || needs.mark || request.read.no_exif);
+        match &self.photos {
+            Some(photos) => remarks.extend(photos.remarks()),
+            None => remarks.extend(self.swapped.remark(drops_labels)),
+        }
+        remarks
+    }
+
     /// Returns the faults that show only at the end: a file without boxes is one if it lies among
     /// label files of its kind, or if there are no others.
     pub fn finish(
         &mut self,
         checker: &Checker,
-        fields: &[String],
+        request: &Request,
+        allow: &[Doubt],
         allows_empty: bool,
     ) -> Vec<Error> {
         self.worst.finish(self.worst_wanted);
         self.has_own_outers = checker.is_own();
         self.allows_empty = allows_empty;
-        self.hints = self.evidence.hints(&self.counts, self.files, checker);
-        match &self.photos {
-            Some(photos) => self.hints.extend(photos.hints()),
-            None => self.hints.extend(self.swapped.hint()),
+        for remark in self.find_remarks(checker, request) {
+            self.remarks.add(remark, allow);
         }
+        if checker.outers().is_some_and(|outers| outers.list.has_other_shapes) {
+            self.read_as.iter_mut().for_each(|it| _ = it.unchecked.insert(Unchecked::OuterShapes));
+        }
+        // Outers are asked for fields that they need not have.
+        let fields = if request.needs.outers { &[][..] } else { request.required_fields() };
         let is_fault = |file: &Entry| {
             self.files == 0
                 || self.kinds_read.contains(&kind(file.name()))

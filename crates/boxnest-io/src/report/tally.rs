@@ -45,6 +45,7 @@ pub struct Tally {
     pub(super) fields: FieldSearch,
     pub(super) images: Images,
     pub(super) photos: Photos,
+    pub(super) could_be_degrees: Option<bool>,
 }
 
 impl Tally {
@@ -59,6 +60,7 @@ impl Tally {
             fields: FieldSearch::of(batch),
             images: Swapped::look(batch),
             photos: Photos::of(batch.records),
+            could_be_degrees: super::systems::could_be_degrees(batch),
             ..Self::default()
         };
         if counts.invalid > 0 {

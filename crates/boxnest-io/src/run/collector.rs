@@ -51,6 +51,8 @@ pub struct Collector<'a, P> {
     report: Report,
     threshold: &'a WorstThreshold,
     watch: &'a Watch,
+    /// Says whether a doubt has made it pointless to go on.
+    must_stop: &'a (dyn Fn(&Report) -> bool + Sync),
     /// The error that ended the run, if one has.
     failure: Option<Error>,
 }
@@ -61,8 +63,9 @@ impl<'a, P> Collector<'a, P> {
         report: Report,
         threshold: &'a WorstThreshold,
         watch: &'a Watch,
+        must_stop: &'a (dyn Fn(&Report) -> bool + Sync),
     ) -> Self {
-        Self { receiver, report, threshold, watch, failure: None }
+        Self { receiver, report, threshold, watch, must_stop, failure: None }
     }
 
     /// Returns whether the run goes on.
@@ -73,6 +76,9 @@ impl<'a, P> Collector<'a, P> {
             }
             self.report.add(tally, self.threshold);
         }
+        if (self.must_stop)(&self.report) {
+            return ControlFlow::Break(());
+        }
         let result = self.receiver.take(piece);
         self.go_on_after(result)
     }
@@ -81,7 +87,13 @@ impl<'a, P> Collector<'a, P> {
     pub fn take_notice(&mut self, notice: Notice) -> ControlFlow<()> {
         let result = match notice {
             Notice::Unopened(entry, error) => self.fail_to_open(entry, error),
-            Notice::Begun(source) => self.receiver.begin(&source),
+            Notice::Begun(source) => {
+                self.report.begin_file(&source);
+                if (self.must_stop)(&self.report) {
+                    return ControlFlow::Break(());
+                }
+                self.receiver.begin(&source)
+            }
             Notice::Ended(entry, source, error) => {
                 self.report.end_file(entry, &source);
                 match error {
@@ -133,7 +145,7 @@ impl<'a, P> Collector<'a, P> {
         if let Some(error) = self.failure {
             return Err(error);
         }
-        for file in companions {
+        for file in companions.iter().filter(|_| !(self.must_stop)(&self.report)) {
             self.receiver.companion(file)?;
         }
         Ok(self.report)

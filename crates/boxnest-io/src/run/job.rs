@@ -9,7 +9,7 @@ use super::steps::Steps;
 pub use super::steps::{Render, Spill};
 use crate::check::Checker;
 use crate::format;
-use crate::model::{Error, Result};
+use crate::model::{Doubt, Error, Remark, Result};
 use crate::report::{Depth, Report, WorstThreshold};
 use crate::source::{
     ArchivePath, Archives, Contents, Entry, PhotoFolder, Wanted, is_named_zip, list_files, patterns,
@@ -23,6 +23,11 @@ pub struct Job {
     pub depth: Depth,
     pub threads: usize,
     pub allows_empty: bool,
+    pub allow: Vec<Doubt>,
+    /// The doubts that the file of outers has raised by itself.
+    pub doubts: Vec<Remark>,
+    /// Whether the run ends as soon as a doubt is certain, so that it writes nothing to a pipe.
+    pub stops_at_doubt: bool,
     pub archives: Arc<Archives>,
 }
 
@@ -92,7 +97,9 @@ impl Job {
         report.photos = self.photos.as_ref().map(|_| Default::default());
         report.archives = self.photos.as_ref().map(|_| self.archives.clone());
         let threshold = WorstThreshold::default();
-        let mut collector = Collector::new(receiver, report, &threshold, &self.request.watch);
+        let must_stop = |report: &Report| self.must_stop(report);
+        let mut collector =
+            Collector::new(receiver, report, &threshold, &self.request.watch, &must_stop);
         for error in contents.errors {
             collector.fail(error)?;
         }
@@ -109,13 +116,22 @@ impl Job {
         collector.finish(&contents.companions)
     }
 
-    /// Adds the hints to a report, and returns the faults that show only once all files are read.
+    fn must_stop(&self, report: &Report) -> bool {
+        let is_in_doubt = || {
+            !self.doubts.is_empty() || report.early_doubt(&self.checker, &self.request).is_some()
+        };
+        self.stops_at_doubt && !self.allow.contains(&Doubt::TwoSystems) && is_in_doubt()
+    }
+
+    /// Adds the remarks to a report, and returns the faults that show only once all files are read.
     pub fn finish(&self, report: &mut Report) -> Vec<Error> {
-        // Outers are asked for fields that they need not have.
-        let needed = if self.request.needs.outers { &[][..] } else { &self.request.fields };
-        let faults = report.finish(&self.checker, needed, self.allows_empty);
+        let faults = report.finish(&self.checker, &self.request, &self.allow, self.allows_empty);
         let formats: Vec<_> = report.read_as.iter().map(|reading| &reading.format[..]).collect();
-        report.hints.extend(format::options_without_effect(&self.request.read, &formats));
-        faults
+        let in_vain = format::options_without_effect(&self.request.read, &formats);
+        for remark in self.doubts.iter().cloned().chain(in_vain) {
+            report.remarks.add(remark, &self.allow);
+        }
+        // A run that was stopped has not seen all that it would have.
+        if self.must_stop(report) { Vec::new() } else { faults }
     }
 }

@@ -29,7 +29,7 @@ pub fn clip(batch: &Batch, may_cut: impl Fn(usize) -> bool, keep: &mut [bool]) -
             && !is_within_dropped
             && may_cut(index)
         {
-            let frame = batch.checker.tolerance.clip_target(outer);
+            let frame = batch.tolerance(index).clip_target(outer);
             let left = cut_record(batch, index, frame, &mut edits);
             keep[index] = left.is_some();
             boxes[index] = left.unwrap_or(boxes[index]);

@@ -8,8 +8,8 @@ use super::polygon::{self, Point, envelope};
 use super::splice::spell;
 use crate::check::Batch;
 use crate::model::{
-    Bounds, Edit, Figure, FigureKind, Keypoints, Parts, Span, failed_bits, rounded_inward,
-    union_of_any,
+    Bounds, BoxFormat, Edit, Figure, FigureKind, Keypoints, Parts, Span, failed_bits,
+    rounded_inward, union_of_any,
 };
 
 /// What is left of a record's parts.
@@ -36,6 +36,8 @@ pub fn cut_parts(batch: &Batch, index: usize, parts: &Parts, frame: Bounds) -> O
     for figure in &parts.figures {
         match figure.kind {
             FigureKind::Rigid(bounds) => knife.keep_or_drop(figure, bounds),
+            FigureKind::Twin(format, bounds) => knife.cut_twin(figure, format, bounds),
+            FigureKind::Fixed(_) => {}
             FigureKind::Keypoints(style) => knife.cut_keypoints(figure, style, parts.count),
             FigureKind::Corners => knife.move_corners(figure),
             FigureKind::Polygon | FigureKind::ListedPolygon { .. } => knife.cut_polygon(figure),
@@ -85,6 +87,15 @@ impl Knife<'_> {
             self.note_left(Some(bounds));
         } else {
             self.left.edits.push((figure.whole, String::new()));
+        }
+    }
+
+    fn cut_twin(&mut self, figure: &Figure, format: BoxFormat, bounds: Bounds) {
+        let (changes, _) = format.rewrite(bounds, clamp(self.frame, bounds));
+        for (&span, change) in figure.spans.iter().zip(changes) {
+            self.left
+                .edits
+                .extend(change.map(|new| (span, spell(self.batch, self.index, span, new))));
         }
     }
 

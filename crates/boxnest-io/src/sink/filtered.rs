@@ -2,6 +2,20 @@
 
 use serde::Serialize;
 
+use crate::model::{Level, Message, Remark, message};
+use crate::report::Report;
+use crate::value::count_of;
+
+/// What a run that writes files comes to.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Ending {
+    Done,
+    /// The output is whole, but some records were invalid or could not be repaired.
+    Incomplete,
+    /// A doubt stood in the way, and nothing was written.
+    Stopped,
+}
+
 /// What became of the records.
 #[derive(Clone, Debug, Default, Serialize)]
 pub struct Filtered {
@@ -19,8 +33,17 @@ pub struct Filtered {
     pub clipped_with_masks: u64,
     /// The images that had labels, and now have none.
     pub emptied_images: u64,
-    /// Of the kept, those that stick out of an image whose width and height look swapped.
+    /// Of the kept, those that were left as they were for one of the next three reasons.
     pub unclipped: u64,
+    /// They stick out of an image whose width and height look swapped.
+    #[serde(skip)]
+    pub on_their_sides: u64,
+    /// Their image has another size than they declare.
+    #[serde(skip)]
+    pub on_resized: u64,
+    /// They have a shape beside their box that cannot be cut with it.
+    #[serde(skip)]
+    pub with_fixed_shapes: u64,
     /// Of the kept, those whose image is missing or unreadable, so that they could not be checked.
     pub without_image: u64,
     /// Of the dropped, those that are invalid, and those that have no box.
@@ -49,7 +72,70 @@ pub struct Filtered {
     pub off_page: u64,
 }
 
+type Wording = fn(&str) -> Message;
+
 impl Filtered {
+    /// The one rule for how `filter` ends.
+    pub fn ending(&self, report: &Report) -> Ending {
+        if report.remarks.obstacle(true).is_some() {
+            Ending::Stopped
+        } else if report.counts.invalid + self.unclipped > 0 || !report.remarks.doubts.is_empty() {
+            Ending::Incomplete
+        } else {
+            Ending::Done
+        }
+    }
+
+    /// Names what filtering should have changed, and could not.
+    pub fn left_undone(&self) -> impl Iterator<Item = Remark> + use<> {
+        let rows: [(u64, &str, &str, Wording); 8] = [
+            (self.on_their_sides, "box", "swapped-sizes", |count| {
+                message!(
+                    "{} left uncut, on images whose width and height look swapped; give `--images DIR` \
+                     to use their real sizes, or `--no-exif` to cut to the declared ones",
+                    count
+                )
+            }),
+            (self.on_resized, "label", "resized-images", |count| {
+                message!(
+                    "{} left as they were, since their images have another size than they declare.",
+                    count
+                )
+            }),
+            (self.with_fixed_shapes, "box", "fixed-shapes", |count| {
+                message!(
+                    "{} left uncut, since a shape beside each cannot be cut with it; `--no-parts` cuts only the boxes.",
+                    count
+                )
+            }),
+            (self.clipped_with_masks, "clipped box", "uncut-masks", |count| {
+                message!("Masks and keypoints are not cut: they are as they were for {}.", count)
+            }),
+            (self.without_image, "label", "missing-images", |count| {
+                message!(
+                    "{} left as they were, since their images are missing or unreadable.",
+                    count
+                )
+            }),
+            (self.not_rectangles, "parent", "not-grown", |count| {
+                message!("{} could not grow: only rectangles can.", count)
+            }),
+            (self.off_page, "element", "off-page", |count| {
+                message!("{} left outside the page, which never grows.", count)
+            }),
+            (self.stale_texts, "kept element", "stale-texts", |count| {
+                message!(
+                    "Texts are not edited: that of {} is stale, and still has what was dropped.",
+                    count
+                )
+            }),
+        ];
+        let found = rows.into_iter().filter(|(count, ..)| *count > 0);
+        found.map(|(count, noun, code, say)| {
+            Remark::new(Level::Warning, code, say(&count_of(count, noun)))
+        })
+    }
+
     pub fn add(&mut self, other: &Self) {
         self.kept += other.kept;
         self.clipped += other.clipped;
@@ -61,6 +147,9 @@ impl Filtered {
         self.clippable += other.clippable;
         self.grown += other.grown;
         self.unclipped += other.unclipped;
+        self.on_their_sides += other.on_their_sides;
+        self.on_resized += other.on_resized;
+        self.with_fixed_shapes += other.with_fixed_shapes;
         self.without_image += other.without_image;
         self.dropped_invalid += other.dropped_invalid;
         self.dropped_empty += other.dropped_empty;

@@ -10,8 +10,8 @@ use super::nested::{drop_dependents, keep_parents};
 use super::portion::Route;
 use crate::check::Batch;
 use crate::model::{
-    Bounds, Domain, EMPTY, Error, Mark, Offer, Position, Result, Rewriting, Sighting, UNCOUNTED,
-    has_verdict, message,
+    Bounds, Domain, EMPTY, Error, Figure, FigureKind, Mark, Offer, Position, Result, Rewriting,
+    Sighting, UNCOUNTED, failed_bits, has_verdict, message,
 };
 use crate::report::{Finding, Images};
 use crate::value::{Against, FilterOptions, Keep};
@@ -26,6 +26,8 @@ const KEPT_A_LABEL: u8 = 2;
 
 pub struct Sorter<'a> {
     pub how: &'a FilterOptions,
+    /// Whether the labels of an image that has another size than they declare stay as they are.
+    pub spares_resized: bool,
 }
 
 /// What sorting a batch adds to the counts.
@@ -36,10 +38,16 @@ pub struct Sorted {
 }
 
 impl Sorter<'_> {
-    /// Gives the route of the kept records, and that of the rejects if they are wanted. The `spared`
-    /// records are kept as they are. Their indexes are in order.
-    pub fn sort(&self, batch: &Batch, spared: &[usize], piece: &mut Sorted) -> Result<Vec<Route>> {
-        piece.filtered = Filtered { unclipped: spared.len() as u64, ..Filtered::default() };
+    /// Gives the route of the kept records, and that of the rejects if they are wanted. The records
+    /// that are `on_their_sides` stick out of an image whose width and height look swapped.
+    pub fn sort(
+        &self,
+        batch: &Batch,
+        on_their_sides: &[usize],
+        piece: &mut Sorted,
+    ) -> Result<Vec<Route>> {
+        piece.filtered = Filtered::default();
+        let spared = &self.spare(batch, on_their_sides, &mut piece.filtered)[..];
         if !self.how.keeps_every_position() {
             refuse_bad_frames(batch)?;
         }
@@ -58,7 +66,7 @@ impl Sorter<'_> {
         }
         let clipped = self.how.clip.then(|| self.clip(batch, spared, &mut keep));
         let boxes = clipped.as_ref().map_or(&batch.records.inners[..], |clipped| &clipped.boxes);
-        piece.filtered.too_small = self.drop_too_small(batch, boxes, &mut keep);
+        piece.filtered.too_small = self.drop_too_small(batch, boxes, spared, &mut keep);
         if batch.source.info.offers(Offer::Nesting) {
             if !self.how.keeps(Position::Contained) {
                 keep_parents(batch.records, &mut keep);
@@ -84,6 +92,35 @@ impl Sorter<'_> {
         });
         let kept = Route { output: KEPT, records: keep, edits };
         Ok([kept].into_iter().chain(rejected).collect())
+    }
+
+    /// The indexes of the records that must stay as they are, in order.
+    fn spare(
+        &self,
+        batch: &Batch,
+        on_their_sides: &[usize],
+        filtered: &mut Filtered,
+    ) -> Vec<usize> {
+        let records = batch.records;
+        let mut spared = on_their_sides.to_vec();
+        let resized =
+            records.sightings.iter().filter(|(_, it)| self.spares_resized && it.is_resized());
+        spared.extend(resized.map(|(index, _)| *index));
+        filtered.on_their_sides = on_their_sides.len() as u64;
+        filtered.on_resized = (spared.len() - on_their_sides.len()) as u64;
+        for (index, parts) in records.parts.iter() {
+            let sticks_out = |figure: &Figure| matches!(figure.kind, FigureKind::Fixed(bounds) if failed_bits(batch.outer(*index).widened, bounds) != 0);
+            if batch.position(*index) == Some(Position::Straddling)
+                && parts.figures.iter().any(sticks_out)
+            {
+                spared.push(*index);
+                filtered.with_fixed_shapes += 1;
+            }
+        }
+        spared.sort_unstable();
+        spared.dedup();
+        filtered.unclipped = spared.len() as u64;
+        spared
     }
 
     /// A repair has no quarrel with a record that has no box. A crop has no place for one.
@@ -119,12 +156,23 @@ impl Sorter<'_> {
     }
 
     /// Returns how many it dropped.
-    fn drop_too_small(&self, batch: &Batch, boxes: &[Bounds], keep: &mut [bool]) -> u64 {
+    fn drop_too_small(
+        &self,
+        batch: &Batch,
+        boxes: &[Bounds],
+        spared: &[usize],
+        keep: &mut [bool],
+    ) -> u64 {
         let Some(size) = self.how.min_size else { return 0 };
         let mut count = 0;
         for (index, &[min_x, min_y, max_x, max_y]) in boxes.iter().enumerate() {
-            let is_candidate = keep[index] && has_verdict(batch.checks.bits[index]);
-            if is_candidate && add(max_x, -min_x).min(add(max_y, -min_y)) <= size {
+            let is_candidate = keep[index]
+                && has_verdict(batch.checks.bits[index])
+                && spared.binary_search(&index).is_err();
+            let [across, down] =
+                if size.is_in_pixels { batch.pixels_in_unit(index) } else { [1.0; 2] };
+            let least = (add(max_x, -min_x) * across).min(add(max_y, -min_y) * down);
+            if is_candidate && least <= size.amount {
                 keep[index] = false;
                 count += 1;
             }
@@ -204,6 +252,7 @@ fn count(batch: &Batch, keep: &[bool], Sorted { filtered, images }: &mut Sorted)
     }
     filtered.kept = (kept - uncounted_kept).saturating_sub(filtered.clipped);
     if info.offers(Offer::Clipping) && info.domain != Domain::Plane {
-        filtered.clippable = batch.outside().count() as u64;
+        filtered.clippable =
+            batch.outside().filter(|&index| !batch.checks.is_disjoint[index]).count() as u64;
     }
 }

@@ -11,9 +11,23 @@ pub fn with_plain_minus(text: &str) -> String {
 /// The same box without its label, and with a comma between its two corners.
 pub(super) fn as_typed_by_hand(text: &str) -> String {
     let text = with_plain_minus(text.trim());
+    if let Some((numbers, _)) = text.split_once("[EPSG:").filter(|_| text.ends_with(']')) {
+        // The extent field of QGIS has the order of R's `ext`.
+        return format!("ext({numbers})");
+    }
+    let text = without_wrapping(&text).to_owned();
     let text = without_label(&text)
         .map_or(text.clone(), |rest| rest.replace("%2C", ",").replace("%2c", ","));
     two_corners(&text).unwrap_or(text)
+}
+
+/// Takes off the quotes around a whole box, or the braces of an object with one member.
+fn without_wrapping(text: &str) -> &str {
+    let within = |open, close| text.strip_prefix(open)?.strip_suffix(close);
+    let member = within('{', '}').filter(|member| member.matches(':').count() == 1);
+    let quoted =
+        ['"', '\''].into_iter().find_map(|mark| within(mark, mark).filter(|it| !it.contains(mark)));
+    member.or(quoted).unwrap_or(text).trim()
 }
 
 /// What follows `"bbox":`, `bbox=` or `Extent:`, less the comma or `&` before the next thing.

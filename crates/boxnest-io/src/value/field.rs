@@ -100,7 +100,7 @@ impl BoxFormat {
             };
             let wraps = code == Code::Inverted && self.wraps(i, n);
             let cause = if wraps { Cause::Antimeridian } else { Cause::Box };
-            Some(Problem { code, role, field: FIELDS[i], text, cause })
+            Some(Problem { code, role, field: FIELDS[i], text: text.into(), cause })
         };
         Edge::ALL.into_iter().filter_map(problem).collect()
     }

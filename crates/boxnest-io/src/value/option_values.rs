@@ -35,10 +35,19 @@ pub fn parse_delimiter(text: &str) -> Result<u8, String> {
     }
 }
 
-pub fn parse_size(text: &str) -> Result<f64, String> {
-    let size = super::number::whole(text.trim().as_bytes())
-        .filter(|size| size.is_finite() && *size >= 0.0);
-    size.ok_or_else(|| {
-        format!("\"{text}\" is no size; give a number from 0 up, in the file's own units")
-    })
+/// A length of `--min-size`.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Size {
+    pub amount: f64,
+    /// If this is not set, it is in the boxes' own unit.
+    pub is_in_pixels: bool,
+}
+
+pub fn parse_size(text: &str) -> Result<Size, String> {
+    let pixels = super::tolerance::without_px(text.trim());
+    let amount = number::whole(pixels.unwrap_or(text).trim().as_bytes());
+    let amount = amount.filter(|amount| amount.is_finite() && *amount >= 0.0).ok_or_else(|| {
+        format!("\"{text}\" is no size; give a number from 0 up, in the file's own units or as 2px")
+    })?;
+    Ok(Size { amount, is_in_pixels: pixels.is_some() })
 }

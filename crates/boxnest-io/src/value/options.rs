@@ -6,9 +6,9 @@ use std::path::PathBuf;
 use std::str::FromStr;
 use std::sync::Arc;
 
-use super::option_values::{parse_delimiter, parse_encoding, parse_share, parse_size};
+use super::option_values::{Size, parse_delimiter, parse_encoding, parse_share, parse_size};
 use super::tolerance::Tolerance;
-use crate::model::{BoxFormat, Position, Watch};
+use crate::model::{BoxFormat, Crs, Doubt, Position, Watch};
 use clap::Args;
 use encoding_rs::Encoding;
 
@@ -30,6 +30,9 @@ pub struct Options {
     /// Let input with no boxes pass
     #[arg(long, help_heading = None)]
     pub allow_empty: bool,
+    /// Go on despite the doubt with this code, such as two-systems; may be repeated
+    #[arg(long, value_name = "CODE", value_delimiter = ',', help_heading = None)]
+    pub allow: Vec<Doubt>,
     #[command(flatten)]
     pub outer: OuterOptions,
     #[command(flatten)]
@@ -48,7 +51,7 @@ pub struct Options {
 #[derive(Args, Clone, Copy, Debug, Default)]
 #[command(next_help_heading = COMPARING)]
 pub struct RuleOptions {
-    /// Widen the outer on every side, by an amount or a share such as 2%. Below zero, demand room
+    /// Widen the outer on every side, by an amount, a share such as 2%, or pixels such as 2px. Below zero, demand room
     #[arg(long, value_name = "T", allow_hyphen_values = true)]
     pub tolerance: Option<Tolerance>,
     /// Call min_y the top, as in images and pages
@@ -107,9 +110,12 @@ pub struct ReadOptions {
     #[arg(long, help_heading = OUTER)]
     pub no_exif: bool,
 
-    /// Check polygons, labelled keypoints and baselines too, and let --clip cut them
-    #[arg(long, help_heading = LABELS)]
+    /// Check and cut polygons, labelled keypoints and baselines too [default, but for --against parent]
+    #[arg(long, overrides_with = "no_parts", help_heading = LABELS)]
     pub parts: bool,
+    /// Check and cut only the boxes
+    #[arg(long, overrides_with = "parts", help_heading = LABELS)]
+    pub no_parts: bool,
     /// Let a rotated rectangle or ellipse stand as its envelope
     #[arg(long, help_heading = LABELS)]
     pub rotated_envelopes: bool,
@@ -176,9 +182,9 @@ pub struct FilterOptions {
     /// Also keep a straddler with at least this share inside, as 0.25 or 25%
     #[arg(long, value_name = "SHARE", value_parser = parse_share, allow_hyphen_values = true)]
     pub min_inside: Option<f64>,
-    /// Also drop a box whose width or height, after any cut, is at most this, in the file's own units
+    /// Also drop a box whose width or height, after any cut, is at most this, in the file's own units or as 2px
     #[arg(long, value_name = "SIZE", value_parser = parse_size, allow_hyphen_values = true)]
-    pub min_size: Option<f64>,
+    pub min_size: Option<Size>,
     /// With --against parent or bbox: enlarge the outer to hold its inners. Only --keep, --min-inside and --min-size then drop any
     #[arg(long)]
     pub grow: bool,
@@ -269,6 +275,13 @@ impl FromStr for Against {
 pub struct KeyFields<'a> {
     pub inner: &'a str,
     pub outer: &'a str,
+}
+
+impl RuleOptions {
+    /// The coordinate system that tiles are taken in.
+    pub fn tile_system(self) -> Crs {
+        if self.mercator { Crs::web_mercator() } else { Crs::wgs84() }
+    }
 }
 
 impl OuterOptions {

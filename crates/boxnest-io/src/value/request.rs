@@ -1,7 +1,8 @@
 //! What a run asks of the reader of a file.
 
+use super::option_values::Size;
 use super::options::{Against, ReadOptions};
-use crate::model::{Bounds, Watch, lock};
+use crate::model::{Bounds, Crs, Watch, lock};
 use std::any::{Any, TypeId};
 use std::collections::HashMap;
 use std::ffi::OsString;
@@ -15,12 +16,14 @@ pub struct Request {
     pub y_down: bool,
     /// The fields to carry, and after them any to join on.
     pub fields: Arc<[String]>,
+    /// How many of those, at the end, are only looked for: the input need not have them.
+    pub optional_fields: usize,
     /// What the file's own index places apart from this need not be read.
     pub window: Option<Bounds>,
     /// Whether images are read for their sizes, so that labels need not give them.
     pub reads_images: bool,
-    /// Whether the records are checked in a tile, or given one.
-    pub meets_tiles: bool,
+    /// The system of the tiles, if the records are checked in a tile, or given one.
+    pub tiles: Option<Crs>,
     pub needs: Needs,
     pub folders: Arc<FolderNotes>,
     pub watch: Arc<Watch>,
@@ -40,6 +43,10 @@ pub struct Needs {
     pub outers: bool,
     /// Whether to find out which geometries are rectangles.
     pub rectangles: bool,
+    /// Whether a tolerance or a size is given in pixels.
+    pub pixels: bool,
+    pub pixel_tolerance: bool,
+    pub min_size: Option<Size>,
     /// Whether the input is to be rewritten.
     pub rewrite: bool,
 }
@@ -65,6 +72,18 @@ impl Request {
         let mut request = self.clone();
         change(&mut request.read);
         request
+    }
+
+    /// The fields that some record must have.
+    pub fn required_fields(&self) -> &[String] {
+        &self.fields[..self.fields.len() - self.optional_fields]
+    }
+
+    /// Whether polygons, keypoints and baselines count as part of their records. In a parent they do
+    /// not by default, since a parent's own outline is only approximate.
+    pub fn wants_parts(&self) -> bool {
+        let is_default = self.against != Against::Parent && !self.needs.outers;
+        self.read.parts || (is_default && !self.read.no_parts)
     }
 
     /// Whether records must bring their own outers.

@@ -3,7 +3,7 @@
 use boxnest::Role;
 
 use super::field::Value;
-use crate::model::{Bounds, BoxFormat, Code, Parsed, Problem, union};
+use crate::model::{Bounds, BoxFormat, Code, Message, Parsed, Problem, message, union};
 
 /// A turn from the x axis toward the y axis. With y down, that is clockwise.
 #[derive(Clone, Copy)]
@@ -32,9 +32,9 @@ impl Rotation {
     }
 
     pub fn refusal() -> Vec<Problem> {
-        problem(
-            "is rotated, and boxnest's boxes are not; give --rotated-envelopes to check its envelope",
-        )
+        problem(message!(
+            "is rotated, and boxnest's boxes are not; give `--rotated-envelopes` to check its envelope"
+        ))
     }
 
     /// The envelope of a rectangle that is turned about a pivot.
@@ -68,6 +68,6 @@ impl Rotation {
     }
 }
 
-fn problem(why: &str) -> Vec<Problem> {
+fn problem(why: impl Into<Message>) -> Vec<Problem> {
     Problem::of_box(Code::NotANumber, Role::Inner, "rotation", why)
 }

@@ -1,5 +1,6 @@
 //! How far an outer is widened before the check.
 
+use std::fmt;
 use std::str::FromStr;
 
 use boxnest::internal::{add, percent_of, widen};
@@ -10,8 +11,18 @@ use crate::model::Bounds;
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Tolerance {
     amount: f64,
-    /// Whether `amount` is a percentage of the outer's width or height.
-    is_percent: bool,
+    unit: Unit,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+enum Unit {
+    /// That of the boxes.
+    #[default]
+    Own,
+    /// A hundredth of the outer's width or height.
+    Percent,
+    /// A pixel. So many make one unit of the boxes, across and down.
+    Pixels([f64; 2]),
 }
 
 impl Tolerance {
@@ -21,6 +32,20 @@ impl Tolerance {
 
     pub fn demands_room(self) -> bool {
         self.amount < 0.0
+    }
+
+    pub fn is_in_pixels(self) -> bool {
+        matches!(self.unit, Unit::Pixels(_))
+    }
+
+    /// The amount, if the user gave it with no unit.
+    pub fn bare(self) -> Option<f64> {
+        (self.unit == Unit::Own).then_some(self.amount)
+    }
+
+    /// The same for boxes of which one unit is this many pixels, across and down.
+    pub fn with_pixels_in_unit(self, pixels: [f64; 2]) -> Self {
+        if self.is_in_pixels() { Self { unit: Unit::Pixels(pixels), ..self } } else { self }
     }
 
     /// What a box is cut to: the outer, less any room that is demanded, down to a point.
@@ -34,35 +59,62 @@ impl Tolerance {
         target
     }
 
+    /// How far each side moves out, across and down.
+    fn room(self, outer: Bounds) -> [f64; 2] {
+        [0, 1].map(|axis| match self.unit {
+            Unit::Own => self.amount,
+            Unit::Percent => {
+                percent_of(self.amount, add(outer[axis + 2], -outer[axis]).min(f64::MAX))
+            }
+            Unit::Pixels(pixels) => self.amount / pixels[axis],
+        })
+    }
+
+    pub fn least_room(self, outer: Bounds) -> f64 {
+        let [across, down] = self.room(outer);
+        across.abs().min(down.abs())
+    }
+
     /// A valid outer, widened. A negative tolerance can invert it, and it then contains nothing.
     pub fn widen(self, outer: Bounds) -> Bounds {
         if self.is_zero() {
             return outer;
         }
-        let room = [0, 1].map(|axis| match self.is_percent {
-            true => percent_of(self.amount, add(outer[axis + 2], -outer[axis]).min(f64::MAX)),
-            false => self.amount,
-        });
-        widen(outer, room).map(|bound| bound.clamp(f64::MIN, f64::MAX))
+        widen(outer, self.room(outer)).map(|bound| bound.clamp(f64::MIN, f64::MAX))
     }
+}
+
+/// The number before `px`, if the text ends so.
+pub(super) fn without_px(text: &str) -> Option<&str> {
+    let (digits, unit) = text.split_at_checked(text.len().checked_sub(2)?)?;
+    unit.eq_ignore_ascii_case("px").then_some(digits)
 }
 
 impl FromStr for Tolerance {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Self, String> {
-        let percent = text.trim().strip_suffix('%');
-        match number::whole(percent.unwrap_or(text).trim().as_bytes()) {
-            Some(amount) if amount.is_finite() => {
-                Ok(Self { amount, is_percent: percent.is_some() })
-            }
-            _ => Err(format!("\"{text}\" is not a tolerance; write one such as 0.5, 1e-6 or 2%")),
+        let (digits, unit) = match (text.trim().strip_suffix('%'), without_px(text.trim())) {
+            (Some(digits), _) => (digits, Unit::Percent),
+            (_, Some(digits)) => (digits, Unit::Pixels([1.0; 2])),
+            _ => (text, Unit::Own),
+        };
+        match number::whole(digits.trim().as_bytes()) {
+            Some(amount) if amount.is_finite() => Ok(Self { amount, unit }),
+            _ => Err(format!(
+                "\"{text}\" is not a tolerance; write one such as 0.5, 1e-6, 2% or 2px"
+            )),
         }
     }
 }
 
-impl std::fmt::Display for Tolerance {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        write!(f, "{}{}", number::Number(self.amount), if self.is_percent { "%" } else { "" })
+impl fmt::Display for Tolerance {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let unit = match self.unit {
+            Unit::Own => "",
+            Unit::Percent => "%",
+            Unit::Pixels(_) => "px",
+        };
+        write!(f, "{}{unit}", number::Number(self.amount))
     }
 }

@@ -34,6 +34,12 @@ pub fn parse_box(role: Role, text: &str, mercator: bool) -> Parsed {
             "starts with \"{prefix}:\"; write four corners as min_x,min_y,max_x,max_y, or start with xywh:, cxcywh:, point:, tile:, tms: or quadkey:"
         ))
     })?;
+    if order_after_word(rest.as_bytes()).is_none() {
+        return Err(refuse(format!(
+            "{} is not a spelling whose order boxnest knows; write four corners as min_x,min_y,max_x,max_y",
+            excerpt(rest.as_bytes())
+        )));
+    }
     let parts = split_numbers(rest.as_bytes());
     // Typed by hand, six numbers are more often two decimal commas than a box with heights.
     if parts.len() > 4 && !rest.contains(['[', '(']) {
@@ -59,8 +65,45 @@ fn parse_tile(prefix: &str, text: &str) -> Option<Result<Tile, boxnest::InvalidT
     }
 }
 
-/// Where the numbers are in `1,2,3,4`, `1 2 3 4`, `[1, 2, 3, 4]` or `BOX(1 2,3 4)`.
+const CORNERS: [usize; 4] = [0, 1, 2, 3];
+
+/// The words that may stand before a bracket, and where they have min x, min y, max x and max y.
+const WORDS: [(&[&str], [usize; 4]); 3] = [
+    (&["", "box", "box2d", "box3d", "bbox", "bounds", "st_makeenvelope"], CORNERS),
+    // Solr and CQL have west, east, north, south.
+    (&["envelope"], [0, 3, 1, 2]),
+    // R has west, east, south, north.
+    (&["ext", "extent"], [0, 2, 1, 3]),
+];
+
+/// Words that say only that a list follows, as Python and R print them.
+const LIST_WORDS: [&str; 5] = ["array", "np.array", "tensor", "list", "c"];
+
+/// `None` if the text before the first bracket may give the numbers another meaning.
+fn order_after_word(text: &[u8]) -> Option<[usize; 4]> {
+    let Some(open) = text.iter().position(|byte| b"[({".contains(byte)) else {
+        return Some(CORNERS);
+    };
+    let before = str::from_utf8(&text[..open]).ok()?;
+    // PostGIS may put `SRID=4326;` first.
+    let word = before.rsplit(';').next().filter(|_| before.starts_with("SRID=")).unwrap_or(before);
+    let word = word.trim_matches([' ', '"', '\'']);
+    let is_among = |words: &[&str]| words.iter().any(|known| known.eq_ignore_ascii_case(word));
+    let known = WORDS.iter().find(|(words, _)| is_among(words)).map(|(_, order)| *order);
+    known.or(is_among(&LIST_WORDS).then_some(CORNERS))
+}
+
+/// Where the numbers are in `1,2,3,4`, `1 2 3 4`, `[1, 2, 3, 4]` or `BOX(1 2,3 4)`, in the order of
+/// corners. After a word that is not known, all the text is one part, and so is no number.
 pub fn split_numbers(text: &[u8]) -> Vec<Range<usize>> {
+    match (order_after_word(text), parts_as_written(text)) {
+        (Some(CORNERS), parts) => parts,
+        (Some(order), parts) if parts.len() == 4 => order.map(|nth| parts[nth].clone()).into(),
+        _ => std::iter::once(0..text.len()).collect(),
+    }
+}
+
+fn parts_as_written(text: &[u8]) -> Vec<Range<usize>> {
     let start = text.iter().position(|byte| b"[({".contains(byte)).map_or(0, |open| open + 1);
     let mut parts = Vec::new();
     let mut part_start = start;

@@ -5,9 +5,10 @@ use std::fmt;
 
 use super::shape::Shape;
 use crate::decode::json::cursor::{Cursor, Step};
+use crate::decode::json::pairs;
 use crate::model::{
-    Code, Figure, FigureKind, Frame, Inner, Keypoints, NO_BOX, Parsed, Parts, Problem, Record,
-    Span, limits, union_of_any,
+    Bounds, Code, Figure, FigureKind, Frame, Inner, Keypoints, NO_BOX, Parsed, Parts, Problem,
+    Record, Span, limits, union_of_any,
 };
 use crate::value::{Against, Request, Value, listed_words};
 
@@ -18,13 +19,20 @@ pub struct PartsWanted {
     pub are_read: bool,
     /// Whether they are checked in that box.
     audits: bool,
-    cuts: bool,
+    pub cuts: bool,
 }
 
 impl PartsWanted {
+    pub const NONE: Self = Self { are_read: false, audits: false, cuts: false };
+
+    /// For a format whose stored bbox is not the box beside its parts.
+    pub fn without_audit(request: &Request) -> Self {
+        Self { are_read: request.wants_parts(), audits: false, cuts: request.needs.clip }
+    }
+
     pub fn of(request: &Request) -> Self {
         let audits = request.against == Against::StoredBbox;
-        Self { are_read: request.read.parts || audits, audits, cuts: request.needs.clip }
+        Self { are_read: request.wants_parts() || audits, audits, cuts: request.needs.clip }
     }
 
     /// Says for people what the records' boxes are.
@@ -111,6 +119,11 @@ impl Gathered {
     /// Adds a figure from a flat array of JSON. If nothing is left of it, it goes from `start` on.
     #[inline]
     pub fn add_array(&mut self, kind: FigureKind, start: usize, json: &mut Cursor) -> Step<()> {
+        // Most polygons are only checked, and then all that counts is their envelope.
+        let is_only_checked = !self.wanted.cuts && !matches!(kind, FigureKind::Keypoints(_));
+        if is_only_checked && self.add_plain_array(json) {
+            return Ok(());
+        }
         json.expect(b'[', "an array")?;
         let mut has_more = json.peek() != b']';
         let mut fault = None;
@@ -136,6 +149,46 @@ impl Gathered {
             figure.whole = (start..json.at).into();
         }
         Ok(())
+    }
+
+    /// Adds an array of flat arrays, each of which is a polygon.
+    #[inline]
+    pub fn add_polygons(&mut self, json: &mut Cursor) -> Step<()> {
+        let mut inside = json.clone();
+        inside.eat(b'[');
+        inside.peek();
+        let mut start = inside.at;
+        json.elements(|json| {
+            self.add_array(FigureKind::ListedPolygon { between: "], [" }, start, json)?;
+            start = json.at;
+            Ok(())
+        })
+    }
+
+    /// Returns whether the array is plain numbers in pairs, and has been read. If it is not, some
+    /// of its vertices may have been added, which does no harm when they are added again.
+    #[inline]
+    fn add_plain_array(&mut self, json: &mut Cursor) -> bool {
+        let mut ahead = json.clone();
+        let mut count = 0;
+        pairs::read_flat(&mut ahead, |vertices| {
+            count += vertices.len();
+            self.shape.vertices(vertices);
+        });
+        let is_whole = (1..=limits::POINTS).contains(&count) && ahead.eat(b']');
+        if is_whole {
+            *json = ahead;
+        }
+        is_whole
+    }
+
+    /// Adds a shape that is not written as a plain list of its points.
+    pub fn add_whole(&mut self, kind: FigureKind, bounds: Bounds, cells: &[(Value, Span)]) {
+        self.shape.vertices(bounds.as_chunks().0);
+        if self.wanted.cuts {
+            let spans = cells.iter().map(|(_, span)| *span).collect();
+            self.figures.push(Figure { kind, numbers: Vec::new(), spans, whole: Span::default() });
+        }
     }
 
     /// Adds a shape that can only stay or go.

@@ -26,7 +26,7 @@ fn points(text: &[u8]) -> Option<impl Iterator<Item = Point<'_>>> {
     Some(items.map(move |item| if are_objects { named_point(item) } else { pair(item) }))
 }
 
-fn words(text: &[u8]) -> impl Iterator<Item = &[u8]> {
+pub fn words(text: &[u8]) -> impl Iterator<Item = &[u8]> {
     text.split(|byte| b"[](){},:\"'".contains(byte) || byte.is_ascii_whitespace())
         .filter(|word| !word.is_empty())
 }

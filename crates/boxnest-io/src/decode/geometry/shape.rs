@@ -4,7 +4,8 @@ use boxnest::Role;
 use boxnest::internal::add;
 
 use crate::model::{
-    Bounds, Code, Error, Inner, NotRectangle, Problem, Record, Span, Unchecked, has_area, limits,
+    Bounds, Code, Error, Inner, NO_BOX, NotRectangle, Problem, Record, Span, Unchecked,
+    failed_bits, has_area, limits,
 };
 use crate::value::Value;
 
@@ -24,6 +25,8 @@ struct Outline {
     vertices: Vec<[f64; 2]>,
     /// How many rings, lines and lone points there are.
     parts: usize,
+    /// The place of the first vertex of each.
+    starts: Vec<usize>,
     part_is_new: bool,
     is_area: bool,
 }
@@ -162,7 +165,8 @@ impl Shape {
         }
         if let Some(outline) = self.outline.as_ref().filter(|outline| !outline.fills(self.bounds)) {
             let strays_by = outline.distance_from_border(self.bounds);
-            record.not_rectangle = Some(NotRectangle { strays_by });
+            record.not_rectangle =
+                Some(NotRectangle { strays_by, share: outline.share_of(self.bounds) });
         }
         record
     }
@@ -171,19 +175,46 @@ impl Shape {
 impl Outline {
     #[inline(never)]
     fn add(&mut self, x: f64, y: f64) {
-        self.parts += usize::from(std::mem::take(&mut self.part_is_new) || self.parts == 0);
+        if std::mem::take(&mut self.part_is_new) || self.parts == 0 {
+            self.parts += 1;
+            self.starts.push(self.vertices.len());
+        }
         self.vertices.push([x, y]);
+    }
+
+    /// The share of its envelope that it covers. A ring within the envelope of the last shell is a hole.
+    fn share_of(&self, bounds: Bounds) -> f64 {
+        if !self.is_area {
+            return 0.0;
+        }
+        let ends = self.starts.iter().copied().skip(1).chain([self.vertices.len()]);
+        let mut shell = NO_BOX;
+        let mut area = 0.0;
+        for (&start, end) in self.starts.iter().zip(ends) {
+            let ring = &self.vertices[start..end];
+            let mut around = Shape::new(false);
+            around.vertices(ring);
+            if failed_bits(shell, around.bounds) == 0 {
+                area -= area_of_ring(ring);
+            } else {
+                shell = around.bounds;
+                area += area_of_ring(ring);
+            }
+        }
+        let share = area / ((bounds[2] - bounds[0]) * (bounds[3] - bounds[1]));
+        if share.is_nan() { 0.0 } else { share.clamp(0.0, 1.0) }
     }
 
     /// How far the edges of a lone ring stray from the sides of its envelope.
     fn distance_from_border(&self, bounds: Bounds) -> Option<f64> {
         let from = |side: usize, end: &[f64; 2]| add(end[side % 2], -bounds[side]).abs();
-        let strays = |ends: &[[f64; 2]]| {
+        let strays = |ends: [[f64; 2]; 2]| {
             (0..4)
                 .map(|side| from(side, &ends[0]).max(from(side, &ends[1])))
                 .fold(f64::MAX, f64::min)
         };
-        let furthest = self.vertices.windows(2).map(strays).fold(0.0, f64::max);
+        let edges = self.vertices.iter().zip(self.vertices.iter().cycle().skip(1));
+        let furthest = edges.map(|(&from, &to)| strays([from, to])).fold(0.0, f64::max);
         (self.parts == 1 && self.is_area && furthest > 0.0).then_some(furthest)
     }
 
@@ -206,4 +237,13 @@ impl Outline {
             && passes.abs() == 1
             && edges.all(|(a, b)| (0..4).any(|side| runs_along(a, b, side)))
     }
+}
+
+/// Measuring from the first vertex keeps the digits that large coordinates would take.
+fn area_of_ring(ring: &[[f64; 2]]) -> f64 {
+    let Some(&[x, y]) = ring.first() else { return 0.0 };
+    let triangle = |edge: &[[f64; 2]]| {
+        (edge[0][0] - x) * (edge[1][1] - y) - (edge[1][0] - x) * (edge[0][1] - y)
+    };
+    ring.windows(2).map(triangle).sum::<f64>().abs() / 2.0
 }

@@ -5,12 +5,6 @@
 use super::shape::{Shape, TooDeep};
 use crate::model::{Code, limits};
 
-/// Whether the geometry fills its envelope.
-pub fn is_rectangle(bytes: &[u8]) -> bool {
-    let mut shape = Shape::new(true);
-    read(bytes, &mut shape).is_ok() && shape.is_rectangle()
-}
-
 enum Fault {
     CutShort,
     Kind(u32),

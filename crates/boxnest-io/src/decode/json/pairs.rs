@@ -15,13 +15,22 @@ pub fn read(json: &mut Cursor, mut each: impl FnMut(&[[f64; 2]])) -> bool {
     let start = json.at;
     let mut inside = json.clone();
     if inside.eat(b'[') && inside.peek() <= b'9' {
-        dispatch!(Level::new(), simd => read_with(simd, json, inside.at, &mut each));
+        dispatch!(Level::new(), simd => read_with::<_, true>(simd, json, inside.at, &mut each));
     }
     json.at > start
 }
 
+/// The same for `[x, y, x, y]`. It stops after the last number of the last plain pair.
+#[inline]
+pub fn read_flat(json: &mut Cursor, mut each: impl FnMut(&[[f64; 2]])) {
+    if json.eat(b'[') && json.peek() <= b'9' {
+        let first = json.at;
+        dispatch!(Level::new(), simd => read_with::<_, false>(simd, json, first, &mut each));
+    }
+}
+
 #[inline(always)]
-fn read_with<S: Simd>(
+fn read_with<S: Simd, const HAS_BRACKETS: bool>(
     simd: S,
     json: &mut Cursor,
     first: usize,
@@ -42,7 +51,7 @@ fn read_with<S: Simd>(
             && let Some(start) = within.pass(text, x.end(), after, b",")
             && let Some((y, after)) = number_at(simd, text, start)
         {
-            next = between.pass(text, y.end(), after, b"],[");
+            next = between.pass(text, y.end(), after, if HAS_BRACKETS { b"],[" } else { b"," });
             spans[len] = [x, y];
             len += usize::from(next.is_some() || Cursor::new(text, y.end()).eat(b']'));
         }
@@ -54,7 +63,9 @@ fn read_with<S: Simd>(
         let Some([_, last]) = spans[..read].last() else { return };
         each(&values.as_flattened().as_chunks().0[..read]);
         json.at = last.end();
-        json.eat(b']');
+        if HAS_BRACKETS {
+            json.eat(b']');
+        }
         next = next.filter(|_| read == len);
     }
 }

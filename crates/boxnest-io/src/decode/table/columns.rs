@@ -26,7 +26,11 @@ pub fn position(names: &[String], given: &str) -> Option<usize> {
 pub fn find(names: &[String], given: &str, flag: &str) -> Result<usize> {
     position(names, given).ok_or_else(|| {
         let given = given.trim();
-        let why = message!("`{}` names \"{}\", which is not among {}", flag, given, listed(names));
+        let mut why =
+            message!("`{}` names \"{}\", which is not among {}", flag, given, listed(names));
+        if names.iter().any(|name| name.contains(char::REPLACEMENT_CHARACTER)) {
+            why.append(message!(". The names are not UTF-8: give the file's `--encoding`"));
+        }
         Error::unrecognised(why)
     })
 }

@@ -14,6 +14,8 @@ pub struct Habits {
     top_is_greater: bool,
     /// Whether width and height equal the size of the corners beside them.
     size_is_own: bool,
+    /// The order of four bare numbers, if an area or a polygon shows it.
+    order: Option<BoxFormat>,
 }
 
 struct Signs<'a> {
@@ -100,7 +102,10 @@ const CONVENTIONS: &[Convention] = &[
                     .iter()
                     .any(|name| plan.has(name))
         },
-        follow: |plan| plan.order = [2, 0, 3, 1],
+        follow: |plan| {
+            plan.order = [2, 0, 3, 1];
+            plan.assumes_corners = false;
+        },
     },
 ];
 
@@ -148,7 +153,10 @@ impl Plan {
 
     /// Whether anything is still to be learnt from the first rows.
     pub fn depends_on_rows(&self) -> bool {
-        self.loose_size.is_some() || self.has_top_and_bottom() || self.rivals.are_any()
+        self.loose_size.is_some()
+            || self.has_top_and_bottom()
+            || self.rivals.are_any()
+            || self.assumes_corners
     }
 
     pub fn habits(&self, rows: &[impl Row]) -> Habits {
@@ -170,11 +178,19 @@ impl Plan {
             (corners[..2] != [0.0; 2]).then(|| is_own(0) && is_own(1))
         });
         let top_is_greater = most(heights.filter(|n| n[1] != n[3]).map(|n| n[1] > n[3]));
-        Habits { top_is_greater, size_is_own: most(sizes) }
+        Habits { top_is_greater, size_is_own: most(sizes), order: self.order_shown(rows) }
     }
 
     /// The last step before rows are read.
     pub fn follow_conventions(&mut self, habits: Habits, list: &str, request: &Request) {
+        if let (BoxColumns::Packed(_, format), Some(shown), true) =
+            (&mut self.inner, habits.order, self.assumes_corners)
+        {
+            *format = shown;
+            self.assumes_corners = false;
+            self.conventions
+                .extend((shown != BoxFormat::Xyxy).then_some("as its area or polygon shows"));
+        }
         for convention in CONVENTIONS {
             if (convention.is_shown)(&Signs { plan: self, habits, list, request }) {
                 (convention.follow)(self);

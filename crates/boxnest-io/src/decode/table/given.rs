@@ -76,13 +76,13 @@ pub fn choice(names: &[String], wanted: BoxColumns) -> Choice {
     let columns = if wanted.is_point() { &wanted.columns()[..2] } else { wanted.columns() };
     let listed: Vec<_> = columns.iter().map(spell).collect();
     if let BoxColumns::Geometry(_) = wanted {
-        return Choice { geometry: listed.into_iter().next(), ..Choice::default() };
+        return Choice::of("geometry", &listed[0]);
     }
     let reads_it = |given: &[String]| place(names, given, "", None).is_ok_and(|it| it == wanted);
     let object = listed[0].rsplit_once('.').map(|(object, _)| [object.to_owned()]);
     if let Some(object) = object.filter(|object| reads_it(object)) {
-        return Choice::of_columns(object);
+        return Choice::of("columns", &object[0]);
     }
-    let box_format = (!reads_it(&listed)).then(|| wanted.format());
-    Choice { box_format, ..Choice::of_columns(listed) }
+    let choice = Choice::of("columns", listed.join(","));
+    if reads_it(&listed) { choice } else { choice.and("box-format", wanted.format().name()) }
 }

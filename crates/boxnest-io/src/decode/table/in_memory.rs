@@ -47,8 +47,8 @@ pub fn read_table(
     let mut columns = vec![ColumnSample::new(); plan.names.len()];
     if plan.depends_on_rows() {
         let rivals = plan.rivals.named.iter().flat_map(BoxColumns::columns).copied();
-        for column in plan.box_columns().chain(rivals).chain(plan.loose_size.into_iter().flatten())
-        {
+        let sizes = plan.loose_size.into_iter().flatten().chain(plan.area_column());
+        for column in plan.box_columns().chain(rivals).chain(sizes) {
             columns[column] = sample(column);
         }
     }
@@ -79,7 +79,7 @@ fn refuse_several_readings(plan: &mut Plan, rows: &[Cells]) -> Result<()> {
         Err(error) => error
             .choices
             .iter()
-            .map(|it| it.geometry.clone().unwrap_or(it.columns.join(",")))
+            .filter_map(|choice| Some(choice.options.first()?.1.clone()))
             .collect(),
         // With no row to show that they are the same, equal names leave it open.
         Ok(()) if rows.is_empty() && plan.rivals.standing == Standing::Tied => {

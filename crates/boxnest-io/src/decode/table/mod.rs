@@ -5,6 +5,8 @@ pub mod conventions;
 mod given;
 pub mod in_memory;
 pub mod names;
+mod order;
+mod parts;
 pub mod place;
 pub mod plan;
 mod readings;

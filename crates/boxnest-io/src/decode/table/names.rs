@@ -78,11 +78,37 @@ pub const IMAGE_NAMES: &[&str] =
     &["filename", "imageid", "imagename", "imagepath", "imagefilename", "image", "file"];
 pub const LABELS: &[&str] = &["label", "class", "labelname", "classname", "category"];
 
+/// Words in the names of fields that a label has beside its box: its image, its class or its score.
+const LABEL_WORDS: &[&str] = &[
+    "image",
+    "img",
+    "filename",
+    "class",
+    "classes",
+    "cls",
+    "label",
+    "labels",
+    "category",
+    "categories",
+    "score",
+    "scores",
+    "conf",
+    "confidence",
+    "prob",
+    "probability",
+];
+
+/// Whether a field's name says that the box beside it is a label on an image.
+pub fn is_of_a_label(name: &str) -> bool {
+    let words = words(name);
+    words.iter().chain([&words.concat()]).any(|word| LABEL_WORDS.contains(&word.as_str()))
+}
+
 /// The last words of names that say that a cell holds a box, such as `pred_bbox`.
 pub const BOX_WORDS: &[&str] =
     &["box", "bbox", "bounds", "extent", "rect", "rectangle", "xyxy", "xywh"];
 
-/// Words in the names of fields that hold a label's parts. These get no verdict, and the report says so.
+/// Words in the names of fields that hold a label's parts.
 pub const PARTS: &[(&str, Unchecked)] = &[
     ("keypoints", Unchecked::Keypoints),
     ("landmarks", Unchecked::Keypoints),

@@ -5,7 +5,7 @@ use super::given;
 use super::names::{self, Rank};
 use super::place::{BoxColumns, FrameColumns};
 use super::readings::{Families, Reading, keep_best};
-use crate::model::{BoxFormat, Domain, Error, Result, UncheckedSet, message};
+use crate::model::{BoxFormat, Domain, Error, Result, Unchecked, UncheckedSet, message};
 use crate::value::Request;
 
 #[derive(Clone, Debug)]
@@ -33,6 +33,12 @@ pub struct Plan {
     /// Whether the box is no more than a list of points.
     pub is_outline: bool,
     pub rivals: Rivals,
+    /// The columns whose names say that they hold polygons, keypoints or the like.
+    pub parts: Vec<(usize, Unchecked)>,
+    /// Whether the rows have an image, a class or a score beside their boxes.
+    pub has_labels: bool,
+    /// Where the box's area is stored, if it may have to change.
+    pub area: Option<usize>,
     /// What the rows hold beside their boxes, and gets no verdict.
     pub unchecked: UncheckedSet,
 }
@@ -79,13 +85,22 @@ impl Plan {
             Some(given) => Some(find(&names, given, "--id")?),
             None => others.first("", &["id"]),
         };
+        let other_names = names.iter().enumerate().filter(|(it, _)| !inner.columns().contains(it));
+        let part = |(column, name): (usize, &String)| Some((column, names::part_in(name)?));
+        let mut parts: Vec<_> = other_names.clone().filter_map(part).collect();
         let mut unchecked = UncheckedSet::default();
-        let is_other = |(column, _): &(usize, &String)| !inner.columns().contains(column);
-        let other_names = names.iter().enumerate().filter(is_other);
-        other_names
-            .filter_map(|(_, name)| names::part_in(name))
-            .for_each(|it| unchecked.insert(it));
-        Ok(Self {
+        if !request.wants_parts() {
+            parts.drain(..).for_each(|(_, what)| unchecked.insert(what));
+        }
+        let has_labels = image.is_some()
+            || image_size.is_some()
+            || other_names.clone().any(|(_, name)| names::is_of_a_label(name));
+        let is_bare =
+            |column: usize| names::words(&names[column]).last().is_none_or(|it| it != "xyxy");
+        let mut plan = Self {
+            parts,
+            has_labels,
+            area: None,
             rivals: planner.rivals(inner, standing),
             unchecked,
             inner,
@@ -99,11 +114,13 @@ impl Plan {
             heights: others.heights(),
             loose_size: others.loose_size(),
             order: [0, 1, 2, 3],
-            assumes_corners: matches!(inner, BoxColumns::Packed(_, BoxFormat::Xyxy))
+            assumes_corners: matches!(inner, BoxColumns::Packed(column, BoxFormat::Xyxy) if is_bare(column))
                 && request.read.box_format.is_none(),
             conventions: Vec::new(),
             names,
-        })
+        };
+        plan.area = plan.area_column().filter(|_| request.needs.clip);
+        Ok(plan)
     }
 
     /// Whether some column has this name, in any spelling.
@@ -337,9 +354,15 @@ impl OtherColumns<'_> {
 }
 
 fn no_box(names: &[String]) -> Error {
-    Error::unrecognised(message!(
-        "found no box among {}; name its columns with `--columns A,B,C,D`, by name or by \
-         number, and say what they are with `--box-format` unless they are corners",
+    let mut why = message!(
+        "found no box among {}; name its columns with `--columns A,B,C,D`, or two of them for a \
+         point, by name or by number, and say what they are with `--box-format` unless they are corners",
         listed(names)
-    ))
+    );
+    if names.iter().any(|name| name.contains(char::REPLACEMENT_CHARACTER)) {
+        why.append(message!(
+            ". The names are not UTF-8: give the file's `--encoding`, such as cp949 or windows-1252"
+        ));
+    }
+    Error::unrecognised(why)
 }

@@ -73,7 +73,11 @@ fn add_matches(name: &str, family: &Family, pattern: &Pattern, readings: &mut Ve
         let covers = |earlier: &Reading| {
             let is_twin =
                 has_twins && earlier.rank == pattern.rank && earlier.format == pattern.format;
-            earlier.columns == columns || (!is_twin && earlier.columns.contains(&columns[0]))
+            // pdfplumber's characters have one pair of x, and a pair of y from each end of the page.
+            let has_other_y = matches!((&earlier.columns[..], &columns[..]), ([a, b, c, d], [e, f, g, h])
+                if [a, c] == [e, g] && b != f && d != h && earlier.format == pattern.format);
+            earlier.columns == columns
+                || (!is_twin && !has_other_y && earlier.columns.contains(&columns[0]))
         };
         if !readings.iter().any(covers) {
             let Pattern { rank, format, .. } = *pattern;

@@ -41,9 +41,9 @@ pub fn place_shown_by(cell: &[u8], column: usize) -> Option<BoxColumns> {
 }
 
 /// What a rival holds in one row.
-enum Sight {
+pub(super) enum Sight {
     /// A box, in each of the ways that its numbers can be meant.
-    Box(Vec<Bounds>),
+    Box(Vec<(BoxFormat, Bounds)>),
     /// The envelope of a point, a line or a polygon.
     Figure(Bounds),
 }
@@ -60,7 +60,7 @@ enum Agreement {
 
 impl Sight {
     /// `None` if the rival is blank or unsound in this row.
-    fn of(place: BoxColumns, row: &impl Row) -> Option<Self> {
+    pub(super) fn of(place: BoxColumns, row: &impl Row) -> Option<Self> {
         let cells: Vec<Value> = match place {
             BoxColumns::Packed(column, _) if !row.has_points(column) => {
                 row.values(column).into_iter().map(|(value, _)| value).collect()
@@ -79,11 +79,15 @@ impl Sight {
             _ => return None,
         };
         let [a, b, c, d] = four;
-        let mut meanings = vec![[a.min(c), b.min(d), a.max(c), b.max(d)]];
+        let mut meanings = vec![(BoxFormat::Xyxy, [a.min(c), b.min(d), a.max(c), b.max(d)])];
         for format in [BoxFormat::Xywh, BoxFormat::Cxcywh] {
-            meanings.extend(format.to_box(four).map(|aabb| aabb.to_array()));
+            meanings.extend(format.to_box(four).map(|aabb| (format, aabb.to_array())));
         }
         Some(Self::Box(meanings))
+    }
+
+    pub(super) fn agrees_with(&self, inner: Bounds) -> bool {
+        self.compare(Some(inner)) != Agreement::Differs
     }
 
     /// `inner` is `None` if the row's own box is blank.
@@ -98,7 +102,8 @@ impl Sight {
         match self {
             Self::Figure(envelope) => by_overshoot(envelope),
             Self::Box(meanings) => {
-                let as_large = meanings.iter().filter(|it| greatest_overshoot(it, &inner) <= slack);
+                let boxes = meanings.iter().map(|(_, bounds)| bounds);
+                let as_large = boxes.filter(|it| greatest_overshoot(it, &inner) <= slack);
                 as_large.map(by_overshoot).min().unwrap_or(Agreement::Differs)
             }
         }
@@ -195,8 +200,8 @@ impl Plan {
         let (Ok(inner), Some(sight)) = (&record.inner, Sight::of(rival, row)) else { return };
         let agreement = sight.compare(*inner);
         if agreement == Agreement::Differs && self.rivals.standing != Standing::Chosen {
-            let why = format!(
-                "{} and {} are different boxes; correct the record, or choose one with --columns",
+            let why = message!(
+                "{} and {} are different boxes; correct the record, or choose one with `--columns`",
                 joined(&self.names, self.inner.columns()),
                 joined(&self.names, rival.columns()),
             );

@@ -24,6 +24,11 @@ pub trait Row {
 
     fn geometry(&self, column: usize, shape: &mut Shape) -> Result<()>;
 
+    /// The text of the chunk, and where in it the cell is written. A binary format has none.
+    fn written(&self, _column: usize) -> Option<(&[u8], Span)> {
+        None
+    }
+
     fn text(&self, column: usize, records: &mut Records) -> Text;
 
     /// A number that is the same for all cells with the same content.

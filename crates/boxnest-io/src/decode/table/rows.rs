@@ -8,10 +8,11 @@ use rustc_hash::FxBuildHasher;
 use super::place::{BoxColumns, FrameColumns};
 use super::plan::Plan;
 use super::row::Row;
+use crate::decode::geometry::parts::PartsWanted;
 use crate::decode::geometry::shape::Shape;
 use crate::model::{
     Bounds, BoxFormat, Cause, Code, Context, Domain, FileInfo, Frame, Offer, Parsed, Problem,
-    Record, Records, Result, Span, Text, Unchecked, WrittenBox,
+    Record, Records, Result, Span, Text, Unchecked, WrittenBox, message,
 };
 use crate::value::{Request, Value, check_heights, four_of, frame_of_size};
 
@@ -25,6 +26,7 @@ pub struct Wanted {
     numbers: bool,
     rectangles: bool,
     frames: bool,
+    parts: PartsWanted,
 }
 
 impl Wanted {
@@ -33,6 +35,7 @@ impl Wanted {
             numbers: request.wants_numbers(),
             rectangles: request.needs.rectangles,
             frames: request.wants_frames(),
+            parts: PartsWanted::without_audit(request),
         }
     }
 }
@@ -49,7 +52,8 @@ impl Plan {
 
     /// Refuses a file whose first rows show that it has several readings.
     pub fn weigh_rivals(&mut self, rows: &[impl Row]) -> Result<()> {
-        let wanted = Wanted { numbers: false, rectangles: false, frames: false };
+        let wanted =
+            Wanted { numbers: false, rectangles: false, frames: false, parts: PartsWanted::NONE };
         self.weigh_rivals_with(rows, |plan, row| {
             plan.read_inner(row, Span::default(), wanted).ok()?.inner.ok()
         })
@@ -74,6 +78,7 @@ impl Plan {
         FileInfo {
             inner: self.describe().into(),
             y_down: self.is_y_down(),
+            has_labels: self.has_labels,
             unchecked: self.unchecked,
             outer: outer.into(),
             domain: self.domain,
@@ -86,7 +91,10 @@ impl Plan {
     /// The columns of the box, if that and the id are all that the run needs of a row.
     pub fn bare_box(&self, wanted: Wanted) -> Option<([usize; 4], BoxFormat)> {
         let BoxColumns::Columns(columns, format) = self.inner else { return None };
-        let needs_more = self.heights.is_some() || !self.fields.is_empty() || self.rivals.are_any();
+        let needs_more = self.heights.is_some()
+            || !self.fields.is_empty()
+            || self.rivals.are_any()
+            || !self.parts.is_empty();
         (!self.is_described(wanted) && !needs_more).then_some((columns, format))
     }
 
@@ -109,6 +117,16 @@ impl Plan {
         if self.rivals.are_any() {
             self.compare_with_rivals(row, &mut record);
         }
+        if !self.parts.is_empty()
+            || (wanted.parts.cuts && wanted.parts.are_read && self.rivals.are_any())
+        {
+            self.add_parts(row, wanted.parts, &mut record);
+        }
+        if let (Some(written), Some(column)) = (&mut record.written, self.area) {
+            written.area = row.value(column).1;
+        }
+        records.common.has_bare_labels |=
+            self.assumes_corners && self.has_labels && self.is_four_numbers(row);
         record.unchecked.extend(self.unchecked);
         record.id = name.unwrap_or_else(|| self.text(self.id, row, records));
         if self.domain != Domain::Plane {
@@ -128,6 +146,15 @@ impl Plan {
             records.fields.set(index, nth, value);
         }
         Ok(())
+    }
+
+    /// Whether the box is a flat list, and not a list of points or a spelling with a word before it.
+    fn is_four_numbers(&self, row: &impl Row) -> bool {
+        let column = self.inner.columns()[0];
+        let Some((text, span)) = row.written(column) else { return !row.has_points(column) };
+        let cell = span.of(text);
+        let is_nested = cell.iter().skip(1).any(|byte| b"[({".contains(byte));
+        !is_nested && cell.iter().filter(|&&byte| byte == b',').count() < 5
     }
 
     #[inline(always)]
@@ -301,6 +328,6 @@ fn no_outer() -> Vec<Problem> {
         Code::Missing,
         Role::Outer,
         "box",
-        "the record has no outer; add it, or give --outer",
+        message!("the record has no outer; add it, or give `--outer`"),
     )
 }

@@ -15,12 +15,12 @@ use crate::decode::table::rows::key_of;
 use crate::format::interface::{Format, Probe};
 use crate::format::json::holds_shape;
 use crate::model::{
-    BoxFormat, Chunk, Code, Context, Decoder, DescribedImage, Error, ErrorKind, FigureKind,
-    FileInfo, Frame, InFile, Inner, Keypoints, Offer, Parsed, Problem, Reader, Record, Records,
-    Result, Span, Text, Unchecked, WrittenBox, excerpt, message,
+    Bounds, BoxFormat, COCO_KEYPOINTS, Chunk, Code, Context, Decoder, DescribedImage, Error,
+    ErrorKind, FigureKind, FileInfo, Frame, InFile, Inner, Offer, Parsed, Problem, Reader, Record,
+    Records, Result, Span, Text, Unchecked, WrittenBox, excerpt, has_area, message,
 };
 use crate::source::{Input, Stored};
-use crate::value::{Against, Request, Value, four_of};
+use crate::value::{Against, Number, Request, Value, four_of};
 use catalogue::Catalogue;
 
 pub const FORMAT: Format = Format {
@@ -31,10 +31,6 @@ pub const FORMAT: Format = Format {
     options: &["--box-format", "--id", "--parts"],
     ..Format::DEFAULT
 };
-
-/// Each is an x, a y and a visibility, which is zero if it is not labelled.
-const KEYPOINTS: Keypoints =
-    Keypoints { unlabelled: &["0", "0", "0"], is_labelled: |it| it[2] != 0.0, is_stray: |_| false };
 
 fn claims(probe: &Probe) -> bool {
     let has = |key| probe.member(key).is_some();
@@ -111,6 +107,7 @@ fn open(mut input: Input, request: &Request) -> Result<Reader> {
         id: request.read.id.as_deref().unwrap_or("id").into(),
         wants_frames: request.wants_frames(),
         parts,
+        checks_masks: parts.are_read && request.against == Against::Own,
         must_list_images: request.reads_images.into(),
         _stored: stored,
     });
@@ -127,6 +124,8 @@ struct Annotations {
     id: Vec<u8>,
     wants_frames: bool,
     parts: PartsWanted,
+    /// A run-length mask covers its whole image, so only that outer can check it.
+    checks_masks: bool,
     /// Whether the images have yet to be listed. Any one chunk does that for the whole file.
     must_list_images: AtomicBool,
     _stored: Option<Stored>,
@@ -143,6 +142,8 @@ struct Annotation {
     /// The polygons or mask that it has beside its box, if those are not read.
     outline: Option<Unchecked>,
     has_keypoints: bool,
+    /// The width and height of its run-length mask, if the run reads parts.
+    mask_size: Option<[f64; 2]>,
     /// Whether it has further boxes, such as that of a face, in fields that COCO does not define.
     has_other_boxes: bool,
     /// Its polygons and keypoints, if the run reads them.
@@ -204,6 +205,9 @@ impl Annotations {
             match key {
                 b"segmentation" => {
                     let is_mask = json.peek() == b'{';
+                    if is_mask && self.checks_masks {
+                        annotation.mask_size = size_of_mask(json.clone());
+                    }
                     annotation.outline = if is_mask {
                         Some(Unchecked::Masks)
                     } else {
@@ -252,8 +256,19 @@ impl Annotations {
             image_key: key_of(image_id),
             ..Context::default()
         };
+        let mask_frame = annotation.mask_size.map(|[width, height]| [0.0, 0.0, width, height]);
         let mut record = annotation.into_record(span, self.format);
         record.context = Some(context);
+        match (mask_frame, frame) {
+            (Some(mask), Some(Ok(image))) if mask != *image && has_area(image) => {
+                record.inner = Err(mask_of_another_size(mask, *image));
+            }
+            // Where only the image's own file has its size, the mask's is compared with that.
+            (Some(mask), None) if !self.catalogue.has_images() => {
+                record.frame = Some(Frame::Shared(Ok(mask)))
+            }
+            _ => {}
+        }
         // An audit has already made the annotation's own bbox its frame.
         if self.wants_frames && record.frame.is_none() {
             record.frame = Some(match frame {
@@ -296,7 +311,8 @@ impl Annotation {
         let no_bbox = || Err(Problem::of_record(Code::Missing, Role::Inner, "bbox", why));
         let mut record = Record::new(span, self.bbox.unwrap_or_else(no_bbox));
         record.id = self.id;
-        if let Some(outline) = self.outline {
+        let outline = self.outline.filter(|_| self.mask_size.is_none());
+        if let Some(outline) = outline {
             record.unchecked.insert(outline);
         }
         if self.has_keypoints {
@@ -308,7 +324,7 @@ impl Annotation {
         if self.has_z {
             record.unchecked.insert(Unchecked::Z);
         }
-        let has_mask = self.outline.is_some() || self.has_keypoints;
+        let has_mask = outline.is_some() || self.has_keypoints;
         record.written = Some(WrittenBox { format, has_mask, ..self.numbers });
         if let Some(parts) = self.parts {
             parts.add_to(&mut record);
@@ -324,16 +340,9 @@ fn read_part(json: &mut Cursor, key: &[u8], parts: &mut Gathered) -> Step<bool> 
     match (key, inside.eat(b'[').then(|| inside.peek())) {
         (b"num_keypoints", _) => parts.count = json.text()?.span,
         (b"keypoints", Some(_)) => {
-            parts.add_array(FigureKind::Keypoints(&KEYPOINTS), json.at, json)?
+            parts.add_array(FigureKind::Keypoints(&COCO_KEYPOINTS), json.at, json)?
         }
-        (b"segmentation", Some(b'[')) => {
-            let mut start = inside.at;
-            json.elements(|json| {
-                parts.add_array(FigureKind::ListedPolygon { between: "], [" }, start, json)?;
-                start = json.at;
-                Ok(())
-            })?;
-        }
+        (b"segmentation", Some(b'[')) => parts.add_polygons(json)?,
         // Some tools leave out the list around a lone polygon.
         (b"segmentation", Some(b'-' | b'0'..=b'9' | b']')) => {
             parts.add_array(FigureKind::Polygon, json.at, json)?
@@ -341,6 +350,24 @@ fn read_part(json: &mut Cursor, key: &[u8], parts: &mut Gathered) -> Step<bool> 
         _ => return Ok(false),
     }
     Ok(true)
+}
+
+/// A run-length mask gives its `size` as a height and a width.
+fn size_of_mask(mut mask: Cursor) -> Option<[f64; 2]> {
+    let [size] = mask.fields(["size"]).ok()?;
+    let [(height, _), (width, _)] = &size?.values().ok()?[..] else { return None };
+    Some([width.number()?, height.number()?])
+}
+
+#[cold]
+fn mask_of_another_size(mask: Bounds, image: Bounds) -> Vec<Problem> {
+    let size = |frame: Bounds| format!("{}×{}", Number(frame[2]), Number(frame[3]));
+    let why = format!(
+        "the mask is {}, and its image is {}; encode the mask again at the image's size",
+        size(mask),
+        size(image)
+    );
+    Problem::of_record(Code::NotANumber, Role::Inner, "segmentation", why)
 }
 
 fn has_items(json: &Cursor) -> bool {

@@ -1,7 +1,7 @@
 //! Tables of bare numbers. With no header, nothing says which columns are the box.
 
 use crate::format::interface::Probe;
-use crate::model::{BoxFormat, Choice, Error, Result};
+use crate::model::{Choice, Error, Result};
 use crate::value::number;
 
 /// Refuses a file whose first row has too many numbers for a label, and lists what they often are.
@@ -17,13 +17,13 @@ pub fn refuse_bare_numbers(probe: &Probe) -> Result<()> {
     let mut choices = Vec::new();
     if (8..=10).contains(&numbers.len()) {
         guesses.push("four corners");
-        choices.push(Choice::of_columns(1..=8));
+        choices.push(numbered(1..=8));
     }
     let is_all_numbers = numbers.len() == cells().count();
     let starts_with_ids = numbers.iter().take(2).all(|number| number.fract() == 0.0);
     if [6, 7, 9, 10].contains(&numbers.len()) && is_all_numbers && starts_with_ids {
         guesses.push("MOT's frame, id, left, top, width, height");
-        choices.push(Choice { box_format: Some(BoxFormat::Xywh), ..Choice::of_columns(3..=6) });
+        choices.push(numbered(3..=6).and("box-format", "xywh"));
     }
     if choices.is_empty() {
         return Ok(());
@@ -33,4 +33,9 @@ pub fn refuse_bare_numbers(probe: &Probe) -> Result<()> {
         guesses.join(", or ")
     );
     Err(Error::new(why).with_choices(choices))
+}
+
+fn numbered(columns: impl IntoIterator<Item = usize>) -> Choice {
+    let numbers: Vec<_> = columns.into_iter().map(|column| column.to_string()).collect();
+    Choice::of("columns", numbers.join(","))
 }

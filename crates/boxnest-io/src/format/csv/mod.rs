@@ -286,6 +286,10 @@ impl Row for Cells<'_> {
         values_in(self.text, self.content(column).of(self.text))
     }
 
+    fn written(&self, column: usize) -> Option<(&[u8], Span)> {
+        Some((self.text, self.content(column)))
+    }
+
     fn has_points(&self, column: usize) -> bool {
         points::is_list(self.content(column).of(self.text), 3)
     }

@@ -77,7 +77,7 @@ fn open(mut input: Input, request: &Request) -> Result<Reader> {
     let crs =
         match declared.and_then(|(_, mut json)| serde_json::from_slice(json.skip().ok()?).ok()) {
             Some(json) => Crs::of_json(&json),
-            None => Some(Crs::wgs84()),
+            None => Some(Crs::wgs84().assumed()),
         };
     let is_sequence = matches!(
         &input.extension()[..],

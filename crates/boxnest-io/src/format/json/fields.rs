@@ -150,6 +150,10 @@ impl Row for Object<'_> {
         values_in(self.text, inside)
     }
 
+    fn written(&self, column: usize) -> Option<(&[u8], Span)> {
+        Some((self.text, Span::within(self.text, unquoted(self.values[column].of(self.text)))))
+    }
+
     fn has_points(&self, column: usize) -> bool {
         points::is_list(unquoted(self.values[column].of(self.text)), 3)
     }

@@ -161,7 +161,8 @@ impl Decoding<'_> {
         let plan = match &self.plans[known].plan {
             Ok(plan) => plan,
             Err(why) => {
-                let problems = Problem::of_record(Code::Missing, Role::Inner, "box", why);
+                let problems =
+                    Problem::of_record(Code::Missing, Role::Inner, "box", why.message.clone());
                 self.records.push(Record::new(span, Err(problems)));
                 return Ok(None);
             }
@@ -300,7 +301,8 @@ impl Decoding<'_> {
         if read.key.is_empty() && !read.names_the_box() {
             let why = "this record holds further boxes, unlike those before it; say which to read";
             let keys = left.keys().into_iter().chain([EVERYWHERE.to_owned()]);
-            let error = Error::new(why).with_choices(keys.map(Choice::of_key).collect());
+            let error =
+                Error::new(why).with_choices(keys.map(|key| Choice::of("key", key)).collect());
             return Err(list_without_counts(error).at(at));
         }
         self.has_noted_nested = true;

@@ -149,7 +149,7 @@ impl Survey {
             message!("has boxes in {} places; choose with `--key`", places.len())
         };
         if places.len() > 1 {
-            choices.push(Choice::of_key(EVERYWHERE));
+            choices.push(Choice::of("key", EVERYWHERE));
         }
         let kind = if self.is_certain { ErrorKind::Input } else { ErrorKind::Unrecognised };
         Error::of_kind(kind, why).with_choices(choices)
@@ -198,9 +198,9 @@ impl Place {
     fn choice(&self) -> Choice {
         match (self.kind, &self.path[..]) {
             (Kind::Member, [records @ .., Key::Name(field)]) if records.last() == Some(&ANY) => {
-                Choice { keys: vec![spell(records)], ..Choice::of_columns([field]) }
+                Choice::of("key", spell(records)).and("columns", field)
             }
-            _ => Choice::of_key(spell(&self.path)),
+            _ => Choice::of("key", spell(&self.path)),
         }
     }
 }

@@ -294,6 +294,12 @@ impl Row for Cells<'_> {
 
     fn values(&self, column: usize) -> Vec<(Value, Span)> {
         let Some((column, values)) = self.cell(column) else { return Vec::new() };
+        let is_several =
+            values.len() > 4 && column.list_starts(self.row).skip(1).any(|starts| starts);
+        if is_several {
+            let why = "is a list of several boxes, where one is wanted";
+            return vec![(Value::Bad(why.into()), Span::default())];
+        }
         let values: Vec<_> = match column.bytes(values.start).filter(|_| values.len() == 1) {
             Some(text) => {
                 split_numbers(text).into_iter().map(|part| Value::of_text(&text[part])).collect()
@@ -338,7 +344,7 @@ impl Row for Cells<'_> {
             (None, Some(text)) => wkt::read(text, shape)?,
             (None, None) => shape.reject(
                 Code::NotANumber,
-                "is neither WKB nor WKT; name another column with --geometry",
+                "is neither WKB nor WKT; name another column as the geometry",
             ),
         }
         Ok(())

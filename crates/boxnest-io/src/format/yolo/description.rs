@@ -20,7 +20,7 @@ pub struct Description {
     /// How many keypoints a pose has, and how many numbers each.
     pub keypoints: Option<[usize; 2]>,
     /// How many classes are declared.
-    classes: Option<u64>,
+    pub classes: Option<u64>,
 }
 
 impl Description {
@@ -30,7 +30,7 @@ impl Description {
         &self,
         line: &[u8],
         words: &[&[u8]],
-        is_box: bool,
+        has_confidence: bool,
     ) -> Option<&'static str> {
         let classes = self.classes?;
         let class =
@@ -43,7 +43,7 @@ impl Description {
             Some(class) if class >= classes as f64 => {
                 Some("a class that the data set does not declare")
             }
-            _ if is_box && words.len() > 5 => Some("a sixth column"),
+            _ if has_confidence => Some("a confidence or another number after its shape"),
             _ => None,
         }
     }

@@ -206,6 +206,7 @@ impl Decoder for Labels {
         let text = &chunk.text[..];
         let mut cells = Vec::new();
         let mut has_boxes = None;
+        let mut first_is_box = None;
         records.common.images.extend(self.reads_images.then(DescribedImage::default));
         for line in label_lines(text) {
             let span = Span::within(text, line);
@@ -235,8 +236,12 @@ impl Decoder for Labels {
             let word = |word| Text::new(Span::within(text, word), Escape::Plain);
             record.context = Some(Context { label: word(class), ..Context::default() });
             let index = records.push(record);
-            let is_box = self.kind == Kind::Boxes;
-            let fault = self.description.fault_for_trainer(line, &cells, is_box);
+            let first_is_box = *first_is_box.get_or_insert(cells.len() == 5);
+            let fault =
+                self.description.fault_for_trainer(line, &cells, self.has_more_than_a_shape(rest));
+            let is_mixed_in =
+                first_is_box != (cells.len() == 5) && self.description.classes.is_some();
+            let fault = fault.or(is_mixed_in.then_some("a box and a polygon in one file"));
             records.common.unusable.extend(fault.map(|fault| (index, fault)));
             if records.fields.are_wanted() {
                 records.fields.offer(index, b"class", word(class));
@@ -244,6 +249,14 @@ impl Decoder for Labels {
                     records.fields.offer(index, b"confidence", word(confidence));
                 }
             }
+        }
+        let has_comment = || lines::each(text).count() > label_lines(text).count();
+        if records.len() > 0
+            && self.description.classes.is_some()
+            && text.contains(&b'#')
+            && has_comment()
+        {
+            records.common.unusable.push((0, "a comment line in its file"));
         }
         Ok(())
     }
@@ -298,6 +311,17 @@ impl Labels {
         record.written =
             Some(WrittenBox { spans, format: self.format, has_mask, ..WrittenBox::default() });
         record
+    }
+
+    /// Whether the words after the class end with a number that is no part of the shape.
+    fn has_more_than_a_shape(&self, words: &[&[u8]]) -> bool {
+        match (self.kind, self.description.keypoints) {
+            (Kind::Boxes, _) => words.len() > 4,
+            (Kind::Polygons, _) => words.len() % 2 == 1,
+            (Kind::Oriented, _) => words.len() > 8,
+            (Kind::Poses, Some([count, stride])) => words.len() > 4 + count.saturating_mul(stride),
+            (Kind::Poses, None) => false,
+        }
     }
 
     /// What a line has beyond a box.

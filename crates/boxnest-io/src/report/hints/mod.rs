@@ -1,15 +1,19 @@
-//! Names the likely cause of many failures, once. A hint never changes a verdict.
+//! Finds the doubts of a run, and names the likely cause of many failures. Neither changes a verdict.
 //!
 //! Each is a row of [`HINTS`]: what it looks for in a batch, and what it says at the end of the run.
+//! Where the evidence is strong, a row says a doubt.
 
+mod apart;
 mod labels;
 mod maps;
 mod tables;
+mod units;
 
 use super::counts::Counts;
+use super::systems::Systems;
 use crate::check::{Batch, Checker};
-use crate::model::{Bounds, Domain, Message, is_outside};
-use crate::value::Number;
+use crate::model::{Bounds, Domain, Remark, is_outside, union_of_any};
+use crate::value::{Number, Request};
 use serde::{Deserialize, Serialize};
 
 /// The outside records of each batch that are tried for a mistake that would affect all of them.
@@ -17,7 +21,7 @@ const SAMPLE: usize = 64;
 
 struct Hint {
     look: fn(&Seen, &mut Clue),
-    say: fn(&Clue, &Run) -> Option<Message>,
+    say: fn(&Clue, &Run) -> Option<Remark>,
     /// Whether it explains why nearly everything is outside. Only the first such hint is given.
     is_exclusive: bool,
 }
@@ -25,23 +29,26 @@ struct Hint {
 const HINTS: &[Hint] = &[
     maps::NO_OUTERS,
     tables::NO_KEY_MATCHES,
-    maps::TWO_SYSTEMS,
-    maps::TO_360,
-    maps::SWAPPED_AXES,
-    maps::METRES_IN_DEGREES,
-    maps::DEGREES_IN_METRES,
+    apart::TWO_SYSTEMS,
+    apart::TO_360,
+    apart::SWAPPED_AXES,
+    apart::OTHER_UNITS,
+    apart::DEGREES_IN_MERCATOR,
     maps::ANTIMERIDIAN,
     maps::FLOAT_NOISE,
     maps::SEAMS,
     tables::SIZE_IN_CELL,
+    tables::FEW_BARE_LABELS,
     tables::TOTALS,
     tables::NESTED,
     tables::UNUSED_KEY,
     labels::ROUNDING,
     labels::ZERO_FRAME,
-    labels::PIXEL_RECORDS,
-    labels::NORMALISED_RECORDS,
-    labels::PIXEL_OUTER,
+    units::PIXEL_RECORDS,
+    units::NORMALISED_RECORDS,
+    units::PIXEL_OUTER,
+    units::NORMALISED_OUTER,
+    units::BARE_AMOUNT,
     labels::CORNERS,
     labels::NO_AREA,
     labels::UNUSABLE,
@@ -50,6 +57,7 @@ const HINTS: &[Hint] = &[
 /// A batch, as hints look at it.
 struct Seen<'a> {
     batch: &'a Batch<'a>,
+    counts: &'a Counts,
     /// The first of its records that are outside.
     sample: &'a [usize],
 }
@@ -79,10 +87,14 @@ impl Seen<'_> {
 }
 
 /// The whole run.
-struct Run<'a> {
-    counts: &'a Counts,
-    files: u64,
-    checker: &'a Checker,
+pub struct Run<'a> {
+    pub counts: &'a Counts,
+    pub files: u64,
+    pub checker: &'a Checker,
+    pub request: &'a Request,
+    pub systems: &'a Systems,
+    /// Whether an index let some records go unread, since they lie apart from the outer.
+    pub has_skipped: bool,
 }
 
 /// What one hint has seen.
@@ -92,6 +104,8 @@ struct Clue {
     signs: u64,
     against: u64,
     greatest: f64,
+    /// The box around the records that it has looked at.
+    extent: Option<Bounds>,
     /// Words for the first sign.
     example: Option<String>,
 }
@@ -110,7 +124,7 @@ pub struct Evidence([Clue; HINTS.len()]);
 impl Evidence {
     pub fn of(batch: &Batch, counts: &Counts) -> Self {
         let sample: Vec<_> = batch.outside().take(SAMPLE.min(counts.outside as usize)).collect();
-        let seen = Seen { batch, sample: &sample };
+        let seen = Seen { batch, counts, sample: &sample };
         let mut evidence = Self::default();
         HINTS.iter().zip(&mut evidence.0).for_each(|(hint, clue)| (hint.look)(&seen, clue));
         evidence
@@ -121,24 +135,24 @@ impl Evidence {
             clue.signs += later.signs;
             clue.against += later.against;
             clue.greatest = clue.greatest.max(later.greatest);
+            clue.extent = union_of_any(clue.extent, later.extent);
             clue.example = clue.example.take().or(later.example);
         }
     }
 
-    pub fn hints(&self, counts: &Counts, files: u64, checker: &Checker) -> Vec<Message> {
-        let run = Run { counts, files, checker };
-        let mut hints = Vec::new();
+    pub fn remarks(&self, run: &Run) -> Vec<Remark> {
+        let mut remarks = Vec::new();
         let mut is_explained = false;
         for (hint, clue) in HINTS.iter().zip(&self.0) {
             if hint.is_exclusive && is_explained {
                 continue;
             }
-            if let Some(message) = (hint.say)(clue, &run) {
-                hints.push(message);
+            if let Some(remark) = (hint.say)(clue, run) {
+                remarks.push(remark);
                 is_explained |= hint.is_exclusive;
             }
         }
-        hints
+        remarks
     }
 }
 

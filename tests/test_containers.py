@@ -138,8 +138,8 @@ def test_as_outers_with_another_coordinate_system(run, kind):
         f"a.{kind}",
     )
     Path("b.geojson").write_text('{"type": "Point", "coordinates": [1, 1]}')
-    done = run("join", "b.geojson", "--outers", f"a.{kind}")
-    assert done.stdout == "inner,outer\n1,sheet\n" and "does not reproject" in done.stderr
+    done = run("join", "b.geojson", "--outers", f"a.{kind}", status=2)
+    assert done.stdout == "" and "does not reproject" in done.stderr
     save(parcels(5), "c.gpkg")
     assert "reproject" not in run("join", "c.gpkg", "--outers", f"a.{kind}").stderr
     save(parcels(5), f"c.{kind}")
@@ -297,7 +297,7 @@ def test_the_esri_name_of_a_system_is_that_system(run, code):
         save(frame.set_crs(25832, allow_override=True), f"b.{kind}")
     for kind in FORMATS:
         assert "reproject" not in run("scan", "a.shp", "--outers", f"a.{kind}").stderr
-        assert "reproject" in run("scan", "a.shp", "--outers", f"b.{kind}").stderr
+        assert "reproject" in run("scan", "a.shp", "--outers", f"b.{kind}", status=2).stderr
 
 
 @pytest.mark.parametrize("kind", FORMATS)

@@ -283,8 +283,8 @@ def test_the_server(run, serving, ask):
     write({"degrees.geojson": geojson((0, 0, 9, 9)), "metres.geojson": geojson(SHEET, 3857)})
     run("serve", "--outers", "degrees.geojson", "--mercator", status=2)
     with serving("--outers", Path("metres.geojson").resolve()) as (_, url):
-        assert ask(url, "v1/locate?inner=500001,5900001")[0] == 200
-        status, answer = ask(url, "v1/locate?inner=tile:3/4/2")
+        assert ask(url, "/v1/locate?inner=500001,5900001")[0] == 200
+        status, answer = ask(url, "/v1/locate?inner=tile:3/4/2")
         assert (status, answer["errors"][0]["code"]) == (422, "two-systems")
 
 

@@ -136,7 +136,7 @@ def test_what_the_directory_declares_is_held_to(run, offset, layout, value, said
 
 def test_two_systems_are_named_with_the_command_that_settles_it(run, portal):
     zones().to_file("drawn.kml", driver="KML")
-    hint = run("scan", "portal.zip", "--outers", "drawn.kml", status=(0, 1)).stderr
+    hint = run("scan", "portal.zip", "--outers", "drawn.kml", status=(1, 2)).stderr
     assert "EPSG:25832" in hint and "outers in EPSG:4326" in hint
     command = shlex.split(hint[hint.index("ogr2ogr") :].splitlines()[0])
     assert command[:3] == ["ogr2ogr", "-t_srs", "EPSG:4326"]

@@ -13,7 +13,7 @@ from ._arrays import Invalid
 from ._boxes import BoxFormat, OuterFormat
 from ._geometries import Allow, crs_of, refuse_non_rectangles, refuse_two_systems
 from ._index import Index, Numbered, Share
-from ._keyed import index_for
+from ._keyed import On, index_for
 
 
 def _lazy(inners: Any) -> Any:
@@ -183,7 +183,7 @@ def join(
     tolerance: float | str = 0,
     invalid: Invalid = "raise",
     threads: int | None = None,
-    on: str | tuple[Any, Any] | None = None,
+    on: On | None = None,
     min_inside: Share | None = None,
     best: bool = False,
     outer_envelopes: bool = False,
@@ -240,7 +240,7 @@ def covered(
     outer_format: OuterFormat | None = None,
     tolerance: float | str = 0,
     invalid: Invalid = "raise",
-    on: str | tuple[Any, Any] | None = None,
+    on: On | None = None,
     outer_envelopes: bool = False,
     allow: Allow = (),
 ) -> NDArray[np.bool_]:

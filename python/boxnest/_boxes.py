@@ -13,8 +13,8 @@ from . import _core
 from ._errors import InvalidBox
 from ._numbers import Array, ranks
 
-BoxFormat = Literal["xyxy", "xywh", "cxcywh", "xy"]
-OuterFormat = Literal["xyxy", "xywh", "cxcywh"]
+BoxFormat = Literal["xyxy", "xywh", "cxcywh", "yxyx", "xy"]
+OuterFormat = Literal["xyxy", "xywh", "cxcywh", "yxyx"]
 Role = Literal["outer", "inner"]
 
 

@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import json
 import os
+import tempfile
 import warnings
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Literal, TypedDict
 
@@ -13,7 +15,9 @@ from . import _core
 from ._boxes import BoxFormat
 from ._geometries import refuse_non_rectangles
 from ._reading import corners
+from ._lists import as_arrow, save_as_parquet
 from ._records import Part, as_columns, as_dicts
+from ._tables import has_lists_of_boxes
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -38,6 +42,7 @@ class Options(TypedDict, total=False):
     images: Path | None
     no_exif: bool
     parts: bool | None
+    no_parts: bool
     rotated_envelopes: bool
     tolerance: float | str
     format: str | None
@@ -54,7 +59,22 @@ class Options(TypedDict, total=False):
     gitignore: bool
     allow_empty: bool
     allow: str | Sequence[str] | None
-    on: str | None
+    on: str | Sequence[str] | None
+    beside: str | Sequence[str] | None
+    outer_carry: str | Sequence[str] | None
+    outer_key: str | Sequence[str] | None
+    outer_format: str | None
+    outer_box_format: BoxFormat | None
+    outer_geometry: str | None
+    outer_delimiter: str | None
+    outer_decimal_comma: bool
+    outer_encoding: str | None
+    outer_exclude: str | Sequence[str] | None
+    outer_gitignore: bool
+    outer_only: Sequence[str] | None
+    outer_beside: str | Sequence[str] | None
+    outer_parts: bool | None
+    outer_rotated_envelopes: bool
     carry: str | Sequence[str] | None
     only: Sequence[str] | None
     y_down: bool
@@ -145,6 +165,7 @@ class FilterReport(Report):
     not_grown: int = field(default=0, kw_only=True)
     too_small: int = field(default=0, kw_only=True)
     without_image: int = field(default=0, kw_only=True)
+    shortened: list[str] = field(default_factory=list, kw_only=True)
 
     def _lines(self) -> list[str]:
         return [
@@ -186,6 +207,17 @@ def path_list(paths: Path | Iterable[Path]) -> list[Path]:
     return [paths] if isinstance(paths, (str, os.PathLike)) else list(paths)
 
 
+@contextmanager
+def files_of(paths: Any) -> Iterator[list[Path]]:
+    """A table with a list of boxes in each row is read as its file would be."""
+    table = as_arrow(paths)
+    if table is paths and not (hasattr(paths, "columns") and has_lists_of_boxes(paths)):
+        yield path_list(paths)
+        return
+    with tempfile.TemporaryDirectory() as folder:
+        yield [save_as_parquet(table, folder)]
+
+
 def make_report(summary: str, parts: list[Part]) -> Any:
     fields = json.loads(summary)
     for message in fields["unreadable"][:5]:
@@ -207,7 +239,8 @@ def scan(
     A lone file that cannot be read raises `OSError` or `ValueError`. Among others it gives a
     warning, and is named in the report.
     """
-    summary, listed = _core.scan(path_list(paths), keywords(options), records)
+    with files_of(paths) as files:
+        summary, listed = _core.scan(files, keywords(options), records)
     report: Report = make_report(summary, [listed])
     return report
 
@@ -250,7 +283,7 @@ def filter(
         "min_size": min_size,
     }
     how = keywords({**values, **{name: bool(is_on) for name, is_on in switches.items()}})
-    [path] = path_list(path)
-    summary, invalid = _core.filter(path, how, keywords(options))
+    with files_of(path) as [file]:
+        summary, invalid = _core.filter(file, how, keywords(options))
     report: FilterReport = make_report(summary, [invalid])
     return report

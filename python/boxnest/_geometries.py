@@ -10,6 +10,8 @@ from typing import Any
 from . import _core
 from ._boxes import Boxes
 from ._errors import Doubt
+from ._numbers import as_array
+from ._tables import geometry_column
 
 Allow = str | Sequence[str]
 
@@ -30,7 +32,6 @@ def as_bytes(geometries: Any) -> list[bytes | None]:
 
 def _geometries_in(outers: Any) -> Any:
     """The outers' geometries as WKB or WKT, or nothing if they are plain boxes."""
-    from ._tables import geometry_column
 
     shapely: Any = sys.modules.get("shapely")
     is_geopandas = hasattr(outers, "geom_type") and hasattr(outers, "crs")
@@ -38,6 +39,13 @@ def _geometries_in(outers: Any) -> Any:
     shapes = outers if column is None else column
     if hasattr(shapes, "__dask_graph__"):
         return []
+    if (
+        tuple(getattr(shapes, "shape", ()))[1:] in ((8,), (4, 2))
+        and column is None
+        and not hasattr(shapes, "columns")
+    ):
+        rings = as_array(shapes).reshape(-1, 4, 2).tolist()
+        return [f"POLYGON(({','.join(f'{x} {y}' for x, y in [*ring, ring[0]])}))" for ring in rings]
     if hasattr(shapely, "Geometry"):
         shapes = [shapes] if isinstance(shapes, shapely.Geometry) else shapes
         is_list = isinstance(shapes, (list, tuple)) or str(getattr(shapes, "dtype", "")) in (

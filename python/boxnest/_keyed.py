@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -23,26 +24,51 @@ from ._index import (
 )
 from ._geometries import refuse_non_rectangles
 from ._numbers import Array, as_array, is_missing
+from ._lists import as_arrow
 from ._reading import read
+from ._tables import has_lists_of_boxes, named_columns
+
+# The names of columns, or the outers' keys and the inners'.
+On = str | Sequence[str] | tuple[Any, Any]
 
 
 def index_for(
     outers: Any,
     outer_format: OuterFormat | None,
     tolerance: float | str,
-    on: str | tuple[Any, Any] | None,
+    on: On | None,
 ) -> Index:
     if on is None:
         return as_index(outers, outer_format, tolerance)
     if isinstance(outers, Index):
         raise TypeError("an Index has no keys; with on=, pass the outers themselves")
-    if not isinstance(on, str):
-        return KeyedIndex(outers, outer_format, tolerance, *on)
-    inner, _, outer = on.partition("=")
-    return KeyedIndex(outers, outer_format, tolerance, _column(outers, outer or inner), inner)
+    if not is_by_name(on):
+        return KeyedIndex(outers, outer_format, tolerance, on[0], on[1])
+    pairs = [name.partition("=") for name in ([on] if isinstance(on, str) else on)]
+    keys = _columns(outers, [outer or inner for inner, _, outer in pairs])
+    return KeyedIndex(outers, outer_format, tolerance, keys, None, [inner for inner, _, _ in pairs])
+
+
+def is_by_name(on: Any) -> bool:
+    """Whether `on=` names columns, and is not the keys themselves."""
+    return isinstance(on, str) or (
+        isinstance(on, (list, tuple)) and len(on) > 0 and all(isinstance(name, str) for name in on)
+    )
+
+
+def _columns(table: Any, names: Sequence[str]) -> Any:
+    """One key for each row. If any of several columns is missing in a row, its key is."""
+    columns = [_column(table, name) for name in names]
+    if len(columns) == 1:
+        return columns[0]
+    rows = zip(*(_as_keys(column, len(column)).tolist() for column in columns), strict=True)
+    whole = (None if any(is_missing(key) or key != key for key in row) else row for row in rows)
+    return np.fromiter(whole, object)
 
 
 def _column(table: Any, name: str) -> Any:
+    if has_lists_of_boxes(table := as_arrow(table)):
+        table = dict(named_columns(table) or [])
     names = getattr(table, "column_names", getattr(table, "columns", table))
     if isinstance(table, (list, tuple, np.ndarray)):
         names = getattr(getattr(table, "dtype", None), "names", None) or []
@@ -68,7 +94,7 @@ def _exact_times(times: Array) -> Array:
 
 
 class KeyedIndex(Index):
-    """`inner_keys` are keys, or the name of the inners' column that has them."""
+    """`inner_keys` are keys, or else the inners have them in the columns that `names` names."""
 
     def __init__(
         self,
@@ -77,16 +103,18 @@ class KeyedIndex(Index):
         tolerance: float | str,
         keys: Any,
         inner_keys: Any,
+        names: Sequence[str] = (),
     ) -> None:
+        self._names = names
         self._keys = keys
         self._inner_keys = inner_keys
         super().__init__(outers, outer_format=outer_format, tolerance=tolerance, **VETTED)
 
     def __getstate__(self) -> dict[str, Any]:
-        return {**super().__getstate__(), "keys": (self._keys, self._inner_keys)}
+        return {**super().__getstate__(), "keys": (self._keys, self._inner_keys, self._names)}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        self._keys, self._inner_keys = state["keys"]
+        self._keys, self._inner_keys, self._names = state["keys"]
         super().__setstate__(state)
 
     def _lay_out(self) -> None:
@@ -111,10 +139,8 @@ class KeyedIndex(Index):
         return np.array([self._groups.get(key, -1) for key in keys.tolist()], np.int64)
 
     def _groups_of_inners(self, given: Any, count: int) -> Numbered:
-        keys = self._inner_keys
-        return self._groups_of(
-            _as_keys(_column(given, keys) if isinstance(keys, str) else keys, count)
-        )
+        keys = _columns(given, self._names) if self._names else self._inner_keys
+        return self._groups_of(_as_keys(keys, count))
 
     def _pairs(self, given: Any, inners: Boxes, how: How) -> Joined:
         groups = self._groups_of_inners(given, len(inners))
@@ -135,6 +161,16 @@ def _numbered(keys: Array) -> Numbered:
         for row, key in enumerate(keys.tolist())
     )
     return np.fromiter(numbers, np.int64, len(keys))
+
+
+def numbered_keys(boxes: Any, on: Any, count: int) -> Numbered:
+    """`on` is a key for each box, or the names of the columns that have them."""
+    is_table = hasattr(boxes, "columns") or hasattr(boxes, "features") or isinstance(boxes, Mapping)
+    if isinstance(on, str) or (is_table and is_by_name(on) and len(on) != count):
+        on = _columns(boxes, [on] if isinstance(on, str) else on)
+    elif is_table and is_by_name(on) and set(on) <= set(dict(named_columns(boxes) or [])):
+        on = _columns(boxes, on)
+    return _numbered(_as_keys(on, count))
 
 
 def nested(
@@ -167,7 +203,7 @@ def nested(
     if on is None:
         keys = np.zeros(len(given), np.int64)
     else:
-        keys = _numbered(_as_keys(_column(boxes, on) if isinstance(on, str) else on, len(given)))
+        keys = numbered_keys(boxes, on, len(given))
     how = how_to_pair(min_inside, best, threads)
     if (keys[:-1] <= keys[1:]).all():
         keys = np.ascontiguousarray(keys)

@@ -14,6 +14,7 @@ from . import _core
 from ._boxes import Boxes, Role
 from ._errors import InvalidBox
 from ._geometries import as_bytes
+from ._lists import as_arrow
 from ._numbers import Array, as_array, is_missing, split
 from ._tables import (
     NOT_YET_RUN,
@@ -57,6 +58,7 @@ def _read(boxes: Any, role: Role, box_format: str | None) -> Boxes:
         raise TypeError(
             f"expected boxes in memory, but got a {type(boxes).__name__}; pass its {call}"
         )
+    boxes = as_arrow(boxes)
     if isinstance(boxes, (Iterator, range)):
         boxes = list(boxes)
     if _is_matplotlibs(boxes):
@@ -82,6 +84,8 @@ def _read(boxes: Any, role: Role, box_format: str | None) -> Boxes:
     if isinstance(boxes, (list, tuple)) and boxes and _is_matplotlibs(boxes[0]):
         return read(np.array([box.extents for box in boxes]), role)
     array = as_array(boxes)
+    if isinstance(boxes, list) and boxes and isinstance(boxes[0], bytes):
+        array = np.array(boxes, object)
     if array.dtype.kind in "OU" and array.ndim == 1 and any(map(is_written_geometry, array[:1000])):
         return _of_array(_core.envelopes(as_bytes(array.tolist())), role, None)
     if array.dtype == object and array.ndim == 1 and any(map(_is_whole_box, array)):
@@ -226,6 +230,10 @@ def _of_objects(items: Array, role: Role, box_format: str | None) -> Boxes:
     if isinstance(first, Mapping):
         columns = {name: [(item or {}).get(name) for item in items] for name in first}
         return _read(columns, role, box_format)
+    if not hasattr(first, "bounds") and np.size(first) == 8:
+        return _of_array(
+            np.array([np.ravel(np.array(list(it), float)) for it in items]), role, None
+        )
     rows = np.full((len(items), 4), None)
     for row, item in enumerate(items):
         bounds = item.extents if _is_matplotlibs(item) else getattr(item, "bounds", item)
@@ -242,6 +250,9 @@ def _of_array(array: Array, role: Role, box_format: str | None) -> Boxes:
     is_single = array.shape == (4,)
     if is_single or array.shape == (0,):
         array = array.reshape(-1, 4)
+    if array.shape[1:] in ((8,), (4, 2)):  # Four corners, which stand as their envelope.
+        corners = split(array.reshape(-1, 8))[0].reshape(-1, 4, 2)
+        return _of_array(np.hstack([corners.min(axis=1), corners.max(axis=1)]), role, None)
     if array.ndim == 2 and array.shape[1] in (5, 6, 7):
         raise ValueError(
             f"expected the {role} as {EXPECTED}, but got the shape {array.shape}; "

@@ -11,6 +11,8 @@ import numpy as np
 
 from . import _core
 from ._boxes import Role
+from ._lists import SAMPLE as LIST_SAMPLE
+from ._lists import as_arrow, name_of_boxes, one_row_for_each_box
 from ._numbers import as_array, is_missing
 
 # Each column, after its name.
@@ -24,6 +26,29 @@ NOT_YET_RUN = {"LazyFrame": ".collect()", "DuckDBPyRelation": ".df() or .to_arro
 
 
 def named_columns(table: Any) -> Table | None:
+    """If the rows have lists of boxes, each box is a row of these columns."""
+    columns = _own_columns(as_arrow(table))
+    boxes = name_of_lists(columns) if columns else None
+    if not columns or boxes is None:
+        return columns
+    cells = {name: _first_cells(column, len(column)) for name, column in columns}
+    return list(one_row_for_each_box(cells, boxes).items())
+
+
+def has_lists_of_boxes(table: Any) -> bool:
+    columns = _own_columns(table)
+    return bool(columns and name_of_lists(columns))
+
+
+def name_of_lists(columns: Table) -> str | None:
+    def may_have_lists(column: Any) -> bool:
+        return getattr(getattr(column, "dtype", None), "kind", "O") == "O"
+
+    nested = [(name, column) for name, column in columns if may_have_lists(column)]
+    return name_of_boxes({name: _first_cells(column, LIST_SAMPLE) for name, column in nested})
+
+
+def _own_columns(table: Any) -> Table | None:
     if isinstance(table, Mapping):
         return [(str(name), _as_column(column)) for name, column in table.items()]
     if hasattr(table, "column_names"):  # An Arrow table or record batch.
@@ -62,7 +87,14 @@ def labelled_row(row: Any) -> Table | None:
 
 def _first_cells(column: Any, count: int) -> list[Any]:
     cells = islice(iter(column), count)
-    return [cell.as_py() if hasattr(cell, "as_py") else cell for cell in cells]
+    return [_as_python(cell) for cell in cells]
+
+
+def _as_python(cell: Any) -> Any:
+    if hasattr(cell, "as_py"):
+        return cell.as_py()
+    # A list in polars is a series.
+    return cell.to_list() if hasattr(cell, "to_list") else cell
 
 
 def is_written_geometry(cell: Any) -> bool:
@@ -75,7 +107,7 @@ def geometry_column(boxes: Any) -> list[Any] | None:
     """The cells of the column that a table's boxes come from, if those are geometries."""
     if hasattr(boxes, "__dask_graph__") or type(boxes).__name__ in NOT_YET_RUN:
         return None
-    table = named_columns(boxes)
+    table = _own_columns(boxes)
     reading = TableReading.of(table, "outer", None) if table else None
     if reading is None or len(reading.columns) != 1:
         return None

@@ -21,7 +21,7 @@ from ._boxes import BoxFormat, OuterFormat
 from ._errors import InvalidBox
 from ._files import Keywords, Options, Path, Records, Report
 from ._index import Index, Share
-from ._keyed import index_for
+from ._keyed import On, index_for, is_by_name
 from ._reading import read
 
 if TYPE_CHECKING:
@@ -258,7 +258,7 @@ def _index_in_memory(
     outers: Any, outer_format: OuterFormat | None, tolerance: float | str, on: Any
 ) -> Any:
     [outers] = dask.compute(outers, traverse=False)
-    if not (on is None or isinstance(on, str)):
+    if not (on is None or is_by_name(on)):
         raise TypeError("on Dask, on= takes the name of a column")
     return _shared(index_for(outers, outer_format, tolerance, on))
 
@@ -275,7 +275,7 @@ def covered(
     outer_format: OuterFormat | None = None,
     tolerance: float | str = 0,
     invalid: Invalid = "raise",
-    on: str | tuple[Any, Any] | None = None,
+    on: On | None = None,
 ) -> Any:
     """As `boxnest.covered`, and lazy as `contains` is. Each worker must hold the outers."""
     index = _index_in_memory(outers, outer_format, tolerance, on)
@@ -309,7 +309,7 @@ def join(
     tolerance: float | str = 0,
     invalid: Invalid = "raise",
     threads: int = 1,
-    on: str | tuple[Any, Any] | None = None,
+    on: On | None = None,
     min_inside: Share | None = None,
     best: bool = False,
 ) -> tuple[Any, Any]:

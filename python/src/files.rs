@@ -137,7 +137,7 @@ pub fn filter(
     keywords: Keywords,
 ) -> PyResult<(String, Findings)> {
     let options = keywords::options(keywords)?;
-    let how = keywords::filter_options(how)?;
+    let how = keywords::parse(how)?;
     let run = || {
         let footprint = Footprint::of(std::slice::from_ref(&path), &options);
         let (report, filtered, pending) =

@@ -49,7 +49,7 @@ mod _core {
             quick_straddles,
         },
         single::{Tile, check, explain, parse_box, problems},
-        tables::{height_problems, read_table},
+        tables::{height_problems, is_box_name, read_table},
         tiles::tiles,
     };
 

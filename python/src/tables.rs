@@ -32,3 +32,9 @@ pub fn height_problems(ends: [f64; 2], names: [String; 2], is_outer: bool) -> Py
     let checked = check_heights(role(is_outer), ends.map(Value::Number), [&names[0], &names[1]]);
     to_json(&checked.err().unwrap_or_default())
 }
+
+/// Whether a field's name says that it holds a box, or a list of them.
+#[pyfunction]
+pub fn is_box_name(name: &str) -> bool {
+    boxnest_io::is_box_name(name)
+}

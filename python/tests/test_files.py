@@ -88,11 +88,11 @@ def test_data_in_the_wrong_place_says_what_to_call():
         boxnest.contains((0, 0, 1, 1), polars.LazyFrame({"x": [1], "y": [1]}))
 
 
-def test_join_warns_of_geometries_that_mean_something_else():
+def test_join_refuses_geometries_that_mean_something_else():
     squares = geopandas.GeoSeries([shapely.box(0, 0, 9, 9)], crs=4326)
-    with pytest.warns(UserWarning, match="1 of the outers are not axis-aligned"):
+    with pytest.raises(ValueError, match="not an axis-aligned rectangle"):
         boxnest.join(geopandas.GeoSeries([shapely.Point(0, 0).buffer(9)], crs=4326), squares)
-    with pytest.warns(UserWarning, match="to_crs"):
+    with pytest.raises(boxnest.Doubt, match="to_crs"):
         boxnest.join(squares.to_frame("geometry"), squares.to_crs(3857))
     with warnings.catch_warnings():
         warnings.simplefilter("error")

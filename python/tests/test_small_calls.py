@@ -96,12 +96,11 @@ def test_a_row_is_read_by_its_labels():
         assert boxnest.check(row, (2, 4, 3, 9)).relation == "identical"
 
 
-def test_degrees_against_metres_give_a_warning_at_the_users_line():
+def test_degrees_against_metres_are_a_doubt():
     metres = [(560_000, 5_930_000, 561_000, 5_931_000)]
     for inners in metres, pd.DataFrame(metres, columns=["minx", "miny", "maxx", "maxy"]):
-        with pytest.warns(UserWarning, match="inners look like metres") as caught:
+        with pytest.raises(boxnest.Doubt, match="inners look like metres"):
             boxnest.contains((9, 53, 11, 54), inners)
-        assert caught[0].filename == __file__
     with warnings.catch_warnings():
         warnings.simplefilter("error")
         boxnest.contains((0, 0, 8000, 6000), [(1, 1, 2, 2)])

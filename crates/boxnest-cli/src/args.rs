@@ -2,7 +2,10 @@
 
 use std::path::PathBuf;
 
-use boxnest_io::{FilterOptions, OUTPUT_HEADING, Options, RuleOptions, parse_share};
+use boxnest_io::{
+    FilterOptions, ManyOuters, OUTPUT_HEADING, Options, ReadOptions, RuleOptions, RunOptions,
+    parse_share,
+};
 use clap::builder::PossibleValuesParser;
 use clap::{Args, Parser, Subcommand};
 
@@ -126,7 +129,7 @@ pub struct Check {
 }
 
 #[derive(Args)]
-#[command(mut_arg("format", with_formats), mut_args(without_outers))]
+#[command(mut_arg("format", with_formats))]
 pub struct FindTile {
     /// West, south, east and north; or a file, a folder, or - for standard input
     #[arg(value_name = "BOX|PATH", allow_hyphen_values = true)]
@@ -144,9 +147,20 @@ pub struct FindTile {
     /// Write JSON Lines, not CSV
     #[arg(long, help_heading = OUTPUT_HEADING)]
     pub json: bool,
-
+    /// Take tiles in Web Mercator metres, not degrees
+    #[arg(long)]
+    pub mercator: bool,
     #[command(flatten)]
-    pub options: Options,
+    run: RunOptions,
+    #[command(flatten)]
+    read: ReadOptions,
+}
+
+impl FindTile {
+    pub fn options(&self) -> Options {
+        let rule = RuleOptions { mercator: self.mercator, ..RuleOptions::default() };
+        Options { run: self.run.clone(), read: self.read.clone(), rule, ..Options::default() }
+    }
 }
 
 #[derive(Args)]
@@ -193,16 +207,12 @@ pub struct Filter {
     /// Also write a report with pictures, as one HTML file
     #[arg(long, value_name = "FILE", help_heading = OUTPUT_HEADING)]
     pub html: Option<PathBuf>,
-    /// This lets scan's command line serve here, where it holds anyway.
-    #[arg(long, hide = true)]
-    summary: bool,
     #[command(flatten)]
     pub options: Options,
 }
 
 #[derive(Args)]
 #[command(mut_arg("outers", |outers| outers.required(true)))]
-#[command(mut_arg("outer", |arg| arg.hide(true)), mut_arg("against", |arg| arg.hide(true)))]
 #[command(mut_arg("format", with_formats))]
 pub struct Join {
     /// Files and folders of inners, or - for standard input
@@ -224,13 +234,32 @@ pub struct Join {
     #[arg(long, help_heading = "Pairing")]
     pub best: bool,
     #[command(flatten)]
-    pub options: Options,
+    pub shared: WithManyOuters,
 }
 
-fn without_outers(flag: clap::Arg) -> clap::Arg {
-    let is_outer = flag.get_help_heading().is_some_and(|heading| heading.starts_with("The outer"));
-    let is_unused = is_outer || ["tolerance", "y_down"].contains(&flag.get_id().as_str());
-    flag.hide(is_unused)
+/// The options of a command that takes outers only from a file.
+#[derive(Args)]
+pub struct WithManyOuters {
+    #[command(flatten)]
+    run: RunOptions,
+    #[command(flatten)]
+    many: ManyOuters,
+    #[command(flatten)]
+    rule: RuleOptions,
+    #[command(flatten)]
+    read: ReadOptions,
+}
+
+impl WithManyOuters {
+    pub fn options(&self) -> Options {
+        Options {
+            run: self.run.clone(),
+            many: self.many.clone(),
+            rule: self.rule,
+            read: self.read.clone(),
+            ..Options::default()
+        }
+    }
 }
 
 fn with_formats(format: clap::Arg) -> clap::Arg {

@@ -110,6 +110,10 @@ fn counts(report: &Report, filtered: &Filtered, how: &FilterOptions) -> String {
     if filtered.emptied_images > 0 {
         text += &format!("; {} left with no label", count_of(filtered.emptied_images, "image"));
     }
+    if !filtered.shortened.is_empty() {
+        let names: Vec<_> = filtered.shortened.iter().map(String::as_str).collect();
+        text += &format!("; the lists {} were shortened too", names.join(", "));
+    }
     if how.link_images {
         text += &format!("; {} linked", count_of(filtered.linked_images, "image"));
     }
@@ -126,7 +130,7 @@ fn counts(report: &Report, filtered: &Filtered, how: &FilterOptions) -> String {
 
 pub fn join(arguments: &Join, quiet: bool) -> Result<Status> {
     tidy_up_on_signals();
-    let options = &arguments.options;
+    let options = &arguments.shared.options();
     let output = output_for_lines(
         arguments.output.as_deref(),
         arguments.json,

@@ -15,10 +15,10 @@ use crate::signals::tidy_up_on_signals;
 use crate::{Status, terminal};
 
 pub fn tile(arguments: &FindTile, quiet: bool) -> Result<Status> {
-    arguments.options.validate()?;
+    arguments.options().validate()?;
     let text = arguments.inner.to_string_lossy();
     let is_path = |path: &Path| text == "-" || path.exists() || !text.contains([',', ':', ' ']);
-    match parse_box(Role::Inner, &text, arguments.options.rule.mercator) {
+    match parse_box(Role::Inner, &text, arguments.mercator) {
         Ok(bounds) => of_box(bounds, arguments),
         Err(_) if is_path(&arguments.inner) => of_records(arguments, quiet),
         Err(problems) => Err(Error::new(Problem::join(&problems))),
@@ -27,7 +27,7 @@ pub fn tile(arguments: &FindTile, quiet: bool) -> Result<Status> {
 
 fn of_box(bounds: Bounds, arguments: &FindTile) -> Result<Status> {
     let inner = Aabb::try_from(bounds).map_err(|error| Error::new(error.to_string()))?;
-    let mercator = arguments.options.rule.mercator;
+    let mercator = arguments.mercator;
     let lines: Vec<String> = match arguments.zoom {
         Some(zoom) => tiles_at(inner, zoom, mercator)?
             .map(|(tile, share)| line(tile, Some(share), arguments.json))
@@ -38,7 +38,7 @@ fn of_box(bounds: Bounds, arguments: &FindTile) -> Result<Status> {
             tile.iter().map(|&tile| line(tile, None, arguments.json)).collect()
         }
     };
-    let footprint = Footprint::of(&[], &arguments.options);
+    let footprint = Footprint::of(&[], &arguments.options());
     let mut output = output_for_lines(arguments.output.as_deref(), arguments.json, footprint)?;
     let nothing = if arguments.json && lines.is_empty() { "{\"tile\":null}\n" } else { "" };
     output.write((lines.concat() + nothing).as_bytes())?;
@@ -66,7 +66,8 @@ fn line(tile: Tile, share: Option<f64>, is_json: bool) -> String {
 }
 
 fn of_records(arguments: &FindTile, quiet: bool) -> Result<Status> {
-    let FindTile { inner, max_zoom, zoom, output, json, options } = arguments;
+    let FindTile { inner, max_zoom, zoom, output, json, .. } = arguments;
+    let options = &arguments.options();
     tidy_up_on_signals();
     let paths = std::slice::from_ref(inner);
     let output = output_for_lines(output.as_deref(), *json, Footprint::of(paths, options))?;

@@ -31,8 +31,9 @@ pub use command::{
 };
 pub use decode::geometry::in_memory::record_of_geometry;
 pub use decode::table::in_memory::{ColumnSample, TableReading, read_table};
+pub use decode::table::names::is_box_name;
 pub use encoding_rs::Encoding;
-pub use format::{is_report, names as format_names};
+pub use format::{is_report, names as format_names, refuse_unknown_formats};
 pub use model::{
     Bounds, BoxFormat, ByEdge, Code, Crs, Doubt, Error, ErrorKind, Level, Message, NO_BOX, Outcome,
     Parsed, Photo, Problem, Remark, Result, Spelling, Watch, failed_bits, limits, mixed_units,
@@ -46,9 +47,10 @@ pub use sink::{Ending, Filtered, Footprint, Output, Pending, header_row, printab
 pub use source::{Pixels, discard_unfinished_outputs};
 pub use value::number::{Number, count_of};
 pub use value::{
-    Against, FilterOptions, OUTPUT_HEADING, Options, RuleOptions, Tolerance, Value, check_heights,
-    four_of, heights_of, is_tile, parse_box, parse_delimiter, parse_encoding, parse_keep,
-    parse_share, parse_size, read_field, read_pasted, thread_count,
+    Against, FilterOptions, ManyOuters, OUTPUT_HEADING, Options, ReadOptions, RuleOptions,
+    RunOptions, Tolerance, Value, check_heights, four_of, heights_of, is_tile, parse_box,
+    parse_delimiter, parse_encoding, parse_keep, parse_share, parse_size, read_field, read_pasted,
+    thread_count,
 };
 
 /// Gives the fuzzer the parsers of single values.

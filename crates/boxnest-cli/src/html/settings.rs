@@ -8,7 +8,7 @@ use super::text::numbers;
 pub fn describe(options: &Options, report: &Report) -> Vec<String> {
     let outer = &options.outer;
     let read = &options.read;
-    let outer_words = match (&outer.outer, &outer.outers, outer.against) {
+    let outer_words = match (&outer.outer, &options.many.outers, outer.against) {
         (Some(text), ..) => format!(
             "{} (--outer {text})",
             numbers(parse_box(Role::Outer, text, options.rule.mercator).ok())
@@ -23,7 +23,7 @@ pub fn describe(options: &Options, report: &Report) -> Vec<String> {
     let settings = [
         ("Outer", Some(outer_words)),
         ("Units", listed(&Vec::from_iter(report.units.iter().cloned()))),
-        ("Matched on", outer.on.clone()),
+        ("Matched on", listed(&options.many.on)),
         ("Tolerance", Some(tolerance.map_or("none".into(), |tolerance| tolerance.to_string()))),
         ("Image sizes from", read.images.as_ref().map(|path| path.display().to_string())),
         ("Only", listed(&read.only)),

@@ -33,7 +33,7 @@ const GRACE: Duration = Duration::from_secs(3);
 
 pub fn serve(arguments: &Serve) -> Result<()> {
     let origins = origins::layer(&arguments.allow_origin)?;
-    let held = arguments.outers.clone().map(|path| Held::load(path, arguments.options()));
+    let held = arguments.many.outers.clone().map(|path| Held::load(path, arguments.options()));
     let held = held.transpose()?.map(Arc::new);
     let mut router = routes::router(held.clone());
     if let Some(origins) = origins {

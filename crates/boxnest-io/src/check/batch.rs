@@ -115,6 +115,11 @@ impl<'a> Batch<'a> {
         }
     }
 
+    /// The number of the record's outer, if that is one of many.
+    pub fn chosen_outer(&self, index: usize) -> Option<usize> {
+        *self.checks.chosen.get(index)?
+    }
+
     /// The id of the record's outer, if that is one of many.
     pub fn outer_id(&self, index: usize) -> Option<&str> {
         let outers = self.checker.outers()?;

@@ -156,9 +156,17 @@ impl Decoded<'_> {
         names.map(move |(nth, name)| (&name[..], self.field(index, nth).unwrap_or_default()))
     }
 
-    /// What the record is joined on: the last of the wanted fields. Blank is no key.
-    pub fn key(&self, index: usize, is_file_name: bool) -> Option<Cow<'_, str>> {
-        let field = self.field(index, self.records.fields.wanted.len().checked_sub(1)?)?;
+    /// Where a row has a list of boxes: the row's number in the file, and the record's in the row.
+    pub fn row_and_item(&self, index: usize) -> Option<[u64; 2]> {
+        let rows = &self.records.common.rows;
+        let nth = rows.partition_point(|row| row.records.start <= index).checked_sub(1)?;
+        let item = index - rows[nth].records.start;
+        Some([self.place.rows + nth as u64 + 1, item as u64 + 1])
+    }
+
+    /// The `nth` of the wanted fields, as it is compared in a key. Blank is no key.
+    pub(super) fn key(&self, index: usize, nth: usize, is_file_name: bool) -> Option<Cow<'_, str>> {
+        let field = self.field(index, nth)?;
         let key = match field {
             Cow::Borrowed(field) => Cow::from(plain_key(field, is_file_name)),
             Cow::Owned(field) => Cow::from(plain_key(&field, is_file_name).to_owned()),

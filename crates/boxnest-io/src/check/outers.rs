@@ -5,8 +5,9 @@ use boxnest::Aabb;
 use super::decoded::{Decoded, plain_key};
 use super::groups::{Group, Groups, Pairing};
 use crate::model::{Bounds, Crs, Error, NO_BOX, Result, UNEXPLAINED, failed_bits, union};
-use crate::value::{KeyFields, Options};
+use crate::value::{KeyFields, ManyOuters, Options};
 use rustc_hash::FxHashMap;
+use std::borrow::Cow;
 
 /// The outers as their file has them, without the tolerance.
 #[derive(Default)]
@@ -14,6 +15,8 @@ pub struct OuterList {
     pub boxes: Vec<Bounds>,
     pub ids: Vec<String>,
     pub crs: Option<Crs>,
+    /// The fields of `--outer-carry`: the name that each has in results, and its value for each outer.
+    pub carried: Vec<(String, Vec<String>)>,
     /// Whether some of them are no rectangles, and stand as their envelopes.
     pub has_other_shapes: bool,
     /// The number of the group that each key of `--on` stands for.
@@ -25,16 +28,55 @@ pub struct OuterList {
     pub unused_keys: Vec<(&'static str, Vec<String>)>,
 }
 
-/// How records are matched to outers.
-#[derive(Clone, Copy)]
-pub struct Keying {
-    /// Whether the keys are names of files, whose folders and extensions do not count.
-    pub is_file_name: bool,
+impl OuterList {
+    /// The carried fields of an outer, each after its name. Those of no outer are blank.
+    pub fn carried_by(&self, outer: Option<usize>) -> impl Iterator<Item = (String, String)> {
+        let value = move |values: &[String]| outer.map(|it| values[it].clone()).unwrap_or_default();
+        self.carried.iter().map(move |(name, values)| (name.clone(), value(values)))
+    }
 }
 
+/// How records are matched to outers.
+#[derive(Clone)]
+pub struct Keying {
+    /// For each field of the key, whether it is the name of a file, whose folders and extension do
+    /// not count. They are the last of the wanted fields.
+    are_file_names: Vec<bool>,
+}
+
+/// Stands between the fields of a key. No text has this character.
+const BETWEEN_FIELDS: &str = "\u{1f}";
+
 impl Keying {
-    pub fn new(fields: KeyFields) -> Self {
-        Self { is_file_name: fields.inner == "file" || fields.outer == "file" }
+    /// `None` if there is no `--on`.
+    pub fn of(many: &ManyOuters) -> Option<Self> {
+        let is_file_name = |fields: KeyFields| fields.inner == "file" || fields.outer == "file";
+        let are_file_names: Vec<_> = many.key_fields().map(is_file_name).collect();
+        (!are_file_names.is_empty()).then_some(Self { are_file_names })
+    }
+
+    /// What a record is joined on. If any field is blank, it has no key.
+    #[inline]
+    pub fn key<'a>(&self, decoded: &'a Decoded, index: usize) -> Option<Cow<'a, str>> {
+        let first = decoded.records.fields.wanted.len().checked_sub(self.are_file_names.len())?;
+        let field =
+            |(nth, &is_file_name): (usize, &bool)| decoded.key(index, first + nth, is_file_name);
+        let mut fields = self.are_file_names.iter().enumerate().map(field);
+        if fields.len() == 1 {
+            return fields.next()?;
+        }
+        Some(fields.collect::<Option<Vec<_>>>()?.join(BETWEEN_FIELDS).into())
+    }
+
+    /// The same for a key that is typed, with commas between its fields.
+    fn typed_key(&self, text: &str) -> String {
+        let fields = text.splitn(self.are_file_names.len(), ',').zip(&self.are_file_names);
+        let fields: Vec<_> = fields.map(|(field, &is_file)| plain_key(field, is_file)).collect();
+        fields.join(BETWEEN_FIELDS)
+    }
+
+    pub fn for_people(key: &str) -> String {
+        key.replace(BETWEEN_FIELDS, ", ")
     }
 }
 
@@ -72,14 +114,18 @@ impl Outers {
     pub fn new(list: OuterList, keying: Option<Keying>, options: &Options) -> Result<Self> {
         let tolerance = options.rule.tolerance.unwrap_or_default();
         let widened: Vec<_> = list.boxes.iter().map(|&outer| tolerance.widen(outer)).collect();
-        let groups = Groups::new(&widened, |outer| keying.map_or(Some(0), |_| list.groups[outer]));
+        let groups =
+            Groups::new(
+                &widened,
+                |outer| if keying.is_some() { list.groups[outer] } else { Some(0) },
+            );
         Ok(Self {
             groups: groups.map_err(|error| Error::new(error.to_string()))?,
             extent: widened.iter().copied().reduce(union),
             list,
             widened,
             keying,
-            is_union: options.outer.union,
+            is_union: options.many.union,
             lists_all: options.outer.all_outers,
         })
     }
@@ -133,14 +179,14 @@ impl Outers {
 
     /// The number of the group that has this key.
     pub fn group_of_key(&self, key: Option<&str>) -> Option<u32> {
-        let Some(Keying { is_file_name }) = self.keying else { return Some(0) };
-        self.list.keys.get(plain_key(key?, is_file_name)).copied()
+        let Some(keying) = &self.keying else { return Some(0) };
+        self.list.keys.get(&*keying.typed_key(key?)).copied()
     }
 
     /// The number of the group that a record is checked in.
     #[inline]
     pub fn group_of(&self, decoded: &Decoded, index: usize) -> Option<u32> {
-        let Some(Keying { is_file_name }) = self.keying else { return Some(0) };
-        self.list.keys.get(&*decoded.key(index, is_file_name)?).copied()
+        let Some(keying) = &self.keying else { return Some(0) };
+        self.list.keys.get(&*keying.key(decoded, index)?).copied()
     }
 }

@@ -43,7 +43,7 @@ pub fn filter(
     let links = if how.link_images { images_to_link(path, options)? } else { Vec::new() };
     let on_their_sides = SwappedFrames::find(&job, path)?;
 
-    let sorter = Sorter { how, spares_resized: !options.allow.contains(&Doubt::ResizedImages) };
+    let sorter = Sorter { how, spares_resized: !options.run.allow.contains(&Doubt::ResizedImages) };
     let sort = |batch: &Batch, piece: &mut Piece, _: &mut Spill<_>| {
         let mut portions = std::mem::take(&mut piece.portions);
         let routes = sorter.sort(batch, &on_their_sides.records(batch), &mut piece.sorted)?;

@@ -14,7 +14,9 @@ use crate::run::Job;
 use crate::source::{
     ArchivePath, Archives, Entry, PhotoFolder, Purpose, Wanted, extension, is_image, patterns,
 };
-use crate::value::{Against, Needs, Options, Request, is_tile, parse_box, thread_count};
+use crate::value::{
+    Against, Needs, Options, ReadOptions, Request, is_tile, parse_box, thread_count,
+};
 
 pub fn prepare(options: &Options, needs: Needs, search: Search, depth: Depth) -> Result<Job> {
     options.validate()?;
@@ -26,7 +28,8 @@ pub fn prepare(options: &Options, needs: Needs, search: Search, depth: Depth) ->
     let against =
         if checker.is_own() { options.outer.against.unwrap_or_default() } else { Against::Given };
     let mut fields = options.read.carry.clone();
-    fields.extend(options.outer.key_fields().map(|fields| fields.inner.to_owned()));
+    fields.extend(options.many.key_fields().map(|fields| fields.inner.to_owned()));
+    let own_outer = options.many.read.options.columns.clone().filter(|_| checker.is_own());
     let unused_keys = checker.outers().map_or(&[][..], |outers| &outers.list.unused_keys);
     fields.extend(unused_keys.iter().map(|(key, _)| (*key).to_owned()));
     let meets_tiles = options.outer.outer.as_deref().is_some_and(is_tile);
@@ -37,7 +40,7 @@ pub fn prepare(options: &Options, needs: Needs, search: Search, depth: Depth) ->
     };
     let request = Request {
         optional_fields: unused_keys.len(),
-        read: options.read.clone(),
+        read: ReadOptions { outer_columns: own_outer, ..options.read.clone() },
         against,
         fields: fields.into(),
         reads_images: photos.is_some(),
@@ -47,15 +50,15 @@ pub fn prepare(options: &Options, needs: Needs, search: Search, depth: Depth) ->
         watch: options.watch.clone(),
         ..Request::default()
     };
-    let threads = thread_count(options.threads);
+    let threads = thread_count(options.run.threads);
     Ok(Job {
         request,
         checker,
         photos,
         depth,
         threads,
-        allows_empty: options.allow_empty,
-        allow: options.allow.clone(),
+        allows_empty: options.run.allow_empty,
+        allow: options.run.allow.clone(),
         doubts,
         stops_at_doubt: true,
         archives,
@@ -70,7 +73,7 @@ fn target(options: &Options, search: Search) -> Result<(Target, Vec<Remark>)> {
             .map_err(|problems| no_typed_box(text, &problems).within("--outer"))?;
         return Ok((Target::One { outer, widened: tolerance.widen(outer) }, Vec::new()));
     }
-    let Some(path) = &options.outer.outers else { return Ok((Target::Own, Vec::new())) };
+    let Some(path) = &options.many.outers else { return Ok((Target::Own, Vec::new())) };
     let (outers, doubts) = load_outers(path, options)?;
     Ok((Target::Any(Box::new(outers), search), doubts))
 }

@@ -25,7 +25,7 @@ pub fn join(
     how: JoinOptions,
     output: Output,
 ) -> Result<(Report, u64)> {
-    if options.outer.union && !how.pairing.is_plain() {
+    if options.many.union && !how.pairing.is_plain() {
         return Err(Error::new(message!(
             "`--min-inside` and `--best` go by each outer alone, so they cannot go with `--union`; leave one out"
         )));
@@ -53,6 +53,7 @@ pub fn join(
             }
             writer.begin(index);
             for holder in &found {
+                writer.carry_from(index, Some(holder.outer));
                 writer.line(Some((&names[holder.outer], holder.share)))?;
             }
             if found.is_empty() {

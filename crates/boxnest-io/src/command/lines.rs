@@ -1,5 +1,6 @@
 //! A line of CSV or JSON for each thing that is found for a record.
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::io::Write;
 use std::ops::ControlFlow;
@@ -96,11 +97,7 @@ impl Lines {
             let _ = write_batch(batch, &mut LineWriter::new(self, batch, piece, spill));
             Ok(())
         };
-        let mut printer = Printer {
-            output,
-            header: self.header(&job.request.read.carry),
-            written: Written::default(),
-        };
+        let mut printer = Printer { output, header: self.header(job), written: Written::default() };
         let report = job.run(paths, &render, &mut printer)?;
         if report.remarks.obstacle(false).is_none() {
             printer.write_header()?;
@@ -109,7 +106,7 @@ impl Lines {
         Ok((report, printer.written))
     }
 
-    fn header(&self, carried: &[String]) -> Vec<u8> {
+    fn header(&self, job: &Job) -> Vec<u8> {
         if self.is_json {
             return Vec::new();
         }
@@ -120,7 +117,9 @@ impl Lines {
         if self.names_files {
             names.push("file");
         }
-        names.extend(carried.iter().map(String::as_str));
+        names.extend(job.request.read.carry.iter().map(String::as_str));
+        let of_outers = job.checker.outers().into_iter().flat_map(|outers| &outers.list.carried);
+        names.extend(of_outers.map(|(name, _)| &name[..]));
         header_row(names)
     }
 
@@ -182,7 +181,7 @@ impl<'a, 'b> LineWriter<'a, 'b> {
 
     /// Says that the lines which follow are this record's.
     pub fn begin(&mut self, index: usize) {
-        let Self { lines, batch, start, end, .. } = self;
+        let Self { lines, batch, start, .. } = self;
         start.clear();
         if lines.is_json {
             start.extend_from_slice(b"{\"inner\":");
@@ -190,16 +189,31 @@ impl<'a, 'b> LineWriter<'a, 'b> {
         lines.write_field(&batch.name(index), start);
         lines.begin_column(lines.column, start);
 
+        self.write_end(index, None);
+    }
+
+    /// Says that the next line is about this outer, so that it gets the outer's carried fields.
+    pub fn carry_from(&mut self, index: usize, outer: Option<usize>) {
+        if self.batch.checker.outers().is_some_and(|outers| !outers.list.carried.is_empty()) {
+            self.write_end(index, outer);
+        }
+    }
+
+    fn write_end(&mut self, index: usize, outer: Option<usize>) {
+        let Self { lines, batch, end, .. } = self;
+        let own = batch.carried(index).map(|(name, value)| (Cow::from(name), value));
+        let of_outer = batch.checker.outers().into_iter().flat_map(|it| it.list.carried_by(outer));
+        let carried = own.chain(of_outer.map(|(name, value)| (name.into(), value.into())));
         end.clone_from(&self.file);
         if lines.is_json {
-            if batch.source.carried > 0 {
+            let fields: BTreeMap<_, _> = carried.collect();
+            if !fields.is_empty() {
                 lines.begin_column("fields", end);
-                let fields: BTreeMap<_, _> = batch.carried(index).collect();
                 let _ = serde_json::to_writer(&mut *end, &fields);
             }
             end.push(b'}');
         } else {
-            for (_, value) in batch.carried(index) {
+            for (_, value) in carried {
                 end.push(b',');
                 write_cell(&value, end);
             }

@@ -22,13 +22,13 @@ impl Locator {
         let (mut outers, doubts) = load_outers(path, options)?;
         outers.lists_all = true;
         let declared =
-            outers.list.crs.as_ref().filter(|_| !options.allow.contains(&Doubt::TwoSystems));
+            outers.list.crs.as_ref().filter(|_| !options.run.allow.contains(&Doubt::TwoSystems));
         let source = path.to_string_lossy();
         let doubt_about_tiles =
             declared.and_then(|crs| unlike_tiles(crs, &source, &options.rule.tile_system()));
         // Without `--mercator`, the user may never ask about a tile.
         let at_once = doubt_about_tiles.clone().filter(|_| options.rule.mercator);
-        let is_allowed = |remark: &Remark| options.allow.iter().any(|doubt| remark.is(*doubt));
+        let is_allowed = |remark: &Remark| options.run.allow.iter().any(|doubt| remark.is(*doubt));
         match doubts.into_iter().chain(at_once).find(|doubt| !is_allowed(doubt)) {
             Some(doubt) => Err(with_way_out(doubt).into()),
             None => Ok(Self { outers, doubt_about_tiles: doubt_about_tiles.map(with_way_out) }),
@@ -75,6 +75,7 @@ impl Locator {
             ..Finding::default()
         };
         finding.add_outers(outers, Some((group, valid)));
+        finding.fields.extend(outers.list.carried_by(placement.chosen));
         Located(finding)
     }
 }

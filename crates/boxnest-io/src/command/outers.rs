@@ -8,7 +8,7 @@ use crate::check::{Batch, Checker, Keying, OddOuters, OuterList, Outers, plain_k
 use crate::model::{Bounds, Doubt, Error, InFile, Message, Remark, Result, message};
 use crate::report::{Depth, Finding};
 use crate::run::{Job, Receiver};
-use crate::value::{Against, Needs, Options, ReadOptions, Request, Tolerance, thread_count};
+use crate::value::{Against, Needs, Options, Request, Tolerance, has_twin, thread_count};
 
 /// The fields in which outers name their image or page. Without `--on` they are read, for a doubt.
 const USUAL_KEYS: [&str; 6] = ["page", "image", "image_id", "image_name", "file_name", "filename"];
@@ -18,10 +18,10 @@ type UsualValues = [BTreeSet<String>; USUAL_KEYS.len()];
 
 /// Also returns the doubts that the file raises by itself.
 pub fn load_outers(path: &Path, options: &Options) -> Result<(Outers, Vec<Remark>)> {
-    let keying = options.outer.key_fields().map(Keying::new);
-    let (list, doubts) = read_outers(path, options, keying)?;
+    let keying = Keying::of(&options.many);
+    let (list, doubts) = read_outers(path, options, keying.as_ref())?;
     // Such a file is mostly one that is still being written, or an export that failed.
-    if list.boxes.is_empty() && !options.allow_empty {
+    if list.boxes.is_empty() && !options.run.allow_empty {
         let why = message!("has no outers; give `--allow-empty` to let that pass");
         return Err(Error::new(why)).in_file(path);
     }
@@ -31,19 +31,19 @@ pub fn load_outers(path: &Path, options: &Options) -> Result<(Outers, Vec<Remark
 fn read_outers(
     path: &Path,
     options: &Options,
-    keying: Option<Keying>,
+    keying: Option<&Keying>,
 ) -> Result<(OuterList, Vec<Remark>)> {
     let job = job_for_outers(options);
     let paths = [path.into()];
-    if keying.is_some() {
-        find_fields(&job, &paths).in_file(path)?;
-    }
+    find_fields(&job, &paths).map_err(about_outers).in_file(path)?;
     let mut all = AllOuters::default();
+    let names = options.many.read.options.carry.iter().map(|name| format!("outer_{name}"));
+    all.list.carried = names.map(|name| (name, Vec::new())).collect();
     let tolerance = options.rule.tolerance.unwrap_or_default();
     let report =
         job.run(&paths, &|batch, piece, _| collect(batch, keying, tolerance, piece), &mut all)?;
     options.watch.restart();
-    if let Some(refusal) = all.odd.refusal().filter(|_| !options.outer.outer_envelopes) {
+    if let Some(refusal) = all.odd.refusal().filter(|_| !options.many.outer_envelopes) {
         return Err(refusal);
     }
     let mut list = all.list;
@@ -57,18 +57,15 @@ fn read_outers(
 }
 
 fn job_for_outers(options: &Options) -> Job {
-    let read = ReadOptions {
-        id: options.outer.outer_id.clone(),
-        layer: options.outer.outer_layer.clone(),
-        columns: options.read.outer_columns.clone(),
-        encoding: options.read.encoding.filter(|encoding| encoding.is_ascii_compatible()),
-        ..ReadOptions::default()
-    };
-    let fields = match options.outer.key_fields() {
-        Some(fields) => [fields.outer.to_owned()].into(),
-        None => USUAL_KEYS.map(String::from).into(),
-    };
+    let mut read = options.many.read.options.clone();
+    // Two files from one source mostly have one encoding.
+    read.encoding = read.encoding.or(options.read.encoding.filter(|it| it.is_ascii_compatible()));
+    let usual_keys = if options.many.on.is_empty() { &USUAL_KEYS[..] } else { &[] };
+    let keys =
+        options.many.key_fields().map(|fields| fields.outer).chain(usual_keys.iter().copied());
+    let fields = read.carry.iter().cloned().chain(keys.map(String::from)).collect();
     let request = Request {
+        optional_fields: usual_keys.len(),
         read,
         fields,
         against: Against::Given,
@@ -81,7 +78,7 @@ fn job_for_outers(options: &Options) -> Job {
         checker: Checker::default(),
         photos: None,
         depth: Depth::default(),
-        threads: thread_count(options.threads),
+        threads: thread_count(options.run.threads),
         allows_empty: true,
         allow: Vec::new(),
         doubts: Vec::new(),
@@ -96,13 +93,15 @@ struct Piece {
     boxes: Vec<Bounds>,
     ids: Vec<String>,
     keys: Vec<Option<Box<str>>>,
+    /// The carried fields of one outer after another.
+    carried: Vec<String>,
     usual: UsualValues,
     odd: OddOuters,
 }
 
 fn collect(
     batch: &Batch,
-    keying: Option<Keying>,
+    keying: Option<&Keying>,
     tolerance: Tolerance,
     piece: &mut Piece,
 ) -> Result<()> {
@@ -116,13 +115,15 @@ fn collect(
     for index in (0..records.len()).filter(|&index| records.has_box(index)) {
         piece.boxes.push(records.inners[index]);
         piece.ids.push(batch.name(index).into_owned());
+        piece.carried.extend(batch.carried(index).map(|(_, value)| value.into_owned()));
         if let Some(keying) = keying {
-            piece.keys.push(batch.key(index, keying.is_file_name).map(Box::from));
+            piece.keys.push(keying.key(batch, index).map(Box::from));
             continue;
         }
         for (nth, values) in piece.usual.iter_mut().enumerate() {
             if values.len() < 2 {
-                let named = batch.field(index, nth).filter(|name| !name.is_empty());
+                let named =
+                    batch.field(index, batch.source.carried + nth).filter(|name| !name.is_empty());
                 values.extend(
                     named.map(|name| plain_key(&name, USUAL_KEYS[nth] != "page").to_owned()),
                 );
@@ -160,6 +161,9 @@ impl Receiver<Piece> for AllOuters {
         let list = &mut self.list;
         list.boxes.append(&mut piece.boxes);
         list.ids.append(&mut piece.ids);
+        for (value, nth) in piece.carried.drain(..).zip((0..list.carried.len()).cycle()) {
+            list.carried[nth].1.push(value);
+        }
         for key in piece.keys.drain(..) {
             let next_group = list.keys.len() as u32;
             let group = key.map(|key| *list.keys.entry(key).or_insert(next_group));
@@ -174,8 +178,12 @@ impl Receiver<Piece> for AllOuters {
     }
 
     fn fail(&mut self, error: &Error) -> Result<()> {
-        let mut error = error.clone();
-        error.for_outers(&|option| ["columns", "layer", "id"].contains(&option));
-        Err(error)
+        Err(about_outers(error.clone()))
     }
+}
+
+/// Makes an error advise the options that are about the file of outers.
+fn about_outers(mut error: Error) -> Error {
+    error.for_outers(&has_twin);
+    error
 }

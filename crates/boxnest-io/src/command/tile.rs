@@ -10,7 +10,7 @@ use crate::check::Search;
 use crate::model::{Error, Outcome, Result, limits, message};
 use crate::report::{Depth, Report};
 use crate::sink::Output;
-use crate::value::{Needs, Options, OuterOptions, count_of};
+use crate::value::{Needs, Options, count_of};
 
 #[derive(Clone, Copy, Debug)]
 pub struct TileOptions {
@@ -51,13 +51,6 @@ pub fn tile(
     how: TileOptions,
     output: Output,
 ) -> Result<(Report, Written)> {
-    let OuterOptions { outer, outers, against, .. } = &options.outer;
-    if outer.is_some() || outers.is_some() || against.is_some() || options.rule.tolerance.is_some()
-    {
-        return Err(Error::new(message!(
-            "the tiles are the outers here; leave out `--outer`, `--outers`, `--against` and `--tolerance`"
-        )));
-    }
     let mut options = options.clone();
     options.outer.outer = Some("tile:0/0/0".into());
     let job = prepare(&options, Needs::default(), Search::First, Depth::default())?;

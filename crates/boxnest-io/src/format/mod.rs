@@ -47,7 +47,7 @@ pub use yolo::{folder_for_images, portable_copy};
 use crate::format::interface::{Format, Probe};
 use crate::model::{Chunk, Error, ErrorKind, Reader, Records, Result, is_box, message};
 use crate::source::{Entry, Input, Purpose, extension, is_named_zip, is_picture, lower_case_name};
-use crate::value::Request;
+use crate::value::{Options, Request};
 
 /// A file is read as the first of these that claims it.
 const FORMATS: &[Format] = &[
@@ -103,7 +103,8 @@ pub fn purpose(entry: &Entry, name: Option<&str>) -> Purpose {
     let is_foreign = name.is_none() && foreign::has_extension(&ending);
     let is_known = is_foreign || has_extension(&ending, name) || is_named_zip(&entry.path);
     // A drawing has rectangles, and they are no labels.
-    let is_for_people = is_prose || is_picture(&ending) || ending == "svg";
+    // A notebook has code and its printed output.
+    let is_for_people = is_prose || is_picture(&ending) || ["svg", "ipynb"].contains(&&*ending);
     match FORMATS.iter().find_map(|format| (format.purpose)(entry)) {
         Some(beside @ (Purpose::Companion | Purpose::Sidecar)) => beside,
         _ if file.starts_with('.') => Purpose::Other,
@@ -112,6 +113,15 @@ pub fn purpose(entry: &Entry, name: Option<&str>) -> Purpose {
         Some(Purpose::Labels) | None if is_prose => Purpose::Prose,
         known => known.unwrap_or_default(),
     }
+}
+
+pub fn refuse_unknown_formats(options: &Options) -> Result<()> {
+    let mut given =
+        [&options.read, &options.many.read.options].into_iter().flat_map(|it| &it.format);
+    if given.all(|name| names().any(|known| known.eq_ignore_ascii_case(name))) {
+        return Ok(());
+    }
+    Err(Error::new(format!("format is none of {}", names().collect::<Vec<_>>().join(", "))))
 }
 
 fn choose(probe: &Probe, is_binary: bool) -> Option<&'static Format> {

@@ -45,7 +45,9 @@ const DEMANDS: &[Demand] = &[
     Demand {
         is_made: |request| request.against == Against::Parent,
         is_met: |info| info.offers(Offer::Nesting),
-        refusal: |_| message!("`--against parent` is for hOCR, ALTO, PAGE and Tesseract files"),
+        refusal: |_| {
+            message!("`--against parent` is for hOCR, ALTO, PAGE, Tesseract files and nested JSON")
+        },
     },
     Demand {
         is_made: |request| request.against == Against::StoredBbox,
@@ -84,10 +86,10 @@ const DEMANDS: &[Demand] = &[
     },
     Demand {
         is_made: |request| request.needs.clip,
-        is_met: |info| info.offers(Offer::Clipping) && !info.is_binary(),
+        is_met: |info| info.offers(Offer::Clipping),
         refusal: |info| {
             message!(
-                "`--clip` rewrites boxes in text, and cannot cut what this {} file holds; leave it \
+                "`--clip` rewrites boxes that are four numbers, and cannot cut what this {} file holds; leave it \
                  out to drop the records that are outside",
                 info.format
             )

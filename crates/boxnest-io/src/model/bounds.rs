@@ -24,7 +24,7 @@ pub fn has_area(bounds: &Bounds) -> bool {
 }
 
 /// The same box with x and y changed over.
-pub fn swapped([min_x, min_y, max_x, max_y]: Bounds) -> Bounds {
+pub fn swapped<T>([min_x, min_y, max_x, max_y]: [T; 4]) -> [T; 4] {
     [min_y, min_x, max_y, max_x]
 }
 
@@ -92,6 +92,8 @@ pub enum BoxFormat {
     Xyxy,
     Xywh,
     Cxcywh,
+    /// Corners, each with its y first.
+    Yxyx,
 }
 
 impl FromStr for BoxFormat {
@@ -102,24 +104,26 @@ impl FromStr for BoxFormat {
             "xyxy" => Ok(Self::Xyxy),
             "xywh" => Ok(Self::Xywh),
             "cxcywh" => Ok(Self::Cxcywh),
-            _ => Err(format!("\"{name}\" is not a box format; use xyxy, xywh or cxcywh")),
+            "yxyx" => Ok(Self::Yxyx),
+            _ => Err(format!("\"{name}\" is not a box format; use xyxy, xywh, cxcywh or yxyx")),
         }
     }
 }
 
 impl BoxFormat {
     pub fn name(self) -> &'static str {
-        ["xyxy", "xywh", "cxcywh"][self as usize]
+        ["xyxy", "xywh", "cxcywh", "yxyx"][self as usize]
     }
 
     /// What the numbers are, for people.
     pub fn meaning(self) -> &'static str {
-        ["corners", "origin and size", "centre and size"][self as usize]
+        ["corners", "origin and size", "centre and size", "corners with y first"][self as usize]
     }
 
     pub fn names(self) -> [&'static str; 4] {
         match self {
             Self::Xyxy => FIELDS,
+            Self::Yxyx => swapped(FIELDS),
             Self::Xywh => ["x", "y", "width", "height"],
             Self::Cxcywh => ["cx", "cy", "width", "height"],
         }
@@ -129,6 +133,7 @@ impl BoxFormat {
     pub fn to_box(self, [a, b, c, d]: [f64; 4]) -> Result<Aabb, boxnest::InvalidBox> {
         match self {
             Self::Xyxy => Aabb::new(a, b, c, d),
+            Self::Yxyx => Aabb::new(b, a, d, c),
             Self::Xywh => Aabb::from_xywh(a, b, c, d),
             Self::Cxcywh => Aabb::from_cxcywh(a, b, c, d),
         }

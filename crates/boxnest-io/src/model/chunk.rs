@@ -79,6 +79,8 @@ pub struct Place {
     pub lines: u64,
     pub bytes: u64,
     pub pages: u64,
+    /// The rows that have lists of boxes.
+    pub rows: u64,
     /// Whether lines are counted anew after the chunk, as in the next document of an archive.
     pub ends_document: bool,
 }
@@ -91,6 +93,7 @@ impl Place {
         self.lines = if size.ends_document { 0 } else { self.lines + size.lines };
         self.bytes += size.bytes;
         self.pages += size.pages;
+        self.rows += size.rows;
         start
     }
 }

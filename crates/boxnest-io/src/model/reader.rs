@@ -128,6 +128,8 @@ pub struct FileInfo {
     pub crs: Option<Crs>,
     /// The names of its columns, if all records have the same.
     pub columns: Vec<String>,
+    /// If its rows have lists of boxes, the names of the other lists that lose an item with each box.
+    pub beside: Option<Vec<String>>,
     /// How many records its index lets go unread, if that was asked for and it has an index.
     pub skipped: Option<u64>,
     /// Whether each record is whole once its lines are, so that a stream can be answered as it comes.

@@ -82,6 +82,42 @@ pub struct WrittenBox {
     pub has_mask: bool,
     /// Whether other programs expect whole numbers here.
     pub is_whole: bool,
+    pub storage: Storage,
+}
+
+/// The numbers that a file has room for.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Storage {
+    /// Any that is an `f64`, as text has.
+    #[default]
+    Any,
+    Floats32,
+    Integers,
+}
+
+impl Storage {
+    /// The functions that round down and up to such a number, if any rounding is needed.
+    pub fn rounding(self) -> Option<[fn(f64) -> f64; 2]> {
+        fn down(value: f64) -> f64 {
+            let near = value as f32;
+            f64::from(if f64::from(near) > value { near.next_down() } else { near })
+        }
+        match self {
+            Self::Any => None,
+            Self::Floats32 => Some([down, |value| -down(-value) + 0.0]),
+            Self::Integers => Some([f64::floor, f64::ceil]),
+        }
+    }
+}
+
+/// A row whose boxes are in a list. Each box is a record, and the row stays when they go.
+#[derive(Clone, Debug, Default)]
+pub struct ListedRow {
+    /// The bytes that go with the row. It is empty if the row cannot go, as a whole document cannot.
+    pub span: Span,
+    pub records: std::ops::Range<usize>,
+    /// A list that is as long as the boxes, perhaps by chance. No box can go until the user says which.
+    pub unsure_list: Option<std::sync::Arc<str>>,
 }
 
 /// One number in the outline of a rectangle.

@@ -10,7 +10,9 @@ use super::fields::Fields;
 use super::parts::Parts;
 use super::photo::{DescribedImage, Sighting};
 use super::problem::Problem;
-use super::record::{Context, Corner, Frame, Link, Mark, NotRectangle, Record, WrittenBox};
+use super::record::{
+    Context, Corner, Frame, Link, ListedRow, Mark, NotRectangle, Record, WrittenBox,
+};
 use super::span::{Escape, Span, Text};
 use super::unchecked::UncheckedSet;
 use boxnest::Role;
@@ -42,6 +44,12 @@ pub struct Records {
 #[derive(Debug, Default)]
 pub struct Common {
     pub links: Vec<Link>,
+    /// The rows, if they have lists of boxes.
+    pub rows: Vec<ListedRow>,
+    /// The items of the lists that run beside the boxes, each after the record that it goes with.
+    pub beside: Vec<(u32, Span)>,
+    /// The areas that records store, where a format has no text to read them from.
+    pub areas: Vec<(usize, f64)>,
     /// The images that the chunk describes, whether or not it has labels for them. A format need list
     /// only those without labels, and only if the run reads images.
     pub images: Vec<DescribedImage>,
@@ -171,6 +179,36 @@ impl Records {
         self.fields.names.clear();
         self.common = Common::default();
         self.arena.clear();
+    }
+}
+
+/// Changing the last record, for a format that knows more of it than its row says.
+impl Records {
+    pub fn set_image_key(&mut self, image_key: u64) {
+        if let Some(context) = self.contexts.values.last_mut() {
+            context.image_key = image_key;
+        }
+    }
+
+    pub fn set_storage(&mut self, storage: super::record::Storage) {
+        if let Some(written) = self.written.values.last_mut() {
+            written.storage = storage;
+        }
+    }
+
+    /// Makes the nearest record around it that has a box its outer. With none, it only serves as one.
+    pub fn nest_last(&mut self, parent: Option<usize>) {
+        let len = self.len();
+        let Some(index) = len.checked_sub(1) else { return };
+        self.contexts.values.resize(len, Context::default());
+        self.contexts.values[index].parent = parent.map(|parent| parent as u32);
+        let outer = self.nearest_with_box(parent);
+        self.contexts.values[index].outer_id =
+            outer.map(|outer| self.ids[outer]).unwrap_or_default();
+        self.replace_frame(index, outer.map_or(NO_BOX, |outer| self.inners[outer]));
+        if outer.is_none() && self.has_box(index) {
+            self.marks.push(index, [Mark::Outermost]);
+        }
     }
 }
 

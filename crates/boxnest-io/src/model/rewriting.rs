@@ -150,15 +150,24 @@ impl ListMarks {
 /// needed to write them, so it can wait on disk until its output is opened.
 pub type Parcel = Vec<u8>;
 
+/// What changes on the way to one output, beyond which records go there.
+#[derive(Default)]
+pub struct Changes {
+    pub edits: Vec<Edit>,
+    /// Whether a row that is left with none of its boxes goes too.
+    pub drops_empty_rows: bool,
+}
+
 /// Writes a binary file's records to any number of files of the same format.
 pub trait Rewriter: Send + Sync {
-    /// Makes a parcel for each list of record indexes. `stamps` is empty, or has one for each record.
-    /// It runs on every thread.
+    /// Makes a parcel for each list of record indexes, with the changes of the same place. `stamps`
+    /// is empty, or has one for each record. It runs on every thread.
     fn parcels(
         &self,
         chunk: &Chunk,
         records: &Records,
         lists: &[Vec<u32>],
+        changes: &[Changes],
         stamps: &[Stamp],
     ) -> Result<Vec<Parcel>>;
 

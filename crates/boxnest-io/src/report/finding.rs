@@ -8,7 +8,7 @@ use boxnest::{Aabb, Edge, Relation, Verdict};
 
 use crate::check::{Batch, Group, Outers};
 use crate::model::{Bounds, Domain, Outcome, Photo, Problem, is_box, side};
-use crate::value::{Number, Options, OuterOptions, count_of};
+use crate::value::{Number, Options, count_of};
 use std::borrow::Cow;
 
 #[derive(Clone, Debug, Default)]
@@ -37,6 +37,8 @@ pub struct Finding {
     /// Its image, and the bounds of that in the record's units.
     pub photo: Option<(Arc<Photo>, Bounds)>,
     pub page: Option<u64>,
+    /// Where a row has a list of boxes: the row's number in the file, and the box's in the row.
+    pub row_and_item: Option<[u64; 2]>,
     /// What was carried from the input, by name.
     pub fields: Vec<(String, String)>,
     pub y_down: bool,
@@ -54,11 +56,12 @@ pub struct Covered {
 impl Finding {
     /// A finding with nothing in it, which has the same columns as those of a run with these options.
     pub fn blank(options: &Options) -> Self {
-        let OuterOptions { union, all_outers, .. } = options.outer;
+        let union = options.many.union;
+        let all_outers = options.outer.all_outers;
         Self {
             outer_ids: (union || all_outers).then(Vec::new),
             covered: union.then(Covered::default),
-            fields: options.read.carry.iter().map(|name| (name.clone(), String::new())).collect(),
+            fields: options.carried_names().into_iter().map(|name| (name, String::new())).collect(),
             ..Self::default()
         }
     }
@@ -112,6 +115,7 @@ impl Finding {
             class_name: batch.class_name(index).map(String::from),
             photo: photo.map(|photo| (photo.clone(), bounds_of_photo(photo, info.domain))),
             page: batch.page(index),
+            row_and_item: batch.row_and_item(index),
             fields: batch.carried(index).map(|(name, value)| (name.into(), value.into())).collect(),
             y_down: batch.source.y_down,
             in_pixels: info.domain == Domain::Pixels,
@@ -120,6 +124,7 @@ impl Finding {
         };
         if let Some(outers) = batch.checker.outers() {
             finding.add_outers(outers, batch.among_outers(index));
+            finding.fields.extend(outers.list.carried_by(batch.chosen_outer(index)));
         }
         finding
     }
@@ -151,6 +156,10 @@ impl Finding {
 
     /// The file and line, or the file and record.
     pub fn place(&self) -> impl fmt::Display {
+        if let Some([row, item]) = self.row_and_item {
+            let line = self.line.map(|line| format!(":{line}")).unwrap_or_default();
+            return format!("{}{line}, row {row}, item {item}", self.file);
+        }
         match self.line {
             Some(line) => format!("{}:{line}, record {}", self.file, self.record),
             None => format!("{}, record {}", self.file, self.record),

@@ -87,6 +87,12 @@ const FIELDS: &[Field] = &[
     field("kind", Shown::IfKnown, |it| text(&it.finding.kind)),
     field("label", Shown::IfKnown, |it| text(&it.finding.label)),
     field("class_name", Shown::OnlyInJsonIfKnown, |it| text(&it.finding.class_name)),
+    field("row", Shown::OnlyInJsonIfKnown, |it| {
+        Value::Ordinal(it.finding.row_and_item.map(|it| it[0]))
+    }),
+    field("item", Shown::OnlyInJsonIfKnown, |it| {
+        Value::Ordinal(it.finding.row_and_item.map(|it| it[1]))
+    }),
     field("errors", Shown::OnlyInJsonIfInvalid, |_| Value::Problems),
     field("error", Shown::OnlyInTables, |it| {
         Value::Text(Some(Problem::join(&it.finding.errors).into()))
@@ -176,6 +182,10 @@ fn serialize_fields<M: SerializeMap>(
             map.serialize_entry(field.name, &InJson(value, &judged))?;
         }
     }
+    if !finding.fields.is_empty() {
+        let carried: BTreeMap<_, _> = finding.fields.iter().map(|(name, it)| (name, it)).collect();
+        map.serialize_entry("fields", &carried)?;
+    }
     Ok(())
 }
 
@@ -184,10 +194,6 @@ impl Serialize for Finding {
         let mut map = serializer.serialize_map(None)?;
         map.serialize_entry("type", "record")?;
         serialize_fields(self, &JSON_ORDER, &mut map)?;
-        if !self.fields.is_empty() {
-            let carried: BTreeMap<_, _> = self.fields.iter().map(|(name, it)| (name, it)).collect();
-            map.serialize_entry("fields", &carried)?;
-        }
         map.end()
     }
 }

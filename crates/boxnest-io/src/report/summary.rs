@@ -61,6 +61,8 @@ pub struct Report {
     #[serde(skip)]
     pub archives: Option<Arc<Archives>>,
     pub remarks: Remarks,
+    /// Whether the rows of some file have lists of boxes.
+    pub has_listed_rows: bool,
     systems: Systems,
     /// Whether an index let some records go unread.
     has_skipped: bool,
@@ -241,6 +243,7 @@ impl Report {
 
     pub fn begin_file(&mut self, source: &SourceFile) {
         self.systems.begin_file(source);
+        self.has_listed_rows |= source.info.beside.is_some();
         self.has_skipped |= source.info.skipped.is_some_and(|count| count > 0);
     }
 
@@ -281,6 +284,7 @@ impl Report {
         self.evidence.add(later.evidence);
         self.swapped.add(later.swapped);
         self.systems.merge(later.systems);
+        self.has_listed_rows |= later.has_listed_rows;
         if let Some(photos) = later.photos {
             self.photos.get_or_insert_default().add(photos);
         }

@@ -127,7 +127,8 @@ impl Job {
     pub fn finish(&self, report: &mut Report) -> Vec<Error> {
         let faults = report.finish(&self.checker, &self.request, &self.allow, self.allows_empty);
         let formats: Vec<_> = report.read_as.iter().map(|reading| &reading.format[..]).collect();
-        let in_vain = format::options_without_effect(&self.request.read, &formats);
+        let in_vain =
+            format::options_without_effect(&self.request.read, &formats, report.has_listed_rows);
         for remark in self.doubts.iter().cloned().chain(in_vain) {
             report.remarks.add(remark, &self.allow);
         }

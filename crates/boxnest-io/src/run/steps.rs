@@ -107,6 +107,7 @@ impl<P> Steps<'_, P> {
             lines: if needs_lines { lines::count(&chunk.text, 0..chunk.text.len()) } else { 0 },
             bytes: chunk.text.len() as u64,
             pages: records.common.pages.into(),
+            rows: records.common.rows.len() as u64,
             ends_document: chunk.is_last,
         }
     }

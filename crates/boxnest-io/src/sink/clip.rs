@@ -9,6 +9,7 @@ use crate::model::{
     Bounds, Edit, Parts, WrittenBox, failed_bits, has_area, has_verdict, is_outside,
     rounded_inward, union_of_any,
 };
+use crate::report::rounded;
 use crate::value::{Against, number};
 
 pub struct Clipped {
@@ -112,11 +113,21 @@ fn cut_box(
     if written.is_whole && inner.iter().all(|bound| bound.fract() == 0.0) {
         outer = rounded_inward(outer);
     }
-    let (changes, result) = written.format.rewrite(inner, clamp(outer, inner));
+    let (mut changes, mut result) = written.format.rewrite(inner, clamp(outer, inner));
+    if let Some([down, up]) = written.storage.rounding() {
+        let numbers = written.format.numbers_within(result, down, up);
+        result = written.format.to_box(numbers).ok()?.to_array();
+        changes = numbers.map(Some);
+    }
     if !has_area(&result) || !has_area(&outer) {
         return None;
     }
-    let area = own_area(written.area.of(&batch.chunk.text), inner, result);
+    let areas = &batch.records.common.areas;
+    let area = match areas.binary_search_by_key(&index, |(record, _)| *record) {
+        // A stored number may be an `f32`, of whose digits only six count.
+        Ok(nth) => own_area(rounded(areas[nth].1).to_string().as_bytes(), inner, result),
+        Err(_) => own_area(written.area.of(&batch.chunk.text), inner, result),
+    };
     for (span, change) in written.spans.into_iter().zip(changes).chain([(written.area, area)]) {
         if let Some(value) = change {
             edits.push((span, spell(batch, index, span, value)));
@@ -128,7 +139,7 @@ fn cut_box(
 /// The new area, if the stored one was the box's own to its printed digits, and not a mask's.
 fn own_area(stored: &[u8], before: Bounds, after: Bounds) -> Option<f64> {
     let area = |bounds: Bounds| add(bounds[2], -bounds[0]) * add(bounds[3], -bounds[1]);
-    let rounding = 10_f64.powi(-number::places(stored).max(0)).max(1e-6 * area(before));
+    let rounding = 10_f64.powi(-number::places(stored).max(0)).max(1e-5 * area(before));
     let is_own = (number::whole(stored)? - area(before)).abs() < rounding;
     (is_own && before != after).then(|| without_noise(area(after)))
 }

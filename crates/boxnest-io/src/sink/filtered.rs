@@ -1,5 +1,7 @@
 //! What `filter` did.
 
+use std::collections::BTreeSet;
+
 use serde::Serialize;
 
 use crate::model::{Level, Message, Remark, message};
@@ -52,6 +54,9 @@ pub struct Filtered {
     #[serde(skip)]
     pub dropped_empty: u64,
     pub linked_images: u64,
+    /// The lists beside the boxes that lost items with them.
+    #[serde(skip_serializing_if = "BTreeSet::is_empty")]
+    pub shortened: BTreeSet<String>,
     /// Kept elements whose own text still has that of a dropped one.
     pub stale_texts: u64,
     /// Of the dropped, those that were outside and could have been clipped.
@@ -137,6 +142,7 @@ impl Filtered {
     }
 
     pub fn add(&mut self, other: &Self) {
+        self.shortened.extend(other.shortened.iter().cloned());
         self.kept += other.kept;
         self.clipped += other.clipped;
         self.dropped += other.dropped;

@@ -37,7 +37,7 @@ impl Footprint {
         let images = options.read.images.clone().filter(|images| images.is_dir());
         let image_list = options.read.images.iter().filter(|_| images.is_none());
         let mut read = Vec::new();
-        for path in paths.iter().chain(&options.outer.outers).chain(image_list) {
+        for path in paths.iter().chain(&options.many.outers).chain(image_list) {
             // A path within an archive stands for the archive.
             let file = path.ancestors().find(|above| above.is_file()).unwrap_or(path);
             read.push(file.into());

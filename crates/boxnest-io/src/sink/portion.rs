@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::splice::splice;
 use crate::check::Batch;
 use crate::model::{
-    Edit, Editor, Note, Result, Rewriter, Rewriting, Share, Span, Stamp, is_box, union,
+    Changes, Editor, Note, Result, Rewriter, Rewriting, Share, Span, Stamp, is_box, union,
 };
 
 /// The records of a batch that go to one output, and what changes in them.
@@ -13,7 +13,7 @@ pub struct Route {
     pub output: usize,
     /// Whether each record goes there.
     pub records: Vec<bool>,
-    pub edits: Vec<Edit>,
+    pub changes: Changes,
 }
 
 /// What one batch gives to one output.
@@ -70,7 +70,7 @@ pub fn portion_out(
             Ok(())
         }
         Rewriting::Binary(Some(rewriter)) => {
-            fill_with_parcels(batch, &**rewriter, &routes, stamps.unwrap_or_default(), portions)
+            fill_with_parcels(batch, &**rewriter, routes, stamps.unwrap_or_default(), portions)
         }
         Rewriting::Binary(None) => Ok(()),
     }
@@ -79,7 +79,7 @@ pub fn portion_out(
 fn fill_with_parcels(
     batch: &Batch,
     rewriter: &dyn Rewriter,
-    routes: &[Route],
+    mut routes: Vec<Route>,
     stamps: &[Stamp],
     portions: &mut [Portion],
 ) -> Result<()> {
@@ -88,7 +88,8 @@ fn fill_with_parcels(
         all.filter(|&index| route.records[index as usize]).collect()
     };
     let lists: Vec<Vec<u32>> = routes.iter().map(indexes).collect();
-    let parcels = rewriter.parcels(batch.chunk, batch.records, &lists, stamps)?;
+    let changes: Vec<_> = routes.iter_mut().map(|it| std::mem::take(&mut it.changes)).collect();
+    let parcels = rewriter.parcels(batch.chunk, batch.records, &lists, &changes, stamps)?;
     for ((portion, parcel), route) in portions.iter_mut().zip(parcels).zip(routes) {
         portion.bytes = parcel;
         portion.share = share_with_extent(batch, &route.records, 0..route.records.len());
@@ -103,10 +104,17 @@ fn fill_with_text(
     stamps: Option<&[Stamp]>,
     portion: &mut Portion,
 ) -> Result<()> {
-    let Route { records: keep, mut edits, .. } = route;
+    let Route { records: keep, changes: Changes { mut edits, drops_empty_rows }, .. } = route;
     if let Some(stamps) = stamps {
         edits = editor.stamp(batch.chunk, batch.records, stamps)?;
         edits.retain(|(edited, _)| !lies_in_a_dropped_record(batch, &keep, *edited));
+    }
+    let lost = batch.records.common.beside.iter().filter(|(record, _)| !keep[*record as usize]);
+    edits.extend(lost.map(|(_, item)| (*item, String::new())));
+    for row in batch.records.common.rows.iter().filter(|_| drops_empty_rows) {
+        if !row.span.is_empty() && !keep[row.records.clone()].contains(&true) {
+            edits.push((row.span, String::new()));
+        }
     }
     editor.mend(batch.chunk, batch.records, &keep, &mut edits);
     let pauses = pauses_of(batch, &keep);

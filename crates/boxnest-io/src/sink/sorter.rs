@@ -10,8 +10,8 @@ use super::nested::{drop_dependents, keep_parents};
 use super::portion::Route;
 use crate::check::Batch;
 use crate::model::{
-    Bounds, Domain, EMPTY, Error, Figure, FigureKind, Mark, Offer, Position, Result, Rewriting,
-    Sighting, UNCOUNTED, failed_bits, has_verdict, message,
+    Bounds, Changes, Domain, EMPTY, Error, Figure, FigureKind, Mark, Offer, Position, Result,
+    Rewriting, Sighting, UNCOUNTED, excerpt, failed_bits, has_verdict, message,
 };
 use crate::report::{Finding, Images};
 use crate::value::{Against, FilterOptions, Keep};
@@ -81,6 +81,10 @@ impl Sorter<'_> {
             edits = grow(batch, &keep, &mut piece.filtered);
         }
         count(batch, &keep, piece);
+        refuse_unsure_lists(batch, &keep)?;
+        if piece.filtered.dropped > 0 {
+            piece.filtered.shortened.extend(batch.source.info.beside.iter().flatten().cloned());
+        }
         if let Rewriting::Text(editor) = &batch.source.info.rewriting {
             editor.refuse_dropping(batch.chunk, &keep)?;
         }
@@ -88,9 +92,17 @@ impl Sorter<'_> {
         let rejected = self.how.rejects.is_some().then(|| {
             let mut reject: Vec<bool> = keep.iter().map(|keep| !keep).collect();
             keep_parents(batch.records, &mut reject);
-            Route { output: REJECTED, records: reject, edits: Vec::new() }
+            Route {
+                output: REJECTED,
+                records: reject,
+                changes: Changes { drops_empty_rows: true, edits: Vec::new() },
+            }
         });
-        let kept = Route { output: KEPT, records: keep, edits };
+        let kept = Route {
+            output: KEPT,
+            records: keep,
+            changes: Changes { edits, drops_empty_rows: false },
+        };
         Ok([kept].into_iter().chain(rejected).collect())
     }
 
@@ -197,6 +209,18 @@ impl Sorter<'_> {
         let least = self.how.min_inside?;
         Some(is_enough(batch.inside_share(index), least))
     }
+}
+
+fn refuse_unsure_lists(batch: &Batch, keep: &[bool]) -> Result<()> {
+    let mut shrunk =
+        batch.records.common.rows.iter().filter(|row| keep[row.records.clone()].contains(&false));
+    let Some(name) = shrunk.find_map(|row| row.unsure_list.as_ref()) else { return Ok(()) };
+    let why = message!(
+        "the list {} may or may not have an item for each box beside it, so dropping a box could pair \
+         the rest wrongly; name the lists that do with `--beside A,B`, or give `--beside none`",
+        excerpt(name.as_bytes())
+    );
+    Err(Error::new(why).coded("unsure-lists"))
 }
 
 /// Dropping the boxes of an image that has no size would lose sound labels.

@@ -19,6 +19,11 @@ mod pipe;
 mod photo {
     use crate::model::Photo;
 
+    #[cfg(feature = "parquet")]
+    pub fn size_of_image<R>(_: R, _: bool) -> Result<([u32; 2], u8), &'static str> {
+        Err("boxnest was built without the feature \"images\"")
+    }
+
     pub fn read_header(_: &std::path::Path, _: bool) -> Result<Photo, &'static str> {
         Err("boxnest was built without the feature \"images\"")
     }
@@ -45,6 +50,9 @@ mod thumbnail {
 mod temporary;
 #[cfg_attr(not(feature = "zip"), path = "no_zip.rs")]
 mod zip;
+
+#[cfg(feature = "parquet")]
+pub use photo::size_of_image;
 
 pub use self::{
     archive::*, folder::*, input::*, member::*, passed_over::PassedOver, photo_folder::*,

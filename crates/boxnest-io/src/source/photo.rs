@@ -1,7 +1,7 @@
 //! Reads the size of an image from its header, and how it is turned. No pixel is decoded.
 
 use std::fs::File;
-use std::io::{BufRead, BufReader, Seek};
+use std::io::{BufRead, BufReader, Read, Seek};
 use std::path::Path;
 
 use image::ImageDecoder;
@@ -17,7 +17,16 @@ type Header = ([usize; 2], Option<u32>);
 
 /// `exif` is whether the image is turned as it says.
 pub fn read_header(path: &Path, exif: bool) -> Result<Photo, Fault> {
-    let mut file = BufReader::with_capacity(4096, File::open(path)?);
+    let file = BufReader::with_capacity(4096, File::open(path)?);
+    let (size, orientation) = size_of_image(file, exif)?;
+    Ok(Photo { path: path.into(), file: path.into(), size, orientation })
+}
+
+/// The size of an image once it is turned, and its EXIF orientation.
+pub fn size_of_image(
+    mut file: BufReader<impl Read + Seek>,
+    exif: bool,
+) -> Result<([u32; 2], u8), Fault> {
     let is_jpeg = file.fill_buf()?.starts_with(b"\xff\xd8");
     let (size, orientation) = if is_jpeg { read_jpeg(file)? } else { read_other(file, exif)? };
     let orientation = orientation.filter(|code| exif && (1..=8).contains(code)).unwrap_or(1) as u8;
@@ -28,16 +37,16 @@ pub fn read_header(path: &Path, exif: bool) -> Result<Photo, Fault> {
     if size.contains(&0) {
         return Err("it has no pixels".into());
     }
-    Ok(Photo { path: path.into(), file: path.into(), size, orientation })
+    Ok((size, orientation))
 }
 
-fn read_jpeg(mut file: BufReader<File>) -> Result<Header, Fault> {
+fn read_jpeg(mut file: BufReader<impl Read + Seek>) -> Result<Header, Fault> {
     let header = jpeg::read(&mut file)?;
     let orientation = header.exif.and_then(|tags| orientation_in(exif_reader().read_raw(tags)));
     Ok((header.size, orientation))
 }
 
-fn read_other(mut file: BufReader<File>, exif: bool) -> Result<Header, Fault> {
+fn read_other(mut file: impl BufRead + Seek, exif: bool) -> Result<Header, Fault> {
     let kind = imagesize::reader_type(&mut file)
         .map_err(|_| "it is not JPEG, PNG, WebP, TIFF, BMP, GIF, AVIF, HEIF, JPEG XL or PNM")?;
     let size = kind.reader_size(&mut file)?;

@@ -3,6 +3,7 @@
 use super::number::{self, Number};
 use crate::model::{
     Bounds, BoxFormat, Cause, Code, FIELDS, Parsed, Problem, crosses_antimeridian, excerpt, limits,
+    swapped,
 };
 
 use boxnest::{Edge, Reason, Role};
@@ -71,6 +72,9 @@ impl BoxFormat {
         names: [&str; 4],
         n: Bounds,
     ) -> Vec<Problem> {
+        if self == Self::Yxyx {
+            return Self::Xyxy.problems(role, &swapped(values.clone()), swapped(names), swapped(n));
+        }
         let faults: Vec<_> = self.to_box(n).err().iter().flat_map(|error| error.faults()).collect();
         let problem = |edge: Edge| {
             let i = edge.index();

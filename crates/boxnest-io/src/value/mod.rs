@@ -10,6 +10,7 @@ mod new_numbers;
 pub mod number;
 mod option_values;
 mod options;
+mod outer_reading;
 mod request;
 mod rotation;
 mod tolerance;
@@ -25,6 +26,7 @@ pub use self::{
     number::{Number, count_of},
     option_values::*,
     options::*,
+    outer_reading::has_twin,
     request::*,
     rotation::Rotation,
     tolerance::*,

@@ -2,7 +2,7 @@
 
 use boxnest::internal::{add, add_half};
 
-use crate::model::{Bounds, BoxFormat};
+use crate::model::{Bounds, BoxFormat, swapped};
 
 /// One axis of a box as it will be written.
 struct Axis {
@@ -14,8 +14,36 @@ struct Axis {
 }
 
 impl BoxFormat {
+    /// The numbers of the largest box within `bounds` that a type with fewer numbers than `f64` can
+    /// spell. `down` and `up` round to that type.
+    pub fn numbers_within(
+        self,
+        bounds: Bounds,
+        down: fn(f64) -> f64,
+        up: fn(f64) -> f64,
+    ) -> Bounds {
+        let mut numbers = [0.0; 4];
+        for axis in 0..2 {
+            let min = bounds[axis];
+            let max = bounds[axis + 2];
+            [numbers[axis], numbers[axis + 2]] = match self {
+                Self::Xyxy | Self::Yxyx => [up(min), down(max).max(up(min))],
+                Self::Xywh => [up(min), down(max - up(min)).max(0.0)],
+                Self::Cxcywh => {
+                    let centre = down(min.midpoint(max)).max(up(min));
+                    [centre, down(2.0 * (centre - min).min(max - centre)).max(0.0)]
+                }
+            };
+        }
+        if self == Self::Yxyx { swapped(numbers) } else { numbers }
+    }
+
     /// The numbers that must change for `old` to become `new`, and the box that they then give.
     pub fn rewrite(self, old: Bounds, new: Bounds) -> ([Option<f64>; 4], Bounds) {
+        if self == Self::Yxyx {
+            let (changes, result) = Self::Xyxy.rewrite(old, new);
+            return (swapped(changes), result);
+        }
         let mut changes = [None; 4];
         let mut result = old;
         for (min, max) in [(0, 2), (1, 3)] {
@@ -47,7 +75,7 @@ impl BoxFormat {
         for steps in 0..8 {
             let nudged = size + f64::from(steps) * step;
             let numbers = match self {
-                Self::Xyxy => [min, max],
+                Self::Xyxy | Self::Yxyx => [min, max],
                 Self::Xywh => [min, nudged],
                 Self::Cxcywh => [add_half(min, size), nudged],
             };

@@ -7,6 +7,7 @@ use std::str::FromStr;
 use std::sync::Arc;
 
 use super::option_values::{Size, parse_delimiter, parse_encoding, parse_share, parse_size};
+use super::outer_reading::OuterReading;
 use super::tolerance::Tolerance;
 use crate::model::{BoxFormat, Crs, Doubt, Position, Watch};
 use clap::Args;
@@ -14,6 +15,7 @@ use encoding_rs::Encoding;
 
 // The headings of `--help`.
 const OUTER: &str = "The outer (by default the record's own image, page or outer_* columns)";
+const MANY: &str = "Many outers";
 const COMPARING: &str = "Comparing";
 const READING: &str = "Reading the input";
 const TABLES: &str = "Tables and JSON";
@@ -21,20 +23,15 @@ const LABELS: &str = "Labels and layout";
 const KEEPING: &str = "What is kept";
 pub const OUTPUT_HEADING: &str = "Output";
 
-/// What scan, filter and join share.
+/// All that `scan` and `filter` take. The other commands declare the groups that they use.
 #[derive(Args, Clone, Debug, Default)]
 pub struct Options {
-    /// How many threads to use [default: one for each processor]
-    #[arg(long, value_name = "N", help_heading = None)]
-    pub threads: Option<NonZeroUsize>,
-    /// Let input with no boxes pass
-    #[arg(long, help_heading = None)]
-    pub allow_empty: bool,
-    /// Go on despite the doubt with this code, such as two-systems; may be repeated
-    #[arg(long, value_name = "CODE", value_delimiter = ',', help_heading = None)]
-    pub allow: Vec<Doubt>,
+    #[command(flatten)]
+    pub run: RunOptions,
     #[command(flatten)]
     pub outer: OuterOptions,
+    #[command(flatten)]
+    pub many: ManyOuters,
     #[command(flatten)]
     pub rule: RuleOptions,
     #[command(flatten)]
@@ -45,6 +42,20 @@ pub struct Options {
     pub ignores_pointless: bool,
     #[arg(skip)]
     pub watch: Arc<Watch>,
+}
+
+/// How a run goes, whatever it checks.
+#[derive(Args, Clone, Debug, Default)]
+pub struct RunOptions {
+    /// How many threads to use [default: one for each processor]
+    #[arg(long, value_name = "N", help_heading = None)]
+    pub threads: Option<NonZeroUsize>,
+    /// Let input with no boxes pass
+    #[arg(long, help_heading = None)]
+    pub allow_empty: bool,
+    /// Go on despite the doubt with this code, such as two-systems; may be repeated
+    #[arg(long, value_name = "CODE", value_delimiter = ',', help_heading = None)]
+    pub allow: Vec<Doubt>,
 }
 
 /// How boxes are compared and named.
@@ -69,38 +80,41 @@ pub struct OuterOptions {
     /// One box for all records
     #[arg(long, value_name = "BOX", allow_hyphen_values = true)]
     pub outer: Option<String>,
-    /// Any of the boxes in a file
-    #[arg(long, value_name = "FILE")]
-    pub outers: Option<PathBuf>,
-    /// page or parent, for layout files; bbox, for a geometry or parts in the record's stored bbox
+    /// page or parent, for layout files and nested JSON; bbox, for a geometry or parts in the record's stored bbox
     #[arg(long, value_name = "WHAT")]
     pub against: Option<Against>,
-    /// The field that names each of --outers
-    #[arg(long, value_name = "FIELD")]
-    pub outer_id: Option<String>,
-    /// The layer of --outers
-    #[arg(long, value_name = "NAME")]
-    pub outer_layer: Option<String>,
-    /// Count only the outers with the record's own page, image, file, folder or field; INNER=OUTER if the names differ
-    #[arg(long, value_name = "KEY")]
-    pub on: Option<String>,
+    /// List all of --outers that contain each record, as outer_ids
+    #[arg(long)]
+    pub all_outers: bool,
+}
+
+/// A file of outers, and how records are matched to them.
+#[derive(Args, Clone, Debug, Default)]
+#[command(next_help_heading = MANY)]
+pub struct ManyOuters {
+    /// Any of the boxes in a file. Each option for reading has a twin for this file: --outer-id, --outer-layer, --outer-key, --outer-box-format, --outer-carry and so on
+    #[arg(long, value_name = "FILE")]
+    pub outers: Option<PathBuf>,
+    /// Count only the outers with the record's own page, image, file, folder or fields; INNER=OUTER if the names differ
+    #[arg(long, value_name = "KEY,...", value_delimiter = ',')]
+    pub on: Vec<String>,
     /// Let outers that are not rectangles stand as their envelopes
     #[arg(long)]
     pub outer_envelopes: bool,
     /// Call a record contained if several of --outers cover it together
     #[arg(long)]
     pub union: bool,
-    /// List all of --outers that contain each record, as outer_ids
-    #[arg(long)]
-    pub all_outers: bool,
+    #[command(flatten)]
+    pub read: OuterReading,
 }
 
-/// How the input is read.
+/// How one side is read.
 #[derive(Args, Clone, Debug, Default)]
 #[command(next_help_heading = READING)]
 pub struct ReadOptions {
-    /// The columns that hold the outer: in each row, or in the file of --outers
-    #[arg(long, value_name = "A,B,C,D", value_delimiter = ',', help_heading = OUTER)]
+    /// The columns that hold each record's own outer. They are those of `--outer-columns`, if there
+    /// is no file of outers.
+    #[arg(skip)]
     pub outer_columns: Option<Vec<String>>,
     /// A folder of images, to take their sizes from; or the data set's file that has them, for a list of results
     #[arg(long, value_name = "DIR|FILE", help_heading = OUTER)]
@@ -125,7 +139,10 @@ pub struct ReadOptions {
     /// The columns of the box, by name or number; two for a point, eight for four corners, or one that holds it all
     #[arg(long, value_name = "A,B,C,D", value_delimiter = ',', help_heading = TABLES)]
     pub columns: Option<Vec<String>>,
-    /// What the four numbers are: xyxy, xywh or cxcywh
+    /// The lists that have an item for each box, and lose it with the box; or none
+    #[arg(long, value_name = "A,B", value_delimiter = ',', help_heading = TABLES)]
+    pub beside: Option<Vec<String>>,
+    /// What the four numbers are: xyxy, xywh, cxcywh or yxyx
     #[arg(long, value_name = "NAME", help_heading = TABLES)]
     pub box_format: Option<BoxFormat>,
     /// The column that holds a geometry
@@ -277,6 +294,19 @@ pub struct KeyFields<'a> {
     pub outer: &'a str,
 }
 
+impl Options {
+    /// The names that carried fields have in results: the record's, and then its outer's.
+    pub fn carried_names(&self) -> Vec<String> {
+        let of_outers = self.many.read.options.carry.iter().map(|name| format!("outer_{name}"));
+        self.read
+            .carry
+            .iter()
+            .cloned()
+            .chain(of_outers.filter(|_| self.many.outers.is_some()))
+            .collect()
+    }
+}
+
 impl RuleOptions {
     /// The coordinate system that tiles are taken in.
     pub fn tile_system(self) -> Crs {
@@ -284,11 +314,12 @@ impl RuleOptions {
     }
 }
 
-impl OuterOptions {
-    pub fn key_fields(&self) -> Option<KeyFields<'_>> {
-        let on = self.on.as_deref()?;
-        let (inner, outer) = on.split_once('=').unwrap_or((on, on));
-        Some(KeyFields { inner: inner.trim(), outer: outer.trim() })
+impl ManyOuters {
+    pub fn key_fields(&self) -> impl ExactSizeIterator<Item = KeyFields<'_>> {
+        self.on.iter().map(|on| {
+            let (inner, outer) = on.split_once('=').unwrap_or((on, on));
+            KeyFields { inner: inner.trim(), outer: outer.trim() }
+        })
     }
 }
 

@@ -13,15 +13,15 @@ fn refuse_first(rules: impl IntoIterator<Item = (bool, Message)>) -> Result<()> 
 
 impl Options {
     pub fn validate(&self) -> Result<()> {
-        let outer = &self.outer;
-        let sources = [outer.outer.is_some(), outer.outers.is_some(), outer.against.is_some()];
+        let Self { outer, many, .. } = self;
+        let sources = [outer.outer.is_some(), many.outers.is_some(), outer.against.is_some()];
         refuse_first([
             (
-                outer.on.is_some() && outer.outers.is_none(),
+                !many.on.is_empty() && many.outers.is_none(),
                 message!("`--on` chooses among many outers; give them with `--outers FILE`"),
             ),
             (
-                outer.union && outer.outers.is_none(),
+                many.union && many.outers.is_none(),
                 message!("`--union` puts many outers together; give them with `--outers FILE`"),
             ),
             (
@@ -33,19 +33,19 @@ impl Options {
     }
 
     fn refuse_pointless(&self) -> Result<()> {
-        let Self { outer, read, .. } = self;
+        let Self { outer, many, read, .. } = self;
+        let twin = many.read.given.iter().find(|flag| *flag != "--outer-columns");
         let needs_outers = |is_given: bool, flag: &str| {
             let why =
                 message!("`{}` is about a file of outers; name one with `--outers FILE`", flag);
-            (is_given && outer.outers.is_none(), why)
+            (is_given && many.outers.is_none(), why)
         };
         refuse_first([
-            needs_outers(outer.outer_id.is_some(), "--outer-id"),
-            needs_outers(outer.outer_layer.is_some(), "--outer-layer"),
-            needs_outers(outer.outer_envelopes, "--outer-envelopes"),
+            needs_outers(twin.is_some(), twin.map_or("", |flag| flag)),
+            needs_outers(many.outer_envelopes, "--outer-envelopes"),
             needs_outers(outer.all_outers, "--all-outers"),
             (
-                read.outer_columns.is_some() && outer.outer.is_some(),
+                many.read.options.columns.is_some() && outer.outer.is_some(),
                 message!("`--outer-columns` and `--outer` both give the outer; leave one out"),
             ),
             (
@@ -61,7 +61,7 @@ impl FilterOptions {
         options.validate()?;
         refuse_first([
             (
-                self.clip && options.outer.union,
+                self.clip && options.many.union,
                 message!(
                     "what several outers cover need not be a box, so `--clip` cannot go with `--union`; leave one out"
                 ),
@@ -88,7 +88,7 @@ impl FilterOptions {
         Ok(())
     }
 
-    fn validate_trusted_index(&self, Options { outer, .. }: &Options) -> Result<()> {
+    fn validate_trusted_index(&self, Options { outer, many, .. }: &Options) -> Result<()> {
         refuse_first([
             (
                 self.rejects.is_some() || self.keeps(Position::Disjoint),
@@ -105,7 +105,7 @@ impl FilterOptions {
                 ),
             ),
             (
-                outer.outer.is_none() && outer.outers.is_none(),
+                outer.outer.is_none() && many.outers.is_none(),
                 message!(
                     "`--trust-index` needs a window to look up; give `--outer BOX` or `--outers FILE`"
                 ),

@@ -19,6 +19,10 @@ pub fn position(names: &[String], given: &str) -> Option<usize> {
     first(&|name| name == given)
         .or_else(|| first(&|name| name.to_lowercase() == given.to_lowercase()))
         .or_else(|| first(&is_last_part))
+        // A record in a list knows its fields without the list's name before them.
+        .or_else(|| {
+            first(&|name| given.strip_suffix(&name[..]).is_some_and(|it| it.ends_with('.')))
+        })
         .or_else(|| by_number().filter(|&column| column < names.len()))
 }
 

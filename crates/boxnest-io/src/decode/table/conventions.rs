@@ -4,7 +4,7 @@ use super::names;
 use super::place::{BoxColumns, FrameColumns};
 use super::plan::Plan;
 use super::row::Row;
-use crate::model::{Bounds, BoxFormat, Domain};
+use crate::model::{Bounds, BoxFormat, Domain, Result};
 use crate::value::{Against, Request};
 
 /// What the first rows of a file show.
@@ -129,8 +129,9 @@ fn from_the_centre(plan: &mut Plan) {
 }
 
 fn is_top_and_bottom(names: &[String], place: BoxColumns) -> bool {
-    let is_called =
-        |column: usize, word: &str| names::words(&names[column]).iter().any(|w| w == word);
+    let is_called = |column: usize, word: &str| {
+        names::words(&names[column]).iter().any(|own| own == word || own[..] == word[..1])
+    };
     matches!(place, BoxColumns::Columns([_, b, _, d], BoxFormat::Xyxy) if is_called(b, "top") && is_called(d, "bottom"))
 }
 
@@ -145,8 +146,18 @@ impl Plan {
         self.tops_and_bottoms().next().is_some()
     }
 
-    /// Whether the column of the box's lesser y is called its top.
+    /// Whether the boxes are labels on images, or the column of their lesser y is called their top.
     pub fn is_y_down(&self) -> bool {
+        let is_on_a_map =
+            self.inner.columns().iter().any(|&it| names::is_of_a_map(&self.names[it]));
+        let is_upside_down = self.conventions.contains(&CONVENTIONS[0].words);
+        if self.has_labels
+            && (self.inner.is_box() || self.is_outline)
+            && !is_on_a_map
+            && !is_upside_down
+        {
+            return true;
+        }
         let BoxColumns::Columns([_, min_y, ..], _) = self.inner else { return false };
         names::words(&self.names[min_y]).iter().any(|word| word == "top")
     }
@@ -157,6 +168,20 @@ impl Plan {
             || self.has_top_and_bottom()
             || self.rivals.are_any()
             || self.assumes_corners
+    }
+
+    /// Settles what the first rows of a file show, and refuses it if they show several readings. This
+    /// is the one step between making a plan and using it. `list` is the name of the rows' list.
+    pub fn learn_from(
+        &mut self,
+        rows: &[impl Row],
+        list: &str,
+        request: &Request,
+    ) -> Result<Habits> {
+        let habits = self.habits(rows);
+        self.follow_conventions(habits, list, request);
+        self.weigh_rivals(rows)?;
+        Ok(habits)
     }
 
     pub fn habits(&self, rows: &[impl Row]) -> Habits {

@@ -58,7 +58,11 @@ fn format_shown_by(names: &[&str]) -> BoxFormat {
             if is_centre { BoxFormat::Cxcywh } else { BoxFormat::Xywh }
         }
         [packed] => {
-            let last_word = names::words(packed).pop().unwrap_or_default();
+            let words = names::words(packed);
+            if words.ends_with(&["box".into(), "2d".into()]) {
+                return BoxFormat::Yxyx;
+            }
+            let last_word = words.last().cloned().unwrap_or_default();
             last_word.parse().unwrap_or_default()
         }
         _ => BoxFormat::Xyxy,

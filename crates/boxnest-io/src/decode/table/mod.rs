@@ -1,7 +1,9 @@
 //! Rows with named columns, whatever file they come from.
 
+pub mod beside;
 pub mod columns;
 pub mod conventions;
+pub mod enclosing;
 mod given;
 pub mod in_memory;
 pub mod names;

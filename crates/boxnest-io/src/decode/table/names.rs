@@ -49,31 +49,30 @@ pub const PATTERNS: &[Pattern] = &[
     bounds(Xyxy, &[&["x0"], &["y0"], &["x1"], &["y1"]]),
     bounds(Xyxy, &[&["x1"], &["y1"], &["x2"], &["y2"]]),
     bounds(Xyxy, &[&["left", "x0"], &["top"], &["right", "x1"], &["bottom"]]),
+    bounds(Xyxy, &[&["l"], &["t"], &["r"], &["b"]]),
     bounds(Xywh, &[X, Y, WIDTH, HEIGHT]),
     bounds(Cxcywh, &[CENTRE_X, CENTRE_Y, WIDTH, HEIGHT]),
     Pattern {
         rank: Rank::Packed,
         format: Xyxy,
-        columns: &[&["xyxy", "bbox", "box", "bounds", "extent", ""]],
+        columns: &[&["xyxy", "bbox2d", "bbox", "box", "bounds", "extent", ""]],
     },
     Pattern { rank: Rank::Packed, format: Xywh, columns: &[&["xywh"]] },
+    Pattern { rank: Rank::Packed, format: BoxFormat::Yxyx, columns: &[&["yxyx", "box2d"]] },
     Pattern {
         rank: Rank::Geometry,
         format: Xyxy,
         columns: &[&["wkt", "ewkt", "geometry", "geom", "wkb"]],
     },
     Pattern { rank: Rank::Point, format: Xyxy, columns: &[&["x"], &["y"]] },
-    Pattern {
-        rank: Rank::Outline,
-        format: Xyxy,
-        columns: &[&["points", "polygon", "poly", "quad", "vertices"]],
-    },
+    Pattern { rank: Rank::Outline, format: Xyxy, columns: &[OUTLINE_WORDS] },
 ];
 
 /// The two ends on a third axis.
 pub const HEIGHTS: &[[&str; 2]] = &[["minz", "maxz"], ["zmin", "zmax"], ["z0", "z1"], ["z1", "z2"]];
 pub const OUTER_FAMILIES: &[&str] = &["outer", "frame", "container", "viewport"];
-pub const IMAGE_FAMILIES: &[&str] = &["image", "img", "frame", "page", "size"];
+pub const IMAGE_FAMILIES: &[&str] =
+    &["image", "img", "frame", "page", "size", "imagesize", "pagesize"];
 pub const IMAGE_NAMES: &[&str] =
     &["filename", "imageid", "imagename", "imagepath", "imagefilename", "image", "file"];
 pub const LABELS: &[&str] = &["label", "class", "labelname", "classname", "category"];
@@ -107,6 +106,49 @@ pub fn is_of_a_label(name: &str) -> bool {
 /// The last words of names that say that a cell holds a box, such as `pred_bbox`.
 pub const BOX_WORDS: &[&str] =
     &["box", "bbox", "bounds", "extent", "rect", "rectangle", "xyxy", "xywh"];
+
+/// The names of a list of points.
+pub const OUTLINE_WORDS: &[&str] = &["points", "polygon", "poly", "quad", "vertices"];
+
+/// The name of one item of a list, as the list's own name gives it: `bboxes` has a `bbox` in each.
+pub fn singular(name: &str) -> &str {
+    let own = name.rsplit('.').next().unwrap_or(name);
+    let ends_so = |ending: &str| own.len() > ending.len() && own.to_lowercase().ends_with(ending);
+    match () {
+        () if ends_so("xes") || ends_so("sses") => &own[..own.len() - 2],
+        () if ends_so("s")
+            && !ends_so("ss")
+            && !["bounds", "points", "vertices", "keypoints", "landmarks"].contains(&own) =>
+        {
+            &own[..own.len() - 1]
+        }
+        () => own,
+    }
+}
+
+/// Whether a field's name says that it holds a box, or with an `s` a list of them.
+pub fn is_box_name(name: &str) -> bool {
+    let words = words(singular(name));
+    let last = words.iter().rev().find(|word| *word != "2d");
+    last.is_some_and(|word| BOX_WORDS.contains(&word.as_str()))
+}
+
+/// Whether four or more of these columns are the members of a field that is called a box.
+pub fn has_unreadable_box(names: &[String]) -> bool {
+    let fields = names.iter().filter_map(|name| Some(name.rsplit_once('.')?.0));
+    let boxes: Vec<_> = fields
+        .filter(|field| !field.contains('.') && is_box_name(field) && singular(field) == *field)
+        .collect();
+    boxes.chunk_by(|a, b| a == b).any(|members| members.len() >= 4)
+}
+
+/// Whether a column's name says that its numbers are places on a map.
+pub fn is_of_a_map(name: &str) -> bool {
+    const STARTS: [&str; 10] =
+        ["lon", "lng", "lat", "west", "south", "east", "north", "min", "bounds", "extent"];
+    let name = name.to_lowercase();
+    STARTS.iter().any(|start| name.starts_with(start)) || name.contains("lon")
+}
 
 /// Words in the names of fields that hold a label's parts.
 pub const PARTS: &[(&str, Unchecked)] = &[
@@ -152,6 +194,16 @@ const NOT_INNERS: &[&str] = &[
     "classes",
     "tokens",
     "counts",
+    "category",
+    "categories",
+    "label",
+    "class",
+    "id",
+    "area",
+    "areas",
+    "iscrowd",
+    "tags",
+    "shape",
     "version",
     "outer",
     "container",

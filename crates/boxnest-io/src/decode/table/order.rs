@@ -41,7 +41,7 @@ impl Plan {
         Some(FORMATS[winner])
     }
 
-    pub(super) fn area_column(&self) -> Option<usize> {
+    pub fn area_column(&self) -> Option<usize> {
         let is_area = |name: &String| {
             matches!(names::words(name).last().map(String::as_str), Some("area" | "areas"))
         };

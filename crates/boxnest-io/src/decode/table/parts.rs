@@ -17,11 +17,16 @@ use crate::value::Value;
 impl Plan {
     #[inline(never)]
     pub(super) fn add_parts(&self, row: &impl Row, wanted: PartsWanted, record: &mut Record) {
-        let Ok(Some(inner)) = record.inner else { return };
+        let (Ok(Some(inner)), None) = (&record.inner, &record.parts) else { return };
+        let inner = *inner;
         let mut parts = wanted.gather();
         for &(column, what) in &self.parts {
             let cell = row.written(column);
-            if !cell.is_some_and(|(text, span)| add_named(text, span, what, &mut parts)) {
+            let is_read = match cell {
+                Some((text, span)) => add_named(text, span, what, &mut parts),
+                None => what == Unchecked::Polygons && add_stored_polygon(row, column, &mut parts),
+            };
+            if !is_read {
                 record.unchecked.insert(what);
             }
         }
@@ -32,6 +37,36 @@ impl Plan {
         }
         parts.add_to(record);
     }
+}
+
+/// Lets a record be cut whose box is the envelope of a list of points.
+pub(super) fn add_own_outline(
+    row: &impl Row,
+    column: usize,
+    wanted: PartsWanted,
+    record: &mut Record,
+) {
+    let Ok(Some(bounds)) = record.inner else { return };
+    let cells = row.written(column).map(|(text, span)| numbers(text, span)).unwrap_or_default();
+    let mut parts = wanted.gather();
+    match cells.len() {
+        8 => parts.add(FigureKind::Corners, Span::default(), cells.into_iter()),
+        4 => parts.add(FigureKind::Line, Span::default(), cells.into_iter()),
+        6.. => parts.add(FigureKind::Polygon, Span::default(), cells.into_iter()),
+        _ => parts.add_whole(FigureKind::Fixed(bounds), bounds, &[]),
+    }
+    record.inner = Ok(None);
+    parts.add_to(record);
+}
+
+/// A binary format has no text in which to cut a polygon, but it can be checked.
+fn add_stored_polygon(row: &impl Row, column: usize, parts: &mut Gathered) -> bool {
+    let mut shape = Shape::new(false);
+    let envelope = row.geometry(column, &mut shape).ok().and_then(|()| shape.envelope().ok());
+    if let Some(Some(bounds)) = envelope {
+        parts.add_whole(FigureKind::Fixed(bounds), bounds, &[]);
+    }
+    envelope.is_some()
 }
 
 /// Adds the parts in a field whose name says what they are. Returns whether they could be read.
@@ -92,6 +127,7 @@ fn add_rival(rival: BoxColumns, row: &impl Row, inner: Bounds, parts: &mut Gathe
             let written = row.written(column).filter(is_list);
             written.map(|(text, span)| numbers(text, span)).unwrap_or_default()
         }
+        _ if row.written(0).is_none() => Vec::new(),
         _ => rival.columns().iter().map(|&column| row.value(column)).collect(),
     };
     match sight {

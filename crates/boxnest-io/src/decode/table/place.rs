@@ -24,6 +24,21 @@ pub enum FrameColumns {
 }
 
 impl FrameColumns {
+    /// The same, where so many other columns come first.
+    pub fn moved_by(self, count: usize) -> Self {
+        let moved = |column: usize| column + count;
+        match self {
+            Self::Size(columns) => Self::Size(columns.map(moved)),
+            Self::Box(BoxColumns::Columns(columns, format)) => {
+                Self::Box(BoxColumns::Columns(columns.map(moved), format))
+            }
+            Self::Box(BoxColumns::Packed(column, format)) => {
+                Self::Box(BoxColumns::Packed(moved(column), format))
+            }
+            other => other,
+        }
+    }
+
     pub fn columns(&self) -> &[usize] {
         match self {
             Self::Box(outer) => outer.columns(),

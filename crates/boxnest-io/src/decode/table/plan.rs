@@ -30,6 +30,8 @@ pub struct Plan {
     pub assumes_corners: bool,
     /// The conventions that it follows, in words for people.
     pub conventions: Vec<&'static str>,
+    /// Whether the two columns of the box are a width and a height, as an outer's may be.
+    pub is_size: bool,
     /// Whether the box is no more than a list of points.
     pub is_outline: bool,
     pub rivals: Rivals,
@@ -75,7 +77,12 @@ impl Plan {
         let others = OtherColumns { families: &planner.families, inner };
         let image = others.first("", names::IMAGE_NAMES);
         let image_size = others.image_size().map(FrameColumns::Size);
-        let frame = planner.outer(inner)?.map(FrameColumns::Box).or(image_size);
+        let is_given_as_size = request.read.outer_columns.as_ref().is_some_and(|it| it.len() == 2);
+        let as_frame = |outer: BoxColumns| match *outer.columns() {
+            [width, height, ..] if is_given_as_size => FrameColumns::Size([width, height]),
+            _ => FrameColumns::Box(outer),
+        };
+        let frame = planner.outer(inner)?.map(as_frame).or(image_size);
         let domain = match frame {
             Some(FrameColumns::Size(_)) => Domain::Pixels,
             None if request.reads_images && image.is_some() => Domain::Pixels,
@@ -95,12 +102,15 @@ impl Plan {
         let has_labels = image.is_some()
             || image_size.is_some()
             || other_names.clone().any(|(_, name)| names::is_of_a_label(name));
-        let is_bare =
-            |column: usize| names::words(&names[column]).last().is_none_or(|it| it != "xyxy");
+        let is_bare = |column: usize| {
+            names::words(&names[column]).last().is_none_or(|it| it != "xyxy" && it != "2d")
+        };
         let mut plan = Self {
             parts,
             has_labels,
             area: None,
+            is_size: request.needs.outers
+                && request.read.columns.as_ref().is_some_and(|it| it.len() == 2),
             rivals: planner.rivals(inner, standing),
             unchecked,
             inner,
@@ -316,22 +326,22 @@ pub fn joined(names: &[String], columns: &[usize]) -> String {
 }
 
 /// Finds what else the columns say, once those of the box are known.
-struct OtherColumns<'a> {
-    families: &'a Families,
-    inner: BoxColumns,
+pub(super) struct OtherColumns<'a> {
+    pub families: &'a Families,
+    pub inner: BoxColumns,
 }
 
 impl OtherColumns<'_> {
-    fn first(&self, family: &str, spellings: &[&str]) -> Option<usize> {
+    pub fn first(&self, family: &str, spellings: &[&str]) -> Option<usize> {
         let mut columns = self.families.columns(family, spellings);
         columns.find(|column| !self.inner.columns().contains(column))
     }
 
-    fn pair(&self, family: &str, first: &[&str], second: &[&str]) -> Option<[usize; 2]> {
+    pub fn pair(&self, family: &str, first: &[&str], second: &[&str]) -> Option<[usize; 2]> {
         Some([self.first(family, first)?, self.first(family, second)?])
     }
 
-    fn image_size(&self) -> Option<[usize; 2]> {
+    pub fn image_size(&self) -> Option<[usize; 2]> {
         let mut families = names::IMAGE_FAMILIES.iter();
         let size = families.find_map(|family| self.pair(family, names::WIDTH, names::HEIGHT));
         size.or_else(|| self.pair("", &["imagewidth"], &["imageheight"]))
@@ -364,5 +374,6 @@ fn no_box(names: &[String]) -> Error {
             ". The names are not UTF-8: give the file's `--encoding`, such as cp949 or windows-1252"
         ));
     }
-    Error::unrecognised(why)
+    // A field that is called a box is one, so its file must not be passed over as having none.
+    if names::has_unreadable_box(names) { Error::new(why) } else { Error::unrecognised(why) }
 }

@@ -2,7 +2,7 @@
 
 use super::place::BoxColumns;
 use crate::decode::geometry::shape::Shape;
-use crate::model::{Records, Result, Span, Text};
+use crate::model::{Bounds, Records, Result, Span, Text};
 use crate::value::Value;
 
 /// One row. A column that it lacks is blank.
@@ -15,6 +15,11 @@ pub trait Row {
 
     /// Each of several numbers in one cell, and where it is in the chunk.
     fn values(&self, column: usize) -> Vec<(Value, Span)>;
+
+    /// The cell's numbers and where they are, if it is plainly a list of four.
+    fn four_numbers(&self, _column: usize) -> Option<(Bounds, [Span; 4])> {
+        None
+    }
 
     /// Whether the cell is a list of more than two points.
     fn has_points(&self, column: usize) -> bool;

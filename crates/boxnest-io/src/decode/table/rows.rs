@@ -44,6 +44,7 @@ impl Plan {
     /// How the box is read, for people.
     pub fn describe(&self) -> String {
         let words = self.describe_box(self.inner);
+        let words = if self.is_size { words.replace("a point", "a size") } else { words };
         if self.conventions.is_empty() {
             return words;
         }
@@ -73,7 +74,7 @@ impl Plan {
             (Offer::OwnOuters, has_frames),
             (Offer::StoredBboxes, has_frames && self.domain == Domain::Plane),
             (Offer::Images, self.domain.is_on_images()),
-            (Offer::Clipping, self.inner.is_box()),
+            (Offer::Clipping, self.inner.is_box() || (self.is_outline && self.has_labels)),
         ];
         FileInfo {
             inner: self.describe().into(),
@@ -91,7 +92,8 @@ impl Plan {
     /// The columns of the box, if that and the id are all that the run needs of a row.
     pub fn bare_box(&self, wanted: Wanted) -> Option<([usize; 4], BoxFormat)> {
         let BoxColumns::Columns(columns, format) = self.inner else { return None };
-        let needs_more = self.heights.is_some()
+        let needs_more = self.is_size
+            || self.heights.is_some()
             || !self.fields.is_empty()
             || self.rivals.are_any()
             || !self.parts.is_empty();
@@ -125,8 +127,8 @@ impl Plan {
         if let (Some(written), Some(column)) = (&mut record.written, self.area) {
             written.area = row.value(column).1;
         }
-        records.common.has_bare_labels |=
-            self.assumes_corners && self.has_labels && self.is_four_numbers(row);
+        records.common.has_bare_labels = records.common.has_bare_labels
+            || self.assumes_corners && self.has_labels && self.is_four_numbers(row);
         record.unchecked.extend(self.unchecked);
         record.id = name.unwrap_or_else(|| self.text(self.id, row, records));
         if self.domain != Domain::Plane {
@@ -165,6 +167,20 @@ impl Plan {
     /// Begins the row's record, with its box.
     #[inline(always)]
     fn read_inner(&self, row: &impl Row, span: Span, wanted: Wanted) -> Result<Record> {
+        if let BoxColumns::Packed(column, format) = self.inner
+            && self.order == [0, 1, 2, 3]
+            && let Some((numbers, spans)) = row.four_numbers(column)
+            && let Ok(valid) = format.to_box(numbers)
+        {
+            let written =
+                wanted.numbers.then(|| WrittenBox { spans, format, ..WrittenBox::default() });
+            return Ok(Record { written, ..Record::new(span, Ok(Some(valid.to_array()))) });
+        }
+        if self.is_size {
+            let columns = [0, 1].map(|nth| self.inner.columns()[nth]);
+            let size = frame_of_size(columns.map(|it| row.value(it).0), self.names_of(columns));
+            return Ok(Record::new(span, size.map(Some)));
+        }
         let geometry = match self.inner {
             BoxColumns::Geometry(column) => Some(column),
             BoxColumns::Packed(column, _) => row.has_points(column).then_some(column),
@@ -177,7 +193,11 @@ impl Plan {
         if let Some(column) = geometry {
             let mut shape = Shape::new(wanted.rectangles);
             row.geometry(column, &mut shape).map_err(|error| error.at(span.start()))?;
-            return Ok(shape.record(span));
+            let mut record = shape.record(span);
+            if wanted.parts.cuts {
+                super::parts::add_own_outline(row, column, wanted.parts, &mut record);
+            }
+            return Ok(record);
         }
         if !wanted.numbers
             && self.heights.is_none()

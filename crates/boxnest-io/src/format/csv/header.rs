@@ -15,7 +15,7 @@ use crate::value::{DecimalMark, Request, split_numbers};
 
 /// The rows that may stand above the header.
 const TITLE_ROWS: usize = 50;
-const DELIMITERS: &[u8] = b",;\t| ";
+pub const DELIMITERS: &[u8] = b",;\t| ";
 
 /// What a table of one column is split at. No text has this character.
 pub const NO_DELIMITER: u8 = b'\x1f';
@@ -163,7 +163,7 @@ fn widest(text: &[u8], request: &Request) -> Result<Header> {
     best.map_or_else(empty, |(_, header)| header)
 }
 
-fn names(text: &[u8], cells: &[Span]) -> Vec<String> {
+pub fn names(text: &[u8], cells: &[Span]) -> Vec<String> {
     let read = |&cell| Text::new(cell, Escape::Cell).read(text);
     cells.iter().map(|cell| read(cell).unwrap_or_default().chars().take(200).collect()).collect()
 }

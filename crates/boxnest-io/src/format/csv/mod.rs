@@ -2,6 +2,7 @@
 
 mod bare;
 mod header;
+mod lists;
 mod plain;
 mod spelling;
 mod stamps;
@@ -42,7 +43,15 @@ pub const FORMAT: Format = Format {
     open: |input, request| {
         open_with_mark(input, request, request.read.decimal_comma.then_some(DecimalMark::Comma))
     },
-    options: &["--columns", "--geometry", "--box-format", "--delimiter", "--decimal-comma", "--id"],
+    options: &[
+        "--columns",
+        "--geometry",
+        "--box-format",
+        "--delimiter",
+        "--decimal-comma",
+        "--id",
+        "--parts",
+    ],
     ..Format::DEFAULT
 };
 
@@ -112,7 +121,11 @@ pub fn open_with_mark(
         let cutter = Box::new(CutAt::new(input, lines::last_boundary));
         return Ok(Reader { cutter, decoder: Box::new(Blank), info });
     }
-    let header = header::find(&input.window, request)?;
+    if let Some(table) = lists::find(&input.window, request)? {
+        return Ok(table.open(input));
+    }
+    let header =
+        header::find(&input.window, request).map_err(|error| lists::judge(error, &input.window))?;
     let may_be_ragged = header.is_missing();
     let text = &input.window[..];
     let sample = sample_of(text, &header);
@@ -121,9 +134,8 @@ pub fn open_with_mark(
     let stamps = StampColumns::of(text, &header, &sample, mark).filter(|_| request.needs.mark);
     let Header { mut plan, delimiter, end, .. } = header;
     let sample: Vec<_> = sample.iter().map(|cells| Cells { text, cells, mark }).collect();
-    plan.follow_conventions(plan.habits(&sample), "", request);
     plan.rivals.stop_watching_plain_columns(&sample);
-    plan.weigh_rivals(&sample)?;
+    plan.learn_from(&sample, "", request)?;
 
     let mut info = FileInfo { is_lines: true, ..plan.info(request) };
     info.offers.extend(stamps.is_some().then_some(Offer::Marking));

@@ -14,7 +14,8 @@ use flatgeobuf::{Column, ColumnArgs, Crs, CrsArgs, Header, HeaderArgs};
 use super::{Head, MAGIC_LEN};
 use crate::format::parcel::{Unpacker, parcels_of, put_bounds, put_bytes};
 use crate::model::{
-    Appender, Bounds, Chunk, Error, Parcel, Records, Result, Rewriter, Share, Stamp, is_box,
+    Appender, Bounds, Changes, Chunk, Error, Parcel, Records, Result, Rewriter, Share, Stamp,
+    is_box,
 };
 use crate::source::{CHUNK_BYTES, Stored};
 use tempfile::SpooledTempFile;
@@ -34,6 +35,7 @@ impl Rewriter for Arc<FgbFile> {
         chunk: &Chunk,
         records: &Records,
         lists: &[Vec<u32>],
+        _: &[Changes],
         _: &[Stamp],
     ) -> Result<Vec<Parcel>> {
         parcels_of(lists, |index, parcel| {

@@ -10,8 +10,8 @@ use super::rtree::{self, RtreeCell};
 use super::{Layer, execute_for_all, has_table, key_of, quoted, stamps, strings, uri};
 use crate::format::parcel::{Unpacker, parcels_of, put_bounds};
 use crate::model::{
-    Appender, Bounds, Chunk, Error, Parcel, Records, Result, Rewriter, Rewriting, Share, Stamp,
-    is_box,
+    Appender, Bounds, Changes, Chunk, Error, Parcel, Records, Result, Rewriter, Rewriting, Share,
+    Stamp, is_box,
 };
 use crate::source::Stored;
 use crate::value::{Needs, Request};
@@ -42,6 +42,7 @@ impl Rewriter for Arc<GeoPackage> {
         chunk: &Chunk,
         records: &Records,
         lists: &[Vec<u32>],
+        _: &[Changes],
         stamps: &[Stamp],
     ) -> Result<Vec<Parcel>> {
         parcels_of(lists, |index, parcel| {

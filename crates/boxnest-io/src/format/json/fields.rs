@@ -8,8 +8,8 @@ use crate::decode::table::rivals::place_shown_by;
 use crate::decode::table::row::Row;
 use crate::decode::table::rows::key_of;
 use crate::format::geojson::geometry::read_text;
-use crate::model::{Escape, Records, Result, Span, Text, limits};
-use crate::value::{Value, number, values_in};
+use crate::model::{Bounds, Escape, Key, Records, Result, Span, Text, limits};
+use crate::value::{Request, Value, number, values_in};
 
 /// The levels of objects within a record whose members count as its own fields.
 const LEVELS: usize = 2;
@@ -23,9 +23,37 @@ pub struct Fields {
     /// The names of the fields, one after another, each followed by a zero byte.
     pub names: Vec<u8>,
     pub values: Vec<Span>,
+    /// Whether a record that is a list has each item as a field, since the user names them by number.
+    by_position: bool,
 }
 
 impl Fields {
+    pub fn new(request: &Request) -> Self {
+        let is_numbered = |columns: &Vec<String>| {
+            columns.len() > 1 && columns.iter().all(|column| column.trim().parse::<usize>().is_ok())
+        };
+        let by_position = request.read.columns.as_ref().is_some_and(is_numbered);
+        Self { by_position, ..Self::default() }
+    }
+
+    pub fn clear(&mut self) {
+        self.names.clear();
+        self.values.clear();
+    }
+
+    pub fn push(&mut self, name: &[u8], value: Span) {
+        self.names.extend(plain(name));
+        self.names.push(0);
+        self.values.push(value);
+    }
+
+    /// Whether what was read is a bare list, which is the box itself.
+    pub fn is_bare(&self, json: &Cursor) -> bool {
+        self.values.len() == 1
+            && !self.by_position
+            && json.text.get(json.at.wrapping_sub(1)) != Some(&b'}')
+    }
+
     pub fn read(&mut self, json: &mut Cursor) -> Step<()> {
         self.read_levels(json, LEVELS)
     }
@@ -40,6 +68,12 @@ impl Fields {
         self.values.clear();
         if json.peek() == b'{' {
             self.read_object(json, b"", levels)
+        } else if self.by_position && json.peek() == b'[' {
+            let mut numbers = 1..;
+            json.elements(|json| {
+                let name = format!("item {}", numbers.next().unwrap_or_default());
+                self.read_value(json, b"", name.as_bytes())
+            })
         } else if is_corners_and_text(json.clone()) {
             let mut names = [&b"bbox"[..], b"text"].into_iter();
             json.elements(|json| self.read_value(json, b"", names.next().unwrap_or(b"more")))
@@ -72,8 +106,9 @@ impl Fields {
             if !is_nested || key.starts_with(b"geom") || key.len() >= 200 {
                 return self.read_value(json, prefix, key);
             }
-            let prefix: Vec<_> = prefix.iter().copied().chain(plain(key)).chain([WITHIN]).collect();
-            self.read_object(json, &prefix, levels - 1)
+            let mut longer = Vec::with_capacity(prefix.len() + key.len() + 1);
+            longer.extend(prefix.iter().copied().chain(plain(key)).chain([WITHIN]));
+            self.read_object(json, &longer, levels - 1)
         })
     }
 
@@ -95,6 +130,12 @@ impl Fields {
     pub fn names(&self) -> Vec<String> {
         let spell = |name| String::from_utf8_lossy(name).replace(char::from(WITHIN), ".");
         self.raw_names().map(spell).collect()
+    }
+
+    /// The names on the way from the record to a field.
+    pub fn way_to(&self, column: usize) -> Vec<Key> {
+        let name = self.raw_names().nth(column).unwrap_or_default();
+        name.split(|&byte| byte == WITHIN).map(Key::named).collect()
     }
 
     /// How many objects within the record a field lies in.
@@ -124,8 +165,8 @@ fn is_corners_and_text(mut json: Cursor) -> bool {
 }
 
 pub struct Object<'a> {
-    text: &'a [u8],
-    values: &'a [Span],
+    pub text: &'a [u8],
+    pub values: &'a [Span],
 }
 
 impl Object<'_> {
@@ -152,6 +193,11 @@ impl Row for Object<'_> {
 
     fn written(&self, column: usize) -> Option<(&[u8], Span)> {
         Some((self.text, Span::within(self.text, unquoted(self.values[column].of(self.text)))))
+    }
+
+    #[inline]
+    fn four_numbers(&self, column: usize) -> Option<(Bounds, [Span; 4])> {
+        self.at(column).four_numbers()
     }
 
     fn has_points(&self, column: usize) -> bool {

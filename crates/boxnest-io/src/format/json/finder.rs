@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::fields::Fields;
+use super::fields::{Fields, Object};
 use crate::decode::geometry::points;
 use crate::decode::json::cursor::{Cursor, Step, Syntax};
 use crate::decode::table::names;
@@ -120,7 +120,11 @@ impl Finder {
             Err(Syntax::Ended) if path.is_empty() => {}
             read => read?,
         }
-        let Some(mut shape) = self.shape() else { return Ok(None) };
+        let Some(mut shape) = self.shape() else {
+            // It is a record all the same, which will be invalid.
+            let is_record = names::has_unreadable_box(&self.fields.names());
+            return Ok(is_record.then(|| Holder { is_wanted: true, ..Holder::default() }));
+        };
         let is_member = matches!(path.last(), Some(Key::Name(_)));
         let is_shallow = (splits || is_member) && self.has_records_within(&shape.0, is_member);
         if is_shallow {
@@ -129,7 +133,7 @@ impl Finder {
             shape = own;
         }
         let (plan, is_wanted) = shape;
-        let taken = taken_by(&plan, &self.fields, json.text);
+        let taken = taken_by(&plan, &self.fields.values, json.text);
         // Members such as `offset` and `scale` have an x and a y, and are no places.
         let is_vector = is_member && plan.inner.is_point() && !self.request.read.names_the_box();
         if is_vector
@@ -165,9 +169,16 @@ impl Finder {
     fn is_list_under_a_box_name(&mut self, plan: &Plan, value: Cursor, path: &[Key]) -> bool {
         let mut inside = value.clone();
         let is_nested = inside.eat(b'[') && inside.peek() == b'[';
+        // An empty list shows no box. It is mostly that of an image with nothing on it.
+        if inside.peek() == b']' {
+            return true;
+        }
+        let starts_with_a_box = is_nested && inside.clone().values().is_ok_and(|it| it.len() >= 4);
         let may_be_list = match plan.inner {
             BoxColumns::Packed(..) => {
-                path.is_empty() || value.clone().values().is_ok_and(|numbers| numbers.len() != 4)
+                starts_with_a_box
+                    || path.is_empty()
+                    || value.clone().values().is_ok_and(|numbers| numbers.len() != 4)
             }
             _ => plan.is_outline && path.is_empty(),
         };
@@ -234,20 +245,20 @@ pub fn whole<'a>(mut json: Cursor<'a>) -> &'a [u8] {
 }
 
 /// The values of a record that its plan reads, compares with its box, or reports as unchecked.
-pub fn taken_by(plan: &Plan, fields: &Fields, text: &[u8]) -> Vec<Span> {
-    let row = fields.row(text);
-    let rivals = plan.rivals.in_row(&row).filter(|rival| !is_list_of_boxes(rival, fields, text));
+pub fn taken_by(plan: &Plan, values: &[Span], text: &[u8]) -> Vec<Span> {
+    let row = Object { text, values };
+    let rivals = plan.rivals.in_row(&row).filter(|rival| !is_list_of_boxes(rival, values, text));
     let mut columns: Vec<_> = plan.box_columns().collect();
     rivals.for_each(|rival| columns.extend(rival.columns()));
     columns.extend(&plan.rivals.known);
-    columns.into_iter().map(|column| fields.values[column]).collect()
+    columns.into_iter().map(|column| values[column]).collect()
 }
 
 /// A field that is named as a box may hold a list of them, which no comparison accounts for.
-fn is_list_of_boxes(rival: &BoxColumns, fields: &Fields, text: &[u8]) -> bool {
+fn is_list_of_boxes(rival: &BoxColumns, values: &[Span], text: &[u8]) -> bool {
     let (BoxColumns::Packed(column, _) | BoxColumns::Geometry(column)) = *rival else {
         return false;
     };
-    let value = fields.values[column].of(text);
+    let value = values[column].of(text);
     matches!(value, [b'[' | b'{', ..]) && place_shown_by(value, column).is_none()
 }

@@ -54,6 +54,11 @@ impl Reach {
     }
 }
 
+/// What is left of a key with no `**` after this way. `None` if it leads elsewhere, or ends sooner.
+pub fn rest_after<'a>(key: &'a str, way: &[Key]) -> Option<&'a str> {
+    follow(key, way).first().copied()
+}
+
 /// What may be left of a key after this way. There can be several rests only because of `**`.
 fn follow<'a>(key: &'a str, path: &[Key]) -> Vec<&'a str> {
     let mut rests = Vec::new();

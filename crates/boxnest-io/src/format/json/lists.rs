@@ -40,7 +40,7 @@ impl Setting {
     }
 
     /// The setting of the items of a list. `is_owned` says that the list belongs to one of many things.
-    fn of_list(list: Cursor, path: &[Key], is_owned: bool) -> Self {
+    pub fn of_list(list: Cursor, path: &[Key], is_owned: bool) -> Self {
         let is_outline =
             |name: &str| ["vertices", "polygon", "poly", "quad", "corners"].contains(&name);
         let is_one_shape = is_owned
@@ -87,6 +87,12 @@ impl Keyed {
             has_members: false,
             has_left_boxes: false,
         }
+    }
+
+    /// Leads to the list of rows at the end of this way.
+    pub fn of_rows(way: &[Key], request: &Request) -> Self {
+        let key = if way.is_empty() { super::keys::DOCUMENT.to_owned() } else { Key::spell(way) };
+        Self { are_given: !request.read.key.is_empty(), ..Self::new(&[key], request) }
     }
 
     /// `None` if the value is neither a record nor a list of them.

@@ -1,11 +1,13 @@
 //! Plain JSON and JSON Lines: objects whose fields are named as a table's columns are.
 
+pub mod boxes_in_rows;
 mod editor;
-mod fields;
+pub mod fields;
 mod finder;
 mod keys;
 mod lists;
 mod objects;
+mod rows;
 mod sample;
 mod search;
 mod survey;
@@ -18,7 +20,7 @@ use crate::decode::table::conventions::CREATE_ML;
 use crate::format::interface::{Format, Probe};
 use crate::model::{FileInfo, Key, Offer, Reader, Result, Rewriting};
 use crate::source::{Input, Purpose};
-use crate::value::Request;
+use crate::value::{Against, Request};
 use finder::Finder;
 use lists::{EveryList, Keyed};
 use objects::Objects;
@@ -31,7 +33,7 @@ pub const FORMAT: Format = Format {
     claims,
     is_aside,
     open,
-    options: &["--key", "--columns", "--geometry", "--box-format", "--id"],
+    options: &["--key", "--columns", "--geometry", "--box-format", "--id", "--parts"],
     ..Format::DEFAULT
 };
 
@@ -65,8 +67,22 @@ enum Route {
     Keys(Vec<String>),
 }
 
-fn open(mut input: Input, request: &Request) -> Result<Reader> {
+fn open(input: Input, request: &Request) -> Result<Reader> {
+    if request.against != Against::Parent {
+        return open_as(input, request, false);
+    }
+    // Every level is read, and the outers come from the records themselves.
+    let every_level = request.with(|read| read.key = vec![keys::EVERYWHERE.to_owned()]);
+    let mut reader = open_as(input, &Request { against: Against::Given, ..every_level }, true)?;
+    reader.info.offers.push(Offer::Nesting);
+    Ok(reader)
+}
+
+fn open_as(mut input: Input, request: &Request, is_against_parents: bool) -> Result<Reader> {
     let survey = survey(&mut input, request)?;
+    if let Some(rows) = rows::Rows::find(&mut input, &survey, request)? {
+        return rows.open(input, request);
+    }
     let Some(route) = route(&survey, &input.window, request) else {
         input.fill(SURVEYED_BYTES)?;
         return Err(survey_head(&input.window, request).refusal());
@@ -100,7 +116,13 @@ fn open(mut input: Input, request: &Request) -> Result<Reader> {
         layout.cutter(input, every)
     };
     let usual_reading = info.inner.to_string();
-    let decoder = Box::new(Objects { layout, request: request.clone(), habits, usual_reading });
+    let decoder = Box::new(Objects {
+        layout,
+        request: request.clone(),
+        habits,
+        usual_reading,
+        is_against_parents,
+    });
     Ok(Reader { cutter, decoder, info })
 }
 

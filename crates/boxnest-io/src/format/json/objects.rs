@@ -3,7 +3,7 @@
 use boxnest::Role;
 
 use super::fields::Fields;
-use super::finder::{Finder, taken_by};
+use super::finder::{Finder, taken_by, whole};
 use super::keys::{EVERYWHERE, Reach};
 use super::lists::Setting;
 use super::search::{Found, Search};
@@ -29,6 +29,8 @@ pub struct Objects {
     pub habits: Habits,
     /// How the file's first records are read, in words. Any other way is reported beside it.
     pub usual_reading: String,
+    /// Whether each record is checked in the one around it.
+    pub is_against_parents: bool,
 }
 
 /// The plan for the records that have these names, in a list of this name.
@@ -57,6 +59,8 @@ struct Pending {
     /// Its name, if it is a member of an object.
     name: Option<String>,
     is_shallow: bool,
+    /// Whether it is an item of a list, and so can be dropped.
+    is_item: bool,
 }
 
 pub fn image_of(list: &List, text: &[u8]) -> Fields {
@@ -82,11 +86,15 @@ pub fn skip_to_value(json: &mut Cursor, list: &List) -> Step<()> {
     Ok(())
 }
 
+pub fn note_left_boxes(chunk: &Chunk, records: &mut Records) {
+    if chunk.notes.iter().any(|note| matches!(note, Note::LeftBoxes)) {
+        records.common.unchecked.insert(Unchecked::OtherBoxes);
+    }
+}
+
 impl Decoder for Objects {
     fn decode(&self, chunk: &Chunk, records: &mut Records) -> Result<()> {
-        if chunk.notes.iter().any(|note| matches!(note, Note::LeftBoxes)) {
-            records.common.unchecked.insert(Unchecked::OtherBoxes);
-        }
+        note_left_boxes(chunk, records);
         let spans = self.layout.spans(chunk);
         // Each value of the file is a record by itself, unless there are lists.
         let top =
@@ -112,7 +120,7 @@ impl Decoding<'_> {
         let reach = Reach::of(keys, &list.path);
         let is_deep = reach.is_deep && !reach.is_pointed_at();
         let mut path = list.path.clone();
-        let mut fields = Fields::default();
+        let mut fields = Fields::new(&self.objects.request);
         for (nth, span) in spans.iter().enumerate() {
             if !is_lone {
                 path.truncate(list.path.len());
@@ -218,7 +226,7 @@ impl Decoding<'_> {
         if json.peek() != b'{' {
             return Ok(());
         }
-        let taken = taken_by(plan, fields, self.text);
+        let taken = taken_by(plan, &fields.values, self.text);
         let (keyed, left) = self.search(path, |search| search.within_record(&mut json, &taken));
         self.account_for(&left, at)?;
         if let Some(nested) = keyed.first().filter(|_| self.objects.request.needs.rewrite) {
@@ -241,6 +249,9 @@ impl Decoding<'_> {
         if let Some(own) = keyed.first_mut().filter(|first| first.at == at) {
             own.span = span;
         }
+        if self.objects.is_against_parents && !keyed.is_empty() {
+            return self.push_with_parents(&keyed, image);
+        }
         if self.objects.request.needs.rewrite {
             if let Some(nested) = keyed.iter().find(|pending| pending.at != at) {
                 return Err(one_within_another(nested.at));
@@ -252,6 +263,27 @@ impl Decoding<'_> {
             }
         }
         keyed.iter().try_for_each(|pending| self.push_pending(pending, image))
+    }
+
+    /// Adds records that lie within each other. Each comes before those within it.
+    fn push_with_parents(&mut self, records: &[Pending], image: &Fields) -> Result<()> {
+        // The records around the next one, each with the end of its text.
+        let mut around: Vec<(usize, usize)> = Vec::new();
+        for pending in records {
+            around.retain(|(_, end)| *end > pending.at);
+            let end = pending.at + whole(Cursor::new(self.text, pending.at)).len();
+            let before = self.text[..pending.at].trim_ascii_end();
+            let start = if before.ends_with(b",") { before.len() - 1 } else { pending.at };
+            let is_placed = !pending.span.is_empty();
+            if self.objects.request.needs.rewrite && !pending.is_item && !is_placed {
+                return Err(one_within_another(pending.at));
+            }
+            let span = if is_placed { pending.span } else { (start..end).into() };
+            self.push_pending(&Pending { span, name: pending.name.clone(), ..*pending }, image)?;
+            self.records.nest_last(around.last().map(|(parent, _)| *parent));
+            around.push((self.records.len() - 1, end));
+        }
+        Ok(())
     }
 
     /// Returns what the keys lead to, and a survey of the other boxes.
@@ -269,7 +301,13 @@ impl Decoding<'_> {
             }
             let Found { at, path, holder, .. } = found;
             let name = last_name(path).map(String::from);
-            keyed.push(Pending { span: (at..at).into(), at, name, is_shallow: holder.is_shallow });
+            keyed.push(Pending {
+                span: (at..at).into(),
+                at,
+                name,
+                is_shallow: holder.is_shallow,
+                is_item: matches!(path.last(), Some(Key::Item(_))),
+            });
             true
         };
         let keys = &self.objects.request.read.key;

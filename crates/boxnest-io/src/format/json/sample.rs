@@ -32,7 +32,7 @@ impl Sample {
         }
         let mut records = Vec::new();
         while records.len() < MOST_RECORDS {
-            let mut fields = Fields::default();
+            let mut fields = Fields::new(request);
             match fields.read(&mut json) {
                 Err(syntax @ Syntax::TooDeep(_)) => return Err(syntax.into_error(0)),
                 Err(_) => break,
@@ -65,7 +65,7 @@ impl Sample {
                 let _ = skip_to_value(&mut json, list);
                 let path = if is_lone { &list.path[..] } else { &[Key::Item(0)] };
                 let holder = finder.holder(json.clone(), path, true).ok().flatten();
-                let mut fields = Fields::default();
+                let mut fields = Fields::new(request);
                 let read = match holder {
                     None if is_deep => continue,
                     Some(holder) if is_deep && holder.is_shallow => fields.read_shallow(&mut json),
@@ -86,9 +86,7 @@ impl Sample {
         let Some((mut plan, first)) = found.transpose()? else { return Ok(None) };
         let alike = records.iter().filter(|fields| fields.names == first.names);
         let rows: Vec<_> = alike.map(|fields| fields.row(text)).collect();
-        let habits = plan.habits(&rows);
-        plan.follow_conventions(habits, list, request);
-        plan.weigh_rivals(&rows)?;
+        let habits = plan.learn_from(&rows, list, request)?;
         Ok(Some(Self { plan, habits, has_image: false }))
     }
 }

@@ -29,6 +29,8 @@ struct Place {
     kind: Kind,
     /// Whether it lies within the records of another place.
     is_nested: bool,
+    /// Whether nothing but the count of its numbers says that it is a box.
+    is_guess: bool,
 }
 
 #[derive(Default)]
@@ -77,7 +79,7 @@ impl Survey {
         let Ok([Some(mut points)]) = Cursor::at_start(head).fields(["points"]) else { return };
         if self.is_only_an_outline && points.eat(b'[') && points.peek() == b'{' {
             let path = vec![Key::named(b"points")];
-            self.places = vec![Place { path, kind: Kind::List, is_nested: false }];
+            self.places = vec![Place { path, kind: Kind::List, is_nested: false, is_guess: false }];
         }
     }
 
@@ -101,7 +103,8 @@ impl Survey {
             }
             _ => Kind::Member,
         };
-        let place = Place { path, kind, is_nested: found.is_nested };
+        let place =
+            Place { path, kind, is_nested: found.is_nested, is_guess: found.holder.is_guess };
         if !self.places.contains(&place) {
             self.places.push(place);
         }
@@ -130,6 +133,16 @@ impl Survey {
         let is_own_list =
             |place: &Place| matches!(place.path[..], [Key::Name(_)]) && place.kind == Kind::List;
         self.places.iter().all(|place| is_own_list(place) && !place.is_nested)
+    }
+
+    /// The key of the one list that has all the boxes. Four numbers elsewhere may be a list beside it,
+    /// which only the lengths of the rows can tell.
+    pub fn key_of_only_list(&self) -> Option<String> {
+        let places: Vec<_> = self.places.iter().filter(|place| !place.is_guess).cloned().collect();
+        match &merge(&places, |a, b| a.path.last() == b.path.last() && a.path.len() > 1)[..] {
+            [only] if only.kind == Kind::List && !only.path.is_empty() => Some(spell(&only.path)),
+            _ => None,
+        }
     }
 
     /// The fewest keys that lead to all the places.

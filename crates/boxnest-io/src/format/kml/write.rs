@@ -10,7 +10,9 @@ use std::sync::Arc;
 use rustc_hash::FxHashSet;
 
 use super::kmz::Kmz;
-use crate::model::{Appender, Chunk, Error, Parcel, Records, Result, Rewriter, Share, Stamp, lock};
+use crate::model::{
+    Appender, Changes, Chunk, Error, Parcel, Records, Result, Rewriter, Share, Stamp, lock,
+};
 use crate::source::{Packing, TemporaryFolder, encode_again, extension, pack};
 
 impl Kmz {
@@ -28,6 +30,7 @@ impl Rewriter for Arc<Kmz> {
         chunk: &Chunk,
         records: &Records,
         lists: &[Vec<u32>],
+        _: &[Changes],
         _: &[Stamp],
     ) -> Result<Vec<Parcel>> {
         let mentioned = self.mentioned_in(&chunk.text, chunk.tag);

@@ -155,13 +155,73 @@ pub struct Column {
     reader: ColumnReader,
     levels: Levels,
     values: Values,
+    /// Once a batch is split into items: the first item and the first value of each row, and then their ends.
+    rows: Vec<[usize; 2]>,
 }
 
 impl Column {
+    /// Makes each item of the rows' outermost lists stand as a row. `item_level` is the definition
+    /// level from which on there is an item, and not an empty or missing list.
+    pub fn split_into_items(&mut self, item_level: i16) {
+        let Levels { definitions, repetitions, starts } = &mut self.levels;
+        self.rows.clear();
+        starts.clear();
+        let mut kept = 0;
+        let mut value = 0;
+        for level in 0..repetitions.len() {
+            if repetitions[level] == 0 {
+                self.rows.push([starts.len(), value]);
+            }
+            if definitions[level] < item_level {
+                continue;
+            }
+            if repetitions[level] <= 1 {
+                starts.push([kept, value]);
+            }
+            value += usize::from(definitions[level] == self.about.max_def_level());
+            definitions[kept] = definitions[level];
+            repetitions[kept] = repetitions[level];
+            kept += 1;
+        }
+        self.rows.push([starts.len(), value]);
+        starts.push([kept, value]);
+    }
+
+    /// The items of a row, in a batch that has been split.
+    #[inline]
+    pub fn items_of(&self, row: usize) -> Range<usize> {
+        self.rows[row][0]..self.rows[row + 1][0]
+    }
+
+    /// The place of a row's first value, whether or not the batch has been split.
+    #[inline]
+    pub fn first_value_of(&self, row: usize) -> usize {
+        self.rows.get(row).unwrap_or_else(|| &self.levels.starts[row])[1]
+    }
+
+    /// Four values from `at` on, if the column has plain numbers.
+    #[inline]
+    pub fn four_numbers(&self, at: usize) -> Option<[f64; 4]> {
+        let Values { doubles, floats, .. } = &self.values;
+        let of_doubles = doubles.get(at..).and_then(<[f64]>::first_chunk).copied();
+        let of_floats = || Some(floats.get(at..)?.first_chunk()?.map(f64::from));
+        let of_others = || {
+            let [a, b, c, d] = [0, 1, 2, 3].map(|nth| self.value(at + nth).number());
+            Some([a?, b?, c?, d?])
+        };
+        of_doubles.or_else(of_floats).or_else(of_others)
+    }
+
     pub fn open(file: &Arc<File>, group: &RowGroupMetaData, column: usize) -> Result<Self> {
         let about = group.column(column).column_descr_ptr();
         let reader = reader(file, group, column)?;
-        Ok(Self { about, reader, levels: Levels::default(), values: Values::default() })
+        Ok(Self {
+            about,
+            reader,
+            levels: Levels::default(),
+            values: Values::default(),
+            rows: Vec::new(),
+        })
     }
 
     pub fn read(&mut self, rows: usize) -> Result<()> {

@@ -3,21 +3,24 @@
 
 mod arrow;
 mod categories;
+mod cells;
 mod column;
 mod geo;
+mod items;
 mod layout;
+mod lists;
 mod pandas;
 mod picked;
 mod rows;
 mod shared;
 mod stamps;
 mod statistics;
+mod table;
+mod tailor;
 mod write;
 
-use std::collections::BTreeSet;
 use std::fs::File;
 use std::sync::Arc;
-use std::sync::atomic::Ordering;
 
 use parquet::basic::Type;
 use parquet::errors::ParquetError;
@@ -25,21 +28,15 @@ use parquet::file::metadata::{ParquetMetaData, ParquetMetaDataReader};
 use parquet::schema::types::ColumnDescPtr;
 
 use super::binary::{damaged, guarded};
-use crate::decode::geometry::shape::Shape;
-use crate::decode::geometry::{points, wkb, wkt};
-use crate::decode::table::place::BoxColumns;
 use crate::decode::table::plan::{Plan, Rivals};
-use crate::decode::table::row::Row;
-use crate::decode::table::rows::{Wanted, key_of};
 use crate::format::interface::Format;
-use crate::model::{
-    BoxFormat, Chunk, Code, Cutter, Decoder, Error, FileInfo, Offer, Reader, Records, Result,
-    Rewriting, Span, Text, Unchecked, Watch,
-};
+use crate::model::{Chunk, Cutter, Error, FileInfo, Offer, Reader, Result, Rewriting, Unchecked};
 use crate::source::{Input, Stored};
-use crate::value::{Against, Request, Value, split_numbers};
-use column::{BATCH, Column};
-use geo::{Geo, Native};
+use crate::value::{Against, Request};
+use geo::Geo;
+use items::Source;
+use lists::Lists;
+use table::Table;
 
 pub const FORMAT: Format = Format {
     name: "parquet",
@@ -47,7 +44,7 @@ pub const FORMAT: Format = Format {
     claims: |probe| probe.extension.ends_with("parquet") || probe.head.starts_with(b"PAR1\x15"),
     open: |input, request| guarded(|| open(input, request)),
     is_binary: true,
-    options: &["--columns", "--geometry", "--box-format", "--id"],
+    options: &["--columns", "--geometry", "--box-format", "--id", "--parts"],
     ..Format::DEFAULT
 };
 
@@ -71,6 +68,8 @@ struct ParquetFile {
     /// The column that `filter`'s extent is that of.
     geometry: Option<String>,
     picks: picked::Picks,
+    /// This is set if each row has a list of boxes.
+    lists: Option<Lists>,
 }
 
 /// A column's path, without the levels that only spell a list.
@@ -102,7 +101,15 @@ fn open(input: Input, request: &Request) -> Result<Reader> {
         if request.read.columns.is_none() { Geo::find(&metadata, &names, request)? } else { None };
     let geometry =
         geo.as_ref().map(|geo| names[geo.column].clone()).or(request.read.geometry.clone());
-    let mut plan = Plan::new(names, &request.with(|read| read.geometry = geometry))?;
+    let lists =
+        if geo.is_none() { Lists::find(&opened.0, &metadata, &names, request)? } else { None };
+    let (mut plan, sources) = match &lists {
+        Some(lists) => items::plan(lists, &names, request)?,
+        None => {
+            let sources = (0..names.len()).map(Source::Row).collect();
+            (Plan::new(names, &request.with(|read| read.geometry = geometry))?, sources)
+        }
+    };
     match &geo {
         // The file says itself which column is its geometry.
         Some(geo) => {
@@ -113,7 +120,9 @@ fn open(input: Input, request: &Request) -> Result<Reader> {
         }
         None => {
             let columns = metadata.file_metadata().schema_descr().columns();
-            plan.rivals.watched.retain(|&column| is_list_of_numbers(&columns[column]));
+            plan.rivals
+                .watched
+                .retain(|&column| is_list_of_numbers(&columns[sources[column].column()]));
         }
     }
     let picks = geo
@@ -129,16 +138,11 @@ fn open(input: Input, request: &Request) -> Result<Reader> {
     let picks = picks.map_or_else(|| picked::all(&metadata), Ok)?;
     let Geo { name: geometry, native, crs, covering, .. } = geo.unwrap_or_default();
 
-    let source = Arc::new(ParquetFile { file, metadata, geometry, picks });
+    let source = Arc::new(ParquetFile { file, metadata, geometry, picks, lists });
     let stored = covering.filter(|_| request.against == Against::StoredBbox);
-    let mut table = Table {
-        source: source.clone(),
-        plan,
-        native,
-        wanted: Wanted::of(request),
-        watch: request.watch.clone(),
-    };
-    table.learn_from_first_rows(request)?;
+    let mut table =
+        Table { source: source.clone(), plan, sources, native, request: request.clone() };
+    table.learn_from_first_rows()?;
     table.plan.frame = table.plan.frame.or(stored);
     let cutter = Box::new(Groups {
         source: source.clone(),
@@ -154,7 +158,11 @@ fn open(input: Input, request: &Request) -> Result<Reader> {
         rewriting: Rewriting::Binary(rewriter.map(|it| Box::new(it) as _)),
         ..table.plan.info(request)
     };
-    info.offers.push(Offer::Marking);
+    info.offers.retain(|&offer| offer != Offer::Clipping || table.storage().is_some());
+    match &table.source.lists {
+        Some(lists) => info.beside = Some(lists.beside.clone()),
+        None => info.offers.push(Offer::Marking),
+    }
     Ok(Reader { cutter, decoder: Box::new(table), info })
 }
 
@@ -181,183 +189,5 @@ impl Cutter for Groups {
             }
         }
         Ok(false)
-    }
-}
-
-struct Table {
-    source: Arc<ParquetFile>,
-    plan: Plan,
-    native: Option<Native>,
-    wanted: Wanted,
-    watch: Arc<Watch>,
-}
-
-impl Table {
-    /// The numbers of the columns that the run needs.
-    fn needed_columns(&self) -> BTreeSet<usize> {
-        let plan = &self.plan;
-        let mut needed: BTreeSet<_> = plan.box_columns().collect();
-        needed.extend(plan.loose_size.into_iter().chain(plan.heights).flatten());
-        needed.extend(plan.fields.iter().map(|&(_, column)| column));
-        needed.extend(plan.rivals.named.iter().flat_map(BoxColumns::columns));
-        needed.extend(&plan.rivals.watched);
-        needed.extend([plan.id, plan.image, plan.label].into_iter().flatten());
-        needed.extend(self.native.map(|native| native.y));
-        needed
-    }
-
-    /// Each column of a row group that is read, by its number.
-    fn columns(&self, group: usize) -> Result<Vec<Option<Column>>> {
-        // Threads cannot share a file's position.
-        let file = Arc::new(File::open(&self.source.file.path)?);
-        let group = self.source.metadata.row_group(group);
-        let needed = self.needed_columns();
-        let open = |column| {
-            needed.contains(&column).then(|| Column::open(&file, group, column)).transpose()
-        };
-        (0..needed.last().map_or(0, |last| last + 1)).map(open).collect()
-    }
-
-    fn learn_from_first_rows(&mut self, request: &Request) -> Result<()> {
-        let groups = self.source.metadata.row_groups();
-        let first = groups.iter().position(|group| group.num_rows() > 0);
-        let mut columns = Vec::new();
-        let mut len = 0;
-        if let Some(first) = first.filter(|_| self.plan.depends_on_rows()) {
-            columns = self.columns(first)?;
-            len = BATCH.min(groups[first].num_rows() as usize);
-            columns.iter_mut().flatten().try_for_each(|column| column.read(len))?;
-        }
-        let rows: Vec<_> =
-            (0..len).map(|row| Cells { columns: &columns, row, native: self.native }).collect();
-        self.plan.follow_conventions(self.plan.habits(&rows), "", request);
-        self.plan.rivals.stop_watching_plain_columns(&rows);
-        self.plan.weigh_rivals(&rows)
-    }
-}
-
-impl Decoder for Table {
-    fn decode(&self, chunk: &Chunk, records: &mut Records) -> Result<()> {
-        guarded(|| {
-            let group = self.source.metadata.row_group(chunk.tag);
-            let mut columns = self.columns(chunk.tag)?;
-            let runs = self.source.picks[chunk.tag].iter();
-            let mut at = 0;
-            for (start, len) in runs.flat_map(|run| {
-                run.clone().step_by(BATCH).map(|start| (start, BATCH.min(run.end - start)))
-            }) {
-                self.watch.fail_if_cancelled()?;
-                columns.iter_mut().flatten().try_for_each(|column| column.skip(start - at))?;
-                at = start + len;
-                columns.iter_mut().flatten().try_for_each(|column| column.read(len))?;
-                for row in 0..len {
-                    let cells = Cells { columns: &columns, row, native: self.native };
-                    self.plan.push(&cells, Span::default(), None, self.wanted, records)?;
-                }
-            }
-            self.watch.bytes.fetch_add(group.compressed_size() as u64, Ordering::Relaxed);
-            Ok(())
-        })
-    }
-}
-
-struct Cells<'a> {
-    columns: &'a [Option<Column>],
-    row: usize,
-    native: Option<Native>,
-}
-
-impl Cells<'_> {
-    /// The column, and the places of this row's values in it.
-    #[inline]
-    fn cell(&self, column: usize) -> Option<(&Column, std::ops::Range<usize>)> {
-        let column = self.columns.get(column)?.as_ref()?;
-        Some((column, column.values_of(self.row))).filter(|(_, values)| !values.is_empty())
-    }
-}
-
-impl Row for Cells<'_> {
-    #[inline]
-    fn plain_number(&self, column: usize) -> Option<f64> {
-        self.value(column).0.number()
-    }
-
-    #[inline]
-    fn value(&self, column: usize) -> (Value, Span) {
-        let value = match self.cell(column) {
-            Some((column, values)) if values.len() == 1 => column.value(values.start),
-            Some(_) => Value::Bad("is a list; give a column with one number in each row".into()),
-            None => Value::Missing,
-        };
-        (value, Span::default())
-    }
-
-    fn values(&self, column: usize) -> Vec<(Value, Span)> {
-        let Some((column, values)) = self.cell(column) else { return Vec::new() };
-        let is_several =
-            values.len() > 4 && column.list_starts(self.row).skip(1).any(|starts| starts);
-        if is_several {
-            let why = "is a list of several boxes, where one is wanted";
-            return vec![(Value::Bad(why.into()), Span::default())];
-        }
-        let values: Vec<_> = match column.bytes(values.start).filter(|_| values.len() == 1) {
-            Some(text) => {
-                split_numbers(text).into_iter().map(|part| Value::of_text(&text[part])).collect()
-            }
-            None => column
-                .with_nulls(self.row)
-                .take(9)
-                .map(|at| at.map_or(Value::Missing, |at| column.value(at)))
-                .collect(),
-        };
-        values.into_iter().map(|value| (value, Span::default())).collect()
-    }
-
-    fn has_points(&self, column: usize) -> bool {
-        self.cell(column).is_some_and(|(cells, values)| match cells.bytes(values.start) {
-            Some(text) => points::is_list(text, 3),
-            None => {
-                values.len() >= 6
-                    && cells
-                        .list_starts(self.row)
-                        .eq(values.enumerate().map(|(nth, _)| nth % 2 == 0))
-            }
-        })
-    }
-
-    fn place_shown(&self, column: usize) -> Option<BoxColumns> {
-        let (_, values) = self.cell(column)?;
-        let is_shape = [4, 8].contains(&values.len()) || self.has_points(column);
-        is_shape.then_some(BoxColumns::Packed(column, BoxFormat::Xyxy))
-    }
-
-    fn geometry(&self, column: usize, shape: &mut Shape) -> Result<()> {
-        let Some((cells, values)) = self.cell(column) else { return Ok(()) };
-        match (self.native, cells.bytes(values.start)) {
-            (Some(native), _) => native.trace(cells, self.cell(native.y), self.row, shape),
-            (None, Some(binary @ [0 | 1, ..])) => wkb::read(binary, shape)?,
-            (None, Some(list @ [b'[', ..])) => points::read(list, shape),
-            (None, None) if self.has_points(column) => {
-                shape.cover();
-                shape.coordinates(values.map(|at| cells.value(at)));
-            }
-            (None, Some(text)) => wkt::read(text, shape)?,
-            (None, None) => shape.reject(
-                Code::NotANumber,
-                "is neither WKB nor WKT; name another column as the geometry",
-            ),
-        }
-        Ok(())
-    }
-
-    #[inline(always)]
-    fn text(&self, column: usize, records: &mut Records) -> Text {
-        self.cell(column).map_or(Text::default(), |(column, values)| {
-            column.with_text(values.start, |text| records.store(text))
-        })
-    }
-
-    fn key(&self, column: usize) -> u64 {
-        self.cell(column).map_or(0, |(column, values)| column.with_text(values.start, key_of))
     }
 }

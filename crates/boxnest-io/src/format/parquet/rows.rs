@@ -10,8 +10,9 @@ use parquet::data_type::{ByteArray, DataType, FixedLenByteArray, Int96};
 use parquet::schema::types::{ColumnDescPtr, ColumnDescriptor};
 
 use super::column::{BATCH, Levels};
+use super::tailor::ColumnTailor;
 use crate::format::parcel::{Unpacker, put_bytes};
-use crate::model::{Parcel, Result};
+use crate::model::{Error, Parcel, Result, message};
 
 /// A row of its group, and the parcel that it goes into.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -24,6 +25,11 @@ pub struct Delivery {
 pub trait Stored: Sized {
     fn put(&self, parcel: &mut Parcel);
 
+    /// The value that is nearest to a number, if this is a type of numbers.
+    fn of_number(_number: f64) -> Option<Self> {
+        None
+    }
+
     /// `rest` is a part of `whole`, which texts share in place of a copy.
     fn take(rest: &mut Unpacker, whole: &Bytes) -> Result<Self>;
 }
@@ -31,6 +37,10 @@ pub trait Stored: Sized {
 macro_rules! stored_as_its_bytes {
     ($($number:ty),*) => {$(
         impl Stored for $number {
+            fn of_number(number: f64) -> Option<Self> {
+                Some(number as Self)
+            }
+
             #[inline]
             fn put(&self, parcel: &mut Parcel) {
                 parcel.extend_from_slice(&self.to_ne_bytes());
@@ -94,17 +104,20 @@ pub fn deal_out(
     from: ColumnReader,
     about: &ColumnDescPtr,
     deliveries: &[Delivery],
+    tailor: Option<ColumnTailor>,
     parcels: &mut [Parcel],
 ) -> Result<()> {
     match from {
-        ColumnReader::BoolColumnReader(from) => deal(from, about, deliveries, parcels),
-        ColumnReader::Int32ColumnReader(from) => deal(from, about, deliveries, parcels),
-        ColumnReader::Int64ColumnReader(from) => deal(from, about, deliveries, parcels),
-        ColumnReader::Int96ColumnReader(from) => deal(from, about, deliveries, parcels),
-        ColumnReader::FloatColumnReader(from) => deal(from, about, deliveries, parcels),
-        ColumnReader::DoubleColumnReader(from) => deal(from, about, deliveries, parcels),
-        ColumnReader::ByteArrayColumnReader(from) => deal(from, about, deliveries, parcels),
-        ColumnReader::FixedLenByteArrayColumnReader(from) => deal(from, about, deliveries, parcels),
+        ColumnReader::BoolColumnReader(from) => deal(from, about, deliveries, tailor, parcels),
+        ColumnReader::Int32ColumnReader(from) => deal(from, about, deliveries, tailor, parcels),
+        ColumnReader::Int64ColumnReader(from) => deal(from, about, deliveries, tailor, parcels),
+        ColumnReader::Int96ColumnReader(from) => deal(from, about, deliveries, tailor, parcels),
+        ColumnReader::FloatColumnReader(from) => deal(from, about, deliveries, tailor, parcels),
+        ColumnReader::DoubleColumnReader(from) => deal(from, about, deliveries, tailor, parcels),
+        ColumnReader::ByteArrayColumnReader(from) => deal(from, about, deliveries, tailor, parcels),
+        ColumnReader::FixedLenByteArrayColumnReader(from) => {
+            deal(from, about, deliveries, tailor, parcels)
+        }
     }
 }
 
@@ -112,6 +125,7 @@ fn deal<T: DataType<T: Stored>>(
     mut from: ColumnReaderImpl<T>,
     about: &ColumnDescPtr,
     mut deliveries: &[Delivery],
+    tailor: Option<ColumnTailor>,
     parcels: &mut [Parcel],
 ) -> Result<()> {
     let mut levels = Levels::default();
@@ -124,8 +138,15 @@ fn deal<T: DataType<T: Stored>>(
         let end = batch[count - 1].row as usize + 1;
         from.skip_records(start - next_row)?;
         levels.read(&mut from, about, end - start, &mut values)?;
-        for Delivery { row, parcel } in batch {
-            put_row(&levels, &values, *row as usize - start, about, &mut parcels[*parcel as usize]);
+        for &delivery in batch {
+            let row = delivery.row as usize - start;
+            let parcel = &mut parcels[delivery.parcel as usize];
+            match tailor {
+                Some(tailor) => {
+                    put_changed_row(&levels, &values, row, about, (tailor, delivery), parcel)?
+                }
+                None => put_row(&levels, &values, row, about, parcel),
+            }
         }
         next_row = end;
         deliveries = later;
@@ -152,6 +173,58 @@ fn put_row<V: Stored>(
             value += 1;
         }
     }
+}
+
+fn put_changed_row<V: Stored>(
+    levels: &Levels,
+    values: &[V],
+    row: usize,
+    about: &ColumnDescriptor,
+    (tailor, delivery): (ColumnTailor, Delivery),
+    parcel: &mut Parcel,
+) -> Result<()> {
+    let kept = tailor.kept(delivery);
+    let numbers = tailor.numbers(delivery);
+    if numbers.is_empty() && !kept.contains(&false) {
+        put_row(levels, values, row, about, parcel);
+        return Ok(());
+    }
+    let [first_level, first_value] = levels.starts[row];
+    let mut value = first_value;
+    let mut items = 0;
+    let mut is_first = true;
+    for level in first_level..levels.starts[row + 1][0] {
+        let definition = levels.definitions.get(level).copied();
+        let repetition = levels.repetitions.get(level).copied();
+        let is_in_item = tailor.item_level.is_some_and(|least| definition >= Some(least));
+        items += usize::from(is_in_item && repetition <= Some(1));
+        let has_value = definition.is_none_or(|defined| defined == about.max_def_level());
+        if !is_in_item || kept.get(items - 1) != Some(&false) {
+            // Whichever item is now the first begins the row.
+            let repetition = repetition.map(|it| if is_first { 0 } else { it });
+            definition.iter().chain(&repetition).for_each(|known| known.put(parcel));
+            is_first = false;
+            let new = numbers.iter().find(|(address, _)| address.value == value - first_value);
+            match new.and_then(|(_, number)| V::of_number(*number)) {
+                _ if !has_value => {}
+                Some(new) => new.put(parcel),
+                None => values[value].put(parcel),
+            }
+        }
+        value += usize::from(has_value);
+    }
+    if let Some(item_level) = tailor.item_level.filter(|_| is_first) {
+        // The list is there, and is empty.
+        [item_level - 1, 0].iter().for_each(|level| level.put(parcel));
+    }
+    if items > 0 && items != kept.len() && kept.contains(&false) {
+        return Err(Error::new(message!(
+            "the list {} is not as long as the boxes in every row, so dropping a box would pair the \
+             rest wrongly; name the lists that have an item for each box with `--beside A,B`",
+            about.path()
+        )));
+    }
+    Ok(())
 }
 
 /// Puts the value of a flat column that may have nulls.

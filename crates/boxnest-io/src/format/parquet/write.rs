@@ -13,10 +13,11 @@ use parquet::file::writer::SerializedFileWriter;
 
 use super::layout::{Layout, NewColumn};
 use super::rows::{self, Delivery, Stored};
+use super::tailor::Tailor;
 use super::{ParquetFile, categories, column, stamps, statistics};
 use crate::format::binary::guarded;
 use crate::format::parcel::{Unpacker, put_number};
-use crate::model::{Appender, Chunk, Parcel, Records, Result, Rewriter, Share, Stamp};
+use crate::model::{Appender, Changes, Chunk, Parcel, Records, Result, Rewriter, Share, Stamp};
 
 /// Small parcels are put together in one row group, up to about this many bytes.
 const GROUP_BYTES: usize = 16 << 20;
@@ -30,11 +31,19 @@ impl Rewriter for Arc<Parquet> {
     fn parcels(
         &self,
         chunk: &Chunk,
-        _: &Records,
+        records: &Records,
         lists: &[Vec<u32>],
+        changes: &[Changes],
         stamps: &[Stamp],
     ) -> Result<Vec<Parcel>> {
-        guarded(|| self.parcels_of_group(chunk.tag, lists, stamps))
+        let ParquetFile { lists: listed, metadata, picks, .. } = &*self.source;
+        let width = metadata.file_metadata().schema_descr().num_columns();
+        let tailor = Tailor::new(listed.as_ref(), &records.common.rows, lists, changes, width);
+        let deliveries = match listed {
+            Some(_) => tailor.deliveries(changes),
+            None => deliveries(lists, &picks[chunk.tag]),
+        };
+        guarded(|| self.parcels_of_group(chunk.tag, lists, &deliveries, &tailor, stamps))
     }
 
     fn open(&self, path: &Path) -> Result<Box<dyn Appender>> {
@@ -51,21 +60,21 @@ impl Parquet {
         &self,
         number: usize,
         lists: &[Vec<u32>],
+        deliveries: &[Delivery],
+        tailor: &Tailor,
         stamps: &[Stamp],
     ) -> Result<Vec<Parcel>> {
         let mut parcels = vec![Parcel::new(); lists.len()];
-        if lists.iter().all(Vec::is_empty) {
+        if deliveries.is_empty() {
             return Ok(parcels);
         }
         let file = Arc::new(File::open(&self.source.file.path)?);
         let group = self.source.metadata.row_group(number);
-        // With an index, only some rows of the group have been read as records.
-        let runs = self.source.picks[number].iter().cloned();
-        let row_of: Vec<u32> = runs.flatten().map(|row| row as u32).collect();
-        let deliveries = deliveries(lists, &row_of);
-        for (parcel, list) in parcels.iter_mut().zip(lists) {
+        let mut counts = vec![0; lists.len()];
+        deliveries.iter().for_each(|delivery| counts[delivery.parcel as usize] += 1);
+        for (parcel, &count) in parcels.iter_mut().zip(&counts) {
             put_number(parcel, number);
-            put_number(parcel, list.len());
+            put_number(parcel, count);
         }
         for new in &self.layout.columns {
             let starts = leave_room_for_lengths(&mut parcels);
@@ -73,10 +82,16 @@ impl Parquet {
                 NewColumn::Copied { old, .. } => {
                     let about = group.column(old).column_descr_ptr();
                     let reader = column::reader(&file, group, old)?;
-                    rows::deal_out(reader, &about, &deliveries, &mut parcels)?;
+                    rows::deal_out(
+                        reader,
+                        &about,
+                        deliveries,
+                        tailor.of_column(old),
+                        &mut parcels,
+                    )?;
                 }
                 NewColumn::Index => {
-                    for Delivery { row, parcel } in &deliveries {
+                    for Delivery { row, parcel } in deliveries {
                         let label = self.layout.index_label(number, *row as usize);
                         label.put(&mut parcels[*parcel as usize]);
                     }
@@ -90,14 +105,16 @@ impl Parquet {
             }
             fill_in_lengths(&mut parcels, &starts);
         }
-        for (parcel, _) in parcels.iter_mut().zip(lists).filter(|(_, list)| list.is_empty()) {
+        for (parcel, _) in parcels.iter_mut().zip(counts).filter(|(_, count)| *count == 0) {
             parcel.clear();
         }
         Ok(parcels)
     }
 }
 
-fn deliveries(lists: &[Vec<u32>], row_of: &[u32]) -> Vec<Delivery> {
+/// With an index, only these `runs` of a group's rows have been read as records.
+fn deliveries(lists: &[Vec<u32>], runs: &[std::ops::Range<usize>]) -> Vec<Delivery> {
+    let row_of: Vec<u32> = runs.iter().cloned().flatten().map(|row| row as u32).collect();
     let mut all = Vec::new();
     for (parcel, list) in (0..).zip(lists) {
         all.extend(list.iter().map(|&record| Delivery { row: row_of[record as usize], parcel }));

@@ -14,7 +14,9 @@ use super::files::{Files, HEADER_LEN, Table};
 use super::sidecars::{self, Likeness, beside};
 use super::stamps::StampedTable;
 use crate::format::parcel::{Unpacker, parcels_of, put_bytes};
-use crate::model::{Appender, Chunk, Error, Parcel, Records, Result, Rewriter, Share, Stamp};
+use crate::model::{
+    Appender, Changes, Chunk, Error, Parcel, Records, Result, Rewriter, Share, Stamp,
+};
 use crate::source::Stored;
 use crate::value::Request;
 
@@ -78,6 +80,7 @@ impl Rewriter for Arc<Shapefile> {
         chunk: &Chunk,
         _: &Records,
         lists: &[Vec<u32>],
+        _: &[Changes],
         stamps: &[Stamp],
     ) -> Result<Vec<Parcel>> {
         let (items, _) = chunk.items.as_chunks::<2>();

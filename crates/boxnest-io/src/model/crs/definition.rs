@@ -137,6 +137,9 @@ impl Definition {
                     self.method = "somerc".into();
                     self.set("lon_0", self.get("lonc"));
                 }
+                for name in ["alpha", "gamma"] {
+                    self.set(name, self.get(name).rem_euclid(360.0));
+                }
                 if self.method != "omerc" {
                     for name in ["alpha", "gamma", "lonc", "lat_ts"] {
                         self.set(name, 0.0);

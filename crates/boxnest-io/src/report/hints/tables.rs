@@ -4,7 +4,7 @@ use boxnest::Aabb;
 
 use super::labels::MANY;
 use super::{Hint, Seen};
-use crate::check::{Batch, plain_key};
+use crate::check::{Batch, Keying, plain_key};
 use crate::model::{
     Bounds, BoxFormat, Cause, Domain, Doubt, Message, Outcome, Remark, failed_bits, has_verdict,
     message, shell_word,
@@ -169,18 +169,20 @@ pub const UNUSED_KEY: Hint = Hint {
 
 pub const NO_KEY_MATCHES: Hint = Hint {
     look: |Seen { batch, .. }, clue| {
-        let Some(keying) = batch.checker.outers().and_then(|outers| outers.keying) else { return };
+        let Some(keying) = batch.checker.outers().and_then(|outers| outers.keying.as_ref()) else {
+            return;
+        };
         clue.against = batch.checks.groups.iter().flatten().count() as u64;
-        let first =
-            (0..batch.records.len()).find_map(|index| batch.key(index, keying.is_file_name));
-        clue.example = first.map(String::from);
+        let first = (0..batch.records.len()).find_map(|index| keying.key(batch, index));
+        clue.example = first.map(|key| Keying::for_people(&key));
     },
     say: |clue, run| {
         let keys = &run.checker.outers().filter(|outers| outers.keying.is_some())?.list.keys;
         if clue.against > 0 || run.counts.outside == 0 {
             return None;
         }
-        let first = keys.iter().min_by_key(|(_, group)| **group).map(|(key, _)| &**key);
+        let first =
+            keys.iter().min_by_key(|(_, group)| **group).map(|(key, _)| Keying::for_people(key));
         let why = message!(
             "With `--on`, no key of the records matches one of the outers: a record has \"{}\", and \
              an outer has \"{}\". Make them alike, or join on another field.",

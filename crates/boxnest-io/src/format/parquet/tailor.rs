@@ -1,0 +1,101 @@
+//! What changes within the rows that are copied: lists lose items, and boxes that were cut get new numbers.
+
+use super::cells::Address;
+use super::lists::Lists;
+use super::rows::Delivery;
+use crate::model::{Changes, ListedRow};
+
+pub struct Tailor<'a> {
+    lists: Option<&'a Lists>,
+    rows: &'a [ListedRow],
+    /// For each parcel, whether each record goes there. It is empty unless the rows have lists.
+    kept: Vec<Vec<bool>>,
+    /// For each parcel, the new numbers, in the order of their addresses.
+    numbers: Vec<Vec<(Address, f64)>>,
+}
+
+/// The same for one column.
+#[derive(Clone, Copy)]
+pub struct ColumnTailor<'a> {
+    tailor: &'a Tailor<'a>,
+    column: usize,
+    /// If the column loses items with the boxes, the definition level at which it has an item.
+    pub item_level: Option<i16>,
+}
+
+impl<'a> Tailor<'a> {
+    /// `picked` has the indexes of the records that go to each parcel, and `width` is the number of columns.
+    pub fn new(
+        lists: Option<&'a Lists>,
+        rows: &'a [ListedRow],
+        picked: &[Vec<u32>],
+        changes: &[Changes],
+        width: usize,
+    ) -> Self {
+        let mask = |indexes: &Vec<u32>| {
+            let mut kept = vec![false; rows.last().map_or(0, |row| row.records.end)];
+            indexes.iter().for_each(|&index| kept[index as usize] = true);
+            kept
+        };
+        let numbers = |changes: &Changes| {
+            let edits = changes.edits.iter().filter(|(span, _)| !span.is_empty());
+            let mut numbers: Vec<_> = edits
+                .filter_map(|(span, new)| Some((Address::of_span(*span, width), new.parse().ok()?)))
+                .collect();
+            numbers.sort_by_key(|(address, _)| *address);
+            numbers
+        };
+        let kept = if lists.is_some() { picked.iter().map(mask).collect() } else { Vec::new() };
+        Self { lists, rows, kept, numbers: changes.iter().map(numbers).collect() }
+    }
+
+    /// The rows that go to each parcel, where rows have lists.
+    pub fn deliveries(&self, changes: &[Changes]) -> Vec<Delivery> {
+        let mut all = Vec::new();
+        for (row, listed) in (0..).zip(self.rows) {
+            for (parcel, (kept, changes)) in (0..).zip(self.kept.iter().zip(changes)) {
+                if !changes.drops_empty_rows || kept[listed.records.clone()].contains(&true) {
+                    all.push(Delivery { row, parcel });
+                }
+            }
+        }
+        all
+    }
+
+    /// `None` if nothing changes in the column.
+    pub fn of_column(&'a self, column: usize) -> Option<ColumnTailor<'a>> {
+        let listed =
+            self.lists.and_then(|lists| lists.columns.iter().find(|it| it.number == column));
+        let has_numbers =
+            || self.numbers.iter().flatten().any(|(address, _)| address.column == column);
+        let item_level = listed.map(|listed| listed.item_level);
+        (listed.is_some() || has_numbers()).then_some(ColumnTailor {
+            tailor: self,
+            column,
+            item_level,
+        })
+    }
+}
+
+impl<'a> ColumnTailor<'a> {
+    /// Whether each box of the row goes to the parcel. It is empty if the column is no such list.
+    #[inline]
+    pub fn kept(self, Delivery { row, parcel }: Delivery) -> &'a [bool] {
+        match self.item_level {
+            Some(_) => {
+                &self.tailor.kept[parcel as usize][self.tailor.rows[row as usize].records.clone()]
+            }
+            None => &[],
+        }
+    }
+
+    /// The row's new numbers.
+    #[inline]
+    pub fn numbers(self, Delivery { row, parcel }: Delivery) -> &'a [(Address, f64)] {
+        let all = &self.tailor.numbers[parcel as usize];
+        let before = |row: u32| {
+            all.partition_point(|(it, _)| (it.column, it.row) < (self.column, row as usize))
+        };
+        &all[before(row)..before(row + 1)]
+    }
+}

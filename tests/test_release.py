@@ -38,7 +38,7 @@ RUNS = [
     "scan bad.csv gone.csv --outer 0,0,9,9 --json",
     "scan blank.csv --outer 0,0,9,9 --json",
     "scan blank.csv --outer 0,0,9,9 --json --allow-empty",
-    "filter examples/instances.json --clip -o out.json --json --allow-empty --summary",
+    "filter examples/instances.json --clip -o out.json --json --allow-empty",
     "filter bad.csv --outer 0,0,9,9 -o out.csv --json",
     "filter gone.csv --outer 0,0,9,9",
     "join examples/zones.csv bad.csv --outers examples/sheets.csv --json --unmatched",

@@ -138,7 +138,7 @@ def test_every_box_is_found_and_goes_with_its_word(run, ending, shape):
     for seed in range(4):
         rows = random_rows(random.Random(seed))
         save([shape(dict(row)) for row in rows], f"a.{ending}")
-        words = [f"a.{ending}", "--box-format", "xyxy"]
+        words = [f"a.{ending}", "--box-format", "xyxy", "--no-exif"]
         found = run("scan", *words, "--json", "--carry", "page", status=(0, 1)).lines()[:-1]
         assert [(it["row"], it["item"], it["fields"]["page"]) for it in found] == [
             (row["page"] + 1, nth + 1, str(row["page"]))

@@ -19,6 +19,7 @@ from ._files import FilterReport, Report, filter, scan
 from ._index import Index, Location
 from ._inners import InnerIndex, tiles
 from ._keyed import nested
+from ._split import SplitReport, split
 from ._verdict import EdgeVerdict, Verdict, check
 
 __version__ = _core.VERSION
@@ -32,6 +33,7 @@ __all__ = [
     "InvalidBox",
     "Location",
     "Report",
+    "SplitReport",
     "Tile",
     "Verdict",
     "check",
@@ -44,6 +46,7 @@ __all__ = [
     "join",
     "nested",
     "scan",
+    "split",
     "straddles",
     "tiles",
 ]
@@ -58,6 +61,7 @@ for _public in (
     InvalidBox,
     Location,
     Report,
+    SplitReport,
     Verdict,
 ):
     _public.__module__ = __name__

@@ -36,6 +36,7 @@ class Options(TypedDict, total=False):
     outer_columns: Sequence[str] | None
     outer_id: str | None
     outer_layer: str | None
+    outer_no_parts: bool
     outer_envelopes: bool
     union: bool
     all_outers: bool
@@ -218,12 +219,11 @@ def files_of(paths: Any) -> Iterator[list[Path]]:
         yield [save_as_parquet(table, folder)]
 
 
-def make_report(summary: str, parts: list[Part]) -> Any:
+def make_report(summary: str, parts: list[Part], kind: type[Report] = Report, **more: Any) -> Any:
     fields = json.loads(summary)
     for message in fields["unreadable"][:5]:
         warnings.warn(message, stacklevel=3)
-    kind = FilterReport if "kept" in fields else Report
-    report = kind(**fields, records=[], _parts=parts)
+    report = kind(**fields, **more, records=[], _parts=parts)
     del vars(report)["records"]
     return report
 
@@ -285,5 +285,5 @@ def filter(
     how = keywords({**values, **{name: bool(is_on) for name, is_on in switches.items()}})
     with files_of(path) as [file]:
         summary, invalid = _core.filter(file, how, keywords(options))
-    report: FilterReport = make_report(summary, [invalid])
+    report: FilterReport = make_report(summary, [invalid], FilterReport)
     return report

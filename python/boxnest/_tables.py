@@ -32,7 +32,9 @@ def named_columns(table: Any) -> Table | None:
     if not columns or boxes is None:
         return columns
     cells = {name: _first_cells(column, len(column)) for name, column in columns}
-    return list(one_row_for_each_box(cells, boxes).items())
+    flat = one_row_for_each_box(cells, boxes)
+    # In a plain list, four boxes would look like four columns.
+    return [(name, np.fromiter(column, object, len(column))) for name, column in flat.items()]
 
 
 def has_lists_of_boxes(table: Any) -> bool:

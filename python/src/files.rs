@@ -4,8 +4,8 @@ use std::io;
 use std::path::PathBuf;
 
 use boxnest_io::{
-    Counts, Depth, Ending, Error, ErrorKind, Filtered, Finding, Footprint, Level, Listing, Options,
-    PhotoSummary, ReadAs, Remark, Report, Show, Spelling, split,
+    Counts, Depth, Ending, Error, ErrorKind, Finding, Footprint, Level, Listing, NO_BOX, Options,
+    Pending, PhotoSummary, ReadAs, Remark, Report, Show, Spelling, SplitFile, tasks,
 };
 use pyo3::prelude::*;
 use serde::Serialize;
@@ -46,7 +46,7 @@ fn for_python(mut finding: Finding) -> Finding {
 
 /// The fields of Python's `Report` and `FilterReport`.
 #[derive(Serialize)]
-struct Summary<'a> {
+struct Summary<'a, T> {
     #[serde(flatten)]
     counts: Counts,
     files: u64,
@@ -63,11 +63,11 @@ struct Summary<'a> {
     #[serde(flatten)]
     photos: Option<PhotoSummary<'a>>,
     #[serde(flatten)]
-    filtered: Option<Filtered>,
+    more: T,
 }
 
 /// A file that cannot be read is an exception, unless there are others that could.
-fn summary(paths: &[PathBuf], report: &Report, filtered: Option<Filtered>) -> PyResult<String> {
+fn summary(paths: &[PathBuf], report: &Report, ok: bool, more: impl Serialize) -> PyResult<String> {
     let is_one_file = matches!(paths, [only] if !only.is_dir());
     if let Some(failure) =
         report.failures.first().filter(|_| is_one_file || report.counts.total == 0)
@@ -77,7 +77,7 @@ fn summary(paths: &[PathBuf], report: &Report, filtered: Option<Filtered>) -> Py
     to_json(&Summary {
         counts: report.counts,
         files: report.files,
-        ok: filtered.as_ref().map_or(report.passes(), |it| it.ending(report) == Ending::Done),
+        ok,
         hints: report.remarks.hints.iter().map(in_keywords).collect(),
         doubts: report.remarks.doubts.iter().map(|it| it.as_json(Spelling::Keywords)).collect(),
         allowed: report.remarks.allowed.iter().map(|doubt| &*doubt.code).collect(),
@@ -88,7 +88,7 @@ fn summary(paths: &[PathBuf], report: &Report, filtered: Option<Filtered>) -> Py
         _readings: report.readings().collect(),
         _headline: report.headline(),
         photos: report.photos.as_ref().map(|photos| photos.summary()),
-        filtered,
+        more,
     })
 }
 
@@ -126,7 +126,7 @@ pub fn scan(
     let options = keywords::options(keywords)?;
     let (report, records) =
         listing(py, &options, records, |listing| boxnest_io::scan(&paths, &options, listing))?;
-    Ok((summary(&paths, &report, None)?, records))
+    Ok((summary(&paths, &report, report.passes(), ())?, records))
 }
 
 #[pyfunction]
@@ -142,21 +142,53 @@ pub fn filter(
         let footprint = Footprint::of(std::slice::from_ref(&path), &options);
         let (report, filtered, pending) =
             boxnest_io::filter(&path, &options, &how, Depth::default(), footprint)?;
-        options.watch.fail_if_cancelled()?;
-        if let Some(doubt) = report.remarks.obstacle(true) {
-            return Err(doubt.clone().into());
-        }
-        pending.commit()?;
+        commit(pending, &report, &options)?;
         Ok((report, filtered))
     };
     let (report, filtered) = interruptible(py, &options.watch, true, run)?.map_err(raise)?;
-    Ok((
-        summary(&[], &report, Some(filtered))?,
-        Findings {
-            all: report.invalid.into_iter().map(for_python).collect(),
-            blank: Finding::blank(&options),
-        },
-    ))
+    let is_ok = filtered.ending(&report) == Ending::Done;
+    Ok((summary(&[], &report, is_ok, filtered)?, invalid_of(report, &options)))
+}
+
+/// A file that `split` wrote: its path, its outer, the count of its records, and their envelope.
+type Output = (PathBuf, String, u64, [f64; 4]);
+
+#[pyfunction]
+pub fn split(
+    py: Python,
+    path: PathBuf,
+    how: Keywords,
+    keywords: Keywords,
+) -> PyResult<(String, Findings, Vec<Output>)> {
+    let options = keywords::options(keywords)?;
+    let how = keywords::parse(how)?;
+    let run = || {
+        let footprint = Footprint::of(std::slice::from_ref(&path), &options);
+        let (report, files, pending) = boxnest_io::split(&path, &options, &how, footprint)?;
+        commit(pending, &report, &options)?;
+        Ok((report, files))
+    };
+    let (report, files) = interruptible(py, &options.watch, true, run)?.map_err(raise)?;
+    let row = |it: SplitFile| (it.file, it.outer, it.records, it.extent.unwrap_or(NO_BOX));
+    let is_ok = report.counts.invalid == 0;
+    let json = summary(&[], &report, is_ok, ())?;
+    Ok((json, invalid_of(report, &options), files.into_iter().map(row).collect()))
+}
+
+/// Lets the outputs appear, unless the run was interrupted or a doubt stands in the way.
+fn commit(pending: Pending, report: &Report, options: &Options) -> boxnest_io::Result<()> {
+    options.watch.fail_if_cancelled()?;
+    match report.remarks.obstacle(true) {
+        Some(doubt) => Err(doubt.clone().into()),
+        None => pending.commit(),
+    }
+}
+
+fn invalid_of(report: Report, options: &Options) -> Findings {
+    Findings {
+        all: report.invalid.into_iter().map(for_python).collect(),
+        blank: Finding::blank(options),
+    }
 }
 
 /// Splits a scan into at most `most` tasks.
@@ -169,7 +201,7 @@ pub fn split_scan(
 ) -> PyResult<Vec<String>> {
     let options = keywords::options(keywords)?;
     let tasks =
-        interruptible(py, &options.watch, true, || split::into_tasks(&paths, &options, most))?;
+        interruptible(py, &options.watch, true, || tasks::into_tasks(&paths, &options, most))?;
     tasks.map_err(raise)?.iter().map(to_json).collect()
 }
 
@@ -183,7 +215,7 @@ pub fn scan_task(
     let options = keywords::options(keywords)?;
     let task = serde_json::from_str(task).map_err(value_error)?;
     let (report, records) =
-        listing(py, &options, records, |listing| split::scan(task, &options, listing))?;
+        listing(py, &options, records, |listing| tasks::scan(task, &options, listing))?;
     Ok((to_json(&report)?, records))
 }
 
@@ -199,5 +231,6 @@ pub fn merge_scans(
         .iter()
         .map(|report| serde_json::from_str(report).map_err(value_error))
         .collect::<PyResult<_>>()?;
-    summary(&paths, &py.detach(|| split::merge(&options, reports)).map_err(raise)?, None)
+    let report = py.detach(|| tasks::merge(&options, reports)).map_err(raise)?;
+    summary(&paths, &report, report.passes(), ())
 }

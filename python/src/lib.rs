@@ -37,7 +37,7 @@ mod _core {
     #[pymodule_export]
     use super::{
         arrays::{clip, failed_edges, inside_share, mixed_units, straddles, to_corners},
-        files::{filter, merge_scans, scan, scan_task, split_scan},
+        files::{filter, merge_scans, scan, scan_task, split, split_scan},
         findings::Findings,
         geometries::{are_alike, doubt_code, envelopes, refuse_non_rectangles},
         index::Index,

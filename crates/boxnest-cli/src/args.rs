@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use boxnest_io::{
     FilterOptions, ManyOuters, OUTPUT_HEADING, Options, ReadOptions, RuleOptions, RunOptions,
-    parse_share,
+    SplitOptions, parse_share,
 };
 use clap::builder::PossibleValuesParser;
 use clap::{Args, Parser, Subcommand};
@@ -86,6 +86,16 @@ Examples:
 Exit status for a box: 0 found, 1 no tile contains it, 2 it is invalid.
 For a file: 0 done, 2 failed with no output file, 3 done but some records were invalid.")]
     Tile(FindTile),
+    /// Write a file for each tile or outer, with the records that lie in it
+    #[command(after_help = "\
+Examples:
+  boxnest split lakes.gpkg --max-zoom 6 -o tiles
+  boxnest split roads.geojson --zoom 10 -o tiles
+  boxnest split parcels.shp --outers sheets.gpkg --outer-id name --best --min-inside 0 -o sheets
+
+What no tile or outer takes goes to DIR/_rest.EXT. Standard output lists the files.
+Exit status: 0 done, 2 failed with no folder, 3 done but some records were invalid.")]
+    Split(Split),
     /// Answer checks over HTTP, and show them on a live page
     #[command(after_help = "\
 Examples:
@@ -107,6 +117,7 @@ impl Command {
             Self::Scan(Scan { json, .. })
             | Self::Filter(Filter { json, .. })
             | Self::Join(Join { json, .. })
+            | Self::Split(Split { json, .. })
             | Self::Tile(FindTile { json, .. }) => *json,
             _ => false,
         }
@@ -233,6 +244,20 @@ pub struct Join {
     /// Give each record one outer: the greatest share, then the least area, then the first
     #[arg(long, help_heading = "Pairing")]
     pub best: bool,
+    #[command(flatten)]
+    pub shared: WithManyOuters,
+}
+
+#[derive(Args)]
+#[command(mut_arg("format", with_formats))]
+pub struct Split {
+    /// A file, a folder of parts with one schema, or - for standard input
+    pub path: PathBuf,
+    #[command(flatten)]
+    pub how: SplitOptions,
+    /// List the files as JSON Lines, not CSV
+    #[arg(long, help_heading = OUTPUT_HEADING)]
+    pub json: bool,
     #[command(flatten)]
     pub shared: WithManyOuters,
 }

@@ -1,14 +1,10 @@
-//! `filter` and `join`: the commands whose result is a file.
+//! `filter`, and the sentence that says what it did.
 
-use std::path::PathBuf;
+use boxnest_io::{Counts, Ending, FilterOptions, Filtered, Footprint, Report, Result, count_of};
 
-use boxnest_io::{
-    Counts, Ending, FilterOptions, Filtered, Footprint, JoinOptions, Pairing, Report, Result,
-    Watch, count_of, output_for_lines,
-};
-
-use crate::args::{Filter, Join};
+use crate::args::Filter;
 use crate::html::{self, HtmlReport};
+use crate::invalid::{name_invalid_records, name_invalid_records_of_pipes};
 use crate::progress::with_progress;
 use crate::scan::Summary;
 use crate::{Status, terminal, tidy_up_on_signals};
@@ -55,14 +51,6 @@ impl From<Ending> for Status {
             Ending::Stopped => Self::Failed,
         }
     }
-}
-
-/// Fails a command that writes lines, if it has a doubt.
-pub fn refuse_in_doubt(report: &Report) -> Result<()> {
-    let mut doubts = report.remarks.doubts.iter();
-    let Some(last) = doubts.next_back() else { return Ok(()) };
-    doubts.for_each(terminal::remark);
-    Err(last.clone().into())
 }
 
 /// Why records were dropped. This is `None` if they all were for where they lie.
@@ -126,55 +114,4 @@ fn counts(report: &Report, filtered: &Filtered, how: &FilterOptions) -> String {
         );
     }
     text + "."
-}
-
-pub fn join(arguments: &Join, quiet: bool) -> Result<Status> {
-    tidy_up_on_signals();
-    let options = &arguments.shared.options();
-    let output = output_for_lines(
-        arguments.output.as_deref(),
-        arguments.json,
-        Footprint::of(&arguments.paths, options),
-    )?;
-    let shows_progress = !quiet && !output.is_terminal();
-    let pairing = Pairing { min_inside: arguments.min_inside, best: arguments.best };
-    let how = JoinOptions { json: arguments.json, unmatched: arguments.unmatched, pairing };
-    name_invalid_records_of_pipes(&arguments.paths, &options.watch);
-    let run = || boxnest_io::join(&arguments.paths, options, how, output);
-    let (report, pairs) = with_progress(&arguments.paths, &options.watch, shows_progress, run)?;
-
-    refuse_in_doubt(&report)?;
-
-    let status = name_invalid_records(&report, &options.watch);
-    if !quiet {
-        terminal::say(format!("{}. {}", count_of(pairs, "pair"), report.headline()));
-        terminal::readings(&report).for_each(terminal::say);
-    }
-    terminal::remarks(&report, quiet);
-    Ok(status)
-}
-
-/// A pipe may never end, so its invalid records are named as they are met.
-pub fn name_invalid_records_of_pipes(paths: &[PathBuf], watch: &Watch) {
-    if paths.iter().any(|path| !path.is_file() && !path.is_dir()) {
-        let _ = watch.tell_invalid.set(terminal::error);
-    }
-}
-
-/// Names those that have not been named yet.
-pub fn name_invalid_records(report: &Report, watch: &Watch) -> Status {
-    if watch.tell_invalid.get().is_some() && report.counts.invalid > 0 {
-        return Status::SomeInvalid;
-    }
-    let named = &report.causes[..report.causes.len().min(10)];
-    named.iter().for_each(|(first, count)| terminal::error(terminal::describe(first, *count)));
-    match report.counts.invalid - named.iter().map(|(_, count)| count).sum::<u64>() {
-        0 if named.is_empty() => return Status::Fine,
-        0 => {}
-        more => terminal::error(format!(
-            "and {} more; list them with boxnest scan --json",
-            count_of(more, "")
-        )),
-    }
-    Status::SomeInvalid
 }

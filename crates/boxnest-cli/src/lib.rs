@@ -8,6 +8,8 @@ mod args;
 mod check;
 mod filter;
 mod html;
+mod invalid;
+mod join;
 #[cfg(windows)]
 mod patterns;
 mod progress;
@@ -15,6 +17,7 @@ mod scan;
 #[cfg(feature = "server")]
 mod server;
 mod signals;
+mod split;
 mod terminal;
 mod tile;
 
@@ -94,7 +97,8 @@ fn dispatch(arguments: Arguments) -> Result<Status> {
         Command::Tile(arguments) => tile::tile(&arguments, quiet),
         Command::Scan(arguments) => scan::scan(&arguments, quiet),
         Command::Filter(arguments) => filter::filter(&arguments, quiet),
-        Command::Join(arguments) => filter::join(&arguments, quiet),
+        Command::Join(arguments) => join::join(&arguments, quiet),
+        Command::Split(arguments) => split::split(&arguments, quiet),
         #[cfg(feature = "server")]
         Command::Serve(arguments) => server::serve(&arguments).map(|()| Status::Fine),
         Command::Completions { shell } => {

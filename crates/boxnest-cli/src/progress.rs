@@ -49,7 +49,11 @@ fn show(paths: &[PathBuf], watch: &Watch, ended: &Receiver<()>) {
     bar.set_style(ProgressStyle::with_template(template).unwrap_or_else(|_| bar.style()));
     while runs_after(100) {
         bar.set_position(watch.bytes.load(Ordering::Relaxed));
-        bar.set_message(boxnest_io::count_of(watch.records.load(Ordering::Relaxed), "record"));
+        let records = boxnest_io::count_of(watch.records.load(Ordering::Relaxed), "record");
+        bar.set_message(match watch.files_written.load(Ordering::Relaxed) {
+            0 => records,
+            files => format!("{records}; {} written", boxnest_io::count_of(files, "file")),
+        });
     }
     bar.finish_and_clear();
 }

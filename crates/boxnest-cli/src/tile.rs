@@ -9,7 +9,7 @@ use boxnest_io::{
 };
 
 use crate::args::FindTile;
-use crate::filter::{name_invalid_records, name_invalid_records_of_pipes, refuse_in_doubt};
+use crate::invalid::{name_invalid_records, name_invalid_records_of_pipes, refuse_in_doubt};
 use crate::progress::with_progress;
 use crate::signals::tidy_up_on_signals;
 use crate::{Status, terminal};

@@ -26,8 +26,8 @@ mod command;
 
 pub use check::{Answer, Group, Groups, Heights, OddOuters, Pairing, WidenedIndex, check};
 pub use command::{
-    JoinOptions, Listing, Locator, Show, TileOptions, Written, filter, join, output_for_lines,
-    scan, split, tile, tiles_at,
+    JoinOptions, Listing, Locator, Show, SplitFile, TileOptions, Written, deepest_tile, filter,
+    join, output_for_lines, scan, split, tasks, tile, tiles_at,
 };
 pub use decode::geometry::in_memory::record_of_geometry;
 pub use decode::table::in_memory::{ColumnSample, TableReading, read_table};
@@ -48,9 +48,9 @@ pub use source::{Pixels, discard_unfinished_outputs};
 pub use value::number::{Number, count_of};
 pub use value::{
     Against, FilterOptions, ManyOuters, OUTPUT_HEADING, Options, ReadOptions, RuleOptions,
-    RunOptions, Tolerance, Value, check_heights, four_of, heights_of, is_tile, parse_box,
-    parse_delimiter, parse_encoding, parse_keep, parse_share, parse_size, read_field, read_pasted,
-    thread_count,
+    RunOptions, SplitOptions, Tolerance, Value, check_heights, four_of, heights_of, is_tile,
+    parse_box, parse_delimiter, parse_encoding, parse_keep, parse_share, parse_size, parse_zoom,
+    read_field, read_pasted, thread_count,
 };
 
 /// Gives the fuzzer the parsers of single values.

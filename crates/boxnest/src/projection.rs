@@ -68,6 +68,29 @@ fn cells_at(place: f64, past: impl Fn(u32) -> f64) -> [u32; 2] {
     [past <= 0.0, past < 0.0].map(|is_before| cell.saturating_sub(is_before.into()).min(CELLS - 1))
 }
 
+/// A sine and a logarithm would be most of the time that finding a tile takes. So a latitude's place
+/// comes from a short series about the nearest of these steps, which is as near as they would be.
+const STEPS_IN_DEGREE: f64 = 16.0;
+const LAST_STEP: usize = 86 * 16;
+
+/// The first terms of the Taylor series of a place about a latitude, for an offset in steps.
+fn series_at(latitude: f64) -> [f64; 6] {
+    let tangent = latitude.to_radians().tan();
+    let secant = 1.0 / latitude.to_radians().cos();
+    let square = tangent * tangent;
+    let derivatives = [
+        tangent.asinh(),
+        secant,
+        secant * tangent,
+        secant * (2.0 * square + 1.0),
+        secant * tangent * (6.0 * square + 5.0),
+        secant * ((24.0 * square + 28.0) * square + 5.0),
+    ];
+    let step = (1.0 / STEPS_IN_DEGREE).to_radians();
+    let factorials = [1.0, 1.0, 2.0, 6.0, 24.0, 120.0];
+    core::array::from_fn(|nth| derivatives[nth] * step.powi(nth as i32) / (factorials[nth] * PI))
+}
+
 pub(crate) struct Degrees;
 pub(crate) struct Metres;
 
@@ -80,8 +103,15 @@ impl Projection for Degrees {
 
     #[inline]
     fn place(y: f64) -> f64 {
-        let sine = y.to_radians().sin();
-        ((1.0 + sine) / (1.0 - sine)).ln() * (0.5 / PI)
+        static SERIES: LazyLock<Vec<[f64; 6]>> = LazyLock::new(|| {
+            (0..=LAST_STEP).map(|step| series_at(step as f64 / STEPS_IN_DEGREE)).collect()
+        });
+        let steps = y.abs() * STEPS_IN_DEGREE;
+        let nearest = ((steps + 0.5) as usize).min(LAST_STEP);
+        let offset = steps - nearest as f64;
+        let [a, b, c, d, e, f] = SERIES[nearest];
+        let square = offset * offset;
+        ((a + b * offset) + square * ((c + d * offset) + square * (e + f * offset))).copysign(y)
     }
 
     #[inline]
@@ -104,5 +134,19 @@ impl Projection for Metres {
 
     fn world() -> Aabb {
         Self::between([0, CELLS], [0, CELLS])
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_estimate_of_a_row_is_far_within_the_doubt() {
+        let mut rng = fastrand::Rng::with_seed(1);
+        for line in (0..200_000).map(|_| rng.u32(..=CELLS)).chain([0, CELLS / 2, CELLS]) {
+            let guess = (1.0 - Degrees::place(Degrees::row_edge(line))) * f64::from(CELLS / 2);
+            assert!((guess - f64::from(line)).abs() < DOUBT / 20.0, "{line}: {guess}");
+        }
     }
 }

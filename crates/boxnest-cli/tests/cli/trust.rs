@@ -67,10 +67,8 @@ fn keys_reach_nested_lists_and_filter_keeps_them_json() {
         ("a.json", format!("{{\"pages\": [{}]}}", vec![page; 9000].join(",\n"))),
         ("b.json", format!("{{\"a.jpg\": {page}, \"b.jpg\": {page}}}")),
     ]);
-    let refused = files.run(&format!("filter a.json {TEN}"));
-    refused.says(2, &["--key 'pages.*.words'"]);
-    assert_eq!(refused.out, "");
-    files.run(&format!("scan b.json {TEN}")).says(2, &["--key '*.words'"]);
+    assert_eq!(files.run(&format!("scan a.json {TEN} --json")).counts(), [9000, 18000, 0, 0]);
+    assert_eq!(files.run(&format!("scan b.json {TEN} --json")).counts(), [2, 4, 0, 0]);
     assert_eq!(
         files.run(&format!("scan b.json {TEN} --key a.jpg.words --json")).counts(),
         [1, 2, 0, 0]

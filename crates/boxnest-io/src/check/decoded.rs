@@ -64,6 +64,13 @@ impl Decoded<'_> {
         self.records.read(text, self.chunk)
     }
 
+    /// The record's id, if it is only letters and digits, and so can be written anywhere as it stands.
+    #[inline]
+    pub fn plain_id(&self, index: usize) -> Option<&[u8]> {
+        let id = self.records.bytes(self.records.ids[index], &self.chunk.text);
+        (!id.is_empty() && id != b"null" && id.iter().all(u8::is_ascii_alphanumeric)).then_some(id)
+    }
+
     /// The record's id, or else its number.
     pub fn name(&self, index: usize) -> Cow<'_, str> {
         self.read(self.records.ids[index]).unwrap_or_else(|| self.number(index).to_string().into())

@@ -2,11 +2,12 @@
 
 use super::job::prepare;
 use super::lines::Lines;
-use crate::check::{Pairing, Search};
+use crate::check::{Batch, Pairing, Search};
 use crate::model::{Error, Result, message};
 use crate::report::{Depth, Report};
 use crate::sink::Output;
 use crate::value::{Needs, Options};
+use boxnest::Holder;
 use std::ops::ControlFlow;
 use std::path::PathBuf;
 
@@ -18,6 +19,30 @@ pub struct JoinOptions {
     pub pairing: Pairing,
 }
 
+pub(super) fn refuse_unfit_pairing(options: &Options, pairing: Pairing) -> Result<()> {
+    if options.many.union && !pairing.is_plain() {
+        return Err(Error::new(message!(
+            "`--min-inside` and `--best` go by each outer alone, so they cannot go with `--union`; leave one out"
+        )));
+    }
+    Ok(())
+}
+
+/// Fills `found` with the outers that a record is paired with. Returns whether it has a verdict.
+#[inline]
+pub(super) fn pair(batch: &Batch, index: usize, pairing: Pairing, found: &mut Vec<Holder>) -> bool {
+    found.clear();
+    let Some((group, inner)) = batch.among_outers(index) else { return false };
+    group.pair(&inner, pairing, found);
+    let is_on_a_seam = found.is_empty() && batch.checks.bits[index] == 0;
+    if is_on_a_seam {
+        let needed = group.coverage(&inner).outers;
+        group.pair(&inner, Pairing { min_inside: Some(0.0), best: false }, found);
+        found.retain(|holder| needed.binary_search(&holder.outer).is_ok());
+    }
+    true
+}
+
 /// Writes a line for each pair. Returns the report and the number of pairs.
 pub fn join(
     paths: &[PathBuf],
@@ -25,11 +50,7 @@ pub fn join(
     how: JoinOptions,
     output: Output,
 ) -> Result<(Report, u64)> {
-    if options.many.union && !how.pairing.is_plain() {
-        return Err(Error::new(message!(
-            "`--min-inside` and `--best` go by each outer alone, so they cannot go with `--union`; leave one out"
-        )));
-    }
+    refuse_unfit_pairing(options, how.pairing)?;
     let job = prepare(options, Needs::default(), Search::First, Depth::default())?;
     let outers = job
         .checker
@@ -40,13 +61,8 @@ pub fn join(
     let (report, written) = lines.write(&job, paths, output, |batch, writer| {
         let mut found = Vec::new();
         for index in 0..batch.records.len() {
-            let Some((group, inner)) = batch.among_outers(index) else { continue };
-            group.pair(&inner, how.pairing, &mut found);
-            let is_on_a_seam = found.is_empty() && batch.checks.bits[index] == 0;
-            if is_on_a_seam {
-                let needed = group.coverage(&inner).outers;
-                group.pair(&inner, Pairing { min_inside: Some(0.0), best: false }, &mut found);
-                found.retain(|holder| needed.binary_search(&holder.outer).is_ok());
+            if !pair(batch, index, how.pairing, &mut found) {
+                continue;
             }
             if found.is_empty() && !how.unmatched {
                 continue;

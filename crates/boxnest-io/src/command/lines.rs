@@ -161,6 +161,8 @@ pub struct LineWriter<'a, 'b> {
     /// What stands before and after the second column, for the current record.
     start: Vec<u8>,
     end: Vec<u8>,
+    /// Whether any fields are carried, of the records or of the outers.
+    carries: bool,
 }
 
 impl<'a, 'b> LineWriter<'a, 'b> {
@@ -176,7 +178,9 @@ impl<'a, 'b> LineWriter<'a, 'b> {
             lines.begin_column("file", &mut file);
             lines.write_field(&batch.source.name, &mut file);
         }
-        Self { lines, batch, piece, spill, file, start: Vec::new(), end: Vec::new() }
+        let of_outers = batch.checker.outers().map_or(0, |outers| outers.list.carried.len());
+        let carries = batch.source.carried + of_outers > 0;
+        Self { lines, batch, piece, spill, file, start: Vec::new(), end: Vec::new(), carries }
     }
 
     /// Says that the lines which follow are this record's.
@@ -186,15 +190,24 @@ impl<'a, 'b> LineWriter<'a, 'b> {
         if lines.is_json {
             start.extend_from_slice(b"{\"inner\":");
         }
-        lines.write_field(&batch.name(index), start);
+        match batch.plain_id(index) {
+            Some(id) if lines.is_json => {
+                [b"\"", id, b"\""].iter().for_each(|it| start.extend_from_slice(it))
+            }
+            Some(id) => start.extend_from_slice(id),
+            None => lines.write_field(&batch.name(index), start),
+        }
         lines.begin_column(lines.column, start);
 
-        self.write_end(index, None);
+        // Without carried fields, the end is the same for all records.
+        if self.end.is_empty() || self.carries {
+            self.write_end(index, None);
+        }
     }
 
     /// Says that the next line is about this outer, so that it gets the outer's carried fields.
     pub fn carry_from(&mut self, index: usize, outer: Option<usize>) {
-        if self.batch.checker.outers().is_some_and(|outers| !outers.list.carried.is_empty()) {
+        if self.carries {
             self.write_end(index, outer);
         }
     }

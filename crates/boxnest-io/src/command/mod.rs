@@ -10,8 +10,9 @@ mod locate;
 mod origin;
 mod outers;
 mod scan;
-pub mod split;
+mod split;
 mod swapped;
+pub mod tasks;
 mod tile;
 
 pub use self::{
@@ -20,5 +21,6 @@ pub use self::{
     lines::{Written, output_for_lines},
     locate::*,
     scan::*,
+    split::*,
     tile::*,
 };

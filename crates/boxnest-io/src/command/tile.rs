@@ -9,6 +9,7 @@ use super::lines::{LineWriter, Lines, Written};
 use crate::check::Search;
 use crate::model::{Error, Outcome, Result, limits, message};
 use crate::report::{Depth, Report};
+use crate::run::Job;
 use crate::sink::Output;
 use crate::value::{Needs, Options, count_of};
 
@@ -43,6 +44,22 @@ pub fn tiles_at(
     Ok(tiles.map(move |(tile, bounds)| (tile, bounds.check(&inner).inside_share())))
 }
 
+/// A job whose outer is the whole web map.
+pub(super) fn prepare_for_tiles(options: &Options, needs: Needs) -> Result<Job> {
+    let mut options = options.clone();
+    options.outer.outer = Some("tile:0/0/0".into());
+    prepare(&options, Needs { plane: true, ..needs }, Search::First, Depth::default())
+}
+
+#[inline]
+pub fn deepest_tile(inner: &Aabb, max_zoom: u8, mercator: bool) -> Option<Tile> {
+    if mercator {
+        Tile::containing_mercator(inner, max_zoom)
+    } else {
+        Tile::containing(inner, max_zoom)
+    }
+}
+
 /// A record counts as contained if it is on the map, and so has a tile. Those that are noted have too many
 /// tiles at `zoom`, or else do not reach `max_zoom`.
 pub fn tile(
@@ -51,12 +68,11 @@ pub fn tile(
     how: TileOptions,
     output: Output,
 ) -> Result<(Report, Written)> {
-    let mut options = options.clone();
-    options.outer.outer = Some("tile:0/0/0".into());
-    let job = prepare(&options, Needs::default(), Search::First, Depth::default())?;
+    let job = prepare_for_tiles(options, Needs::default())?;
     let mercator = options.rule.mercator;
     let lines = Lines::new("tile", how.zoom.is_some(), how.json, paths);
     let (mut report, written) = lines.write(&job, paths, output, |batch, writer| {
+        let mut name = Vec::new();
         for (index, &bounds) in batch.records.inners.iter().enumerate() {
             if batch.outcome(index).is_none_or(|outcome| outcome == Outcome::Invalid) {
                 continue;
@@ -65,16 +81,20 @@ pub fn tile(
             match (Aabb::try_from(bounds), how.zoom) {
                 (Err(_), _) => writer.line(None)?,
                 (Ok(inner), Some(zoom)) => match tiles_at(inner, zoom, mercator) {
-                    Ok(tiles) => write_tiles(tiles, &lines, writer)?,
+                    Ok(tiles) => write_tiles(tiles, how.json, &mut name, writer)?,
                     Err(_) => writer.note(index),
                 },
                 (Ok(inner), None) => {
-                    let find = if mercator { Tile::containing_mercator } else { Tile::containing };
-                    let tile = find(&inner, how.max_zoom);
+                    let tile = deepest_tile(&inner, how.max_zoom, mercator);
                     if tile.is_none_or(|tile| tile.z() < how.max_zoom) {
                         writer.note(index);
                     }
-                    write_tiles(tile.into_iter().map(|tile| (tile, 1.0)), &lines, writer)?;
+                    write_tiles(
+                        tile.into_iter().map(|tile| (tile, 1.0)),
+                        how.json,
+                        &mut name,
+                        writer,
+                    )?;
                 }
             }
         }
@@ -87,12 +107,30 @@ pub fn tile(
 /// A record with no tile gets a line with a blank.
 fn write_tiles(
     tiles: impl Iterator<Item = (Tile, f64)>,
-    lines: &Lines,
+    is_json: bool,
+    name: &mut Vec<u8>,
     writer: &mut LineWriter,
 ) -> ControlFlow<()> {
     let mut tiles = tiles.peekable();
     if tiles.peek().is_none() {
         return writer.line(None);
     }
-    tiles.try_for_each(|(tile, share)| writer.line(Some((&lines.field(&tile.to_string()), share))))
+    tiles.try_for_each(|(tile, share)| {
+        spell(tile, is_json, name);
+        writer.line(Some((name, share)))
+    })
+}
+
+/// Writes `z/x/y`, several times as fast as `Display` would.
+#[inline]
+fn spell(tile: Tile, is_json: bool, name: &mut Vec<u8>) {
+    let mut digits = itoa::Buffer::new();
+    name.clear();
+    name.extend(is_json.then_some(b'"'));
+    for number in [tile.z().into(), tile.x(), tile.y()] {
+        name.extend(digits.format::<u32>(number).bytes());
+        name.push(b'/');
+    }
+    name.pop();
+    name.extend(is_json.then_some(b'"'));
 }

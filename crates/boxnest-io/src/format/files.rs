@@ -53,6 +53,18 @@ pub fn refuse_unfit_name(format: &str, input: &Path, output: &Path) -> Result<()
     )))
 }
 
+/// The extension for a new file of `format`: that of the input, if the format is written under it.
+pub fn extension_for(format: &str, is_lines: bool, input: &Path) -> String {
+    let own = extension(input);
+    if !own.is_empty() && own != "zip" && refuse_unfit_name(format, input, input).is_ok() {
+        return own;
+    }
+    let Some(format) = named(format).last() else { return own };
+    let of_lines = format.extensions.iter().filter(|ending| is_lines && ending.ends_with("jsonl"));
+    let mut endings = format.written_only_as.iter().chain(of_lines).chain(format.extensions);
+    endings.next().map_or(own, |ending| (*ending).to_owned())
+}
+
 /// The path that a file of `format` gets in a new archive. `own` is the one that it has now.
 pub fn name_in_archive(format: &str, own: Option<&Path>, archive: &Path) -> Result<PathBuf> {
     let ending = extension(archive);

@@ -1,6 +1,6 @@
 //! Refuses the options that ask a file for something that it cannot give.
 
-use crate::model::{Error, FileInfo, Message, Offer, Result, message};
+use crate::model::{Domain, Error, FileInfo, Message, Offer, Result, message};
 use crate::value::{Against, Request};
 
 /// Something that a run may ask of its files.
@@ -17,6 +17,16 @@ fn code_of(info: &FileInfo, request: &Request) -> &'static str {
 }
 
 const DEMANDS: &[Demand] = &[
+    Demand {
+        is_made: |request| request.needs.plane,
+        is_met: |info| info.domain == Domain::Plane,
+        refusal: |_| {
+            message!(
+                "its boxes lie on images or pages, and not on a map; to cut a data set's images and \
+                 labels into windows, use boxnest slice"
+            )
+        },
+    },
     Demand {
         is_made: |request| request.needs.pixels,
         is_met: |info| info.crs.is_none(),

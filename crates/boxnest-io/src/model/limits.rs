@@ -39,5 +39,8 @@ pub const UNPACKED: (u64, u64) = (512 << 20, 250);
 /// Pixels in an image that a report shows. Any image's size can be read.
 pub const THUMBNAIL_PIXELS: u64 = 64 << 20;
 
+/// Files that `split` writes.
+pub const OUTPUTS: usize = 250_000;
+
 /// Tiles that `tile --zoom` lists for one box.
 pub const TILES: u64 = 1 << 20;

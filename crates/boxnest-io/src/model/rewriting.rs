@@ -92,7 +92,7 @@ pub trait Editor: Send + Sync {
 pub type Restate = fn(&str, &Share) -> String;
 
 /// The part of some records that goes to one output.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, serde::Serialize, serde::Deserialize)]
 pub struct Share {
     pub read: u64,
     pub written: u64,
@@ -173,6 +173,11 @@ pub trait Rewriter: Send + Sync {
 
     /// Begins a new file. Its sidecar files, if it has any, are made beside it.
     fn open(&self, path: &Path) -> Result<Box<dyn Appender>>;
+
+    /// Describes the layout of its parcels, if a file can take those of another with the same.
+    fn schema(&self) -> Option<String> {
+        None
+    }
 
     /// Whether the chunks are text, so that records have line numbers.
     fn has_lines(&self) -> bool {

@@ -9,6 +9,8 @@ use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 pub struct Watch {
     pub bytes: AtomicU64,
     pub records: AtomicU64,
+    /// The files that a command with many outputs has written.
+    pub files_written: AtomicU64,
     cancelled: AtomicBool,
     /// If this is set, it is told of invalid records as they are met.
     pub tell_invalid: OnceLock<fn(String)>,

@@ -2,9 +2,10 @@
 
 mod collector;
 mod driver;
+mod each;
 mod job;
 mod outlet;
 mod steps;
 mod turnstile;
 
-pub use self::{collector::Receiver, job::*};
+pub use self::{collector::Receiver, each::for_each, job::*};

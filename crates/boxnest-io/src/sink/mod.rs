@@ -4,8 +4,10 @@ mod archive;
 mod cell;
 mod clip;
 mod container;
+mod dealer;
 mod figures;
 mod file;
+mod file_names;
 mod filtered;
 mod folder;
 mod footprint;
@@ -16,9 +18,11 @@ mod polygon;
 mod portion;
 mod sorter;
 mod splice;
+mod spool;
 mod staged;
 mod stamps;
 mod text_file;
+mod tree;
 mod writer;
 
 pub use self::archive::{Origin, OriginArchive};
@@ -26,3 +30,4 @@ pub use self::{
     cell::*, container::Sink, filtered::*, footprint::*, output::*, portion::*, sorter::*,
     staged::Pending, stamps::stamps_of,
 };
+pub use self::{dealer::*, file_names::*, spool::*, tree::*};

@@ -13,6 +13,8 @@ use crate::model::{Error, InFile, Result};
 enum Stream {
     Standard(io::Stdout),
     Plain(File),
+    /// For a file that is written in many small pieces, and that nobody reads meanwhile.
+    Buffered(io::BufWriter<File>),
     Packed(Box<GzEncoder<File>>),
 }
 
@@ -45,6 +47,9 @@ impl Output {
         let file = File::create(path).in_file(name)?;
         let stream = match is_named_gzip(name) {
             true => Stream::Packed(Box::new(GzEncoder::new(file, flate2::Compression::new(3)))),
+            false if path.is_file() => {
+                Stream::Buffered(io::BufWriter::with_capacity(1 << 16, file))
+            }
             false => Stream::Plain(file),
         };
         Ok(Self { stream, name: name.into(), staged: None })
@@ -58,6 +63,7 @@ impl Output {
         match &mut self.stream {
             Stream::Standard(stream) => stream,
             Stream::Plain(stream) => stream,
+            Stream::Buffered(stream) => stream,
             Stream::Packed(stream) => stream,
         }
     }

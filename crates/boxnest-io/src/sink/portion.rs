@@ -28,7 +28,7 @@ pub struct Portion {
 }
 
 /// A place in text where something is left to do once the batches are in order.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, serde::Serialize, serde::Deserialize)]
 pub enum Pause {
     /// A summary of the document's records starts here.
     Summary { len: usize },
@@ -117,7 +117,7 @@ fn fill_with_text(
         }
     }
     editor.mend(batch.chunk, batch.records, &keep, &mut edits);
-    let pauses = pauses_of(batch, &keep);
+    let pauses = pauses_of(batch, |records| share_with_extent(batch, &keep, records));
     let places: Vec<_> = pauses.iter().map(|(place, _)| *place).collect();
     let new_places = splice(batch, &keep, edits, &places, editor.list_marks(), &mut portion.bytes);
     let found = new_places.into_iter().zip(pauses);
@@ -141,8 +141,12 @@ fn share_with_extent(batch: &Batch, keep: &[bool], records: Range<usize>) -> Sha
     Share { extent: kept.map(|(inner, _)| *inner).reduce(union), ..share_of(keep) }
 }
 
-/// The pauses of a chunk, each with the span of the chunk that it is at.
-fn pauses_of(batch: &Batch, keep: &[bool]) -> Vec<(Span, Pause)> {
+/// The pauses of a chunk, each with the span of the chunk that it is at. `share_of` says what the
+/// output gets of some of the chunk's records.
+pub(super) fn pauses_of(
+    batch: &Batch,
+    share_of: impl Fn(Range<usize>) -> Share,
+) -> Vec<(Span, Pause)> {
     let spans = &batch.records.spans;
     let records_before = |end: usize| spans.partition_point(|record| record.end() <= end);
     let mut pauses = Vec::new();
@@ -152,12 +156,12 @@ fn pauses_of(batch: &Batch, keep: &[bool]) -> Vec<(Span, Pause)> {
     for note in &batch.chunk.notes {
         if let Note::End(end) = *note {
             let after = records_before(end).max(first);
-            documents.push(share_with_extent(batch, keep, first..after));
+            documents.push(share_of(first..after));
             first = after;
         }
     }
     if !documents.is_empty() {
-        documents.push(share_with_extent(batch, keep, first..keep.len()));
+        documents.push(share_of(first..spans.len()));
     }
     let mut around_ends = documents.windows(2);
     for note in &batch.chunk.notes {

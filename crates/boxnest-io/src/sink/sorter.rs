@@ -211,7 +211,7 @@ impl Sorter<'_> {
     }
 }
 
-fn refuse_unsure_lists(batch: &Batch, keep: &[bool]) -> Result<()> {
+pub(super) fn refuse_unsure_lists(batch: &Batch, keep: &[bool]) -> Result<()> {
     let mut shrunk =
         batch.records.common.rows.iter().filter(|row| keep[row.records.clone()].contains(&false));
     let Some(name) = shrunk.find_map(|row| row.unsure_list.as_ref()) else { return Ok(()) };

@@ -50,6 +50,32 @@ pub fn splice(
     places
 }
 
+/// As [`splice`], for an output that gets few of a chunk's bytes: only those of `kept`, which are in order.
+pub fn splice_out(
+    text: &[u8],
+    kept: impl Iterator<Item = Span>,
+    noted: &[Span],
+    marks: Option<ListMarks>,
+    output: &mut Vec<u8>,
+) -> Vec<Option<usize>> {
+    let mut copier = Copier { text, copied: 0, marks, output };
+    let mut notes = noted.iter().peekable();
+    let mut places = Vec::new();
+    for span in kept {
+        // A place at the end of a record that is not kept comes to lie here.
+        while let Some(note) = notes.next_if(|note| note.start() < span.start()) {
+            places.push(note.is_empty().then_some(copier.output.len()));
+        }
+        copier.copied = span.start();
+        while let Some(note) = notes.next_if(|note| note.end() <= span.end()) {
+            places.push(copier.keep(*note));
+        }
+        copier.copy_up_to(span.end());
+    }
+    places.extend(notes.map(|note| note.is_empty().then_some(copier.output.len())));
+    places
+}
+
 /// Copies text from front to back, and replaces pieces of it on the way.
 struct Copier<'a> {
     text: &'a [u8],

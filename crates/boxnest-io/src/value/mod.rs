@@ -6,11 +6,13 @@ mod decimal_mark;
 mod digits;
 mod field;
 mod form;
+mod headings;
 mod new_numbers;
 pub mod number;
 mod option_values;
 mod options;
 mod outer_reading;
+mod read_options;
 mod request;
 mod rotation;
 mod tolerance;
@@ -23,10 +25,12 @@ pub use self::{
     digits::*,
     field::*,
     form::*,
+    headings::OUTPUT_HEADING,
     number::{Number, count_of},
     option_values::*,
     options::*,
     outer_reading::has_twin,
+    read_options::ReadOptions,
     request::*,
     rotation::Rotation,
     tolerance::*,

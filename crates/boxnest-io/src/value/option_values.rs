@@ -51,3 +51,9 @@ pub fn parse_size(text: &str) -> Result<Size, String> {
     })?;
     Ok(Size { amount, is_in_pixels: pixels.is_some() })
 }
+
+pub fn parse_zoom(text: &str) -> Result<u8, String> {
+    let deepest = boxnest::Tile::MAX_ZOOM;
+    let zoom = text.trim().parse().ok().filter(|zoom| *zoom <= deepest);
+    zoom.ok_or_else(|| format!("\"{text}\" is no zoom; give a whole number from 0 to {deepest}"))
+}

@@ -6,22 +6,13 @@ use std::path::PathBuf;
 use std::str::FromStr;
 use std::sync::Arc;
 
-use super::option_values::{Size, parse_delimiter, parse_encoding, parse_share, parse_size};
+use super::headings::{COMPARING, KEEPING, MANY, OUTER, OUTPUT_HEADING, READING};
+use super::option_values::{Size, parse_share, parse_size, parse_zoom};
 use super::outer_reading::OuterReading;
+use super::read_options::ReadOptions;
 use super::tolerance::Tolerance;
-use crate::model::{BoxFormat, Crs, Doubt, Position, Watch};
+use crate::model::{Crs, Doubt, Position, Watch};
 use clap::Args;
-use encoding_rs::Encoding;
-
-// The headings of `--help`.
-const OUTER: &str = "The outer (by default the record's own image, page or outer_* columns)";
-const MANY: &str = "Many outers";
-const COMPARING: &str = "Comparing";
-const READING: &str = "Reading the input";
-const TABLES: &str = "Tables and JSON";
-const LABELS: &str = "Labels and layout";
-const KEEPING: &str = "What is kept";
-pub const OUTPUT_HEADING: &str = "Output";
 
 /// All that `scan` and `filter` take. The other commands declare the groups that they use.
 #[derive(Args, Clone, Debug, Default)]
@@ -108,78 +99,6 @@ pub struct ManyOuters {
     pub read: OuterReading,
 }
 
-/// How one side is read.
-#[derive(Args, Clone, Debug, Default)]
-#[command(next_help_heading = READING)]
-pub struct ReadOptions {
-    /// The columns that hold each record's own outer. They are those of `--outer-columns`, if there
-    /// is no file of outers.
-    #[arg(skip)]
-    pub outer_columns: Option<Vec<String>>,
-    /// A folder of images, to take their sizes from; or the data set's file that has them, for a list of results
-    #[arg(long, value_name = "DIR|FILE", help_heading = OUTER)]
-    pub images: Option<PathBuf>,
-
-    /// Take sizes as they are stored or declared, and never as turned by EXIF
-    #[arg(long, help_heading = OUTER)]
-    pub no_exif: bool,
-
-    /// Check and cut polygons, labelled keypoints and baselines too [default, but for --against parent]
-    #[arg(long, overrides_with = "no_parts", help_heading = LABELS)]
-    pub parts: bool,
-    /// Check and cut only the boxes
-    #[arg(long, overrides_with = "parts", help_heading = LABELS)]
-    pub no_parts: bool,
-    /// Let a rotated rectangle or ellipse stand as its envelope
-    #[arg(long, help_heading = LABELS)]
-    pub rotated_envelopes: bool,
-    /// The format, where name and content do not tell
-    #[arg(long, value_name = "NAME", ignore_case = true)]
-    pub format: Option<String>,
-    /// The columns of the box, by name or number; two for a point, eight for four corners, or one that holds it all
-    #[arg(long, value_name = "A,B,C,D", value_delimiter = ',', help_heading = TABLES)]
-    pub columns: Option<Vec<String>>,
-    /// The lists that have an item for each box, and lose it with the box; or none
-    #[arg(long, value_name = "A,B", value_delimiter = ',', help_heading = TABLES)]
-    pub beside: Option<Vec<String>>,
-    /// What the four numbers are: xyxy, xywh, cxcywh or yxyx
-    #[arg(long, value_name = "NAME", help_heading = TABLES)]
-    pub box_format: Option<BoxFormat>,
-    /// The column that holds a geometry
-    #[arg(long, value_name = "COLUMN", help_heading = TABLES)]
-    pub geometry: Option<String>,
-    /// The field that names each record
-    #[arg(long, value_name = "FIELD")]
-    pub id: Option<String>,
-    /// Copy these fields of the input into each result
-    #[arg(long, value_name = "A,B", value_delimiter = ',', help_heading = OUTPUT_HEADING)]
-    pub carry: Vec<String>,
-    /// The character between cells, or "tab"
-    #[arg(long, value_name = "C", value_parser = parse_delimiter, help_heading = TABLES)]
-    pub delimiter: Option<u8>,
-    /// Numbers are written as 0,25
-    #[arg(long, help_heading = TABLES)]
-    pub decimal_comma: bool,
-    /// The encoding of text without a byte order mark [default: utf-8]
-    #[arg(long, value_name = "NAME", value_parser = parse_encoding)]
-    pub encoding: Option<&'static Encoding>,
-    /// Where the records are in a JSON document, such as val, pages.*.words, or ** for every box; may be repeated
-    #[arg(long, value_name = "PATH", help_heading = TABLES)]
-    pub key: Vec<String>,
-    /// Leave these files of a folder out, as in .gitignore; may be repeated
-    #[arg(long, value_name = "GLOB")]
-    pub exclude: Vec<String>,
-    /// In folders, leave out what git ignores
-    #[arg(long)]
-    pub gitignore: bool,
-    /// The layer or the sheet to read, where a file has several
-    #[arg(long, value_name = "NAME")]
-    pub layer: Option<String>,
-    /// Check only these kinds of layout element, such as String or ocrx_word
-    #[arg(long, value_name = "KIND,...", value_delimiter = ',', help_heading = LABELS)]
-    pub only: Vec<String>,
-}
-
 /// What `filter` writes.
 #[derive(Args, Clone, Debug, Default)]
 #[command(next_help_heading = KEEPING)]
@@ -220,6 +139,27 @@ pub struct FilterOptions {
     /// Give the new folder links to the images, so that it trains as it is
     #[arg(long, help_heading = OUTPUT_HEADING)]
     pub link_images: bool,
+}
+
+/// Where `split` writes each record.
+#[derive(Args, Clone, Debug, Default)]
+#[command(next_help_heading = "Where each record goes (give --max-zoom, --zoom or --outers)")]
+pub struct SplitOptions {
+    /// The new folder
+    #[arg(short, long, value_name = "DIR", help_heading = OUTPUT_HEADING)]
+    pub output: PathBuf,
+    /// To DIR/z/x/y.EXT of the deepest tile that contains it, down to this zoom
+    #[arg(long, value_name = "Z", value_parser = parse_zoom)]
+    pub max_zoom: Option<u8>,
+    /// To that of every tile of this zoom that it lies on
+    #[arg(long, value_name = "Z", value_parser = parse_zoom)]
+    pub zoom: Option<u8>,
+    /// Also to the outers that hold this share of it, as 0.8 or 80%; 0 is all that it touches
+    #[arg(long, value_name = "SHARE", value_parser = parse_share, allow_hyphen_values = true)]
+    pub min_inside: Option<f64>,
+    /// To one outer only: the greatest share, then the least area, then the first
+    #[arg(long)]
+    pub best: bool,
 }
 
 /// One word of `--keep`.
@@ -320,13 +260,6 @@ impl ManyOuters {
             let (inner, outer) = on.split_once('=').unwrap_or((on, on));
             KeyFields { inner: inner.trim(), outer: outer.trim() }
         })
-    }
-}
-
-impl ReadOptions {
-    /// Whether the user has said which field of a record is its box.
-    pub fn names_the_box(&self) -> bool {
-        self.columns.is_some() || self.geometry.is_some()
     }
 }
 

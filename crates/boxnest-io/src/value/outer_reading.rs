@@ -6,7 +6,7 @@ use std::ffi::OsString;
 use clap::builder::Resettable;
 use clap::{Arg, ArgMatches, Args, Command, FromArgMatches};
 
-use super::options::ReadOptions;
+use super::read_options::ReadOptions;
 
 #[derive(Clone, Debug, Default)]
 pub struct OuterReading {
@@ -42,11 +42,13 @@ fn twin(original: &Arg) -> Option<Arg> {
         .overrides_with(Resettable::<clap::Id>::Reset)
         .group(Resettable::<clap::Id>::Reset)
         .help_heading("Many outers");
-    // The help of `--outers` names them all in one line. This one also serves without that file.
+    // The help of `--outers` names them all in one line. These are the ones that most runs need.
     Some(match name {
         "columns" => twin.help(
             "The columns that hold the outer, in each row or in the file of --outers; two are a width and a height",
         ),
+        "id" => twin.help("The column that names each outer"),
+        "layer" => twin.help("The layer or sheet that holds the outers"),
         _ => twin.hide(true),
     })
 }

@@ -1,7 +1,8 @@
 //! What a run asks of the reader of a file.
 
 use super::option_values::Size;
-use super::options::{Against, ReadOptions};
+use super::options::Against;
+use super::read_options::ReadOptions;
 use crate::model::{Bounds, Crs, Watch, lock};
 use std::any::{Any, TypeId};
 use std::collections::HashMap;
@@ -47,6 +48,8 @@ pub struct Needs {
     pub pixels: bool,
     pub pixel_tolerance: bool,
     pub min_size: Option<Size>,
+    /// Whether the records must lie on a map or in a plane, and not on images or pages.
+    pub plane: bool,
     /// Whether the input is to be rewritten.
     pub rewrite: bool,
 }

@@ -1,6 +1,6 @@
 //! Which options go together, for the command and for Python alike.
 
-use super::options::{Against, FilterOptions, Keep, Options};
+use super::options::{Against, FilterOptions, Keep, Options, SplitOptions};
 use crate::model::{Error, Message, Position, Result, message};
 
 /// Each rule is whether it is broken, and what to say if so. The first that is broken is the error.
@@ -51,6 +51,30 @@ impl Options {
             (
                 read.geometry.is_some() && read.columns.is_some(),
                 message!("`--geometry` and `--columns` both say where the box is; leave one out"),
+            ),
+        ])
+    }
+}
+
+impl SplitOptions {
+    pub fn validate(&self, options: &Options) -> Result<()> {
+        let has_outers = options.many.outers.is_some();
+        let ways = [self.max_zoom.is_some(), self.zoom.is_some(), has_outers];
+        refuse_first([
+            (
+                ways.into_iter().filter(|&is_given| is_given).count() != 1
+                    || options.outer.outer.is_some()
+                    || options.outer.against.is_some(),
+                message!(
+                    "give one of `--max-zoom Z`, `--zoom Z` and `--outers FILE`, to say where each record goes"
+                ),
+            ),
+            (
+                !has_outers
+                    && (self.best || self.min_inside.is_some() || options.rule.tolerance.is_some()),
+                message!(
+                    "`--best`, `--min-inside` and `--tolerance` are about outers, and not tiles; leave them out"
+                ),
             ),
         ])
     }

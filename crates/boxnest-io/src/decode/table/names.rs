@@ -203,7 +203,6 @@ const NOT_INNERS: &[&str] = &[
     "areas",
     "iscrowd",
     "tags",
-    "shape",
     "version",
     "outer",
     "container",

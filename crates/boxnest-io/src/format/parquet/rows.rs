@@ -10,16 +10,9 @@ use parquet::data_type::{ByteArray, DataType, FixedLenByteArray, Int96};
 use parquet::schema::types::{ColumnDescPtr, ColumnDescriptor};
 
 use super::column::{BATCH, Levels};
-use super::tailor::ColumnTailor;
+use super::tailor::{ColumnTailor, Delivery};
 use crate::format::parcel::{Unpacker, put_bytes};
 use crate::model::{Error, Parcel, Result, message};
-
-/// A row of its group, and the parcel that it goes into.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Delivery {
-    pub row: u32,
-    pub parcel: u32,
-}
 
 /// A value of one of Parquet's physical types.
 pub trait Stored: Sized {

@@ -2,8 +2,14 @@
 
 use super::cells::Address;
 use super::lists::Lists;
-use super::rows::Delivery;
 use crate::model::{Changes, ListedRow};
+
+/// A row of its group, and the parcel that it goes into.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Delivery {
+    pub row: u32,
+    pub parcel: u32,
+}
 
 pub struct Tailor<'a> {
     lists: Option<&'a Lists>,

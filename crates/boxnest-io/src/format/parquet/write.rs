@@ -12,8 +12,8 @@ use parquet::basic::Type as Physical;
 use parquet::file::writer::SerializedFileWriter;
 
 use super::layout::{Layout, NewColumn};
-use super::rows::{self, Delivery, Stored};
-use super::tailor::Tailor;
+use super::rows::{self, Stored};
+use super::tailor::{Delivery, Tailor};
 use super::{ParquetFile, categories, column, stamps, statistics};
 use crate::format::binary::guarded;
 use crate::format::parcel::{Unpacker, put_number};
@@ -44,6 +44,10 @@ impl Rewriter for Arc<Parquet> {
             None => deliveries(lists, &picks[chunk.tag]),
         };
         guarded(|| self.parcels_of_group(chunk.tag, lists, &deliveries, &tailor, stamps))
+    }
+
+    fn schema(&self) -> Option<String> {
+        Some(format!("{:?} {:?}", self.layout.schema.get_fields(), self.source.geometry))
     }
 
     fn open(&self, path: &Path) -> Result<Box<dyn Appender>> {
@@ -191,7 +195,8 @@ impl NewParquet {
             return Ok(());
         };
         let Parquet { source, layout } = &*self.parquet;
-        let old_group = source.metadata.row_group(first);
+        // The rows may come from another part of a folder, which has more groups.
+        let old_group = source.metadata.row_group(first.min(source.metadata.num_row_groups() - 1));
         let mut new_group = self.writer.next_row_group()?;
         for (new, parts) in layout.columns.iter().zip(columns) {
             if let NewColumn::Copied { old, categories: Some(which) } = *new

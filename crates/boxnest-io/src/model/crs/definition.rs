@@ -75,8 +75,8 @@ impl Definition {
         if wkt.matches(['[', '(']).count() > 2 * limits::DEPTH {
             return None;
         }
-        let proj = proj4wkt::wkt_to_projstring(wkt).ok().or_else(|| of_unknown_method(wkt))?;
-        let mut definition = Self::of_proj(&proj)?;
+        let known = proj4wkt::wkt_to_projstring(wkt).ok().and_then(|proj| Self::of_proj(&proj));
+        let mut definition = known.or_else(|| Self::of_proj(&of_unknown_method(wkt)?))?;
         let after_keyword = wkt.split_once("DATUM[").or(wkt.split_once("ENSEMBLE["));
         let name = after_keyword.and_then(|(_, rest)| rest.split('"').nth(1)).unwrap_or_default();
         definition.datum.name = Some(name.to_owned());

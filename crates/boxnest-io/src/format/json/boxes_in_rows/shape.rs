@@ -3,13 +3,13 @@
 
 use std::sync::Arc;
 
-use super::super::fields::Fields;
-use super::super::keys::rest_after;
 use super::Reading;
 use crate::decode::table::beside::Bearing;
 use crate::decode::table::enclosing::columns_of_boxes;
 use crate::decode::table::names;
 use crate::decode::table::plan::Plan;
+use crate::format::json::fields::Fields;
+use crate::format::json::keys::rest_after;
 use crate::model::Key;
 use crate::value::{Against, Request};
 

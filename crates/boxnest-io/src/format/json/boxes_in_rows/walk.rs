@@ -5,11 +5,6 @@ use std::sync::Arc;
 
 use boxnest::Role;
 
-use super::super::fields::{Fields, Object};
-use super::super::finder::{Finder, Items, taken_by};
-use super::super::keys::{EVERYWHERE, rest_after};
-use super::super::lists::Setting;
-use super::super::survey::Survey;
 use super::Reading;
 use super::shape::Shape;
 use crate::decode::geometry::points;
@@ -19,6 +14,11 @@ use crate::decode::table::enclosing::Item;
 use crate::decode::table::names;
 use crate::decode::table::plan::Plan;
 use crate::decode::table::rows::{Wanted, key_of};
+use crate::format::json::fields::{Fields, Object};
+use crate::format::json::finder::{Finder, Items, taken_by};
+use crate::format::json::keys::{EVERYWHERE, rest_after};
+use crate::format::json::lists::Setting;
+use crate::format::json::survey::Survey;
 use crate::model::{
     Choice, Code, Domain, Error, Key, ListedRow, Problem, Record, Records, Result, Span, Unchecked,
     limits,
@@ -168,7 +168,9 @@ impl<'a> Walk<'a> {
         }
         let has_boxes = level.shape.columns.iter().any(|it| it.rest.as_deref() == Some(""));
         for (nth, (column, &value)) in level.shape.columns.iter().zip(&fields.values).enumerate() {
-            let is_beside = has_boxes && self.beside.contains(&nth);
+            // A list that is only as long by chance may hold boxes of its own.
+            let is_beside =
+                has_boxes && self.beside.contains(&nth) && column.bearing == Bearing::Beside;
             if column.rest.is_none() && !column.is_accounted_for && !is_beside {
                 self.mind_other_boxes(value, &column.way, Unchecked::OtherBoxes)?;
             }

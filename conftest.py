@@ -2,7 +2,7 @@
 
 import signal
 
-# A job that is started in the background ignores these, and so would every program that a test starts.
+# A job that is started in the background ignores these, and so would what a test starts.
 signal.signal(signal.SIGINT, signal.default_int_handler)
 for name in "SIGTERM", "SIGHUP", "SIGQUIT":
     if hasattr(signal, name):

@@ -1,5 +1,6 @@
 """Timing in interleaved rounds, and the table of results."""
 
+import shutil
 import statistics
 import subprocess
 import sys
@@ -85,3 +86,14 @@ def report(workload: str, ours: Run, peer_name: str, theirs: Run) -> None:
     print(
         f"| {workload} | {cell(ours)} | {peer_name} | {cell(theirs)} | {ratio:.2f}× |", flush=True
     )
+
+
+def fresh(out: Path, name: str) -> Path:
+    """A path in an empty folder, so that nobody is timed deleting an earlier output."""
+    shutil.rmtree(folder := out / name.replace(".", "-"), ignore_errors=True)
+    folder.mkdir()
+    return folder / name
+
+
+def written(out: Path, name: str) -> Path:
+    return out / name.replace(".", "-") / name

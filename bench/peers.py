@@ -1,6 +1,7 @@
 """What people would write without boxnest. A scan returns how many records are contained."""
 
 import glob
+import os
 import sys
 from typing import Any
 
@@ -98,12 +99,102 @@ def pandas_scan(source: str) -> int:
     return int(inside(*pandas.read_excel(source, engine="openpyxl").iloc[:, 1:].to_numpy().T).sum())
 
 
+def orjson_filter_lists(source: str, target: str) -> int:
+    import orjson
+
+    count = 0
+    with open(source, "rb") as lines, open(target, "wb") as output:
+        for line in lines:
+            row = orjson.loads(line)
+            objects = row["objects"]
+            kept = [
+                nth
+                for nth, (x, y, w, h) in enumerate(objects["bbox"])
+                if x >= 0 and y >= 0 and x + w <= row["width"] and y + h <= row["height"]
+            ]
+            row["objects"] = {name: [items[nth] for nth in kept] for name, items in objects.items()}
+            output.write(orjson.dumps(row, option=orjson.OPT_APPEND_NEWLINE))
+            count += len(kept)
+    return count
+
+
+def polars_filter_lists(source: str, target: str) -> int:
+    import polars
+
+    names = ["bbox", "category", "id"]
+    rows = polars.read_parquet(source).with_row_index("row")
+    boxes = rows.unnest("objects").select("row", "width", "height", *names).explode(names)
+    x, y, w, h = (polars.col("bbox").list.get(nth) for nth in range(4))
+    kept = boxes.filter(x >= 0, y >= 0, x + w <= polars.col("width"), y + h <= polars.col("height"))
+    lists = kept.group_by("row").agg(names)
+    joined = rows.drop("objects").join(lists, on="row", how="left", maintain_order="left")
+    objects = polars.struct(polars.col(names).fill_null([])).alias("objects")
+    joined.with_columns(objects).drop("row", *names).write_parquet(target)
+    return len(kept)
+
+
+def duckdb_split(source: str, target: str) -> int:
+    import duckdb
+
+    x, to_x = (f"floor(({it} + 180) / 360 * 32)::INT" for it in ("min_x", "max_x"))
+    y, to_y = (
+        f"floor((1 - asinh(tan(radians({it}))) / pi()) * 16)::INT" for it in ("max_y", "min_y")
+    )
+    duckdb.execute(
+        f"""COPY (SELECT * EXCLUDE (up), 5 - up AS z, {x} >> up AS x, {y} >> up AS y FROM (SELECT *,
+        ceil(log2((xor({x}, {to_x}) | xor({y}, {to_y})) + 1))::INT AS up FROM read_csv(?)))
+        TO '{target.replace("'", "''")}' (FORMAT csv, PARTITION_BY (z, x, y))""",
+        [source],
+    )
+    return len(glob.glob(f"{target}/*/*/*"))
+
+
+def geopandas_split(source: str, sheets: str, target: str) -> int:
+    import geopandas
+
+    os.mkdir(target)
+    layer = geopandas.read_file(source)
+    pairs = layer.sjoin(geopandas.read_file(sheets), predicate="covered_by")
+    for sheet, part in pairs.groupby("index_right"):
+        layer.loc[part.index].to_file(f"{target}/{sheet}.gpkg")
+    layer.drop(pairs.index).to_file(f"{target}/_rest.gpkg")
+    return pairs["index_right"].nunique()
+
+
+def sahi_slice(source: str, target: str, with_images: str = "") -> None:
+    from sahi.slicing import slice_coco
+
+    # It writes images only if it has a folder for them.
+    slice_coco(
+        source,
+        os.path.dirname(source),
+        "sliced",
+        target if with_images else None,
+        slice_height=640,
+        slice_width=640,
+        out_ext=".jpg",
+    )
+
+
+def pillow_slice(folder: str, target: str) -> None:
+    from PIL import Image
+
+    os.mkdir(target)
+    for nth, path in enumerate(glob.glob(f"{folder}/*.jpg")):
+        image = Image.open(path)
+        columns, rows = ([*range(0, length - 640, 512), length - 640] for length in image.size)
+        for y in rows:
+            for x in columns:
+                image.crop((x, y, x + 640, y + 640)).save(f"{target}/{nth}_{x}_{y}.jpg", quality=95)
+
+
 if __name__ == "__main__":
     # Starting Python and importing the peer are not counted against it.
     import importlib
     import time
 
-    importlib.import_module(sys.argv[1].split("_")[0].replace("pillow", "PIL.Image"))
+    library = sys.argv[1].split("_")[0]
+    importlib.import_module({"pillow": "PIL.Image", "sahi": "sahi.slicing"}.get(library, library))
     start = time.perf_counter()
     answer = globals()[sys.argv[1]](*sys.argv[2:])
     print(answer, time.perf_counter() - start)

@@ -2,7 +2,6 @@
 
 import argparse
 import json
-import shutil
 import subprocess
 import sys
 import tempfile
@@ -14,6 +13,7 @@ import boxnest
 import in_browser
 import mercantile
 import numpy as np
+import outputs
 import peers
 import pyogrio
 import server
@@ -21,7 +21,7 @@ import shapely
 import shares
 import small
 import workloads
-from measure import BOXNEST, HERE, Run, call, command, library, peer, race, report
+from measure import BOXNEST, HERE, Run, call, command, fresh, library, peer, race, report, written
 
 OUTER = ["--outer", ",".join(map(str, peers.OUTER))]
 Size = Callable[[int], int]
@@ -29,17 +29,6 @@ Size = Callable[[int], int]
 
 def load(path: Path) -> np.ndarray:
     return np.fromfile(path).reshape(-1, 4)
-
-
-def fresh(out: Path, name: str) -> Path:
-    """A path in an empty folder, so that nobody is timed deleting an earlier output."""
-    shutil.rmtree(folder := out / name.replace(".", "-"), ignore_errors=True)
-    folder.mkdir()
-    return folder / name
-
-
-def written(out: Path, name: str) -> Path:
-    return out / name.replace(".", "-") / name
 
 
 def lines(path: Path) -> int:
@@ -238,18 +227,20 @@ def geojson(size: Size, out: Path) -> None:
 
 def coco(size: Size, out: Path) -> None:
     source = workloads.coco(count := size(860_000))
-    ours, theirs = race(lambda: scan(source), lambda: peer("orjson_scan", source), rounds=3)
+    ours, theirs = race(
+        lambda: scan(source, "--no-parts"), lambda: peer("orjson_scan", source), rounds=3
+    )
     assert ours.answer["contained"] == int(theirs.answer)
-    report(f"scan COCO, {count:,} annotations", ours, "orjson and a loop", theirs)
+    report(f"scan COCO with `--no-parts`, {count:,} annotations", ours, "orjson and a loop", theirs)
 
 
 def parts(size: Size, out: Path) -> None:
     source = workloads.coco(count := size(860_000))
     ours, theirs = race(
-        lambda: scan(source, "--parts"), lambda: peer("orjson_scan", source, "parts"), rounds=3
+        lambda: scan(source), lambda: peer("orjson_scan", source, "parts"), rounds=3
     )
     assert ours.answer["contained"] == int(theirs.answer)
-    report(f"scan COCO with `--parts`, {count:,} annotations", ours, "orjson and a loop", theirs)
+    report(f"scan COCO with its polygons, {count:,} annotations", ours, "orjson and a loop", theirs)
 
 
 def images(size: Size, out: Path) -> None:
@@ -356,6 +347,7 @@ def threads(size: Size, out: Path) -> None:
 
 def calls(size: Size, out: Path) -> None:
     small.one_frame()
+    small.crops()
     small.bodies()
     small.one_line()
 
@@ -413,6 +405,9 @@ def main() -> None:
         parquet,
         containers,
         downloads,
+        outputs.lists,
+        outputs.split,
+        outputs.slices,
         threads,
         javascript,
         browser,

@@ -72,6 +72,59 @@ def one_frame() -> None:
     report("Python `join`, 20 × 20", joined, "NumPy's broadcast", broadcast)
 
 
+def areas(b: np.ndarray) -> np.ndarray:
+    return (b[..., 2] - b[..., 0]) * (b[..., 3] - b[..., 1])
+
+
+def numpy_crop(window: tuple[int, ...], boxes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    origin = np.array(window[:2] * 2, np.float32)
+    cut = np.clip(boxes, origin, np.array(window[2:] * 2, np.float32))
+    kept = np.flatnonzero(areas(cut) >= 0.25 * areas(boxes))
+    return cut[kept] - origin, kept
+
+
+def numpy_holds(boxes: np.ndarray, least: float) -> np.ndarray:
+    lows = np.maximum(boxes[:, None, :2], boxes[None, :, :2])
+    sizes = (np.minimum(boxes[:, None, 2:], boxes[None, :, 2:]) - lows).clip(0)
+    return sizes[..., 0] * sizes[..., 1] >= least * areas(boxes)[:, None]
+
+
+def numpy_nested(boxes: np.ndarray, least: float) -> tuple[np.ndarray, ...]:
+    holds = numpy_holds(boxes, least)
+    np.fill_diagonal(holds, False)
+    return holds.nonzero()[::-1]
+
+
+def crops() -> None:
+    boxes = detections()[:, :4].copy()
+    window = (100, 80, 500, 400)
+    for name, ours, theirs in (
+        (
+            "`crop`",
+            lambda: boxnest.crop(window, boxes, min_inside=0.25),
+            lambda: numpy_crop(window, boxes),
+        ),
+        (
+            "`clip`",
+            lambda: boxnest.clip(FRAME, boxes),
+            lambda: np.clip(boxes, 0, FRAME[2:] * 2),
+        ),
+        (
+            "`join` by share",
+            lambda: boxnest.join(boxes, boxes, min_inside=0.8),
+            lambda: numpy_holds(boxes, 0.8).nonzero()[::-1],
+        ),
+        (
+            "`nested` by share",
+            lambda: boxnest.nested(boxes, min_inside=0.8),
+            lambda: numpy_nested(boxes, 0.8),
+        ),
+    ):
+        runs = race(each_call(ours), each_call(theirs), rounds=5)
+        assert all(map(np.allclose, runs[0].answer, runs[1].answer))
+        report(f"Python {name}, 20 `float32` boxes", runs[0], "NumPy", runs[1])
+
+
 def bodies() -> None:
     times = library("select")
     for outers in "one outer", "pairs":

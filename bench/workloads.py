@@ -265,3 +265,77 @@ def workbook(path: Path, count: int) -> None:
         sheet.write_row(0, 0, ["id", "minx", "miny", "maxx", "maxy"])
         for row, box in enumerate(random_boxes(count).round(7).tolist(), 1):
             sheet.write_row(row, 0, [f"zone {row}", *box])
+
+
+@cached("")
+def rows(path: Path, count: int) -> None:
+    """A row for each image, with 0 to 14 boxes and two lists beside them."""
+    path.mkdir(exist_ok=True)
+    rng = np.random.default_rng(9)
+    with (path / "rows.jsonl").open("w") as file:
+        for image in range(count):
+            # Quarters add up exactly, so the peers agree on the boxes that touch an edge.
+            boxes = rng.integers(4, [2000, 1400, 900, 800], (rng.integers(15), 4)) / 4
+            objects = {
+                "bbox": boxes.tolist(),
+                "category": rng.integers(80, size=len(boxes)).tolist(),
+                "id": list(range(15 * image, 15 * image + len(boxes))),
+            }
+            row = {"file_name": f"{image:012}.jpg", "width": 640, "height": 480, "objects": objects}
+            file.write(json.dumps(row) + "\n")
+    polars.read_ndjson(path / "rows.jsonl").write_parquet(path / "rows.parquet")
+
+
+@cached(".csv")
+def world_table(path: Path, count: int) -> None:
+    degrees = random_boxes(count) * ([0.356, 0.168] * 2) - [180, 85] * 2
+    frame = polars.DataFrame(degrees, ["min_x", "min_y", "max_x", "max_y"])
+    frame.with_row_index("id").write_csv(path, float_precision=7)
+
+
+@cached("")
+def parcels_and_sheets(path: Path, count: int) -> None:
+    path.mkdir(exist_ok=True)
+    polygons(count).to_file(path / "parcels.gpkg", use_arrow=True)
+    starts = range(0, 1000, 100)
+    sheets = [shapely.box(x, y, x + 100, y + 100) for x in starts for y in starts]
+    geopandas.GeoSeries(sheets, crs=3857).to_file(path / "sheets.gpkg")
+
+
+@cached("")
+def aerial(path: Path, count: int) -> None:
+    """JPEGs of 4000 by 3000 with some grain, and two COCO files with 500 labels on each."""
+    path.mkdir(exist_ok=True)
+    rng = np.random.default_rng(10)
+    ground = Image.fromarray(rng.integers(30, 220, (150, 200, 3), np.uint8)).resize((4000, 3000))
+    grain = rng.integers(0, 16, (3000, 4000, 1), np.uint8)
+    Image.fromarray(np.asarray(ground).clip(0, 239) + grain).save(
+        jpeg := io.BytesIO(), "JPEG", quality=90
+    )
+    images = [
+        {"id": i, "file_name": f"{i}.jpg", "width": 4000, "height": 3000} for i in range(count)
+    ]
+    for image in images:
+        (path / str(image["file_name"])).write_bytes(jpeg.getvalue())
+    boxes = rng.integers([0, 0, 11, 11], [3900, 2900, 100, 100], (500 * count, 4))
+    angles = np.linspace(0, 2 * np.pi, 16, endpoint=False)
+    ellipse = (1 + np.stack([np.cos(angles), np.sin(angles)], axis=1)) / 2
+
+    def outline(box: np.ndarray) -> list[float]:
+        return (box[:2] + ellipse * box[2:]).round(1).ravel().tolist()
+
+    for name in "boxes", "polygons":
+        annotations = [
+            {
+                "id": i, "image_id": i // 500, "category_id": 1, "iscrowd": 0, "bbox": box.tolist(),
+                "area": int(box[2] * box[3]),
+                "segmentation": [outline(box)] if name == "polygons" else [],
+            }
+            for i, box in enumerate(boxes)
+        ]  # fmt: skip
+        data = {
+            "images": images,
+            "annotations": annotations,
+            "categories": [{"id": 1, "name": "car"}],
+        }
+        (path / f"{name}.json").write_text(json.dumps(data))

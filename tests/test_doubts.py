@@ -1,4 +1,4 @@
-"""Each doubt is raised, nearly raised and allowed, from the command and from Python. Advice is tried."""
+"""Each doubt is raised, nearly raised and allowed, from the command and from Python."""
 
 import itertools
 import json
@@ -36,7 +36,7 @@ SHEET = (500000, 5900000, 510000, 5910000)
 BOXES = "id,image,x1,y1,x2,y2\n"
 PLACES = "id,lon,lat\na,9.95,53.54\nb,10.8,54\n"
 
-# The code, the input's name, the options, the files that raise it, and what changes so that they do not.
+# The code, the input's name, the options, the files that raise it, and what settles it.
 CASES = [
     (
         "two-systems",

@@ -18,7 +18,21 @@ import pyogrio
 import pytest
 import shapely
 
-ENDINGS = "csv json jsonl xlsx geojson geojsonl kml kmz gpx parquet gpkg shp fgb".split()
+ENDINGS = [
+    "csv",
+    "json",
+    "jsonl",
+    "xlsx",
+    "geojson",
+    "geojsonl",
+    "kml",
+    "kmz",
+    "gpx",
+    "parquet",
+    "gpkg",
+    "shp",
+    "fgb",
+]
 WAYS = [
     ["--max-zoom", "3"],
     ["--zoom", "2"],
@@ -82,7 +96,9 @@ def test_each_record_is_in_the_files_that_are_listed_for_it(run, ending):
     for number, way in enumerate(WAYS):
         lister = ["join", "--unmatched"] if way[0] == "--outers" else ["tile"]
         wanted = defaultdict(dict)
-        for inner, outer, *_ in map(dict.values, rows_of(run(*lister, f"a.{ending}", *way, *named))):
+        for inner, outer, *_ in map(
+            dict.values, rows_of(run(*lister, f"a.{ending}", *way, *named))
+        ):
             wanted[outer][inner] = None
         output = f"out{number}"
         threads = ["--threads", str(number + 1)]
@@ -139,7 +155,9 @@ def test_a_folder_of_geoparquet_goes_in_and_comes_out_as_one_table(run):
     frame = layer(300)
     Path("parts").mkdir()
     for number, part in enumerate([frame[:0], frame[:100], frame[100:]]):
-        part.to_parquet(f"parts/{number}.parquet", row_group_size=30, index=False, schema_version="1.0.0")
+        part.to_parquet(
+            f"parts/{number}.parquet", row_group_size=30, index=False, schema_version="1.0.0"
+        )
     Path("parts/0.parquet").unlink()
     Path("sheets.csv").write_text(SHEETS + "world,-180,-90,180,90\n")
     report = boxnest.split("parts", "out", outers="sheets.csv", best=True)

@@ -30,8 +30,8 @@ pub fn exercise(name: &str, formats: &[&str], bytes: &[u8]) {
     let path = save(name, bytes);
     let pick = bytes.len();
     for against in [None, Some(Against::Own), Some(Against::Parent), Some(Against::StoredBbox)] {
-        let mut options = Options { threads: NonZeroUsize::new(1), ..Options::default() };
-        options.allow_empty = true;
+        let mut options = on_one_thread();
+        options.run.allow_empty = true;
         options.outer.against = against;
         options.outer.outer = against.is_none().then(|| "0,0,10,10".into());
         options.rule.tolerance = pick.is_multiple_of(5).then(|| "0.5".parse().unwrap());
@@ -48,7 +48,7 @@ pub fn exercise(name: &str, formats: &[&str], bytes: &[u8]) {
 }
 
 pub fn scan_in_one_outer(name: &str, bytes: &[u8]) {
-    let mut options = Options { threads: NonZeroUsize::new(1), ..Options::default() };
+    let mut options = on_one_thread();
     options.outer.outer = Some("0,0,10,10".into());
     scan(&save(name, bytes), &options);
 }
@@ -129,4 +129,10 @@ fn compare_output(before: &Counts, again: &Counts, filtered: &Filtered, task: Ta
             assert_eq!(again.contained, written - before.outside);
         }
     }
+}
+
+fn on_one_thread() -> Options {
+    let mut options = Options::default();
+    options.run.threads = NonZeroUsize::new(1);
+    options
 }

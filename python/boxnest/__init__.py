@@ -14,11 +14,13 @@ from . import _core
 from ._api import contains, covered, failed_edges, inside_share, join, straddles
 from ._arrays import clip
 from ._core import Tile
+from ._crops import crop, cut_off, outermost, windows
 from ._errors import Doubt, InvalidBox
 from ._files import FilterReport, Report, filter, scan
 from ._index import Index, Location
 from ._inners import InnerIndex, tiles
 from ._keyed import nested
+from ._slice import SliceReport, slice
 from ._split import SplitReport, split
 from ._verdict import EdgeVerdict, Verdict, check
 
@@ -33,6 +35,7 @@ __all__ = [
     "InvalidBox",
     "Location",
     "Report",
+    "SliceReport",
     "SplitReport",
     "Tile",
     "Verdict",
@@ -40,15 +43,20 @@ __all__ = [
     "clip",
     "contains",
     "covered",
+    "crop",
+    "cut_off",
     "failed_edges",
     "filter",
     "inside_share",
     "join",
     "nested",
+    "outermost",
     "scan",
+    "slice",
     "split",
     "straddles",
     "tiles",
+    "windows",
 ]
 
 # Pickles and tracebacks name the public place of each, which does not change.
@@ -61,6 +69,7 @@ for _public in (
     InvalidBox,
     Location,
     Report,
+    SliceReport,
     SplitReport,
     Verdict,
 ):

@@ -192,8 +192,8 @@ def join(
     """The positions of the outer and the inner in every pair where one contains the other.
 
     Pairs are sorted by inner, then by outer. `outers` may be an `Index`. A geometry stands as its
-    envelope if it is an inner. With `invalid="mask"`, invalid inners are in no pair. `threads` is one
-    for each processor unless given. With `on`, only boxes with equal keys pair up: it is the name
+    envelope if it is an inner. With `invalid="mask"`, invalid inners are in no pair. `threads` is
+    one a processor unless given. With `on`, only boxes with equal keys pair up: it is the name
     of a column of both tables, "inner=outer" for two names, or the outers' keys and the inners'.
 
     `min_inside` also pairs an inner with the outers that hold at least that share of it, as 0.8 or
@@ -203,8 +203,9 @@ def join(
     >>> join([(0, 0, 10, 10), (5, 0, 15, 10)], [(11, 1, 12, 2), (6, 1, 9, 2)])
     (array([1, 0, 1]), array([0, 1, 1]))
     """
-    if on is None and threads is None and min_inside is None and not best:
-        quick = _core.quick_join(outers, inners, (box_format, outer_format, tolerance, invalid))
+    if on is None and threads is None and not best:
+        keywords = (box_format, outer_format, tolerance, invalid)
+        quick = _core.quick_join(outers, inners, keywords, min_inside, False)
         if quick is not None:
             return quick
     _vet(outers, inners, tolerance, outer_envelopes, allow)

@@ -148,6 +148,9 @@ def clip(
     >>> clip((0, 0, 10, 10), [(5, -3, 12, 4)])
     array([[ 5.,  0., 10.,  4.]])
     """
+    quick = _core.quick_clip(outer, inners, (box_format, outer_format, tolerance, invalid))
+    if quick is not None:
+        return quick
     if not outer_envelopes:
         refuse_non_rectangles(outer, tolerance)
     refuse_two_systems(crs_of(outer), crs_of(inners), allow)

@@ -14,8 +14,8 @@ from typing import TYPE_CHECKING, Any, Literal, TypedDict
 from . import _core
 from ._boxes import BoxFormat
 from ._geometries import refuse_non_rectangles
-from ._reading import corners
 from ._lists import as_arrow, save_as_parquet
+from ._reading import corners
 from ._records import Part, as_columns, as_dicts
 from ._tables import has_lists_of_boxes
 

@@ -54,7 +54,7 @@ def refuse_rounded(*sides: Boxes) -> None:
 class Index:
     """An index of outers, to ask again and again. It can be shared between threads, and pickled.
 
-    `tolerance` widens every outer. An invalid outer raises `InvalidBox`, and one that is no rectangle
+    `tolerance` widens every outer. An invalid one raises `InvalidBox`, and one that is no rectangle
     `ValueError`, unless `outer_envelopes` is set. `crs` is the outers' coordinate system, if they
     declare one; inners in another raise `Doubt`, unless `allow` has "two-systems".
 

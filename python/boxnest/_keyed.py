@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from . import _core
 from ._arrays import Invalid, masks, refuse
 from ._boxes import Boxes, BoxFormat, OuterFormat
+from ._geometries import refuse_non_rectangles
 from ._index import (
     VETTED,
     How,
@@ -22,9 +23,8 @@ from ._index import (
     how_to_pair,
     refuse_rounded,
 )
-from ._geometries import refuse_non_rectangles
-from ._numbers import Array, as_array, is_missing
 from ._lists import as_arrow
+from ._numbers import Array, as_array, is_missing
 from ._reading import read
 from ._tables import has_lists_of_boxes, named_columns
 
@@ -194,16 +194,18 @@ def nested(
     >>> nested([(0, 0, 10, 10), (1, 1, 2, 2), (1, 1, 2, 2)], on=[7, 7, 8])
     (array([0]), array([1]))
     """
+    if on is None and threads is None and not best:
+        keywords = (box_format, box_format, tolerance, invalid)
+        quick = _core.quick_join(boxes, boxes, keywords, min_inside, True)
+        if quick is not None:
+            return quick
     if hasattr(boxes, "__dask_graph__"):
         raise TypeError("nested takes boxes in memory; call it on each partition, or use join")
     given = read(boxes, "inner", box_format)
     refuse_rounded(given)
     if not outer_envelopes:
         refuse_non_rectangles(boxes, tolerance)
-    if on is None:
-        keys = np.zeros(len(given), np.int64)
-    else:
-        keys = numbered_keys(boxes, on, len(given))
+    keys = np.zeros(len(given), np.int64) if on is None else numbered_keys(boxes, on, len(given))
     how = how_to_pair(min_inside, best, threads)
     if (keys[:-1] <= keys[1:]).all():
         keys = np.ascontiguousarray(keys)

@@ -44,7 +44,7 @@ def _is_list(cell: Any) -> bool:
 
 
 def _lists_in(name: str, cell: Any) -> dict[str, Any]:
-    """The lists of a cell by their own names, whether it is a struct of lists or a list of structs."""
+    """The lists of a cell by their own names. It may be a struct of lists or a list of structs."""
     if isinstance(cell, Mapping):
         return {key: value for key, value in cell.items() if _is_list(value)}
     if not _is_list(cell):

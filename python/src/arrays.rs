@@ -151,18 +151,29 @@ impl<'a> Job<'a> {
             let outers = self.outers(block.clone(), &mut outer_copies).iter().cycle();
             let written = self.inners.rows(block.clone(), BoxFormat::Xyxy, &mut inner_copies);
             for ((&outer, &numbers), clipped) in outers.zip(written).zip(&mut clipped[block]) {
-                let inner = self.format.to_box(numbers).map_or(NO_BOX, Into::into);
-                *clipped = match failed_bits(self.widened(outer), inner) {
-                    0 => numbers,
-                    INVALID => NO_BOX,
-                    _ => {
-                        let (changes, _) = self
-                            .format
-                            .rewrite(inner, clamp(self.tolerance.clip_target(outer), inner));
-                        std::array::from_fn(|i| changes[i].unwrap_or(numbers[i]))
-                    }
-                };
+                let widened = self.widened(outer);
+                *clipped = clip_one(numbers, self.format, outer, widened, self.tolerance);
             }
+        }
+    }
+}
+
+/// The numbers of a box once it is cut to its outer, or NaN if either is invalid.
+#[inline]
+pub fn clip_one(
+    numbers: Bounds,
+    format: BoxFormat,
+    outer: Bounds,
+    widened: Bounds,
+    tolerance: Tolerance,
+) -> Bounds {
+    let inner = format.to_box(numbers).map_or(NO_BOX, Into::into);
+    match failed_bits(widened, inner) {
+        0 => numbers,
+        INVALID => NO_BOX,
+        _ => {
+            let (changes, _) = format.rewrite(inner, clamp(tolerance.clip_target(outer), inner));
+            std::array::from_fn(|i| changes[i].unwrap_or(numbers[i]))
         }
     }
 }

@@ -175,6 +175,26 @@ pub fn split(
     Ok((json, invalid_of(report, &options), files.into_iter().map(row).collect()))
 }
 
+#[pyfunction]
+pub fn slice(
+    py: Python,
+    path: PathBuf,
+    how: Keywords,
+    keywords: Keywords,
+) -> PyResult<(String, Findings)> {
+    let options = keywords::options(keywords)?;
+    let how = keywords::parse(how)?;
+    let run = || {
+        let footprint = Footprint::of(std::slice::from_ref(&path), &options);
+        let (report, slices, pending) = boxnest_io::slice(&path, &options, &how, false, footprint)?;
+        commit(pending, &report, &options)?;
+        Ok((report, slices))
+    };
+    let (report, slices) = interruptible(py, &options.watch, true, run)?.map_err(raise)?;
+    let is_ok = report.counts.invalid == 0 && slices.left_out.is_empty();
+    Ok((summary(&[], &report, is_ok, slices)?, invalid_of(report, &options)))
+}
+
 /// Lets the outputs appear, unless the run was interrupted or a doubt stands in the way.
 fn commit(pending: Pending, report: &Report, options: &Options) -> boxnest_io::Result<()> {
     options.watch.fail_if_cancelled()?;

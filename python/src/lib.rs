@@ -2,6 +2,7 @@
 
 mod arrays;
 mod boxes;
+mod crops;
 mod files;
 mod findings;
 mod geometries;
@@ -37,7 +38,8 @@ mod _core {
     #[pymodule_export]
     use super::{
         arrays::{clip, failed_edges, inside_share, mixed_units, straddles, to_corners},
-        files::{filter, merge_scans, scan, scan_task, split, split_scan},
+        crops::{crop, cut_off, outermost, parse_share, windows},
+        files::{filter, merge_scans, scan, scan_task, slice, split, split_scan},
         findings::Findings,
         geometries::{are_alike, doubt_code, envelopes, refuse_non_rectangles},
         index::Index,
@@ -45,8 +47,8 @@ mod _core {
         keyed::KeyedIndex,
         pairing::nested,
         quick::{
-            quick_check, quick_contains, quick_failed_edges, quick_inside_share, quick_join,
-            quick_straddles,
+            quick_check, quick_clip, quick_contains, quick_failed_edges, quick_inside_share,
+            quick_join, quick_straddles,
         },
         single::{Tile, check, explain, parse_box, problems},
         tables::{height_problems, is_box_name, read_table},

@@ -2,11 +2,13 @@
 
 use boxnest::internal::{Among, are_apart, failed_bits, unchecked_verdict};
 use boxnest_io::{Bounds, mixed_units};
-use numpy::{Element, PyArray1};
+use numpy::{Element, PyArray1, PyArray2};
 use pyo3::intern;
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
 
+use crate::arrays::clip_one;
+use crate::crops::rows_of;
 use crate::index::Numbered;
 use crate::plain;
 
@@ -107,23 +109,56 @@ pub fn quick_inside_share<'py>(
 }
 
 #[pyfunction]
+pub fn quick_clip<'py>(
+    outer: &Any<'py>,
+    inners: &Any<'py>,
+    keywords: Keywords,
+) -> Option<Bound<'py, PyArray2<f64>>> {
+    let (box_format, outer_format, tolerance, invalid) = keywords;
+    let format = plain::format(&box_format).filter(|_| plain::raises(&invalid))?;
+    let tolerance = plain::tolerance(&tolerance)?;
+    let only = plain::one(outer, plain::format(&outer_format)?)?.to_array();
+    let widened = tolerance.widen(only);
+    let mut boxes = plain::as_written(inners)?;
+    let mut touches = boxes.is_empty();
+    for numbers in &mut boxes {
+        touches |= !are_apart(only, format.to_box(*numbers).ok()?.to_array());
+        *numbers = clip_one(*numbers, format, only, widened, tolerance);
+    }
+    // If none touches, the general reader looks for a doubt.
+    let is_plain = touches && !boxes.iter().any(|numbers| numbers[0].is_nan());
+    rows_of(outer.py(), is_plain.then_some(&boxes)?, |number| number)
+}
+
+/// With `is_one_side`, no box is paired with itself.
+#[pyfunction]
 pub fn quick_join<'py>(
     outers: &Any<'py>,
     inners: &Any<'py>,
     keywords: Keywords,
+    min_inside: &Any<'py>,
+    is_one_side: bool,
 ) -> Option<(Numbered<'py>, Numbered<'py>)> {
     let py = outers.py();
+    let least = plain::share(min_inside, 1.0)?;
     let Sides { outers, inners } = Sides::read(outers, inners, &keywords)?;
     if outers.len() * inners.len() > MOST_PAIRS {
         return None;
     }
     let mut outer_numbers = Vec::with_capacity(4 * inners.len());
     let mut inner_numbers = Vec::with_capacity(4 * inners.len());
-    for (&inner, inner_number) in inners.iter().zip(0..) {
-        Among::Few(&outers).each_containing(inner, |outer| {
+    let mut add = |inner: usize, outer: usize| {
+        if !(is_one_side && inner == outer) {
             outer_numbers.push(outer as i64);
-            inner_numbers.push(inner_number);
-        });
+            inner_numbers.push(inner as i64);
+        }
+    };
+    if least == 1.0 {
+        for (nth, &inner) in inners.iter().enumerate() {
+            Among::Few(&outers).each_containing(inner, |outer| add(nth, outer));
+        }
+    } else {
+        Among::Few(&outers).each_holding(&inners, least, add);
     }
     Some((PyArray1::from_slice(py, &outer_numbers), PyArray1::from_slice(py, &inner_numbers)))
 }

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use boxnest_io::{
     FilterOptions, ManyOuters, OUTPUT_HEADING, Options, ReadOptions, RuleOptions, RunOptions,
-    SplitOptions, parse_share,
+    SliceOptions, SplitOptions, parse_encoding, parse_share,
 };
 use clap::builder::PossibleValuesParser;
 use clap::{Args, Parser, Subcommand};
@@ -96,6 +96,16 @@ Examples:
 What no tile or outer takes goes to DIR/_rest.EXT. Standard output lists the files.
 Exit status: 0 done, 2 failed with no folder, 3 done but some records were invalid.")]
     Split(Split),
+    /// Cut the images and labels of a data set into windows, to train on
+    #[command(after_help = "\
+Examples:
+  boxnest slice dataset --size 640 -o sliced
+  boxnest slice train.json --images photos --size 1024 --overlap 200 --min-inside 30% -o sliced
+  boxnest slice train.json --images photos --size 640 --labels-only -o trial --html windows.html
+
+It takes COCO, YOLO and Pascal VOC.
+Exit status: 0 done, 2 failed with no folder, 3 done but some images or labels were left out.")]
+    Slice(Slice),
     /// Answer checks over HTTP, and show them on a live page
     #[command(after_help = "\
 Examples:
@@ -118,6 +128,7 @@ impl Command {
             | Self::Filter(Filter { json, .. })
             | Self::Join(Join { json, .. })
             | Self::Split(Split { json, .. })
+            | Self::Slice(Slice { json, .. })
             | Self::Tile(FindTile { json, .. }) => *json,
             _ => false,
         }
@@ -260,6 +271,62 @@ pub struct Split {
     pub json: bool,
     #[command(flatten)]
     pub shared: WithManyOuters,
+}
+
+const READING_LABELS: &str = "Reading the data set";
+
+#[derive(Args)]
+pub struct Slice {
+    /// A data set, as a file, a folder or a zip
+    pub path: PathBuf,
+    #[command(flatten)]
+    run: RunOptions,
+    #[command(flatten)]
+    pub how: SliceOptions,
+    /// Write the counts as JSON
+    #[arg(long, help_heading = OUTPUT_HEADING)]
+    pub json: bool,
+    /// Draw a few of the images with their windows, and the labels that are cut or lost
+    #[arg(long, value_name = "FILE", help_heading = OUTPUT_HEADING)]
+    pub html: Option<PathBuf>,
+    /// Where the images are [default: the data set's own folder]
+    #[arg(long, value_name = "DIR", help_heading = READING_LABELS)]
+    images: Option<PathBuf>,
+    /// The format, where name and content do not tell
+    #[arg(long, value_name = "NAME", ignore_case = true, help_heading = READING_LABELS,
+        value_parser = ["coco", "yolo", "yolo-seg", "yolo-pose", "yolo-obb", "voc"])]
+    format: Option<String>,
+    /// What the four numbers are: xyxy, xywh or cxcywh
+    #[arg(long, value_name = "NAME", help_heading = READING_LABELS)]
+    box_format: Option<boxnest_io::BoxFormat>,
+    /// Cut only the boxes. Polygons and keypoints move along uncut
+    #[arg(long, help_heading = READING_LABELS)]
+    no_parts: bool,
+    /// Take images as they are stored, and never as turned by EXIF
+    #[arg(long, help_heading = READING_LABELS)]
+    no_exif: bool,
+    /// The encoding of text without a byte order mark [default: utf-8]
+    #[arg(long, value_name = "NAME", value_parser = parse_encoding, help_heading = READING_LABELS)]
+    encoding: Option<&'static boxnest_io::Encoding>,
+    /// Leave these files of a folder out, as in .gitignore; may be repeated
+    #[arg(long, value_name = "GLOB", help_heading = READING_LABELS)]
+    exclude: Vec<String>,
+}
+
+impl Slice {
+    pub fn options(&self) -> Options {
+        let read = ReadOptions {
+            images: self.images.clone(),
+            format: self.format.clone(),
+            box_format: self.box_format,
+            no_parts: self.no_parts,
+            no_exif: self.no_exif,
+            encoding: self.encoding,
+            exclude: self.exclude.clone(),
+            ..ReadOptions::default()
+        };
+        Options { run: self.run.clone(), read, ..Options::default() }
+    }
 }
 
 /// The options of a command that takes outers only from a file.

@@ -17,6 +17,7 @@ mod scan;
 #[cfg(feature = "server")]
 mod server;
 mod signals;
+mod slice;
 mod split;
 mod terminal;
 mod tile;
@@ -99,6 +100,7 @@ fn dispatch(arguments: Arguments) -> Result<Status> {
         Command::Filter(arguments) => filter::filter(&arguments, quiet),
         Command::Join(arguments) => join::join(&arguments, quiet),
         Command::Split(arguments) => split::split(&arguments, quiet),
+        Command::Slice(arguments) => slice::slice(&arguments, quiet),
         #[cfg(feature = "server")]
         Command::Serve(arguments) => server::serve(&arguments).map(|()| Status::Fine),
         Command::Completions { shell } => {

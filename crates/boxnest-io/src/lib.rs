@@ -26,8 +26,8 @@ mod command;
 
 pub use check::{Answer, Group, Groups, Heights, OddOuters, Pairing, WidenedIndex, check};
 pub use command::{
-    JoinOptions, Listing, Locator, Show, SplitFile, TileOptions, Written, deepest_tile, filter,
-    join, output_for_lines, scan, split, tasks, tile, tiles_at,
+    Fate, JoinOptions, Listing, Locator, Preview, Show, Slices, SplitFile, TileOptions, Written,
+    deepest_tile, filter, join, output_for_lines, scan, slice, split, tasks, tile, tiles_at,
 };
 pub use decode::geometry::in_memory::record_of_geometry;
 pub use decode::table::in_memory::{ColumnSample, TableReading, read_table};
@@ -36,8 +36,8 @@ pub use encoding_rs::Encoding;
 pub use format::{is_report, names as format_names, refuse_unknown_formats};
 pub use model::{
     Bounds, BoxFormat, ByEdge, Code, Crs, Doubt, Error, ErrorKind, Level, Message, NO_BOX, Outcome,
-    Parsed, Photo, Problem, Remark, Result, Spelling, Watch, failed_bits, limits, mixed_units,
-    side, union,
+    Parsed, Photo, Problem, Remark, Result, Spelling, Storage, Watch, failed_bits, has_area,
+    limits, mixed_units, side, union,
 };
 pub use report::{
     Cell, Conclusion, Counts, Depth, Finding, Located, Overview, PhotoSummary, Photos, ReadAs,
@@ -47,10 +47,10 @@ pub use sink::{Ending, Filtered, Footprint, Output, Pending, header_row, printab
 pub use source::{Pixels, discard_unfinished_outputs};
 pub use value::number::{Number, count_of};
 pub use value::{
-    Against, FilterOptions, ManyOuters, OUTPUT_HEADING, Options, ReadOptions, RuleOptions,
-    RunOptions, SplitOptions, Tolerance, Value, check_heights, four_of, heights_of, is_tile,
-    parse_box, parse_delimiter, parse_encoding, parse_keep, parse_share, parse_size, parse_zoom,
-    read_field, read_pasted, thread_count,
+    Against, FilterOptions, ManyOuters, OUTPUT_HEADING, Options, Overlap, ReadOptions, RuleOptions,
+    RunOptions, SliceOptions, SplitOptions, Tolerance, Value, WindowSize, check_heights, four_of,
+    heights_of, is_tile, parse_box, parse_delimiter, parse_encoding, parse_keep, parse_share,
+    parse_size, parse_zoom, read_field, read_pasted, thread_count,
 };
 
 /// Gives the fuzzer the parsers of single values.

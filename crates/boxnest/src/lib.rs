@@ -33,6 +33,7 @@
 
 mod aabb;
 pub mod batch;
+mod crop;
 mod decimal;
 mod edge;
 mod float;
@@ -53,6 +54,7 @@ mod tile;
 mod verdict;
 
 pub use aabb::Aabb;
+pub use crop::Windows;
 pub use edge::Edge;
 pub use float::Float;
 #[cfg(feature = "std")]
@@ -70,10 +72,10 @@ pub use verdict::{Relation, Verdict};
 pub mod internal {
     pub use crate::decimal::{add, add_half, percent_of, widen};
     #[cfg(feature = "std")]
-    pub use crate::index::{Among, Tree, is_enough};
+    pub use crate::index::{Among, Tree};
     #[cfg(boxnest_host_numerals)]
     pub use crate::numerals::HOST;
     pub use crate::prefetch::prefetch;
-    pub use crate::rule::{are_apart, clamp, failed_bits};
+    pub use crate::rule::{are_apart, clamp, failed_bits, is_enough};
     pub use crate::verdict::unchecked_verdict;
 }

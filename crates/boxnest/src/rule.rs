@@ -56,3 +56,9 @@ pub fn clamp<T: Scalar>(outer: [T; 4], inner: [T; 4]) -> [T; 4] {
         }
     })
 }
+
+/// Whether a share is at least `least`. Division can leave one a hair under the decimal that it is.
+#[inline]
+pub fn is_enough(share: f64, least: f64) -> bool {
+    share == 1.0 || (least < 1.0 && share >= least * (1.0 - 1e-12))
+}

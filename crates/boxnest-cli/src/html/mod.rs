@@ -7,6 +7,7 @@ mod photos;
 mod picture;
 mod settings;
 mod text;
+mod windows;
 
 use std::fs::File;
 use std::io::Read;
@@ -20,6 +21,7 @@ use boxnest_io::{
 
 use crate::terminal;
 use text::{escape, full_list, list};
+pub use windows::page as windows_page;
 
 const STYLE: [&str; 2] = [include_str!("../theme.css"), include_str!("report.css")];
 
@@ -52,13 +54,12 @@ impl HtmlReport {
         Output::create(claim).map(|output| Some(Self(output)))
     }
 
-    pub fn write(
-        mut self,
-        paths: &[PathBuf],
-        options: &Options,
-        report: &Report,
-    ) -> Result<Pending> {
-        self.0.write(page(paths, options, report).as_bytes())?;
+    pub fn write(self, paths: &[PathBuf], options: &Options, report: &Report) -> Result<Pending> {
+        self.write_page(&page(paths, options, report))
+    }
+
+    pub fn write_page(mut self, page: &str) -> Result<Pending> {
+        self.0.write(page.as_bytes())?;
         self.0.close()
     }
 }
@@ -72,27 +73,35 @@ fn may_replace(path: &Path) -> bool {
     is_blank || is_report(&head)
 }
 
-fn page(paths: &[PathBuf], options: &Options, report: &Report) -> String {
+/// The `body` goes on from within the header.
+fn document(paths: &[PathBuf], body: &str) -> String {
     let names: Vec<_> =
         paths.iter().map(|path| end_of_path(&path.to_string_lossy(), 60).into_owned()).collect();
     let names = escape(names.join(", "));
     let now = humantime::format_rfc3339_seconds(SystemTime::now()).to_string();
     let date = now.split('T').next().unwrap_or_default();
-    let warning = |text| format!("<p class=\"warning\">{}</p>", escape(text));
     format!(
         "<!doctype html>\n<html lang=\"en\"><head><meta charset=\"utf-8\">\n\
          <meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; img-src data:; style-src 'unsafe-inline'\">\n\
          <meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n\
          <title>boxnest: {names}</title><style>{style}</style></head>\n\
          <body><main><header><p class=\"muted\">boxnest report on {names}, <time>{date}</time></p>\
-         <h1>{headline}</h1>{warnings}</header>\n\
-         <ul class=\"counts\">{tiles}</ul><p class=\"muted\">{WORDS}</p>\n{sections}</main></body></html>\n",
+         {body}</main></body></html>\n",
         style = STYLE.concat(),
+    )
+}
+
+fn page(paths: &[PathBuf], options: &Options, report: &Report) -> String {
+    let warning = |text| format!("<p class=\"warning\">{}</p>", escape(text));
+    let body = format!(
+        "<h1>{headline}</h1>{warnings}</header>\n\
+         <ul class=\"counts\">{tiles}</ul><p class=\"muted\">{WORDS}</p>\n{sections}",
         headline = escape(report.headline()),
         warnings = warnings(report).into_iter().map(warning).collect::<String>(),
         tiles = tiles(report),
         sections = sections(options, report),
-    )
+    );
+    document(paths, &body)
 }
 
 /// All that makes the counts mean less than they seem to.

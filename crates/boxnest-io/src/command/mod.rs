@@ -10,6 +10,7 @@ mod locate;
 mod origin;
 mod outers;
 mod scan;
+mod slice;
 mod split;
 mod swapped;
 pub mod tasks;
@@ -21,6 +22,7 @@ pub use self::{
     lines::{Written, output_for_lines},
     locate::*,
     scan::*,
+    slice::*,
     split::*,
     tile::*,
 };

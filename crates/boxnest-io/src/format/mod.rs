@@ -38,6 +38,7 @@ mod voc;
 mod xml;
 mod yolo;
 
+pub use coco::plain_coco_id;
 pub use effects::options_without_effect;
 pub use files::*;
 pub use foreign::is_report;

@@ -18,6 +18,17 @@ fn code_of(info: &FileInfo, request: &Request) -> &'static str {
 
 const DEMANDS: &[Demand] = &[
     Demand {
+        is_made: |request| request.needs.slice,
+        is_met: |info| matches!(info.format.split('-').next(), Some("coco" | "yolo" | "voc")),
+        refusal: |info| {
+            message!(
+                "is read as {}, and slice takes COCO, YOLO and Pascal VOC; convert it, or leave it \
+                 out with `--exclude GLOB`",
+                info.format
+            )
+        },
+    },
+    Demand {
         is_made: |request| request.needs.plane,
         is_met: |info| info.domain == Domain::Plane,
         refusal: |_| {

@@ -39,6 +39,12 @@ pub const UNPACKED: (u64, u64) = (512 << 20, 250);
 /// Pixels in an image that a report shows. Any image's size can be read.
 pub const THUMBNAIL_PIXELS: u64 = 64 << 20;
 
+/// Pixels in an image that `slice` cuts, such as 32,768 by 32,768.
+pub const SLICED_PIXELS: u64 = 1 << 30;
+
+/// Windows in one run of `slice`, or one call of `windows`.
+pub const WINDOWS: u64 = 5_000_000;
+
 /// Files that `split` writes.
 pub const OUTPUTS: usize = 250_000;
 

@@ -39,7 +39,7 @@ pub struct Figure {
 }
 
 /// All the figures of one record.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Parts {
     /// The box that is written beside them, if there is one.
     pub own: Option<Bounds>,

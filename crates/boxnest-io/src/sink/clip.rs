@@ -3,10 +3,10 @@
 use boxnest::internal::{add, clamp};
 
 use super::figures::cut_parts;
-use super::splice::spell;
+use super::subject::Subject;
 use crate::check::Batch;
 use crate::model::{
-    Bounds, Edit, Parts, WrittenBox, failed_bits, has_area, has_verdict, is_outside,
+    Bounds, Edit, NO_BOX, Parts, WrittenBox, failed_bits, has_area, has_verdict, is_outside,
     rounded_inward, union_of_any,
 };
 use crate::report::rounded;
@@ -31,7 +31,7 @@ pub fn clip(batch: &Batch, may_cut: impl Fn(usize) -> bool, keep: &mut [bool]) -
             && may_cut(index)
         {
             let frame = batch.tolerance(index).clip_target(outer);
-            let left = cut_record(batch, index, frame, &mut edits);
+            let left = cut_record(&Subject::of(batch, index), frame, &mut edits);
             keep[index] = left.is_some();
             boxes[index] = left.unwrap_or(boxes[index]);
         }
@@ -55,29 +55,27 @@ fn outer_that_it_leaves(batch: &Batch, index: usize, boxes: &[Bounds]) -> Option
 }
 
 /// Returns the box around all that is left of the record.
-fn cut_record(batch: &Batch, index: usize, frame: Bounds, edits: &mut Vec<Edit>) -> Option<Bounds> {
-    let written = batch.records.written.of(index);
-    match batch.records.parts.of(index) {
-        Some(parts) => cut_with_parts(batch, index, parts, frame, edits),
-        None if written.spans[0].is_empty() => None,
-        None => cut_box(batch, index, written, frame, batch.records.inners[index], edits),
+pub fn cut_record(subject: &Subject, frame: Bounds, edits: &mut Vec<Edit>) -> Option<Bounds> {
+    match subject.parts {
+        Some(parts) => cut_with_parts(subject, parts, frame, edits),
+        None if subject.written.spans[0].is_empty() => None,
+        None => cut_box(subject, subject.written, frame, subject.inner, edits),
     }
 }
 
 fn cut_with_parts(
-    batch: &Batch,
-    index: usize,
+    subject: &Subject,
     parts: &Parts,
     mut frame: Bounds,
     edits: &mut Vec<Edit>,
 ) -> Option<Bounds> {
-    let mut written = *batch.records.written.of(index);
-    let mut left = cut_parts(batch, index, parts, frame)?;
+    let mut written = *subject.written;
+    let mut left = cut_parts(subject, parts, frame)?;
     if let Some(polygons) = left.polygons {
         // The stored area is that of the polygons, so the box must leave it alone.
         let stored = std::mem::take(&mut written.area);
         if !stored.is_empty() {
-            left.edits.push((stored, spell(batch, index, stored, without_noise(polygons.area))));
+            left.edits.push((stored, subject.spell(stored, without_noise(polygons.area))));
         }
         // A box that was drawn around the polygons is made to fit what is left of them.
         if parts.own.is_some_and(|own| is_drawn_around(own, polygons.before)) {
@@ -85,7 +83,7 @@ fn cut_with_parts(
         }
     }
     let own = match parts.own {
-        Some(own) => Some(cut_box(batch, index, &written, frame, own, edits)?),
+        Some(own) => Some(cut_box(subject, &written, frame, own, edits)?),
         None => None,
     };
     edits.append(&mut left.edits);
@@ -93,7 +91,7 @@ fn cut_with_parts(
 }
 
 /// Whether a box is this envelope, to within a pixel or a hundredth of its size.
-fn is_drawn_around(own: Bounds, envelope: Bounds) -> bool {
+pub fn is_drawn_around(own: Bounds, envelope: Bounds) -> bool {
     (0..4).all(|bound| {
         let axis = bound % 2;
         let slack = f64::max(1.0, (own[axis + 2] - own[axis]) / 100.0);
@@ -103,8 +101,7 @@ fn is_drawn_around(own: Bounds, envelope: Bounds) -> bool {
 
 /// Returns the box that the edited numbers spell, or `None` if that would have no area.
 fn cut_box(
-    batch: &Batch,
-    index: usize,
+    subject: &Subject,
     written: &WrittenBox,
     mut outer: Bounds,
     inner: Bounds,
@@ -113,24 +110,26 @@ fn cut_box(
     if written.is_whole && inner.iter().all(|bound| bound.fract() == 0.0) {
         outer = rounded_inward(outer);
     }
-    let (mut changes, mut result) = written.format.rewrite(inner, clamp(outer, inner));
+    let as_written = if subject.is_moved { NO_BOX } else { inner };
+    let (mut changes, mut result) = written.format.rewrite(as_written, clamp(outer, inner));
     if let Some([down, up]) = written.storage.rounding() {
         let numbers = written.format.numbers_within(result, down, up);
         result = written.format.to_box(numbers).ok()?.to_array();
         changes = numbers.map(Some);
     }
-    if !has_area(&result) || !has_area(&outer) {
+    let is_only_moved = subject.is_moved && failed_bits(outer, inner) == 0;
+    if !(is_only_moved || has_area(&result) && has_area(&outer)) {
         return None;
     }
-    let areas = &batch.records.common.areas;
-    let area = match areas.binary_search_by_key(&index, |(record, _)| *record) {
+    let area = match subject.stored_area {
+        _ if is_only_moved => None,
         // A stored number may be an `f32`, of whose digits only six count.
-        Ok(nth) => own_area(rounded(areas[nth].1).to_string().as_bytes(), inner, result),
-        Err(_) => own_area(written.area.of(&batch.chunk.text), inner, result),
+        Some(area) => own_area(rounded(area).to_string().as_bytes(), inner, result),
+        None => own_area(written.area.of(subject.text), inner, result),
     };
     for (span, change) in written.spans.into_iter().zip(changes).chain([(written.area, area)]) {
         if let Some(value) = change {
-            edits.push((span, spell(batch, index, span, value)));
+            edits.push((span, subject.spell(span, value)));
         }
     }
     Some(result)

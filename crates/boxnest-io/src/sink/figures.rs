@@ -5,8 +5,7 @@ use std::collections::HashMap;
 use boxnest::internal::clamp;
 
 use super::polygon::{self, Point, envelope};
-use super::splice::spell;
-use crate::check::Batch;
+use super::subject::Subject;
 use crate::model::{
     Bounds, BoxFormat, Edit, Figure, FigureKind, Keypoints, Parts, Span, failed_bits,
     rounded_inward, union_of_any,
@@ -31,8 +30,8 @@ pub struct CutPolygons {
 }
 
 /// Returns `None` if nothing is left of the thing itself.
-pub fn cut_parts(batch: &Batch, index: usize, parts: &Parts, frame: Bounds) -> Option<CutParts> {
-    let mut knife = Knife { batch, index, frame, left: Left::default() };
+pub fn cut_parts(subject: &Subject, parts: &Parts, frame: Bounds) -> Option<CutParts> {
+    let mut knife = Knife { subject, frame, left: Left::default() };
     for figure in &parts.figures {
         match figure.kind {
             FigureKind::Rigid(bounds) => knife.keep_or_drop(figure, bounds),
@@ -56,8 +55,7 @@ pub fn cut_parts(batch: &Batch, index: usize, parts: &Parts, frame: Bounds) -> O
 
 /// Cuts the figures of one record.
 struct Knife<'a> {
-    batch: &'a Batch<'a>,
-    index: usize,
+    subject: &'a Subject<'a>,
     frame: Bounds,
     left: Left,
 }
@@ -93,9 +91,7 @@ impl Knife<'_> {
     fn cut_twin(&mut self, figure: &Figure, format: BoxFormat, bounds: Bounds) {
         let (changes, _) = format.rewrite(bounds, clamp(self.frame, bounds));
         for (&span, change) in figure.spans.iter().zip(changes) {
-            self.left
-                .edits
-                .extend(change.map(|new| (span, spell(self.batch, self.index, span, new))));
+            self.left.edits.extend(change.map(|new| (span, self.subject.spell(span, new))));
         }
     }
 
@@ -122,22 +118,29 @@ impl Knife<'_> {
         self.note_left(envelope(&kept));
     }
 
-    /// Moves each corner into the frame. If they then enclose nothing, nothing is left.
+    /// Moves each corner into the frame. If they would then enclose nothing, as where the shape
+    /// crosses the whole frame, it is shortened first.
     fn move_corners(&mut self, figure: &Figure) {
         let move_in = |&[x, y]: &Point| {
             let [x, y, _, _] = clamp(self.frame, [x, y, x, y]);
             [x, y]
         };
-        let corners: Vec<_> = figure.numbers.as_chunks().0.iter().map(move_in).collect();
-        let touches_frame =
-            || !polygon::cut_ring(figure.numbers.as_chunks().0, self.frame).is_empty();
-        if polygon::area(&corners) == 0.0 || !touches_frame() {
+        let before = figure.numbers.as_chunks().0;
+        let inside = polygon::cut_ring(before, self.frame).concat();
+        let mut corners: Vec<_> = before.iter().map(move_in).collect();
+        if let (Ok(&four), 0.0) = (<&[Point; 4]>::try_from(before), polygon::area(&corners)) {
+            corners = polygon::shortened(four, &inside).iter().map(move_in).collect();
+        }
+        let is_only_moved = self.subject.is_moved && before.iter().all(|point| self.holds(point));
+        if is_only_moved {
+            corners = before.into();
+        } else if inside.is_empty() || polygon::area(&corners) == 0.0 {
             return;
         }
         let numbers = figure.spans.iter().zip(&figure.numbers).zip(corners.as_flattened());
         for ((&span, old), &new) in numbers {
             if new != *old {
-                self.left.edits.push((span, spell(self.batch, self.index, span, new)));
+                self.left.edits.push((span, self.subject.spell(span, new)));
             }
         }
         self.note_left(envelope(&corners));
@@ -160,7 +163,7 @@ impl Knife<'_> {
             self.note_left(envelope(points));
             return vec![points.into()];
         }
-        let wants_whole = self.batch.records.written.of(self.index).is_whole;
+        let wants_whole = self.subject.written.is_whole;
         let pieces = pieces_of(figure.kind, points, self.frame, wants_whole);
         self.note_left(envelope(pieces.iter().flatten()));
         let edit = self.rewrite(figure, &pieces);
@@ -185,7 +188,7 @@ impl Knife<'_> {
 
     /// Uses the figure's own marks between the numbers, and its own digits for the points that stay.
     fn spell_pieces(&self, figure: &Figure, pieces: &[Vec<Point>]) -> Vec<String> {
-        let text_of = |span: Span| String::from_utf8_lossy(span.of(&self.batch.chunk.text));
+        let text_of = |span: Span| String::from_utf8_lossy(span.of(self.subject.text));
         let gap_after = |nth: usize| match figure.spans.get(nth..nth + 2) {
             Some([this, next]) => text_of((this.end()..next.start()).into()),
             _ => "".into(),
@@ -193,10 +196,11 @@ impl Knife<'_> {
         let within_point = gap_after(0);
         let between_points = gap_after(1);
         let bits = figure.numbers.iter().map(|number| number.to_bits());
-        let old_numbers: HashMap<_, _> = bits.zip(&figure.spans).collect();
+        let old_numbers: HashMap<_, _> =
+            bits.zip(&figure.spans).filter(|_| !self.subject.is_moved).collect();
         let spell_number = |value: f64| match old_numbers.get(&value.to_bits()) {
             Some(&&span) => text_of(span).into_owned(),
-            None => spell(self.batch, self.index, figure.spans[0], value),
+            None => self.subject.spell(figure.spans[0], value),
         };
         let spell_point = |point: &Point| point.map(spell_number).join(&within_point);
         let spell_piece = |piece: &Vec<Point>| {

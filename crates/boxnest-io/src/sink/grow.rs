@@ -1,7 +1,7 @@
 //! Enlarges outers to hold their inners, rewriting only the numbers that change.
 
 use super::filtered::Filtered;
-use super::splice::spell;
+use super::subject::Subject;
 use crate::check::Batch;
 use crate::model::{
     Bounds, Corner, Edit, failed_bits, has_verdict, is_box, rounded_outward, union,
@@ -85,7 +85,7 @@ impl Grower<'_> {
         let (changes, new) = written.format.rewrite(old, wanted);
         for Corner { bound, span } in numbers {
             if let Some(value) = changes[bound] {
-                self.edits.push((span, spell(self.batch, index, span, value)));
+                self.edits.push((span, Subject::of(self.batch, index).spell(span, value)));
             }
         }
         self.filtered.grown += 1;

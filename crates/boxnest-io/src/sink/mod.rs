@@ -12,17 +12,22 @@ mod filtered;
 mod folder;
 mod footprint;
 mod grow;
+mod mask;
 mod nested;
 mod output;
 mod polygon;
 mod portion;
+#[cfg_attr(not(feature = "images"), path = "no_raster.rs")]
+mod raster;
 mod sorter;
 mod splice;
 mod spool;
 mod staged;
 mod stamps;
+mod subject;
 mod text_file;
 mod tree;
+mod window;
 mod writer;
 
 pub use self::archive::{Origin, OriginArchive};
@@ -31,3 +36,6 @@ pub use self::{
     staged::Pending, stamps::stamps_of,
 };
 pub use self::{dealer::*, file_names::*, spool::*, tree::*};
+pub use self::{
+    mask::WrittenMask, raster::Raster, splice::rewritten, subject::editor_of, window::*,
+};

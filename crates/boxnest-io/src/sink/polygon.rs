@@ -137,3 +137,29 @@ pub fn as_one_ring(pieces: &[Vec<Point>]) -> Vec<Point> {
     let out = pieces.iter().flat_map(|piece| piece.iter().chain(&piece[..1]));
     out.chain(others.iter().rev().skip(1).map(|piece| &piece[0])).copied().collect()
 }
+
+/// Shortens a rectangle along its length, as far as it can be while it still holds these points. Its
+/// corners keep their order.
+pub fn shortened(mut corners: [Point; 4], held: &[Point]) -> [Point; 4] {
+    let from_to = |from: Point, to: Point| [to[0] - from[0], to[1] - from[1]];
+    let dot = |a: Point, b: Point| a[0] * b[0] + a[1] * b[1];
+    let length_to = |nth: usize| {
+        let side = from_to(corners[0], corners[nth]);
+        dot(side, side)
+    };
+    // Each is a long side, as the places of its two ends.
+    let sides = if length_to(1) >= length_to(3) { [[0, 1], [3, 2]] } else { [[0, 3], [1, 2]] };
+    let origin = corners[0];
+    let along = from_to(origin, corners[sides[0][1]]);
+    let shares = held.iter().map(|&point| dot(from_to(origin, point), along) / dot(along, along));
+    let first = shares.clone().fold(1.0, f64::min).max(0.0);
+    let last = shares.fold(0.0, f64::max).min(1.0);
+    for [start, end] in sides {
+        let from = corners[start];
+        let side = from_to(from, corners[end]);
+        let at = |share: f64| [from[0] + share * side[0], from[1] + share * side[1]];
+        corners[start] = at(first);
+        corners[end] = at(last);
+    }
+    corners
+}

@@ -3,8 +3,7 @@
 use std::cmp::Reverse;
 
 use crate::check::Batch;
-use crate::model::{Edit, Link, ListMarks, NumberPlace, Rewriting, Span};
-use crate::value::Number;
+use crate::model::{Edit, Link, ListMarks, Span};
 
 /// Appends to `output`, and returns where in that each of the `noted` spans starts, unless it went.
 pub fn splice(
@@ -32,8 +31,7 @@ pub fn splice(
     let broken = broken_links(&records.common.links, keep);
     edits.extend(broken.iter().map(|link| (link.span, link.stand_in.clone())));
     edits.extend(dropped.map(|span| (span, String::new())));
-    // Of the edits that start at one place, an insertion comes first, and then the widest.
-    edits.sort_by_key(|(span, _)| (span.start(), !span.is_empty(), Reverse(span.end())));
+    edits.sort_by_key(|(span, _)| order_of_edits(*span));
 
     let mut edits = edits.iter().peekable();
     let mut places = Vec::new();
@@ -154,10 +152,21 @@ pub fn broken_links<'a>(links: &'a [Link], keep: &[bool]) -> Vec<&'a Link> {
     broken
 }
 
-/// A new number, spelt as the format wants it in place of `old`, in the record at `index`.
-pub fn spell(batch: &Batch, index: usize, old: Span, value: f64) -> String {
-    let digits = Number(value).to_string();
-    let Rewriting::Text(editor) = &batch.source.info.rewriting else { return digits };
-    let record = batch.records.spans[index];
-    editor.spell(digits, NumberPlace { text: &batch.chunk.text, record, number: old })
+/// The text of a span once these edits, which lie within it, have been made.
+pub fn rewritten(text: &[u8], span: Span, edits: &[Edit], marks: Option<ListMarks>) -> Vec<u8> {
+    let mut edits = Vec::from_iter(edits);
+    edits.sort_by_key(|(span, _)| order_of_edits(*span));
+    let mut output = Vec::with_capacity(span.len());
+    let mut copier =
+        Copier { text: &text[..span.end()], copied: span.start(), marks, output: &mut output };
+    for (span, new) in edits {
+        copier.replace(*span, new);
+    }
+    copier.finish();
+    output
+}
+
+/// Of the edits that start at one place, an insertion comes first, and then the widest.
+fn order_of_edits(span: Span) -> impl Ord {
+    (span.start(), !span.is_empty(), Reverse(span.end()))
 }

@@ -47,6 +47,10 @@ impl Tree {
         Ok(path)
     }
 
+    pub fn write(&self, place: &Path, bytes: &[u8]) -> Result<()> {
+        fs::write(self.make_room(place)?, bytes).in_file(&self.name_of(place))
+    }
+
     /// Writes the portions of one lane as a file in the format of `source`. The input had `records` in all.
     pub fn write_lane(
         &self,

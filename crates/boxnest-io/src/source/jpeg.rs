@@ -134,3 +134,10 @@ mod tests {
         }
     }
 }
+
+/// Whether the mark that ends an image follows its header. A thumbnail's own mark comes before that.
+pub fn is_whole_jpeg(file: &mut BufReader<impl Read + Seek>) -> bool {
+    let mut rest = Vec::new();
+    let is_read = read(file).is_ok() && file.read_to_end(&mut rest).is_ok();
+    is_read && memchr::memmem::rfind(&rest, b"\xff\xd9").is_some()
+}

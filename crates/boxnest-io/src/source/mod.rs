@@ -51,6 +51,8 @@ mod temporary;
 #[cfg_attr(not(feature = "zip"), path = "no_zip.rs")]
 mod zip;
 
+#[cfg(feature = "images")]
+pub use jpeg::is_whole_jpeg;
 #[cfg(feature = "parquet")]
 pub use photo::size_of_image;
 

@@ -116,6 +116,17 @@ impl PhotoFolder {
         }
     }
 
+    /// The path of every image, whether a label is on it or not, and a function that looks it up.
+    pub fn all(&self) -> impl Iterator<Item = (&Path, impl Fn() -> Lookup)> {
+        let images = self.files.iter().enumerate().filter(|(_, (path, _))| is_image(path));
+        images.map(move |(place, (path, _))| (path.as_path(), move || self.read(place)))
+    }
+
+    /// The path of one of the images, from this folder.
+    pub fn relative<'a>(&self, photo: &'a Photo) -> &'a Path {
+        photo.file.strip_prefix(&self.root).unwrap_or(&photo.file)
+    }
+
     fn folder_of(&self, place: usize) -> &Path {
         self.files[place].0.parent().unwrap_or(&self.root)
     }

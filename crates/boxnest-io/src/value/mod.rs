@@ -15,6 +15,7 @@ mod outer_reading;
 mod read_options;
 mod request;
 mod rotation;
+mod slice_options;
 mod tolerance;
 mod typed_box;
 mod validation;
@@ -33,6 +34,7 @@ pub use self::{
     read_options::ReadOptions,
     request::*,
     rotation::Rotation,
+    slice_options::*,
     tolerance::*,
     typed_box::*,
 };

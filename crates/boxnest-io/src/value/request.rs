@@ -50,6 +50,8 @@ pub struct Needs {
     pub min_size: Option<Size>,
     /// Whether the records must lie on a map or in a plane, and not on images or pages.
     pub plane: bool,
+    /// Whether the records are to be cut into the windows of their images.
+    pub slice: bool,
     /// Whether the input is to be rewritten.
     pub rewrite: bool,
 }

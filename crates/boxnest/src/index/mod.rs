@@ -27,7 +27,7 @@ pub use coverage::Coverage;
 use grid::{Block, Cell, Grid, Key};
 pub use inners::{InnerIndex, TooManyInners};
 pub use pairs::Pairs;
-pub use search::{Among, Holder, Location, is_enough};
+pub use search::{Among, Holder, Location};
 pub use tree::Tree;
 
 type Bounds = [f64; 4];

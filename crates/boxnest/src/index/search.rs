@@ -36,11 +36,6 @@ pub struct Location {
     pub nearest: Option<usize>,
 }
 
-/// Whether a share is at least `least`. Division can leave one a hair under the decimal that it is.
-pub fn is_enough(share: f64, least: f64) -> bool {
-    share == 1.0 || (least < 1.0 && share >= least * (1.0 - 1e-12))
-}
-
 /// The centre of a box, as a box with no size.
 #[inline]
 fn centre([min_x, min_y, max_x, max_y]: Bounds) -> Bounds {
@@ -99,7 +94,7 @@ impl Among<'_> {
         found.clear();
         let _ = self.visit(inner, least, |outer| {
             let share = unchecked_verdict(self.bounds(outer), inner).inside_share();
-            if is_enough(share, least) {
+            if rule::is_enough(share, least) {
                 found.push(Holder { outer, share });
             }
             Continue(())
@@ -117,7 +112,7 @@ impl Among<'_> {
             let centres: Vec<_> = inners.iter().copied().map(centre).collect();
             for (outer, nth) in index.join(&centres[..]).iter() {
                 let share = || unchecked_verdict(self.bounds(outer), inners[nth]).inside_share();
-                if rule::is_valid(inners[nth]) && is_enough(share(), least) {
+                if rule::is_valid(inners[nth]) && rule::is_enough(share(), least) {
                     each(nth, outer);
                 }
             }
@@ -161,7 +156,7 @@ impl Among<'_> {
         if let (Self::Indexed(index), false) = (self, least > HOLDS_THE_CENTRE) {
             let outer = index.tree().best(inner.to_array())?;
             let share = index.outers[outer].check(inner).inside_share();
-            return is_enough(share, least).then_some(Holder { outer, share });
+            return rule::is_enough(share, least).then_some(Holder { outer, share });
         }
         self.holding(inner, least, found);
         self.keep_best(inner, found);

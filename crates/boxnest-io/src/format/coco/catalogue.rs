@@ -78,7 +78,7 @@ struct Entry {
 
 /// Data frames turn the id `7` into `7.0`, and other tools into `"7"`.
 #[inline]
-fn plain(id: &[u8]) -> &[u8] {
+pub fn plain(id: &[u8]) -> &[u8] {
     match id {
         [b'"', inside @ .., b'"'] => inside,
         _ => id.strip_suffix(b".0").unwrap_or(id),

@@ -22,6 +22,7 @@ use crate::model::{
 use crate::source::{Input, Stored};
 use crate::value::{Against, Number, Request, Value, four_of};
 use catalogue::Catalogue;
+pub use catalogue::plain as plain_coco_id;
 
 pub const FORMAT: Format = Format {
     name: "coco",

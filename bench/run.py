@@ -359,6 +359,10 @@ def outers(size: Size, out: Path) -> None:
     server.locate(shares.save(out / "fences.csv", shares.sheets(142)[:20_000]), seconds=size(24))
 
 
+def crowds(size: Size, out: Path) -> None:
+    shares.crowds(size(40_000), out)
+
+
 def namesakes(size: Size, out: Path) -> None:
     def scan_cameras(count: int) -> Callable[[], Run]:
         folder = workloads.cameras(count)
@@ -394,8 +398,21 @@ def serve(size: Size, out: Path) -> None:
 
 
 def main() -> None:
-    every = [calls, viewport, tiles, window, kernel, python, join, shapes, outers, namesakes]
+    every = [
+        calls,
+        viewport,
+        tiles,
+        window,
+        kernel,
+        python,
+        join,
+        shapes,
+        outers,
+        crowds,
+        namesakes,
+    ]
     every += [
+        crowds,
         csv,
         geojson,
         coco,

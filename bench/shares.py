@@ -1,5 +1,6 @@
 """Joins by share, boxes within boxes, and sheets that cover a record together."""
 
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
@@ -91,3 +92,39 @@ def union(count: int, out: Path) -> None:
     few, many = race(under_one(100), under_one(316))
     assert few.answer and many.answer
     report("`covered`, 10,000 sheets under one record", few, "ten times as many", many)
+
+
+def crowds(count: int, out: Path) -> None:
+    """Searches in which each record meets a large share of the outers, at two sizes."""
+    rng = np.random.default_rng(11)
+
+    def large_over_sheets(count: int) -> tuple[np.ndarray, np.ndarray]:
+        side = round(count**0.5)
+        origins = rng.uniform(0, side / 2, (count, 2))
+        return np.hstack([origins, origins + side / 2]), sheets(side)
+
+    def nested_outers(count: int) -> tuple[np.ndarray, np.ndarray]:
+        reach = np.arange(1, count + 1)[:, None] * [-1, -1, 1, 1]
+        return rng.uniform(0, 9, (count, 1)) + [0, 0, 1, 1], reach
+
+    def identical_outers(count: int) -> tuple[np.ndarray, np.ndarray]:
+        return nested_outers(count)[0], np.tile([0, 0, 10, 10], (count, 1))
+
+    def overlapping(count: int) -> tuple[np.ndarray, np.ndarray]:
+        origins = rng.uniform(0, 60, (count, 2))
+        return np.tile(origins / 6, 2) + [15, 15, 70, 70], np.hstack([origins, origins + 40])
+
+    def job(shapes: Callable, count: int, words: str) -> partial:
+        inners, outers = shapes(count)
+        files = save(out / f"inners{count}.csv", inners), save(out / f"outers{count}.csv", outers)
+        return partial(command, BOXNEST, *words.split(), files[0], "--outers", files[1])
+
+    for words, shapes in (
+        ("scan", large_over_sheets),
+        ("join --best", nested_outers),
+        ("join --best", identical_outers),
+        ("scan --union", overlapping),
+    ):
+        few, many = race(job(shapes, count // 10, words), job(shapes, count, words), rounds=3)
+        title = f"`{words}`, {count // 10:,} × {count // 10:,}, {shapes.__name__.replace('_', ' ')}"
+        report(title, few, "ten times the size", many)

@@ -1,7 +1,7 @@
 // InnerIndex beside flatbush, on uniform boxes. `bench/run javascript` calls this with their number.
 import assert from "node:assert/strict";
 import Flatbush from "flatbush";
-import { InnerIndex } from "./dist/index.js";
+import { Index, InnerIndex } from "./dist/index.js";
 
 const count = Number(process.argv[2] ?? 1e6);
 let seed = 1;
@@ -14,7 +14,7 @@ for (let at = 0; at < boxes.length; at += 4) {
 }
 
 /** Prints the medians of interleaved rounds, for one of so many calls. */
-function race(title, calls, ours, theirs) {
+function race(title, calls, ours, theirs, name = "flatbush") {
   const times = [[], []];
   for (let round = 0; round < 9; round++) {
     [ours, theirs].forEach((job, side) => {
@@ -25,7 +25,7 @@ function race(title, calls, ours, theirs) {
   }
   const [own, other] = times.map((all) => all.toSorted((a, b) => a - b)[4]);
   const spell = (ms) => (ms < 1 ? `${(ms * 1e3).toPrecision(3)} µs` : `${ms.toPrecision(3)} ms`);
-  console.log(`| ${title} | ${spell(own)} | flatbush | ${spell(other)} | ${(other / own).toFixed(2)}× |`);
+  console.log(`| ${title} | ${spell(own)} | ${name} | ${spell(other)} | ${(other / own).toFixed(2)}× |`);
 }
 
 function buildPeer() {
@@ -69,3 +69,21 @@ function updates() {
 assert.deepEqual(updates().at(-1).left.toSorted(), Uint32Array.from(differences().at(-1).left).toSorted());
 race("`update` after a pan by a tenth, with 1% in view", pans.length, updates, differences);
 race("build", 1, () => new InnerIndex(boxes).free(), buildPeer);
+
+// A box touches the smaller viewport about as often as one lies in the larger.
+const squares = (side) => Array.from({ length: 80 }, (_, step) => [step, step, step + side, step + side]);
+const [smaller, larger] = [squares(9.9), squares(10.1)];
+race("`intersecting`, with 1%", 80, () => smaller.forEach((it) => index.intersecting(it, buffer)), () => larger.forEach((it) => index.within(it, buffer)), "`within`");
+
+const fences = Array.from({ length: 10_000 }, (_, nth) => [nth % 100, Math.floor(nth / 100), (nth % 100) + 0.6, Math.floor(nth / 100) + 0.6]);
+const fenceIndex = new Index(fences);
+const fencePeer = new Flatbush(fences.length);
+fences.forEach((fence) => fencePeer.add(...fence));
+fencePeer.finish();
+for (const [where, offset, hits] of [["inside", 0.3, 1], ["between the fences", 0.8, 0]]) {
+  const points = Array.from({ length: 10_000 }, () => [Math.floor(random() * 99) + offset, Math.floor(random() * 99) + offset]);
+  const ours = () => points.reduce((sum, point) => sum + fenceIndex.containing(point).length, 0);
+  const theirs = () => points.reduce((sum, [x, y]) => sum + fencePeer.search(x, y, x, y).length, 0);
+  assert.deepEqual([ours(), theirs()], [hits * points.length, hits * points.length]);
+  race(`\`containing\`, 10,000 fences, a point ${where}`, points.length, ours, theirs);
+}

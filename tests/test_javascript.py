@@ -38,12 +38,18 @@ def project(tmp_path_factory):
 
 
 def test_it_is_small(project):
-    assert next(project.glob("*.tgz")).stat().st_size <= 60_000
+    assert next(project.glob("*.tgz")).stat().st_size <= 80_000
 
 
 def test_it_answers_as_the_command_does(project, binary):
     shutil.copy(JS / "test/package.test.js", project)
     succeed("node", "--test", "package.test.js", cwd=project, env=os.environ | {"BOXNEST": binary})
+
+
+def test_the_table_of_cases(project):
+    for file in JS / "test/cases.test.js", ROOT / "tests/cases.json":
+        shutil.copy(file, project)
+    succeed("node", "--test", "cases.test.js", cwd=project)
 
 
 def test_the_manual(project):
@@ -103,6 +109,16 @@ def test_the_map_holds_what_lies_wholly_in_view(hosting, open_page):
         for center, sides in ([179, 1], 2), ([181, 0], 2), ([170, 20], 1):
             in_view, drawn, found_sides = page.evaluate(look, center)
             assert (drawn, found_sides) == (in_view, sides)
+        off_screen, count = page.evaluate("""async () => {
+            const { map, boxes, plotsInView } = await import("./maplibre.js");
+            map.jumpTo({ bearing: 45, pitch: 30 });
+            const isOff = plot => [[0, 1], [2, 1], [0, 3], [2, 3]].some(([lng, lat]) => {
+                const { x, y } = map.project([boxes[4 * plot + lng], boxes[4 * plot + lat]]);
+                return x < 0 || y < 0 || x > 640 || y > 400;
+            });
+            return [plotsInView().filter(isOff), plotsInView().length];
+        }""")
+        assert off_screen == [] and count > 20
 
 
 def test_leaflet_bounds(hosting, open_page):

@@ -38,14 +38,35 @@ export const map = new MapLibre({
 });
 
 const view = new InnerIndex(boxes).track({ wrap: 360 });
-let shown = 0;
+const inBounds = new Set();
+let shown = new Set();
+
+/** On a map that is turned or tilted, the bounds hold more than the screen does. */
+function isOnScreen(plot) {
+  const [west, south, east, north] = boxes.subarray(4 * plot, 4 * plot + 4);
+  const nearestWorld = 360 * Math.round((map.getCenter().lng - west) / 360);
+  const { clientWidth, clientHeight } = map.getCanvas();
+  return [[west, south], [east, south], [east, north], [west, north]].every(([lng, lat]) => {
+    const { x, y } = map.project([lng + nearestWorld, lat]);
+    return x >= 0 && y >= 0 && x <= clientWidth && y <= clientHeight;
+  });
+}
 
 function update() {
   const { entered, left } = view.update(map.getBounds());
-  map.getSource("plots").updateData({ add: Array.from(entered, outlineOf), remove: Array.from(left) });
-  shown += entered.length - left.length;
-  document.getElementById("status").textContent = `${shown} plots lie wholly in view: ${entered.length} came, ${left.length} went`;
+  entered.forEach((plot) => inBounds.add(plot));
+  left.forEach((plot) => inBounds.delete(plot));
+  const isUpright = map.getBearing() === 0 && map.getPitch() === 0;
+  const inView = new Set(isUpright ? inBounds : [...inBounds].filter(isOnScreen));
+  const came = [...inView].filter((plot) => !shown.has(plot));
+  const went = [...shown].filter((plot) => !inView.has(plot));
+  shown = inView;
+  map.getSource("plots").updateData({ add: came.map(outlineOf), remove: went });
+  document.getElementById("status").textContent = `${shown.size} plots lie wholly in view: ${came.length} came, ${went.length} went`;
 }
+
+/** The plots that lie wholly on the screen. */
+export const plotsInView = () => [...shown];
 
 map.on("load", () => {
   update();

@@ -1,5 +1,7 @@
 // The envelopes of GeoJSON features, from their vertices. A stored `bbox` is often stale, and is not used.
 
+import { InvalidBox } from "./invalid.js";
+
 export interface FeatureCollection {
   features: readonly { geometry: unknown }[];
 }
@@ -53,4 +55,39 @@ function addPositions(coordinates: unknown, depth: number, envelope: number[]): 
     envelope[axis + 2] = Math.max(envelope[axis + 2], value);
   }
   return true;
+}
+
+/** Whether a geometry fills its envelope: a point, an upright line, or one ring that strays from the border by at most a billionth or `slack`. */
+export function isRectangle(geometry: unknown, envelope: ArrayLike<number>, slack: number): boolean {
+  const { type, coordinates, geometries } = geometry as { type: string; coordinates: unknown[]; geometries: unknown[] };
+  const width = envelope[2] - envelope[0];
+  const height = envelope[3] - envelope[1];
+  if (type === "GeometryCollection") return geometries.length === 1 && isRectangle(geometries[0], envelope, slack);
+  if (type.startsWith("Multi")) {
+    return coordinates.length === 1 && isRectangle({ type: type.slice("Multi".length), coordinates: coordinates[0] }, envelope, slack);
+  }
+  if (width === 0 || height === 0) return true;
+  if (type !== "Polygon" || coordinates.length !== 1) return false;
+
+  const ring = coordinates[0] as number[][];
+  const most = Math.max(slack, 1e-9 * Math.max(width, height));
+  const isNear = (position: number[], side: number) => Math.abs(position[side % 2] - envelope[side]) <= most;
+  let twiceTheArea = 0;
+  for (const [nth, from] of ring.entries()) {
+    const to = ring[(nth + 1) % ring.length];
+    if (![0, 1, 2, 3].some((side) => isNear(from, side) && isNear(to, side))) return false;
+    twiceTheArea += (to[0] - from[0]) * (from[1] - envelope[1] + (to[1] - envelope[1]));
+  }
+  // A ring can keep close to the border and still enclose next to nothing.
+  return Math.abs(twiceTheArea) > width * height;
+}
+
+/** Makes an index of the envelopes. An invalid one is named by the position of its feature. */
+export function indexed<T>(rows: Uint32Array | null, make: () => T): T {
+  try {
+    return make();
+  } catch (error) {
+    if (rows && error instanceof InvalidBox && error.row !== null) throw new InvalidBox(error.errors, rows[error.row]);
+    throw error;
+  }
 }

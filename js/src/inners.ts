@@ -1,7 +1,22 @@
+/// <reference lib="esnext.disposable" preserve="true" />
 import { boundsOf, give, giveAll, type Bounds, type Box, type Boxes } from "./boxes.js";
-import { envelopes, type FeatureCollection } from "./geojson.js";
-import { InvalidBox } from "./invalid.js";
+import { envelopes, indexed, type FeatureCollection } from "./geojson.js";
 import { core, foundView, Handle, orThrow } from "./module.js";
+import { known, roomOf, widthOfWorld, type Tolerance } from "./options.js";
+
+/** The numbers by which the module knows its searches. */
+const SEARCHES = { within: 0, straddling: 1, intersecting: 2, countWithin: 3, newlyWithin: 4 };
+
+export interface SearchOptions {
+  /** The width of the world, such as 360, on a map that can be panned past 180°. */
+  wrap?: number;
+  /** Widens the viewport. By default it is that of the index. */
+  tolerance?: Tolerance;
+  /** If this is long enough, the result is a view of it. */
+  buffer?: Uint32Array;
+}
+
+type Seeing = Omit<SearchOptions, "buffer">;
 
 /** The positions of the boxes that have come to lie wholly in view, and of those that no longer do. */
 export interface Changes {
@@ -25,51 +40,49 @@ export class InnerIndex {
   /** The position of each box among the caller's features, where some of those have no box. */
   #rows: Uint32Array | null = null;
 
-  constructor(boxes: Boxes) {
+  readonly #tolerance?: Tolerance;
+
+  constructor(boxes: Boxes, options: { tolerance?: Tolerance } = {}) {
+    this.#tolerance = known(options, ["tolerance"]).tolerance;
+    roomOf(this.#tolerance);
     this.size = giveAll(boxes);
     this.#handle = new Handle(orThrow(core.new_inner_index()));
   }
 
   /** Indexes the envelope of each feature, by its position. A feature with no geometry is never found. */
-  static fromGeoJSON(collection: FeatureCollection): InnerIndex {
+  static fromGeoJSON(collection: FeatureCollection, options: { tolerance?: Tolerance } = {}): InnerIndex {
     const { bounds, rows } = envelopes(collection);
-    try {
-      const index = new InnerIndex(bounds);
-      index.#rows = rows;
-      return index;
-    } catch (error) {
-      if (rows && error instanceof InvalidBox && error.row !== null) throw new InvalidBox(error.errors, rows[error.row]);
-      throw error;
-    }
+    const index = indexed(rows, () => new InnerIndex(bounds, options));
+    index.#rows = rows;
+    return index;
   }
 
-  /** The boxes that lie wholly in the viewport. Given a buffer that is long enough, it returns a view of that. */
-  within(viewport: Box, buffer?: Uint32Array): Uint32Array {
-    give(boundsOf(viewport));
-    return this.#take(core.within(this.#handle.number), buffer);
+  /** The boxes that lie wholly in the viewport. A buffer may stand in place of the options, here and in the next two. */
+  within(viewport: Box, options?: SearchOptions | Uint32Array): Uint32Array {
+    return this.#find(SEARCHES.within, viewport, options);
   }
 
   /** The boxes that share a point with the viewport, and do not lie wholly in it. */
-  straddling(viewport: Box, buffer?: Uint32Array): Uint32Array {
-    give(boundsOf(viewport));
-    return this.#take(core.straddling(this.#handle.number), buffer);
+  straddling(viewport: Box, options?: SearchOptions | Uint32Array): Uint32Array {
+    return this.#find(SEARCHES.straddling, viewport, options);
   }
 
-  countWithin(viewport: Box): number {
-    give(boundsOf(viewport));
-    return orThrow(core.count_within(this.#handle.number));
+  /** The boxes that share a point with the viewport: those within it, and those that straddle it. */
+  intersecting(viewport: Box, options?: SearchOptions | Uint32Array): Uint32Array {
+    return this.#find(SEARCHES.intersecting, viewport, options);
+  }
+
+  countWithin(viewport: Box, options: Seeing = {}): number {
+    return this.#search(SEARCHES.countWithin, known(options, ["wrap", "tolerance"]), boundsOf(viewport));
   }
 
   /** Follows a viewport. With `wrap: 360` it also follows a map that is panned past 180°. */
-  track({ wrap }: { wrap?: number } = {}): View {
-    if (wrap !== undefined && !(Number.isFinite(wrap) && wrap > 0)) {
-      throw new RangeError("wrap is the width of the world, such as 360");
-    }
+  track(options: Seeing = {}): View {
+    const seeing = { ...known(options, ["wrap", "tolerance"]) };
+    widthOfWorld(seeing.wrap);
+    roomOf(seeing.tolerance);
     let before: Bounds | undefined;
-    const onlyIn = (viewport: Bounds, other?: Bounds) => {
-      give(viewport, other);
-      return this.#take(core.newly_within(this.#handle.number, wrap ?? 0));
-    };
+    const onlyIn = (viewport: Bounds, other?: Bounds) => this.#take(this.#search(SEARCHES.newlyWithin, seeing, viewport, other));
     return {
       update(viewport) {
         const now = boundsOf(viewport);
@@ -86,9 +99,26 @@ export class InnerIndex {
     this.#handle.free();
   }
 
-  #take(result: number, buffer?: Uint32Array): Uint32Array {
-    const found = foundView(orThrow(result));
+  [Symbol.dispose](): void {
+    this.free();
+  }
+
+  #find(kind: number, viewport: Box, given: SearchOptions | Uint32Array = {}): Uint32Array {
+    const options = ArrayBuffer.isView(given) || Array.isArray(given) ? { buffer: given as Uint32Array } : known(given, ["wrap", "tolerance", "buffer"]);
+    const { buffer } = options;
     if (buffer !== undefined && !(buffer instanceof Uint32Array)) throw new TypeError("the buffer must be a Uint32Array");
+    return this.#take(this.#search(kind, options, boundsOf(viewport)), buffer);
+  }
+
+  /** Returns how many it found. */
+  #search(kind: number, { wrap, tolerance = this.#tolerance }: SearchOptions, viewport: Bounds, before?: Bounds): number {
+    const [amount, isPercent] = roomOf(tolerance);
+    give(viewport, before);
+    return orThrow(core.search(this.#handle.number, kind, widthOfWorld(wrap), amount, isPercent));
+  }
+
+  #take(count: number, buffer?: Uint32Array): Uint32Array {
+    const found = foundView(count);
     const rows = this.#rows;
     if (rows) found.forEach((position, nth) => (found[nth] = rows[position]));
     if (buffer === undefined || buffer.length < found.length) return found.slice();

@@ -10,16 +10,15 @@ interface Exports {
   found(): number;
   bytes(): number;
   bytes_len(): number;
-  check(yDown: boolean): number;
-  contains(firstRow: number): number;
+  add(origin: number, size: number): number;
+  check(yDown: boolean, amount: number, isPercent: boolean): number;
+  contains(firstRow: number, amount: number, isPercent: boolean): number;
   new_inner_index(): number;
-  new_index(): number;
+  new_index(amount: number, isPercent: boolean): number;
   release(index: number): void;
-  within(index: number): number;
-  straddling(index: number): number;
-  count_within(index: number): number;
-  newly_within(index: number, wrap: number): number;
-  locate(index: number): number;
+  search(index: number, kind: number, wrap: number, amount: number, isPercent: boolean): number;
+  containing(index: number, minX: number, minY: number, maxX: number, maxY: number): number;
+  nearest(index: number): number;
 }
 
 // The module is part of this code and is compiled at once, so no bundler has a file to find or a promise to await.
@@ -47,6 +46,18 @@ export function reserve(boxes: number): [Float64Array, number] {
 
 export const foundView = (count: number): Uint32Array => new Uint32Array(core.memory.buffer, core.found() >>> 0, count);
 
+let words = new Uint32Array(0);
+
+/** A copy of a few positions. A view of them would take longer to make than the search did. */
+export function fewFound(count: number): Uint32Array {
+  const found = new Uint32Array(count);
+  if (count === 0) return found;
+  if (words.length === 0) words = new Uint32Array(core.memory.buffer);
+  const first = core.found() >>> 2;
+  for (let nth = 0; nth < count; nth++) found[nth] = words[first + nth];
+  return found;
+}
+
 export const bytesView = (): Uint8Array => bytesAt(core.bytes(), core.bytes_len());
 
 export const json = <T>(): T => JSON.parse(decoder.decode(bytesView())) as T;
@@ -54,6 +65,7 @@ export const json = <T>(): T => JSON.parse(decoder.decode(bytesView())) as T;
 /** The result of a call, unless that has met an invalid box. */
 export function orThrow(result: number): number {
   if (result >= 0) return result;
+  if (result === -2) throw new RangeError("the viewport and the boxes span more than 1,024 worlds; wrap is the width of one, such as 360");
   const { errors, row } = json<{ errors: Fault[]; row: number | null }>();
   throw new InvalidBox(errors, row);
 }

@@ -14,6 +14,7 @@ from ._boxes import BoxFormat, OuterFormat
 from ._geometries import Allow, crs_of, refuse_non_rectangles, refuse_two_systems
 from ._index import Index, Numbered, Share
 from ._keyed import On, index_for
+from ._types import BoxesLike
 
 
 def _lazy(inners: Any) -> Any:
@@ -40,8 +41,8 @@ def _worker(name: str, inners: Any, allow: Allow) -> Any:
 
 
 def contains(
-    outer: Any,
-    inners: Any,
+    outer: BoxesLike,
+    inners: BoxesLike,
     *,
     box_format: BoxFormat | None = None,
     outer_format: OuterFormat | None = None,
@@ -82,8 +83,8 @@ def contains(
 
 
 def failed_edges(
-    outer: Any,
-    inners: Any,
+    outer: BoxesLike,
+    inners: BoxesLike,
     *,
     box_format: BoxFormat | None = None,
     outer_format: OuterFormat | None = None,
@@ -109,8 +110,8 @@ def failed_edges(
 
 
 def straddles(
-    outer: Any,
-    inners: Any,
+    outer: BoxesLike,
+    inners: BoxesLike,
     *,
     box_format: BoxFormat | None = None,
     outer_format: OuterFormat | None = None,
@@ -142,8 +143,8 @@ def straddles(
 
 
 def inside_share(
-    outer: Any,
-    inners: Any,
+    outer: BoxesLike,
+    inners: BoxesLike,
     *,
     box_format: BoxFormat | None = None,
     outer_format: OuterFormat | None = None,
@@ -175,8 +176,8 @@ def inside_share(
 
 
 def join(
-    outers: Any,
-    inners: Any,
+    outers: BoxesLike,
+    inners: BoxesLike,
     *,
     box_format: BoxFormat | None = None,
     outer_format: OuterFormat | None = None,
@@ -234,8 +235,8 @@ def join(
 
 
 def covered(
-    outers: Any,
-    inners: Any,
+    outers: BoxesLike,
+    inners: BoxesLike,
     *,
     box_format: BoxFormat | None = None,
     outer_format: OuterFormat | None = None,

@@ -18,6 +18,7 @@ from ._geometries import (
     refuse_two_systems,
 )
 from ._reading import read
+from ._types import BoxesLike
 
 Invalid = Literal["raise", "mask"]
 
@@ -56,8 +57,8 @@ def refuse(sides: list[Boxes], row: int | None) -> None:
 
 
 def contains(
-    outer: Any,
-    inners: Any,
+    outer: BoxesLike,
+    inners: BoxesLike,
     *,
     box_format: str | None,
     outer_format: str | None,
@@ -74,8 +75,8 @@ def contains(
 
 
 def failed_edges(
-    outer: Any,
-    inners: Any,
+    outer: BoxesLike,
+    inners: BoxesLike,
     *,
     box_format: str | None,
     outer_format: str | None,
@@ -88,8 +89,8 @@ def failed_edges(
 
 
 def straddles(
-    outer: Any,
-    inners: Any,
+    outer: BoxesLike,
+    inners: BoxesLike,
     *,
     box_format: str | None,
     outer_format: str | None,
@@ -104,8 +105,8 @@ def straddles(
 
 
 def inside_share(
-    outer: Any,
-    inners: Any,
+    outer: BoxesLike,
+    inners: BoxesLike,
     *,
     box_format: str | None,
     outer_format: str | None,
@@ -130,8 +131,8 @@ def masked_or_refused(
 
 
 def clip(
-    outer: Any,
-    inners: Any,
+    outer: BoxesLike,
+    inners: BoxesLike,
     *,
     box_format: BoxFormat | None = None,
     outer_format: OuterFormat | None = None,

@@ -19,6 +19,7 @@ from ._index import Numbered, Share, refuse_rounded
 from ._keyed import numbered_keys
 from ._numbers import as_array
 from ._reading import one, read
+from ._types import BoxesLike, BoxLike, Column
 
 WindowSize = int | str | Sequence[int]
 
@@ -70,8 +71,8 @@ def windows(
 
 
 def crop(
-    window: Any,
-    boxes: Any,
+    window: BoxLike,
+    boxes: BoxesLike,
     *,
     min_inside: Share | None = None,
     min_size: float | None = None,
@@ -117,10 +118,10 @@ def _type_of(boxes: Any) -> np.dtype[Any]:
 
 
 def cut_off(
-    windows: Any,
-    boxes: Any,
+    windows: BoxesLike,
+    boxes: BoxesLike,
     *,
-    frame: Any,
+    frame: BoxLike,
     margin: float = 2,
     box_format: BoxFormat | None = None,
     outer_format: OuterFormat | None = None,
@@ -145,8 +146,10 @@ def cut_off(
         raise ValueError(
             f"expected one window, or one for each of the {len(given)} boxes, but got {len(outers)}"
         )
-    is_size = isinstance(frame, (tuple, list, np.ndarray)) and np.shape(frame) == (2,)
-    whole = _one_outer((0, 0, *frame), None) if is_size else _one_outer(frame, outer_format)
+    if isinstance(frame, (tuple, list, np.ndarray)) and np.shape(frame) == (2,):
+        whole = _one_outer((0, 0, *frame), None)
+    else:
+        whole = _one_outer(frame, outer_format)
     result = _core.cut_off(_plain(outers), _plain(given), whole, given.format, None, margin)
     assert result is not None
     return result
@@ -157,11 +160,11 @@ def _plain(boxes: Boxes) -> NDArray[np.float64]:
 
 
 def outermost(
-    boxes: Any,
+    boxes: BoxesLike,
     *,
-    on: Any = None,
+    on: Column | None = None,
     min_inside: Share | None = None,
-    scores: Any = None,
+    scores: Column | None = None,
     box_format: BoxFormat | None = None,
 ) -> NDArray[np.bool_]:
     """Whether each box lies in no other, wholly or by the share `min_inside`.
@@ -180,13 +183,16 @@ def outermost(
     keys = np.zeros(len(given), np.int64) if on is None else numbered_keys(boxes, on, len(given))
     order = np.argsort(keys, kind="stable")
     ends = [*(np.flatnonzero(np.diff(keys[order])) + 1).tolist(), len(given)]
-    if scores is not None:
-        scores = np.asarray(as_array(boxes[scores] if isinstance(scores, str) else scores), float)
-        if scores.shape != (len(given),) or np.isnan(scores).any():
-            raise ValueError(f"expected a score for each of the {len(given)} boxes, and no NaN")
-        scores = scores[order]
-    result = _core.outermost(_plain(given)[order], given.format, _share(min_inside), scores, ends)
+    ranked = None if scores is None else _scores(boxes, scores, len(given))[order]
+    result = _core.outermost(_plain(given)[order], given.format, _share(min_inside), ranked, ends)
     assert result is not None
     is_outermost = np.empty_like(result)
     is_outermost[order] = result
     return is_outermost
+
+
+def _scores(boxes: Any, scores: Column, count: int) -> NDArray[np.float64]:
+    numbers = as_array(boxes[scores] if isinstance(scores, str) else scores).astype(np.float64)
+    if numbers.shape != (count,) or np.isnan(numbers).any():
+        raise ValueError(f"expected a score for each of the {count} boxes, and no NaN")
+    return numbers

@@ -18,6 +18,7 @@ from ._lists import as_arrow, save_as_parquet
 from ._reading import corners
 from ._records import Part, as_columns, as_dicts
 from ._tables import has_lists_of_boxes
+from ._types import BoxLike
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -30,7 +31,7 @@ Keywords = dict[str, bool | str | list[str]]
 class Options(TypedDict, total=False):
     """The command's flags, as keywords."""
 
-    outer: Any
+    outer: BoxLike | None
     outers: Path | None
     against: Literal["page", "parent", "bbox"] | None
     outer_columns: Sequence[str] | None

@@ -13,6 +13,7 @@ from ._arrays import INVALID, Invalid, masked_or_refused, masks, refuse, run_ker
 from ._boxes import Boxes, BoxFormat, OuterFormat
 from ._geometries import Allow, crs_of, refuse_non_rectangles, refuse_two_systems
 from ._reading import one, read
+from ._types import BoxesLike, BoxLike
 from ._verdict import Verdict, check
 
 Numbered = NDArray[np.int64]
@@ -65,7 +66,7 @@ class Index:
 
     def __init__(
         self,
-        outers: Any,
+        outers: BoxesLike,
         *,
         outer_format: OuterFormat | None = None,
         tolerance: float | str = 0,
@@ -126,7 +127,7 @@ class Index:
 
     def join(
         self,
-        inners: Any,
+        inners: BoxesLike,
         *,
         box_format: BoxFormat | None = None,
         invalid: Invalid = "raise",
@@ -141,7 +142,7 @@ class Index:
             refuse_rounded(self._outers, boxes)
         return self._confirm(self._pairs(inners, boxes, how), boxes, invalid)
 
-    def locate(self, inner: Any, *, box_format: BoxFormat | None = None) -> Location:
+    def locate(self, inner: BoxLike, *, box_format: BoxFormat | None = None) -> Location:
         """The outers that contain one box or, if none does, the nearest one and why it fails.
 
         >>> Index([(0, 0, 10, 10), (20, 0, 30, 10)]).locate((8, 1, 12, 2))
@@ -158,7 +159,7 @@ class Index:
         return Location(outers, nearest, verdict)
 
     def covers(
-        self, inners: Any, *, box_format: BoxFormat | None = None, invalid: Invalid = "raise"
+        self, inners: BoxesLike, *, box_format: BoxFormat | None = None, invalid: Invalid = "raise"
     ) -> NDArray[np.bool_]:
         """As `boxnest.covered`, with these outers."""
         boxes = self._read(inners, box_format)
@@ -166,7 +167,7 @@ class Index:
         marks = self._covered(inners, boxes)
         return masked_or_refused(marks == 1, marks == INVALID, [boxes], invalid)
 
-    def containing(self, inner: Any, *, box_format: BoxFormat | None = None) -> Numbered:
+    def containing(self, inner: BoxLike, *, box_format: BoxFormat | None = None) -> Numbered:
         """The positions of the outers that contain one box, from the least."""
         if self._outers.lost is None:
             quick = self._index.quick_containing(inner, box_format)
@@ -178,7 +179,7 @@ class Index:
         return self._join(boxes, "raise", 1)[0]
 
     def contains(
-        self, inners: Any, *, box_format: BoxFormat | None = None, invalid: Invalid = "raise"
+        self, inners: BoxesLike, *, box_format: BoxFormat | None = None, invalid: Invalid = "raise"
     ) -> NDArray[np.bool_]:
         """Whether some outer contains each inner. The options are those of `boxnest.contains`."""
         boxes = self._read(inners, box_format)

@@ -11,6 +11,7 @@ from ._arrays import Invalid, masked_or_refused, masks, refuse
 from ._boxes import Boxes, BoxFormat
 from ._index import Numbered
 from ._reading import one, read
+from ._types import BoxesLike, BoxLike
 
 
 def _unrounded(boxes: Boxes) -> Boxes:
@@ -37,7 +38,7 @@ class InnerIndex:
     """
 
     def __init__(
-        self, inners: Any, *, box_format: BoxFormat | None = None, invalid: Invalid = "raise"
+        self, inners: BoxesLike, *, box_format: BoxFormat | None = None, invalid: Invalid = "raise"
     ) -> None:
         boxes = _unrounded(read(inners, "inner", box_format))
         self._index = _core.InnerIndex(boxes.arrays, boxes.format)
@@ -58,21 +59,32 @@ class InnerIndex:
     def __repr__(self) -> str:
         return f"<boxnest.InnerIndex of {len(self):,} inner{'' if len(self) == 1 else 's'}>"
 
-    def within(self, viewport: Any) -> Numbered:
+    def within(self, viewport: BoxLike) -> Numbered:
         """The positions of the inners that lie wholly in the viewport."""
         return self._index.within(viewport)
 
-    def straddling(self, viewport: Any) -> Numbered:
+    def straddling(self, viewport: BoxLike) -> Numbered:
         """The positions of those that do not, but share a point with it."""
         return self._index.straddling(viewport)
 
-    def count_within(self, viewport: Any) -> int:
+    def intersecting(self, viewport: BoxLike) -> Numbered:
+        """The positions of all that share a point with it, whether within it or straddling."""
+        return self._index.intersecting(viewport)
+
+    def newly_within(self, before: BoxLike | None, now: BoxLike) -> Numbered:
+        """The positions of those that lie wholly in the viewport `now`, and did not `before`.
+
+        With the two changed over, it gives those that have left.
+        """
+        return self._index.newly_within(before, now)
+
+    def count_within(self, viewport: BoxLike) -> int:
         """How many inners lie wholly in the viewport."""
         return self._index.count_within(viewport)
 
 
 def tiles(
-    inners: Any,
+    inners: BoxesLike,
     *,
     max_zoom: int = 30,
     mercator: bool = False,

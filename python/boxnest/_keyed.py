@@ -27,9 +27,10 @@ from ._lists import as_arrow
 from ._numbers import Array, as_array, is_missing
 from ._reading import read
 from ._tables import has_lists_of_boxes, named_columns
+from ._types import BoxesLike, Column
 
 # The names of columns, or the outers' keys and the inners'.
-On = str | Sequence[str] | tuple[Any, Any]
+On = str | Sequence[str] | tuple[Column, Column]
 
 
 def index_for(
@@ -44,7 +45,7 @@ def index_for(
         raise TypeError("an Index has no keys; with on=, pass the outers themselves")
     if not is_by_name(on):
         return KeyedIndex(outers, outer_format, tolerance, on[0], on[1])
-    pairs = [name.partition("=") for name in ([on] if isinstance(on, str) else on)]
+    pairs = [str(name).partition("=") for name in ([on] if isinstance(on, str) else on)]
     keys = _columns(outers, [outer or inner for inner, _, outer in pairs])
     return KeyedIndex(outers, outer_format, tolerance, keys, None, [inner for inner, _, _ in pairs])
 
@@ -98,7 +99,7 @@ class KeyedIndex(Index):
 
     def __init__(
         self,
-        outers: Any,
+        outers: BoxesLike,
         outer_format: OuterFormat | None,
         tolerance: float | str,
         keys: Any,
@@ -174,9 +175,9 @@ def numbered_keys(boxes: Any, on: Any, count: int) -> Numbered:
 
 
 def nested(
-    boxes: Any,
+    boxes: BoxesLike,
     *,
-    on: Any = None,
+    on: Column | None = None,
     min_inside: Share | None = None,
     best: bool = False,
     box_format: BoxFormat | None = None,

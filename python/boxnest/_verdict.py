@@ -11,6 +11,7 @@ from ._boxes import BoxFormat, OuterFormat, comparable
 from ._errors import InvalidBox
 from ._geometries import Allow, crs_of, refuse_non_rectangles, refuse_two_systems
 from ._reading import one
+from ._types import BoxLike
 
 
 @dataclass(frozen=True)
@@ -62,8 +63,8 @@ def _as_verdicts(edges: dict[str, Any]) -> dict[str, EdgeVerdict]:
 
 
 def check(
-    outer: Any,
-    inner: Any,
+    outer: BoxLike,
+    inner: BoxLike,
     *,
     box_format: BoxFormat | None = None,
     outer_format: OuterFormat | None = None,

@@ -66,6 +66,19 @@ impl InnerIndex {
         self.search(outer, boxnest::InnerIndex::straddling)
     }
 
+    fn intersecting<'py>(&self, outer: &Bound<'py, PyAny>) -> PyResult<Numbered<'py>> {
+        self.search(outer, boxnest::InnerIndex::intersecting)
+    }
+
+    fn newly_within<'py>(
+        &self,
+        before: &Bound<'py, PyAny>,
+        now: &Bound<'py, PyAny>,
+    ) -> PyResult<Numbered<'py>> {
+        let before = if before.is_none() { None } else { Some(viewport(before)?) };
+        self.search(now, |index, now, found| index.newly_within(before.as_slice(), &[*now], found))
+    }
+
     fn count_within(&self, outer: &Bound<PyAny>) -> PyResult<usize> {
         let viewport = viewport(outer)?;
         Ok(outer.py().detach(|| self.index.count_within(&viewport)))
@@ -85,7 +98,7 @@ impl InnerIndex {
     fn search<'py>(
         &self,
         outer: &Bound<'py, PyAny>,
-        search: fn(&boxnest::InnerIndex, &Aabb, &mut Vec<u32>),
+        search: impl Fn(&boxnest::InnerIndex, &Aabb, &mut Vec<u32>) + Sync,
     ) -> PyResult<Numbered<'py>> {
         thread_local!(static FOUND: RefCell<Vec<u32>> = const { RefCell::new(Vec::new()) });
         let py = outer.py();

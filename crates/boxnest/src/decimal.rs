@@ -41,6 +41,16 @@ pub fn widen(bounds: [f64; 4], [x, y]: [f64; 2]) -> [f64; 4] {
     [add(bounds[0], -x), add(bounds[1], -y), add(bounds[2], x), add(bounds[3], y)]
 }
 
+/// As [`widen`], where a bound that would overflow stays the greatest that there is.
+pub fn widen_within_floats(bounds: [f64; 4], room: [f64; 2]) -> [f64; 4] {
+    widen(bounds, room).map(|bound| bound.clamp(f64::MIN, f64::MAX))
+}
+
+/// So many hundredths of the width of a box, and of its height.
+pub fn percent_room(bounds: [f64; 4], percent: f64) -> [f64; 2] {
+    [0, 1].map(|axis| percent_of(percent, add(bounds[axis + 2], -bounds[axis]).min(f64::MAX)))
+}
+
 /// `percent` hundredths of `whole`, by the same rule.
 pub fn percent_of(percent: f64, whole: f64) -> f64 {
     typed_product(percent, whole, -2).unwrap_or(whole * (percent / 100.0))

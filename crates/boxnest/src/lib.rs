@@ -39,6 +39,8 @@ mod edge;
 mod float;
 #[cfg(feature = "std")]
 mod index;
+#[cfg(feature = "std")]
+mod instructions;
 mod interop;
 mod invalid;
 mod numerals;
@@ -61,6 +63,8 @@ pub use float::Float;
 pub use index::{
     Coverage, Holder, Index, InnerIndex, Location, Pairs, TooManyInners, TooManyOuters,
 };
+#[cfg(feature = "std")]
+use instructions::instructions;
 pub use invalid::{InvalidBox, Reason, Role};
 pub use scalar::Scalar;
 #[cfg(feature = "std")]
@@ -70,9 +74,11 @@ pub use verdict::{Relation, Verdict};
 /// Shared with boxnest's own front ends. Not part of the stable API.
 #[doc(hidden)]
 pub mod internal {
-    pub use crate::decimal::{add, add_half, percent_of, widen};
+    pub use crate::decimal::{add, add_half, percent_of, percent_room, widen, widen_within_floats};
     #[cfg(feature = "std")]
     pub use crate::index::{Among, Tree};
+    #[cfg(feature = "std")]
+    pub use crate::instructions::instructions;
     #[cfg(boxnest_host_numerals)]
     pub use crate::numerals::HOST;
     pub use crate::prefetch::prefetch;

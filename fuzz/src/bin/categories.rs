@@ -66,7 +66,8 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let input = boxnest_fuzz::save("a.parquet", &parquet_of(&rows).unwrap());
     let output = input.with_file_name("kept.parquet");
 
-    let mut options = Options { allow_empty: true, ..Options::default() };
+    let mut options = Options::default();
+    options.run.allow_empty = true;
     options.outer.outer = Some("0,0,127,127".into());
     let how = FilterOptions { output: Some(output.clone()), ..FilterOptions::default() };
     let footprint = boxnest_io::Footprint::of(std::slice::from_ref(&input), &options);

@@ -5,15 +5,24 @@
 mod host;
 mod json;
 mod state;
+mod viewports;
 
 use boxnest::batch::{self, INVALID};
-use boxnest::internal::{add, unchecked_verdict};
+use boxnest::internal::unchecked_verdict;
 use boxnest::{Aabb, Index, InnerIndex, Role};
 
-use state::{Held, State, with};
+use state::{Held, Outers, State, Tolerance, with};
 
 /// What a call returns in place of a count when it has met an invalid box. The JSON then has the errors.
 const REFUSED: i32 = -1;
+/// The same if a viewport would have to be searched in too many copies of the world.
+const TOO_MANY_WORLDS: usize = -2_i32 as usize;
+
+/// An origin plus a size, as every other front end adds them.
+#[unsafe(no_mangle)]
+pub extern "C" fn add(origin: f64, size: f64) -> f64 {
+    boxnest::internal::add(origin, size)
+}
 
 /// Makes room for so many boxes, and returns where their numbers go. Null if there is no memory for them.
 #[unsafe(no_mangle)]
@@ -44,26 +53,29 @@ fn answer(work: impl FnOnce(&mut State) -> Option<usize>) -> i32 {
 
 /// Checks the second box in the first.
 #[unsafe(no_mangle)]
-pub extern "C" fn check(y_down: bool) -> i32 {
+pub extern "C" fn check(y_down: bool, amount: f64, is_percent: bool) -> i32 {
     answer(|state| {
         let [outer, inner] = state.pair()?;
-        json::verdict(outer.check(&inner), y_down, &mut state.bytes);
+        let outer = Tolerance(amount, is_percent).widen(outer);
+        json::verdict(unchecked_verdict(outer, inner.to_array()), y_down, &mut state.bytes);
         Some(0)
     })
 }
 
 /// Checks all later boxes in the first, with a byte for each. `first_row` is the number of the first of those.
 #[unsafe(no_mangle)]
-pub extern "C" fn contains(first_row: usize) -> i32 {
+pub extern "C" fn contains(first_row: usize, amount: f64, is_percent: bool) -> i32 {
     answer(|state| {
         let outer = state.valid(0, Role::Outer, None)?;
         let inners = &state.boxes[1..];
         state.bytes.resize(inners.len(), 0);
-        batch::failed_edges(&outer, inners, &mut state.bytes).ok()?;
+        // Where nothing is left of the outer, the inners must still be valid.
+        let widened = Aabb::try_from(Tolerance(amount, is_percent).widen(outer));
+        batch::failed_edges(&widened.unwrap_or(outer), inners, &mut state.bytes).ok()?;
         if let Some(nth) = state.bytes.iter().position(|&bits| bits == INVALID) {
             state.valid(1 + nth, Role::Inner, Some(first_row + nth))?;
         }
-        state.bytes.iter_mut().for_each(|bits| *bits = u8::from(*bits == 0));
+        state.bytes.iter_mut().for_each(|bits| *bits = u8::from(*bits == 0 && widened.is_ok()));
         Some(0)
     })
 }
@@ -79,10 +91,13 @@ pub extern "C" fn new_inner_index() -> i32 {
 }
 
 #[unsafe(no_mangle)]
-pub extern "C" fn new_index() -> i32 {
+pub extern "C" fn new_index(amount: f64, is_percent: bool) -> i32 {
     answer(|state| {
-        let outers = state.take_all(Role::Outer)?;
-        Some(state.hold(Held::Outers(Index::new(outers).ok()?)))
+        let all = state.take_all(Role::Outer)?.into_iter().zip(0_u32..);
+        let widen = |outer| Aabb::try_from(Tolerance(amount, is_percent).widen(outer)).ok();
+        let (outers, positions): (Vec<_>, _) =
+            all.filter_map(|(outer, position)| Some((widen(outer)?, position))).unzip();
+        Some(state.hold(Held::Outers(Outers { index: Index::new(outers).ok()?, positions })))
     })
 }
 
@@ -91,83 +106,58 @@ pub extern "C" fn release(index: usize) {
     with(|state| state.release(index));
 }
 
-/// Each of these searches takes a viewport as the first box, and returns how many it found.
-fn search(index: usize, search: impl FnOnce(&InnerIndex, &Aabb, &mut Vec<u32>) -> usize) -> i32 {
-    answer(|state| {
-        let outer = state.valid(0, Role::Outer, None)?;
-        let Held::Inners(index, _) = state.held.get(index)?.as_ref()? else { return None };
-        Some(search(index, &outer, &mut state.found))
-    })
-}
-
+/// Searches with the first box as the viewport, and returns how many it found. `kind` is a position in
+/// `SEARCHES` of `inners.ts`. For what is newly within, the second box, if any, is the viewport before.
 #[unsafe(no_mangle)]
-pub extern "C" fn within(index: usize) -> i32 {
-    search(index, |index, outer, found| {
-        index.within(outer, found);
-        found.len()
-    })
-}
-
-#[unsafe(no_mangle)]
-pub extern "C" fn straddling(index: usize) -> i32 {
-    search(index, |index, outer, found| {
-        index.straddling(outer, found);
-        found.len()
-    })
-}
-
-#[unsafe(no_mangle)]
-pub extern "C" fn count_within(index: usize) -> i32 {
-    search(index, |index, outer, _| index.count_within(outer))
-}
-
-/// Finds what the first box holds and the second, if there is one, does not. A `wrap` of 0 is none.
-#[unsafe(no_mangle)]
-pub extern "C" fn newly_within(index: usize, wrap: f64) -> i32 {
+pub extern "C" fn search(index: usize, kind: u32, wrap: f64, amount: f64, is_percent: bool) -> i32 {
     answer(|state| {
         let now = state.valid(0, Role::Outer, None)?;
-        let before = state.boxes.get(1).and_then(|&bounds| Aabb::try_from(bounds).ok());
         let Held::Inners(index, extent) = state.held.get(index)?.as_ref()? else { return None };
-        let copies = |viewport: Option<Aabb>| {
-            viewport
-                .zip(*extent)
-                .map_or_else(Vec::new, |(viewport, extent)| copies(viewport, extent, wrap))
+        let copies = |viewport| {
+            viewports::copies(Tolerance(amount, is_percent).widen(viewport), *extent, wrap)
         };
-        index.newly_within(&copies(before), &copies(Some(now)), &mut state.found);
+        let before = state.boxes.get(1).and_then(|&bounds| Aabb::try_from(bounds).ok());
+        let (Some(now), Some(before)) = (copies(now), before.map_or(Some(Vec::new()), copies))
+        else {
+            return Some(TOO_MANY_WORLDS);
+        };
+        let found = &mut state.found;
+        match (kind, &now[..]) {
+            (3, [only]) => return Some(index.count_within(only)),
+            (0 | 3, _) => viewports::within(index, &now, found),
+            (1, _) => viewports::straddling(index, &now, found),
+            (2, _) => viewports::intersecting(index, &now, found),
+            _ => index.newly_within(&before, &now, found),
+        }
+        Some(found.len())
+    })
+}
+
+/// Finds the outers that contain a box. It is called for each position of a vehicle, so the bounds
+/// come as arguments.
+#[unsafe(no_mangle)]
+pub extern "C" fn containing(index: usize, min_x: f64, min_y: f64, max_x: f64, max_y: f64) -> i32 {
+    answer(|state| {
+        let inner = Aabb::new(min_x, min_y, max_x, max_y);
+        let refuse = |&invalid: &_| json::errors(&[(Role::Inner, invalid)], None, &mut state.bytes);
+        let inner = inner.inspect_err(refuse).ok()?;
+        let Held::Outers(outers) = state.held.get(index)?.as_ref()? else { return None };
+        outers.index.containing_into(&inner, &mut state.found);
+        state.found.iter_mut().for_each(|outer| *outer = outers.positions[*outer as usize]);
         Some(state.found.len())
     })
 }
 
-/// The viewport, and the same in those copies of the world that are nearest to the inners.
-fn copies(viewport: Aabb, extent: Aabb, wrap: f64) -> Vec<Aabb> {
-    let mut copies = vec![viewport];
-    if wrap > 0.0 {
-        let middle = |aabb: Aabb| aabb.min_x().midpoint(aabb.max_x());
-        let nearest = ((middle(extent) - middle(viewport)) / wrap).round();
-        let shifts =
-            [nearest - 1.0, nearest, nearest + 1.0].into_iter().filter(|&worlds| worlds != 0.0);
-        let [min_x, min_y, max_x, max_y] = viewport.to_array();
-        copies.extend(shifts.filter_map(|worlds| {
-            Aabb::new(add(min_x, worlds * wrap), min_y, add(max_x, worlds * wrap), max_y).ok()
-        }));
-    }
-    copies.retain(|copy| copy.intersects(&extent));
-    copies
-}
-
-/// Finds the outers that contain the first box. If there are none, the JSON has the nearest and its verdict.
+/// For a first box that no outer contains, the JSON has the nearest outer and the verdict in that.
 #[unsafe(no_mangle)]
-pub extern "C" fn locate(index: usize) -> i32 {
+pub extern "C" fn nearest(index: usize) -> i32 {
     answer(|state| {
         let inner = state.valid(0, Role::Inner, None)?;
-        let Held::Outers(index) = state.held.get(index)?.as_ref()? else { return None };
-        let location = index.locate(&inner);
-        state.found.clear();
-        state.found.extend(location.outers.iter().map(|&outer| outer as u32));
-        let verdict = |nearest: usize| {
-            (nearest, unchecked_verdict(index.outers()[nearest].to_array(), inner.to_array()))
+        let Held::Outers(outers) = state.held.get(index)?.as_ref()? else { return None };
+        let explain = |nearest: usize| {
+            (outers.positions[nearest] as usize, outers.index.outers()[nearest].check(&inner))
         };
-        json::nearest(location.nearest.map(verdict), &mut state.bytes);
-        Some(state.found.len())
+        json::nearest(outers.index.locate(&inner).nearest.map(explain), &mut state.bytes);
+        Some(0)
     })
 }

@@ -2,6 +2,7 @@
 
 use std::cell::RefCell;
 
+use boxnest::internal::{percent_room, widen_within_floats};
 use boxnest::{Aabb, Index, InnerIndex, Role};
 
 use crate::json;
@@ -9,7 +10,31 @@ use crate::json;
 pub enum Held {
     /// With the box around all its inners.
     Inners(InnerIndex, Option<Aabb>),
-    Outers(Index),
+    Outers(Outers),
+}
+
+/// An index of outers after the tolerance. One that is negative may leave nothing of some.
+pub struct Outers {
+    pub index: Index,
+    /// The position of each outer of the index among all.
+    pub positions: Vec<u32>,
+}
+
+/// An amount, or hundredths of the outer's size.
+#[derive(Clone, Copy)]
+pub struct Tolerance(pub f64, pub bool);
+
+impl Tolerance {
+    /// The result is inverted if nothing is left of the outer.
+    pub fn widen(self, outer: Aabb) -> [f64; 4] {
+        let Self(amount, is_percent) = self;
+        let bounds = outer.to_array();
+        if amount == 0.0 {
+            return bounds;
+        }
+        let room = if is_percent { percent_room(bounds, amount) } else { [amount; 2] };
+        widen_within_floats(bounds, room)
+    }
 }
 
 #[derive(Default)]

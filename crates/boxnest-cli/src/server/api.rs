@@ -30,6 +30,12 @@ impl Reply {
         Self::new(status, &json!({"errors": [{"code": code, "message": message.to_string()}]}))
     }
 
+    /// Puts the `id` of a request first in its answer.
+    pub fn with_id(mut self, id: &[u8]) -> Self {
+        self.json.splice(1..1, id.iter().copied());
+        self
+    }
+
     pub fn unfit(message: impl ToString) -> Self {
         Self::refusal(StatusCode::UNPROCESSABLE_ENTITY, "bad_request", message)
     }
@@ -51,6 +57,7 @@ pub struct Request<'a> {
     inner_max_y: Raw<'a>,
     pub inners: Raw<'a>,
     pairs: Raw<'a>,
+    id: Raw<'a>,
     pub key: Raw<'a>,
     pub tolerance: Raw<'a>,
     y_down: Option<bool>,
@@ -58,13 +65,12 @@ pub struct Request<'a> {
 
 pub fn check(body: &[u8]) -> Result<Reply, Reply> {
     let request = Request::of_body(body)?;
-    let tolerance = request.tolerance().map_err(Reply::unfit)?;
+    let id = request.id_member()?;
+    let tolerance = request.tolerance().map_err(|why| Reply::unfit(why).with_id(&id))?;
     let answer = judge(request.outer(), request.inner(), tolerance, request.y_down == Some(true));
     let is_invalid = matches!(answer, Answer::Invalid { .. });
-    Ok(Reply::new(
-        if is_invalid { StatusCode::UNPROCESSABLE_ENTITY } else { StatusCode::OK },
-        &answer,
-    ))
+    let status = if is_invalid { StatusCode::UNPROCESSABLE_ENTITY } else { StatusCode::OK };
+    Ok(Reply::new(status, &answer).with_id(&id))
 }
 
 fn judge(outer: SentBox, inner: SentBox, tolerance: Tolerance, y_down: bool) -> Answer {
@@ -77,8 +83,25 @@ fn judge(outer: SentBox, inner: SentBox, tolerance: Tolerance, y_down: bool) -> 
     )
 }
 
+/// Gives the `id` of a request back, whatever becomes of it. `accept` sets that once it has read it.
+pub fn giving_the_id_back(
+    accept: impl FnOnce(&mut Vec<u8>) -> Result<Accepted, Reply>,
+) -> Result<Accepted, Reply> {
+    let mut id = Vec::new();
+    match accept(&mut id) {
+        Ok(Accepted::Answered(reply)) => Ok(Accepted::Answered(reply.with_id(&id))),
+        Ok(Accepted::Batch(batch)) => Ok(Accepted::Batch(batch.with_id(id))),
+        Err(refusal) => Err(refusal.with_id(&id)),
+    }
+}
+
 pub fn batch(body: Vec<u8>) -> Result<Accepted, Reply> {
+    giving_the_id_back(|id| accept_batch(body, id))
+}
+
+fn accept_batch(body: Vec<u8>, id: &mut Vec<u8>) -> Result<Accepted, Reply> {
     let request = Request::of_body(&body)?;
+    *id = request.id_member()?;
     let tolerance = request.tolerance().map_err(Reply::unfit)?;
     let y_down = request.y_down == Some(true);
     let usage = "give either \"outer\" and a list \"inners\", or a list \"pairs\"";
@@ -125,6 +148,17 @@ impl<'a> Request<'a> {
             Ok(_) => Reply::unfit(why),
             Err(error) => not_json(error.to_string()),
         })
+    }
+
+    /// The member of an answer that gives the `id` back, with a comma after it. It is empty if there is none.
+    pub fn id_member(&self) -> Result<Vec<u8>, Reply> {
+        match self.id.map(|id| id.get()) {
+            Some(id) if id.len() > TEXT_BYTES => {
+                Err(Reply::unfit(format!("the id has more than {TEXT_BYTES} bytes; shorten it")))
+            }
+            Some(id) => Ok(format!("\"id\":{id},").into()),
+            None => Ok(Vec::new()),
+        }
     }
 
     fn outer(&self) -> SentBox {

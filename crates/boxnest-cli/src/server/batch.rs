@@ -25,6 +25,8 @@ pub struct Batch {
     /// Where each item lies in the body. A null is nowhere.
     items: Vec<Range<usize>>,
     answered: usize,
+    /// The member that gives the request's `id` back.
+    id: Vec<u8>,
     write_answer: Box<WriteAnswer>,
 }
 
@@ -54,14 +56,20 @@ impl Batch {
         // Writing an answer to memory cannot fail.
         let write_answer =
             move |item: Raw, json: &mut Vec<u8>| drop(serde_json::to_writer(json, &answer(item)));
-        Self { body, items, answered: 0, write_answer: Box::new(write_answer) }
+        Self { body, items, answered: 0, id: Vec::new(), write_answer: Box::new(write_answer) }
+    }
+
+    pub fn with_id(self, id: Vec<u8>) -> Self {
+        Self { id, ..self }
     }
 
     /// As much of the answer as is worth sending, and whether there is more to come.
     pub fn next_part(&mut self) -> (Vec<u8>, bool) {
         let mut json = Vec::new();
         if self.answered == 0 {
-            json.extend(b"{\"results\":[");
+            json.push(b'{');
+            json.extend(&self.id);
+            json.extend(b"\"results\":[");
         }
         while json.len() < PART_BYTES {
             let Some(place) = self.items.get(self.answered) else {

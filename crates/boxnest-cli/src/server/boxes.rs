@@ -119,11 +119,36 @@ impl SentBox {
         if let Some(names) = USUAL_NAMES.iter().find(are_all) {
             return by_names(*names);
         }
+        if let Some(point) = Self::of_geojson(role, members) {
+            return point;
+        }
         let has_own_names = USUAL_NAMES[0].iter().all(|name| members.contains_key(*name));
         let is_searched =
             members.len() <= MOST_MEMBERS && (!has_own_names || members.contains_key("min_z"));
         let found = if is_searched { Self::as_in_a_file(role, members) } else { None };
         found.unwrap_or_else(|| by_names(USUAL_NAMES[0]))
+    }
+
+    /// Reads a GeoJSON Point, or a Feature that has one. `None` if the object is no GeoJSON geometry.
+    fn of_geojson(role: Role, members: &BTreeMap<String, Raw>) -> Option<Self> {
+        fn member<'a>(members: &BTreeMap<String, Raw<'a>>, name: &str) -> Raw<'a> {
+            members.get(name).copied().flatten()
+        }
+        let is_a = |members: &BTreeMap<String, Raw>, kind: &str| {
+            member(members, "type").is_some_and(|it| it.get().trim_matches('"') == kind)
+        };
+        let of_feature = member(members, "geometry").filter(|_| is_a(members, "Feature"));
+        let of_feature = of_feature.and_then(|it| serde_json::from_str(it.get()).ok());
+        let geometry = of_feature.as_ref().unwrap_or(members);
+        let position = first_items(member(geometry, "coordinates")?, 4)?;
+        Some(match position[..] {
+            [x, y] if is_a(geometry, "Point") => Self::of_list(role, vec![x, y]),
+            [x, y, z] if is_a(geometry, "Point") => Self::of_list(role, vec![x, y, z, x, y, z]),
+            _ => no_box(
+                role,
+                "of GeoJSON, send a Point with its position, or the box around a shape",
+            ),
+        })
     }
 
     /// Reads an object as a table of one row. `None` if its names hold no box.

@@ -11,7 +11,7 @@ use boxnest_io::{
 };
 use serde_json::json;
 
-use super::api::{Reply, Request};
+use super::api::{Reply, Request, giving_the_id_back};
 use super::batch::{Accepted, Batch, places_of_items};
 use super::boxes::{Raw, SentBox};
 use crate::terminal;
@@ -21,6 +21,8 @@ pub struct Held {
     options: Options,
     /// A request keeps the outers that it began with, so it never sees a mix.
     current: RwLock<Arc<Loaded>>,
+    /// When and why the last attempt to load them again failed. It is null if none did.
+    failed_reload: RwLock<serde_json::Value>,
 }
 
 /// One reading of the file.
@@ -51,7 +53,7 @@ impl Loaded {
         let description = json!({
             "count": locator.count(),
             "extent": locator.extent().map(|extent| extent.map(Number)),
-            "loaded_at": humantime::format_rfc3339_millis(SystemTime::now()).to_string(),
+            "loaded_at": now(),
         });
         Ok(Arc::new(Self { locator, description }))
     }
@@ -60,13 +62,17 @@ impl Loaded {
 impl Held {
     pub fn load(path: PathBuf, options: Options) -> Result<Self> {
         let current = RwLock::new(Loaded::from_file(&path, &options)?);
-        Ok(Self { path, options, current })
+        Ok(Self { path, options, current, failed_reload: RwLock::default() })
     }
 
     /// If the file cannot be read, the outers stay as they were.
     #[cfg(unix)]
     pub fn load_again(&self) {
-        match Loaded::from_file(&self.path, &self.options) {
+        let loaded = Loaded::from_file(&self.path, &self.options);
+        // The cause names paths of the server, so only its log has that.
+        let failure = loaded.as_ref().err().map(|error| json!({"at": now(), "code": error.code}));
+        *self.failed_reload.write().unwrap_or_else(PoisonError::into_inner) = json!(failure);
+        match loaded {
             Ok(loaded) => {
                 // The old outers are freed after the lock is, since that takes a moment.
                 let _old = std::mem::replace(
@@ -92,10 +98,20 @@ impl Held {
     }
 
     pub fn describe(&self) -> Reply {
-        Reply::new(StatusCode::OK, &self.current().description)
+        let mut description = self.current().description.clone();
+        description["failed_reload"] =
+            self.failed_reload.read().unwrap_or_else(PoisonError::into_inner).clone();
+        Reply::new(StatusCode::OK, &description)
     }
 
     pub fn locate_query(&self, query: &str) -> Result<Reply, Reply> {
+        let id = form_urlencoded::parse(query.as_bytes()).find(|(name, _)| name == "id");
+        let id = id.map(|(_, id)| format!("\"id\":{},", json!(id))).unwrap_or_default();
+        let with_id = |reply: Reply| reply.with_id(id.as_bytes());
+        self.answer_query(query).map(with_id).map_err(with_id)
+    }
+
+    fn answer_query(&self, query: &str) -> Result<Reply, Reply> {
         let mut inner = None;
         let mut key = None;
         for (name, value) in form_urlencoded::parse(query.as_bytes()) {
@@ -118,7 +134,12 @@ impl Held {
     }
 
     pub fn locate(&self, body: Vec<u8>) -> Result<Accepted, Reply> {
+        giving_the_id_back(|id| self.accept(body, id))
+    }
+
+    fn accept(&self, body: Vec<u8>, id: &mut Vec<u8>) -> Result<Accepted, Reply> {
         let request = Request::of_body(&body)?;
+        *id = request.id_member()?;
         if request.tolerance.is_some() || request.outer.is_some() {
             return Err(Reply::unfit(FIXED));
         }
@@ -142,6 +163,10 @@ impl Held {
             loaded.locator.locate(inner.bounds, key.as_deref())
         })))
     }
+}
+
+fn now() -> String {
+    humantime::format_rfc3339_millis(SystemTime::now()).to_string()
 }
 
 const FIXED: &str = "this route goes by the outers and the --tolerance that the server was started with; leave them out, or use /v1/check";

@@ -1,6 +1,7 @@
 //! The command, as users run it.
 
 mod annotations;
+mod cases;
 mod check;
 mod guesses;
 mod hints;

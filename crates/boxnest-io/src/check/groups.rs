@@ -179,6 +179,10 @@ impl<'a> Group<'a> {
         self.among().covers(inner, most)
     }
 
+    pub fn envelope_of_touching(self, inner: &Aabb) -> Option<Bounds> {
+        self.among().envelope_of_touching(inner)
+    }
+
     pub fn coverage(self, inner: &Aabb) -> Coverage {
         let mut coverage = self.among().coverage(inner);
         coverage.outers.iter_mut().for_each(|outer| *outer = self.number(*outer));

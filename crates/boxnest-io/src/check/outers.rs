@@ -3,7 +3,7 @@
 use boxnest::Aabb;
 
 use super::decoded::{Decoded, plain_key};
-use super::groups::{Group, Groups, Pairing};
+use super::groups::{Group, Groups};
 use crate::model::{Bounds, Crs, Error, NO_BOX, Result, UNEXPLAINED, failed_bits, union};
 use crate::value::{KeyFields, ManyOuters, Options};
 use rustc_hash::FxHashMap;
@@ -163,10 +163,7 @@ impl Outers {
         placement: &mut Placement,
     ) -> Bounds {
         let Some(chosen) = placement.chosen else { return NO_BOX };
-        let mut touching = Vec::new();
-        group.pair(inner, Pairing { min_inside: Some(0.0), best: false }, &mut touching);
-        let boxes = touching.iter().map(|holder| self.widened[holder.outer]);
-        let envelope = boxes.reduce(union).unwrap_or(self.widened[chosen]);
+        let envelope = group.envelope_of_touching(inner).unwrap_or(self.widened[chosen]);
         if placement.bits != 0 {
             // A box that has only a gap within it is outside, though no edge fails.
             placement.bits = match failed_bits(envelope, inner.to_array()) {

@@ -16,7 +16,7 @@ fn block<S: Simd>(simd: S, text: &[u8], start: usize) -> u8x64<S> {
 /// One bit for each byte of `text`, set where it is `delimiter` or a line break, from `start` on.
 pub fn separators(text: &[u8], start: usize, delimiter: u8) -> Vec<u64> {
     let mut bits = vec![0; text.len().div_ceil(64)];
-    dispatch!(Level::new(), simd => mark_separators(simd, &text[start / 64 * 64..], delimiter, &mut bits[start / 64..]));
+    dispatch!(boxnest::internal::instructions(), simd => mark_separators(simd, &text[start / 64 * 64..], delimiter, &mut bits[start / 64..]));
     bits
 }
 
@@ -78,7 +78,7 @@ impl QuotedCells {
 
 /// Whether all quotes of a table are in order, and each closes in the line where it opens.
 pub fn quotes_stay_in_their_lines(text: &[u8], delimiter: u8) -> bool {
-    dispatch!(Level::new(), simd => follow_quotes(simd, text, delimiter))
+    dispatch!(boxnest::internal::instructions(), simd => follow_quotes(simd, text, delimiter))
 }
 
 #[inline(always)]
@@ -96,7 +96,7 @@ fn follow_quotes<S: Simd>(simd: S, text: &[u8], delimiter: u8) -> bool {
 ///
 /// Only brackets of the same kind are counted, outside strings, and nothing else is checked.
 pub fn closing_bracket(text: &[u8], start: usize) -> Option<usize> {
-    dispatch!(Level::new(), simd => find_closing_bracket(simd, text, start))
+    dispatch!(boxnest::internal::instructions(), simd => find_closing_bracket(simd, text, start))
 }
 
 #[inline(always)]

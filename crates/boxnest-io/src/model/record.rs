@@ -95,9 +95,11 @@ pub enum Storage {
     Integers,
 }
 
+type Rounding = fn(f64) -> f64;
+
 impl Storage {
     /// The functions that round down and up to such a number, if any rounding is needed.
-    pub fn rounding(self) -> Option<[fn(f64) -> f64; 2]> {
+    pub fn rounding(self) -> Option<[Rounding; 2]> {
         fn down(value: f64) -> f64 {
             let near = value as f32;
             f64::from(if f64::from(near) > value { near.next_down() } else { near })

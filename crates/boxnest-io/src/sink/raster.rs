@@ -76,7 +76,7 @@ impl Raster {
 
     /// The file of one window.
     pub fn encode(&self, [left, top, right, bottom]: [u32; 4]) -> Result<Vec<u8>, Fault> {
-        let part = self.pixels.crop_imm(left, top, right - left, bottom - top);
+        let part = self.crop(left, top, right - left, bottom - top);
         let mut file = Vec::new();
         match (self.format, &self.numbered) {
             (_, Some(info)) => write_numbered(&part, info, &mut file)?,
@@ -84,6 +84,19 @@ impl Raster {
             _ => part.write_to(Cursor::new(&mut file), self.format)?,
         }
         Ok(file)
+    }
+
+    /// The library copies a pixel at a time, which for a photo is a sixth of all the work.
+    fn crop(&self, left: u32, top: u32, width: u32, height: u32) -> DynamicImage {
+        let Some(whole) = self.pixels.as_rgb8() else {
+            return self.pixels.crop_imm(left, top, width, height);
+        };
+        let mut part = image::RgbImage::new(width, height);
+        let rows = whole.chunks_exact(3 * whole.width() as usize).skip(top as usize);
+        for (target, row) in part.chunks_exact_mut(3 * width as usize).zip(rows) {
+            target.copy_from_slice(&row[3 * left as usize..][..target.len()]);
+        }
+        part.into()
     }
 
     fn write_jpeg(&self, part: &DynamicImage, file: &mut Vec<u8>) -> Result<(), Fault> {

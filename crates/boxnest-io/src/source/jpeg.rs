@@ -85,6 +85,13 @@ fn read_segment(file: &mut impl Read) -> io::Result<Vec<u8>> {
     Ok(content)
 }
 
+/// Whether the mark that ends an image follows its header. A thumbnail's own mark comes before that.
+pub fn is_whole_jpeg(file: &mut BufReader<impl Read + Seek>) -> bool {
+    let mut rest = Vec::new();
+    let is_read = read(file).is_ok() && file.read_to_end(&mut rest).is_ok();
+    is_read && memchr::memmem::rfind(&rest, b"\xff\xd9").is_some()
+}
+
 #[cfg(test)]
 mod tests {
     use std::io::Cursor;
@@ -133,11 +140,4 @@ mod tests {
             assert!((0..scan + 2).all(|len| header_of(&bytes[..len]).is_err()));
         }
     }
-}
-
-/// Whether the mark that ends an image follows its header. A thumbnail's own mark comes before that.
-pub fn is_whole_jpeg(file: &mut BufReader<impl Read + Seek>) -> bool {
-    let mut rest = Vec::new();
-    let is_read = read(file).is_ok() && file.read_to_end(&mut rest).is_ok();
-    is_read && memchr::memmem::rfind(&rest, b"\xff\xd9").is_some()
 }

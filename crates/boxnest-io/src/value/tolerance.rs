@@ -3,7 +3,7 @@
 use std::fmt;
 use std::str::FromStr;
 
-use boxnest::internal::{add, percent_of, widen};
+use boxnest::internal::{percent_room, widen_within_floats};
 
 use super::number;
 use crate::model::Bounds;
@@ -61,13 +61,11 @@ impl Tolerance {
 
     /// How far each side moves out, across and down.
     fn room(self, outer: Bounds) -> [f64; 2] {
-        [0, 1].map(|axis| match self.unit {
-            Unit::Own => self.amount,
-            Unit::Percent => {
-                percent_of(self.amount, add(outer[axis + 2], -outer[axis]).min(f64::MAX))
-            }
-            Unit::Pixels(pixels) => self.amount / pixels[axis],
-        })
+        match self.unit {
+            Unit::Own => [self.amount; 2],
+            Unit::Percent => percent_room(outer, self.amount),
+            Unit::Pixels(pixels) => pixels.map(|in_unit| self.amount / in_unit),
+        }
     }
 
     pub fn least_room(self, outer: Bounds) -> f64 {
@@ -80,7 +78,7 @@ impl Tolerance {
         if self.is_zero() {
             return outer;
         }
-        widen(outer, self.room(outer)).map(|bound| bound.clamp(f64::MIN, f64::MAX))
+        widen_within_floats(outer, self.room(outer))
     }
 }
 

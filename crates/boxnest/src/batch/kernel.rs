@@ -7,7 +7,7 @@ use crate::scalar::Scalar;
 /// Fills `bits` with the best instructions that this processor has. The lengths must agree.
 pub(super) fn fastest<T: Scalar>(outers: View<T>, inners: View<T>, bits: &mut [u8]) {
     #[cfg(feature = "std")]
-    at_level(fearless_simd::Level::new(), outers, inners, bits);
+    at_level(crate::instructions(), outers, inners, bits);
     #[cfg(not(feature = "std"))]
     portable::fill_ahead(outers, inners, bits);
 }

@@ -24,6 +24,8 @@ pub enum Select {
     Disjoint,
     /// A box is invalid, so there is no verdict.
     Invalid,
+    /// The boxes share a point. These are the contained and the straddling together.
+    Intersecting,
 }
 
 /// Clears `found`, and fills it with the positions of the wanted pairs, in order. Returns the number
@@ -52,7 +54,7 @@ pub fn select<T: Scalar>(
     found.clear();
     let (outers, inners) = views(&outers, &inners)?;
     LengthMismatch::check(inners.len().min(u32::MAX as usize), inners.len())?;
-    Ok(at_level(Level::new(), outers, inners, wanted, found))
+    Ok(at_level(crate::instructions(), outers, inners, wanted, found))
 }
 
 fn at_level<T: Scalar>(
@@ -132,6 +134,7 @@ fn by_bits<T: Scalar>(
     let is_apart = |nth: usize| rule::are_apart(outers.get(nth), inners.get(nth));
     match wanted {
         Select::Straddling => mark(&|nth, bits| is_outside(bits) && !is_apart(nth)),
+        Select::Intersecting => mark(&|nth, bits| bits != INVALID && !is_apart(nth)),
         Select::Disjoint => mark(&|nth, bits| is_outside(bits) && is_apart(nth)),
         Select::Contained => block[..len].iter_mut().for_each(|bits| *bits = (*bits == 0).into()),
         Select::Outside => {
@@ -171,6 +174,7 @@ mod tests {
             Select::Outside => !holds,
             Select::Straddling => !holds && meets,
             Select::Disjoint => !meets,
+            Select::Intersecting => meets,
             Select::Invalid => false,
         }
     }
@@ -218,6 +222,7 @@ mod tests {
                     Select::Outside,
                     Select::Straddling,
                     Select::Disjoint,
+                    Select::Intersecting,
                     Select::Invalid,
                 ] {
                     for level in crate::testing::levels() {

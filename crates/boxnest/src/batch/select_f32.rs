@@ -67,6 +67,7 @@ fn run<S: Simd>(
             Select::Outside => !holds,
             Select::Straddling => !holds & meet(outer, inner),
             Select::Disjoint => !meet(outer, inner),
+            Select::Intersecting => meet(outer, inner),
             Select::Invalid => 0,
         };
         len += write_positions(positions, lanes.into(), &mut finds.positions[len..]);

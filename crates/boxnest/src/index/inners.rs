@@ -25,6 +25,11 @@ const FANOUT: usize = 16;
 /// for memory, and not for comparisons.
 const BATCH: usize = 48;
 
+// What a search looks for. They are numbers, so that each search is compiled on its own.
+const WITHIN: u8 = 0;
+const STRADDLING: u8 = 1;
+const INTERSECTING: u8 = 2;
+
 /// An immutable index of inner boxes, for an outer that moves. They are numbered from 0 in the order given.
 ///
 /// Answers equal those of a plain scan, in an order that is unspecified but the same on every run.
@@ -156,7 +161,7 @@ impl<T: Scalar> InnerIndex<T> {
         while let Some(nodes) = levels.last().filter(|nodes| nodes.len() > 1) {
             levels.push(parents(nodes, |node| &node.least, |node| &node.greatest));
         }
-        Ok(Self { inners, order, leaves, levels, instructions: Level::new() })
+        Ok(Self { inners, order, leaves, levels, instructions: crate::instructions() })
     }
 
     /// The inners, in the order given.
@@ -168,19 +173,26 @@ impl<T: Scalar> InnerIndex<T> {
     /// allocated once it is large enough.
     pub fn within(&self, outer: &Aabb<T>, found: &mut Vec<u32>) {
         found.clear();
-        self.search::<false>(outer, found);
+        self.search::<WITHIN>(outer, found);
     }
 
     /// Replaces `found` with the inners that `outer` does not contain but shares a point with.
     pub fn straddling(&self, outer: &Aabb<T>, found: &mut Vec<u32>) {
         found.clear();
-        self.search::<true>(outer, found);
+        self.search::<STRADDLING>(outer, found);
+    }
+
+    /// Replaces `found` with the inners that share a point with `outer`: those within it and those
+    /// that straddle it.
+    pub fn intersecting(&self, outer: &Aabb<T>, found: &mut Vec<u32>) {
+        found.clear();
+        self.search::<INTERSECTING>(outer, found);
     }
 
     /// How many inners `outer` contains.
     pub fn count_within(&self, outer: &Aabb<T>) -> usize {
         let mut count = 0;
-        self.search::<false>(outer, &mut count);
+        self.search::<WITHIN>(outer, &mut count);
         count
     }
 
@@ -193,9 +205,9 @@ impl<T: Scalar> InnerIndex<T> {
         place(children.start)..place(children.end)
     }
 
-    fn search<const STRADDLING: bool>(&self, outer: &Aabb<T>, found: &mut impl Matches) {
+    fn search<const WANTED: u8>(&self, outer: &Aabb<T>, found: &mut impl Matches) {
         let near = key(outer);
-        let search = Search::<T, STRADDLING> {
+        let search = Search::<T, WANTED> {
             index: self,
             outer,
             near,
@@ -207,7 +219,7 @@ impl<T: Scalar> InnerIndex<T> {
     }
 }
 
-struct Search<'a, T: Scalar, const STRADDLING: bool> {
+struct Search<'a, T: Scalar, const WANTED: u8> {
     index: &'a InnerIndex<T>,
     outer: &'a Aabb<T>,
     /// No key of an inner that is contained is less.
@@ -226,7 +238,7 @@ fn ones(mut bits: u32) -> impl Iterator<Item = usize> {
     })
 }
 
-impl<T: Scalar, const STRADDLING: bool> Search<'_, T, STRADDLING> {
+impl<T: Scalar, const WANTED: u8> Search<'_, T, WANTED> {
     #[inline(always)]
     fn nodes<S: Simd>(&self, simd: S, level: usize, nodes: &[u32], found: &mut impl Matches) {
         let mut batch = [0; BATCH + FANOUT];
@@ -234,17 +246,21 @@ impl<T: Scalar, const STRADDLING: bool> Search<'_, T, STRADDLING> {
         for &number in nodes {
             let node = &self.index.levels[level][number as usize];
             let first = number as usize * FANOUT;
-            let inside = lanes!(simd, node.least, simd_gt, self.near);
-            let possible = match STRADDLING {
-                true => lanes!(simd, node.least, simd_le, self.far),
-                false => lanes!(simd, node.greatest, simd_ge, self.near),
+            // All inners below these children are wanted, or if straddlers are, none.
+            let inside = match WANTED {
+                INTERSECTING => lanes!(simd, node.greatest, simd_lt, self.far),
+                _ => lanes!(simd, node.least, simd_gt, self.near),
+            };
+            let possible = match WANTED {
+                WITHIN => lanes!(simd, node.greatest, simd_ge, self.near),
+                _ => lanes!(simd, node.least, simd_le, self.far),
             };
             for lane in ones(possible & !inside) {
                 self.prefetch_child(level, first + lane);
                 batch[len] = (first + lane) as u32;
                 len += 1;
             }
-            if !STRADDLING {
+            if WANTED != STRADDLING {
                 for (start, end) in ones(inside & !(inside << 1)).zip(ones(!inside & inside << 1)) {
                     found.take_all(
                         &self.index.order[self.index.range(level, first + start..first + end)],
@@ -296,15 +312,22 @@ impl<T: Scalar, const STRADDLING: bool> Search<'_, T, STRADDLING> {
         let possibly_inside = lanes!(simd, keys, simd_ge, self.near);
         let mut sure = surely_inside;
         let mut possible = possibly_inside;
-        if STRADDLING {
-            sure = lanes!(simd, keys, simd_lt, self.far) & !possibly_inside;
-            possible = lanes!(simd, keys, simd_le, self.far) & !surely_inside;
+        if WANTED != WITHIN {
+            sure = lanes!(simd, keys, simd_lt, self.far);
+            possible = lanes!(simd, keys, simd_le, self.far);
+        }
+        if WANTED == STRADDLING {
+            sure &= !possibly_inside;
+            possible &= !surely_inside;
         }
         for tie in ones(possible & !sure) {
             let inner = &self.index.inners[members[tie] as usize];
-            sure |= u32::from(
-                self.outer.intersects(inner) & (self.outer.contains(inner) != STRADDLING),
-            ) << tie;
+            let is_wanted = match WANTED {
+                WITHIN => self.outer.contains(inner),
+                STRADDLING => self.outer.intersects(inner) & !self.outer.contains(inner),
+                _ => self.outer.intersects(inner),
+            };
+            sure |= u32::from(is_wanted) << tie;
         }
         found.take_some(simd, members, sure);
     }
@@ -425,6 +448,9 @@ mod tests {
                     index.straddling(&outer, &mut found);
                     found.sort_unstable();
                     assert_eq!(found, straddling, "{level:?} {outer}");
+                    index.intersecting(&outer, &mut found);
+                    found.sort_unstable();
+                    assert_eq!(found, plain(&|inner| outer.intersects(inner)), "{level:?} {outer}");
                     index.newly_within(&views[..2], &[outer, views[2]], &mut found);
                     found.sort_unstable();
                     assert_eq!(found, new, "{level:?} {outer}");

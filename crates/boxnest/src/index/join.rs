@@ -3,7 +3,7 @@
 
 use core::ops::ControlFlow;
 
-use fearless_simd::{Level, dispatch, f64x4, prelude::*, u32x8};
+use fearless_simd::{dispatch, f64x4, prelude::*, u32x8};
 
 use super::grid::{Block, Cell, GUARDS, LANES, ONE_EACH};
 use super::pairs::Segment;
@@ -36,7 +36,7 @@ struct Holders {
 }
 
 pub(super) fn join(index: &Index, inners: View<f64>) -> Segment {
-    dispatch!(Level::new(), simd => join_with(simd, index, inners))
+    dispatch!(crate::instructions(), simd => join_with(simd, index, inners))
 }
 
 #[inline(always)]

@@ -15,6 +15,12 @@ use crate::verdict::unchecked_verdict;
 /// An outer with more than half of a box holds its centre. The hundredth allows for rounding.
 const HOLDS_THE_CENTRE: f64 = 0.51;
 
+/// Up to this many outers at one place are each looked at. For more, the tree finds those that matter.
+const CROWD: usize = 32;
+
+/// The pieces into which a box is broken, before all outers that touch it are swept instead.
+const MOST_PIECES: usize = 256;
+
 /// An outer that holds some of a box.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
@@ -153,7 +159,9 @@ impl Among<'_> {
     /// As [`Index::best`]. `found` is only memory to work in.
     #[inline]
     pub fn best(self, inner: &Aabb, least: f64, found: &mut Vec<Holder>) -> Option<Holder> {
-        if let (Self::Indexed(index), false) = (self, least > HOLDS_THE_CENTRE) {
+        if let Self::Indexed(index) = self
+            && (least <= HOLDS_THE_CENTRE || self.is_crowded(inner.to_array(), least))
+        {
             let outer = index.tree().best(inner.to_array())?;
             let share = index.outers[outer].check(inner).inside_share();
             return rule::is_enough(share, least).then_some(Holder { outer, share });
@@ -161,6 +169,35 @@ impl Among<'_> {
         self.holding(inner, least, found);
         self.keep_best(inner, found);
         found.pop()
+    }
+
+    fn is_crowded(self, inner: Bounds, least: f64) -> bool {
+        let mut count = 0;
+        let search = self.visit(inner, least, |_| {
+            count += 1;
+            if count > CROWD { Break(()) } else { Continue(()) }
+        });
+        search.is_break()
+    }
+
+    /// The envelope of the outers that share a point with `inner`.
+    pub fn envelope_of_touching(self, inner: &Aabb) -> Option<Bounds> {
+        let mut envelope: Option<Aabb> = None;
+        let mut count = 0;
+        let search = self.visit(inner.to_array(), 0.0, |outer| {
+            if let Ok(outer) = Aabb::try_from(self.bounds(outer)) {
+                envelope = Some(envelope.map_or(outer, |so_far| so_far.union(&outer)));
+            }
+            count += 1;
+            let has_a_tree = matches!(self, Self::Indexed(_));
+            if has_a_tree && count > CROWD { Break(()) } else { Continue(()) }
+        });
+        match (self, search) {
+            (Self::Indexed(index), Break(())) => {
+                index.tree().envelope_of_touching(inner.to_array())
+            }
+            _ => envelope.map(Aabb::to_array),
+        }
     }
 
     /// As [`Index::first_containing`].
@@ -198,6 +235,15 @@ impl Among<'_> {
         {
             return Some(false);
         }
+        let by_pieces = || match self {
+            Self::Indexed(index) => index.covers_piece_by_piece(inner.to_array()),
+            Self::Few(_) => None,
+        };
+        let by_few = self.covers_by_sweep(inner, CROWD.min(most));
+        by_few.or_else(by_pieces).or_else(|| self.covers_by_sweep(inner, most))
+    }
+
+    fn covers_by_sweep(self, inner: &Aabb, most: usize) -> Option<bool> {
         let mut touching = Vec::new();
         let search = self.visit(inner.to_array(), 0.0, |outer| {
             touching.push(self.bounds(outer));
@@ -306,8 +352,68 @@ impl Index {
         self.any_contains(inner) || Among::Indexed(self).covers(inner, usize::MAX) == Some(true)
     }
 
+    /// Takes away the outer that holds the most, and goes on with the rest. Where outers overlap, a
+    /// few of them settle it. `None` if they do not.
+    fn covers_piece_by_piece(&self, inner: Bounds) -> Option<bool> {
+        let mut pieces = vec![inner];
+        for _ in 0..MOST_PIECES {
+            let Some(mut piece) = pieces.pop() else { return Some(true) };
+            let Some(best) = self.tree().best(piece) else { return Some(false) };
+            let held = rule::clamp(self.outers[best].to_array(), piece);
+            if (0..2).any(|axis| piece[axis] < piece[axis + 2] && held[axis] == held[axis + 2]) {
+                return Some(false);
+            }
+            // Beyond each edge of what is held, a strip of the piece may be left.
+            for edge in 0..4 {
+                if piece[edge] != held[edge] {
+                    let mut strip = piece;
+                    strip[(edge + 2) % 4] = held[edge];
+                    pieces.push(strip);
+                    piece[edge] = held[edge];
+                }
+            }
+        }
+        None
+    }
+
     /// As [`Index::covers`], with how much is covered and where the rest lies.
     pub fn coverage(&self, inner: &Aabb) -> Coverage {
         Among::Indexed(self).coverage(inner)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_searches_in_a_crowd_equal_a_plain_scan() {
+        let mut rng = fastrand::Rng::with_seed(3);
+        let mut verdicts = [0; 2];
+        for (longest, step) in [(3, 1.0), (6, 0.1), (12, 0.5), (30, 0.1)] {
+            let mut random_box = |longest: u8| {
+                let [x, y] = [(); 2].map(|()| rng.u8(..20));
+                let bounds = [x, y, x + rng.u8(..=longest), y + rng.u8(..=longest)];
+                Aabb::try_from(bounds.map(|it| f64::from(it) * step)).unwrap()
+            };
+            let outers: Vec<_> = (0..400).map(|_| random_box(longest)).collect();
+            let plain: Vec<_> = outers.iter().map(|outer| outer.to_array()).collect();
+            let index = Index::new(outers).unwrap();
+            let [plain, indexed] = [Among::Few(&plain), Among::Indexed(&index)];
+            for inner in (0..300).map(|_| random_box(14)) {
+                for least in [0.0, 0.6, 1.0] {
+                    let [a, b] = [plain, indexed].map(|it| it.best(&inner, least, &mut Vec::new()));
+                    assert_eq!(a, b, "{inner}");
+                }
+                assert_eq!(
+                    plain.envelope_of_touching(&inner),
+                    indexed.envelope_of_touching(&inner)
+                );
+                let is_covered = plain.covers(&inner, usize::MAX);
+                assert_eq!(index.covers_piece_by_piece(inner.to_array()), is_covered, "{inner}");
+                verdicts[usize::from(is_covered == Some(true))] += 1;
+            }
+        }
+        assert!(verdicts.iter().all(|&count| count > 100));
     }
 }

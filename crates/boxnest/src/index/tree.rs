@@ -34,6 +34,39 @@ fn overshoot(outer: &EdgeSums, inner: &EdgeSums) -> f64 {
     outer.iter().zip(inner).map(|(outer, inner)| outer - inner).fold(0.0, f64::max)
 }
 
+/// The sizes of the outers below a node.
+#[derive(Clone, Copy, Debug, Default)]
+struct Sizes {
+    /// The least width and the least height. The next field has the greatest.
+    least: Size,
+    greatest: Size,
+    /// The size and the number of the first outer that has the greatest area.
+    largest: (Size, usize),
+}
+
+impl Sizes {
+    fn of(&(outer, number): &Entry) -> Self {
+        let size = size_of(outer);
+        Self { least: size, greatest: size, largest: (size, number as usize) }
+    }
+
+    fn and(self, other: Self) -> Self {
+        let is_larger = other.at_most().is_better_than(&self.at_most());
+        Self {
+            least: [0, 1].map(|axis| self.least[axis].min(other.least[axis])),
+            greatest: [0, 1].map(|axis| self.greatest[axis].max(other.greatest[axis])),
+            largest: if is_larger { other.largest } else { self.largest },
+        }
+    }
+
+    /// No outer can hold more of a box than its own area, so none that does not contain the box
+    /// ranks higher than the largest would if it lay wholly in that.
+    fn at_most(&self) -> Rank {
+        let (size, number) = self.largest;
+        Rank { contains: false, common: size, size, number }
+    }
+}
+
 /// Node `n` has the children `2n` and `2n + 1`, which halve its entries.
 #[derive(Clone, Debug, Default)]
 pub struct Tree {
@@ -41,8 +74,7 @@ pub struct Tree {
     nodes: Vec<Entry>,
     /// For each node, the least of each of the [`EdgeSums`] below.
     least_sums: OnceLock<Vec<EdgeSums>>,
-    /// For each node, the least width and height below it, and the greatest.
-    sizes: OnceLock<Vec<[Size; 2]>>,
+    sizes: OnceLock<Vec<Sizes>>,
 }
 
 impl Tree {
@@ -116,7 +148,7 @@ impl Tree {
     /// The best of the outers that share a point with `inner`. None of them is inverted.
     pub(super) fn best(&self, inner: Bounds) -> Option<usize> {
         let sizes = self.sizes.get_or_init(|| {
-            let mut sizes = vec![[Size::default(); 2]; self.nodes.len()];
+            let mut sizes = vec![Sizes::default(); self.nodes.len()];
             gather_sizes(&mut sizes, 1, &self.entries);
             sizes
         });
@@ -129,7 +161,7 @@ impl Tree {
         &self,
         node: usize,
         entries: &[Entry],
-        sizes: &[[Size; 2]],
+        sizes: &[Sizes],
         inner: Bounds,
         best: &mut Option<Rank>,
     ) {
@@ -154,7 +186,7 @@ impl Tree {
             [false, true] => self.improve(2 * node + 1, high, sizes, inner, best),
             [true, true] => {
                 let mut ranked = halves
-                    .map(|(node, half)| (self.best_case(node, sizes[node], inner), node, half));
+                    .map(|(node, half)| (self.best_case(node, &sizes[node], inner), node, half));
                 if ranked[1].0.is_better_than(&ranked[0].0) {
                     ranked.reverse();
                 }
@@ -167,8 +199,50 @@ impl Tree {
         }
     }
 
+    /// The envelope of the outers that share a point with `inner`.
+    pub(super) fn envelope_of_touching(&self, inner: Bounds) -> Option<Bounds> {
+        // Each bound is searched for on its own. The maxes are negated, so that less is further out.
+        let mut furthest = [f64::INFINITY; 4];
+        for (bound, least) in furthest.iter_mut().enumerate() {
+            let sign = if bound < 2 { 1.0 } else { -1.0 };
+            let reach = |(outer, _): &Entry| match rule::are_apart(*outer, inner) {
+                true => f64::INFINITY,
+                false => sign * outer[bound],
+            };
+            self.lessen(1, &self.entries, &reach, least);
+        }
+        let [min_x, min_y, max_x, max_y] = furthest;
+        min_x.is_finite().then_some([min_x, min_y, -max_x, -max_y])
+    }
+
+    /// Lowers `least` to the least value of any entry. That of a node is no greater than any below it.
+    fn lessen(
+        &self,
+        node: usize,
+        entries: &[Entry],
+        value: &impl Fn(&Entry) -> f64,
+        least: &mut f64,
+    ) {
+        if entries.len() <= LEAF {
+            *least = entries.iter().map(value).fold(*least, f64::min);
+            return;
+        }
+        let (low, high) = entries.split_at(entries.len() / 2);
+        let mut halves = [(2 * node, low), (2 * node + 1, high)]
+            .map(|(node, half)| (value(&self.nodes[node]), node, half));
+        if halves[1].0 < halves[0].0 {
+            halves.reverse();
+        }
+        for (best_case, node, half) in halves {
+            if best_case < *least {
+                self.lessen(node, half, value, least);
+            }
+        }
+    }
+
     /// A rank that no outer below this node betters.
-    fn best_case(&self, node: usize, [least, greatest]: [Size; 2], inner: Bounds) -> Rank {
+    fn best_case(&self, node: usize, sizes: &Sizes, inner: Bounds) -> Rank {
+        let Sizes { least, greatest, .. } = *sizes;
         let (envelope, first) = self.nodes[node];
         let mut rank = Rank { size: least, ..Rank::of(envelope, first as usize, inner) };
         let long_axes = || (0..2).filter(|&axis| inner[axis] < inner[axis + 2]);
@@ -177,7 +251,9 @@ impl Tree {
         if !rank.contains {
             long_axes().for_each(|axis| rank.common[axis] = rank.common[axis].min(greatest[axis]));
         }
-        rank
+        let is_bounded_by_area =
+            !rank.contains && long_axes().count() == 2 && rank.is_better_than(&sizes.at_most());
+        if is_bounded_by_area { sizes.at_most() } else { rank }
     }
 
     pub(super) fn first(&self, inner: Bounds) -> Option<u32> {
@@ -246,16 +322,11 @@ fn gather_sums(sums: &mut [EdgeSums], node: usize, entries: &[Entry]) -> EdgeSum
     sums[node]
 }
 
-fn gather_sizes(sizes: &mut [[Size; 2]], node: usize, entries: &[Entry]) -> [Size; 2] {
-    let widen = |a: [Size; 2], b: [Size; 2]| {
-        [[0, 1].map(|i| a[0][i].min(b[0][i])), [0, 1].map(|i| a[1][i].max(b[1][i]))]
-    };
+fn gather_sizes(sizes: &mut [Sizes], node: usize, entries: &[Entry]) -> Sizes {
     let (low, high) = entries.split_at(entries.len() / 2);
     sizes[node] = match entries.len() <= LEAF {
-        true => {
-            entries.iter().map(|entry| [size_of(entry.0); 2]).fold([[f64::MAX; 2], [0.0; 2]], widen)
-        }
-        false => widen(gather_sizes(sizes, 2 * node, low), gather_sizes(sizes, 2 * node + 1, high)),
+        true => entries.iter().map(Sizes::of).reduce(Sizes::and).unwrap_or_default(),
+        false => gather_sizes(sizes, 2 * node, low).and(gather_sizes(sizes, 2 * node + 1, high)),
     };
     sizes[node]
 }

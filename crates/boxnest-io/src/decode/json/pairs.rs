@@ -1,6 +1,6 @@
 //! Reads a run of positions, `[x, y], [x, y]`, finding many numbers before it converts any.
 
-use fearless_simd::{Level, dispatch, prelude::*, u8x32};
+use fearless_simd::{dispatch, prelude::*, u8x32};
 
 use super::cursor::Cursor;
 use crate::model::Span;
@@ -15,7 +15,7 @@ pub fn read(json: &mut Cursor, mut each: impl FnMut(&[[f64; 2]])) -> bool {
     let start = json.at;
     let mut inside = json.clone();
     if inside.eat(b'[') && inside.peek() <= b'9' {
-        dispatch!(Level::new(), simd => read_with::<_, true>(simd, json, inside.at, &mut each));
+        dispatch!(boxnest::internal::instructions(), simd => read_with::<_, true>(simd, json, inside.at, &mut each));
     }
     json.at > start
 }
@@ -25,7 +25,7 @@ pub fn read(json: &mut Cursor, mut each: impl FnMut(&[[f64; 2]])) -> bool {
 pub fn read_flat(json: &mut Cursor, mut each: impl FnMut(&[[f64; 2]])) {
     if json.eat(b'[') && json.peek() <= b'9' {
         let first = json.at;
-        dispatch!(Level::new(), simd => read_with::<_, false>(simd, json, first, &mut each));
+        dispatch!(boxnest::internal::instructions(), simd => read_with::<_, false>(simd, json, first, &mut each));
     }
 }
 

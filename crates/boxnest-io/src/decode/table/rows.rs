@@ -221,6 +221,11 @@ impl Plan {
         match self.frame {
             Some(FrameColumns::Box(place)) => Frame::Own(self.read_outer(place, row, record)),
             Some(FrameColumns::Size(columns)) => {
+                let is_length = |number: &f64| *number > 0.0 && number.is_finite();
+                let plain = columns.map(|column| row.plain_number(column).filter(is_length));
+                if let [Some(width), Some(height)] = plain {
+                    return Frame::Shared(Ok([0.0, 0.0, width, height]));
+                }
                 let size = columns.map(|column| row.value(column).0);
                 Frame::Shared(frame_of_size(size, self.names_of(columns)))
             }

@@ -2,7 +2,7 @@
 //! numbers. Any other row is left to the general reader, which would read these the same.
 
 use boxnest::Aabb;
-use fearless_simd::{Level, dispatch, prelude::*, u8x64};
+use fearless_simd::{dispatch, prelude::*, u8x64};
 
 use crate::decode::vector::QuotedCells;
 use crate::model::{Bounds, BoxFormat, Records, Span};
@@ -68,7 +68,7 @@ impl PlainRows {
         buffers: &mut Buffers,
         records: &mut Records,
     ) -> usize {
-        dispatch!(Level::new(), simd => self.read_with(simd, text, start, buffers, records))
+        dispatch!(boxnest::internal::instructions(), simd => self.read_with(simd, text, start, buffers, records))
     }
 
     #[inline(always)]

@@ -8,8 +8,6 @@ use crate::{Aabb, Scalar};
 
 impl<T: Scalar> InnerIndex<T> {
     /// Clears `found`, and fills it with the inners that some outer of `now` contains, and none of `before`.
-    /// Not part of the stable API.
-    #[doc(hidden)]
     pub fn newly_within(&self, before: &[Aabb<T>], now: &[Aabb<T>], found: &mut Vec<u32>) {
         found.clear();
         for (nth, &outer) in now.iter().enumerate().filter(|_| !self.inners.is_empty()) {

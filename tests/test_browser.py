@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 import shapely
+from PIL import Image
 from playwright.sync_api import expect
 
 FIELDS = "min_x", "min_y", "max_x", "max_y"
@@ -291,3 +292,104 @@ def test_the_report_is_small_and_keeps_ids_as_text(page, run):
     expect(page.locator("figure").nth(1)).to_contain_text("<script>")
     expect(page.locator("main")).to_contain_text("29,941 more are left out")
     expect(page.locator("script, header i")).to_have_count(0)
+
+
+def report_of(page, run, *words, status=1):
+    run("scan", *words, "--html", "report.html", status=status)
+    page.goto(Path("report.html").resolve().as_uri())
+    return page.locator("main")
+
+
+def test_the_report_leads_with_the_furthest_and_lists_each_kind_apart(page, run):
+    rows = ["near,a,9,1,10.01,2"] * 70 + ["lost,b,1,1,2,2"] * 70 + ["far,a,150,1,156,2"]
+    Path("a.csv").write_text("id,k,minx,miny,maxx,maxy\n" + "\n".join(rows))
+    Path("b.csv").write_text("k,minx,miny,maxx,maxy\na,0,0,10,10\n")
+    main = report_of(page, run, "a.csv", "--outers", "b.csv", "--on", "k")
+    expect(page.locator("h3")).to_have_text([re.compile("Straddling"), re.compile("Disjoint")])
+    expect(main).to_contain_text("No outer has their key")
+    page.get_by_role("link", name="id far").click()
+    expect(page.locator("figure:target")).to_contain_text("by 146")
+    assert re.fullmatch(r"[\d-]+ [\d:]+ UTC", page.inner_text("time"))
+
+
+def test_missing_images_do_not_hide_a_malformed_label(page, run):
+    Path("set").mkdir()
+    for nth in range(300):
+        Path(f"set/{nth:03}.txt").write_text("0 0.5 0.5 0.1 0.1\n")
+    Path("set/z.txt").write_text("0 0.5 0.5 wide 0.1\n")
+    expect(report_of(page, run, "set", "--images", "set", status=2)).to_contain_text('"wide"')
+
+
+def test_a_union_is_drawn_and_named_with_the_other_options(page, run):
+    Path("a.csv").write_text("minx,miny,maxx,maxy\n1,1,29,2\n")
+    Path("b.csv").write_text("minx,miny,maxx,maxy\n0,0,10,10\n20,0,30,10\n")
+    main = report_of(page, run, "a.csv", "--outers", "b.csv", "--union", "--outer-envelopes")
+    expect(main).to_contain_text(re.compile("the union of.*--outer-envelopes", re.S))
+    assert page.get_attribute("figure .outer", "d").count("M") == 2
+    expect(page.locator(".uncovered")).to_have_count(1)
+
+
+def test_a_failed_run_leaves_no_all_clear(page, run):
+    Path("a.csv").write_text("minx,miny,maxx,maxy\n1,1,2,2\n")
+    for words in ["gone.csv", "--outer", "0,0,9,9"], ["a.csv", "--outers", "gone.csv"]:
+        report_of(page, run, "a.csv", "--outer", "0,0,9,9", status=0)
+        expect(report_of(page, run, *words, status=2).locator("header")).to_contain_text("gone.csv")
+        expect(page.locator(".contained")).to_have_count(0)
+
+
+def test_cards_give_the_unit_the_page_and_what_is_wrong_with_an_image(page, run):
+    Path("a.xml").write_text(
+        "<alto><Description><MeasurementUnit>mm10</MeasurementUnit></Description><Layout>"
+        '<Page WIDTH="9" HEIGHT="9"><String HPOS="5" VPOS="1" WIDTH="9" HEIGHT="1"/></Page>'
+        "</Layout></alto>"
+    )
+    expect(report_of(page, run, "a.xml")).to_contain_text("Units: tenths of a millimetre")
+    expect(page.locator("figure")).to_contain_text("on page 1")
+    Image.effect_noise((90, 90), 50).save("a.jpg")
+    Path("a.jpg").write_bytes(Path("a.jpg").read_bytes()[:900])
+    Path("a.csv").write_text("image,xmin,ymin,xmax,ymax,width,height\na.jpg,1,1,99,9,180,180\n")
+    report_of(page, run, "a.csv", "--images", ".")
+    expect(page.locator("figure")).to_contain_text(re.compile("resized.*damaged", re.S))
+
+
+def test_typing_is_undone_in_steps_and_can_be_redone(page, url):
+    page.goto(url + "#outer=0,0,10,10&inner=2,2,8,8")
+    drag(page, "#inner-box", (0, 30))
+    dragged = numbers(page)
+    page.get_by_label("inner max_x").fill("9")
+    page.get_by_role("button", name="Undo").click()
+    assert numbers(page) == dragged
+    page.get_by_role("button", name="Redo").click()
+    assert numbers(page)[2] == 9
+
+
+def test_a_point_on_the_outers_corner_can_be_dragged(page, url):
+    page.goto(url)
+    page.get_by_role("button", name="Point").click()
+    drag(page, "#inner-pad", (-60, 60))
+    assert numbers(page)[0] < 10 and page.input_value("#outer_max_x") == "10"
+
+
+def test_opposite_keys_lead_back_to_every_digit(page, url):
+    page.goto(url + "#outer=0,0,1,0.7123456789012345&inner=0,0.1,1,0.7123456789012345")
+    page.locator("#inner-box").focus()
+    for key in "ArrowUp", "ArrowDown":
+        page.keyboard.press(key)
+    assert numbers(page) == [0, 0.1, 1, 0.7123456789012345]
+
+
+def test_pastes_that_are_read_and_refused_on_a_phone(open_page, url):
+    page = open_page(url, viewport={"width": 390, "height": 700})
+    page.goto(url + "#outer=0,0,10,10&inner=2,2,8,8")
+    field = page.get_by_label("inner min_x")
+    for nth, text in enumerate(['{"bbox": [1,1,9,%d]}', '"1,1,9,%d"', "1,9,1,%d [EPSG:4326]"], 2):
+        field.fill(text % nth)
+        expect(page.get_by_label("inner max_y")).to_have_value(str(nth))
+    for text, words in ("[1,1,0,2,2,99999999999999999999999999]", "heights"), ("500,000", "500000"):
+        field.fill(text)
+        expect(page.locator("main")).to_contain_text(words)
+        expect(page.locator("#answer")).to_have_text("⚠ No verdict")
+        assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
+    page.goto(url + "#outer=0,0,10,10&inner=-1,-2,13,14")
+    expect(page.locator("#margins")).to_contain_text("out by 4")
+    assert page.locator("#verdict").evaluate("it => it.scrollHeight <= it.clientHeight")

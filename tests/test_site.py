@@ -11,6 +11,7 @@ from pathlib import Path
 
 import geopandas
 import pytest
+import yaml
 from playwright.sync_api import expect
 
 ROOT = Path(__file__).parents[1]
@@ -73,7 +74,7 @@ def test_a_yolo_folder_is_shown_and_repaired_with_no_request(open_page, site, ru
 
     with open(downloaded(page, "Download the table"), newline="") as table:
         assert [row["outcome"] for row in csv.DictReader(table)] == ["outside", "outside"]
-    repaired = downloaded(page, "Download the repaired copy")
+    repaired = downloaded(page, "Download the copy")
     assert run("scan", repaired, "--json").lines()[-1]["contained"] == 3
     drop(page, repaired)
     says(page, "3 of 3 records in 2 files lie inside")
@@ -101,23 +102,23 @@ def parks():
 def test_a_zipped_shapefile_is_marked(page, run):
     parks().to_file("parks.shp.zip", driver="ESRI Shapefile")
     drop(page, "parks.shp.zip")
-    says(page, "--outer")
-    page.get_by_label("Outer", exact=True).fill(CITY)
-    page.keyboard.press("Enter")
+    says(page, "The records lie within 9.")
+    expect(page.get_by_label("Outer", exact=True)).to_be_focused()
+    page.keyboard.type(CITY + "\n")
     says(page, "2 of 3 records lie inside")
-    page.get_by_label("Boxes that stick out").select_option("--mark")
-    marked = geopandas.read_file(downloaded(page, "Download the repaired copy"))
+    page.get_by_label("A copy").select_option("keep all, and mark each with its verdict")
+    marked = geopandas.read_file(downloaded(page, "Download the copy"))
     assert marked.bn_outcome.tolist() == ["contained", "straddling", "contained"]
 
     zipfile.ZipFile("parks.shp.zip").extractall("loose")
     drop(page, *Path("loose").iterdir())
-    says(page, "--outer")
+    expect(page.locator("#chosen")).to_contain_text("parks.shp (")
+    says(page, "2 of 3 records lie inside")
+    expect(page.get_by_label("A copy")).to_have_value("download what lies inside")
     page.get_by_label("Or a file of outers").set_input_files(EXAMPLES / "sheets.csv")
-    says(page, "records lie")
-    page.get_by_label("Boxes that stick out").select_option("drop them")
-    assert (
-        "old oak" in geopandas.read_file(downloaded(page, "Download the repaired copy")).id.values
-    )
+    page.get_by_label("A copy").select_option("a file for each outer")
+    names = zipfile.ZipFile(downloaded(page, "Download the copy")).namelist()
+    assert len([name for name in names if name.endswith(".shp")]) > 1
 
 
 @pytest.mark.skipif(
@@ -129,13 +130,15 @@ def test_a_geopackage_with_layers_and_parquet_with_zstd(page, run):
     parks().to_parquet("parks.parquet", compression="zstd")
     for name, read in ("city.gpkg", geopandas.read_file), ("parks.parquet", geopandas.read_parquet):
         drop(page, name)
-        says(page, name)
-        page.get_by_label("Outer", exact=True).fill(CITY)
-        page.get_by_role("button", name="--layer parks" if ".gpkg" in name else "Check").click()
+        expect(page.locator("#chosen")).to_have_text(name)
+        if ".gpkg" in name:
+            page.get_by_label("Outer", exact=True).fill(CITY)
+            page.get_by_role("button", name="Read it's one").click()
+            says(page, "of 1 record")
+            page.get_by_role("button", name="Read parks").click()
         says(page, "2 of 3 records lie inside")
-        page.get_by_label("Boxes that stick out").select_option("drop them")
         options = {"layer": "parks"} if ".gpkg" in name else {}
-        assert len(read(downloaded(page, "Download the repaired copy"), **options)) == 2
+        assert len(read(downloaded(page, "Download the copy"), **options)) == 2
 
 
 def test_a_broken_file_and_a_choice(page, run):
@@ -154,7 +157,7 @@ def test_a_broken_file_and_a_choice(page, run):
     page.get_by_label("Outer", exact=True).fill("0,0,29,40")
     page.get_by_label("Tolerance").fill("1")
     page.keyboard.press("Enter")
-    page.get_by_role("button", name="here").click()
+    page.get_by_role("button", name="here").first.click()
     says(page, "1 of 1 record lies inside")
 
 
@@ -183,6 +186,119 @@ def test_by_keyboard_on_a_dark_phone(open_page, site):
         assert (
             frame.evaluate("getComputedStyle(document.body).backgroundColor") == "rgb(18, 22, 28)"
         )
+
+
+def test_a_repaired_folder_loads_wherever_it_is_unpacked(page, run):
+    shutil.copytree(EXAMPLES / "dataset", "yolo")
+    Path("yolo/data.yaml").write_text("path: .\ntrain: images/train\nval: images/val\nnc: 2\n")
+    drop(page, "yolo")
+    says(page, "records")
+    zipfile.ZipFile(downloaded(page, "Download the copy")).extractall("elsewhere")
+    says(page, "Unpack the zip")
+    shutil.copytree("yolo/images", "elsewhere/repaired-yolo/images")
+    settings = yaml.safe_load(Path("elsewhere/repaired-yolo/data.yaml").read_text())
+    for split in "train", "val":
+        assert any(
+            Path("elsewhere/repaired-yolo", settings.get("path", ""), settings[split]).iterdir()
+        )
+    page.get_by_label("A copy").select_option("slice images and labels into windows of 640 pixels")
+    sliced = downloaded(page, "Download the copy")
+    assert run("scan", sliced, "--images", sliced, "--json").lines()[-1]["contained"] == 3
+
+
+def test_a_preview_is_not_taken_for_the_photos_and_a_broken_file_can_be_left_out(page, run):
+    Path("voc").mkdir()
+    box = "<bndbox><xmin>1</xmin><ymin>1</ymin><xmax>20</xmax><ymax>5</ymax></bndbox>"
+    size = "<size><width>10</width><height>10</height></size>"
+    for nth in range(6):
+        Path(f"voc/{nth}.xml").write_text(f"<annotation>{size}<object>{box}</object></annotation>")
+    Path("voc/[x] 1.xml").write_text("<annotation><object>")
+    shutil.copy(EXAMPLES / "dataset/images/val/field.png", "voc/preview.png")
+    drop(page, "voc")
+    page.get_by_role("button", name="Leave out [x] 1.xml").click()
+    says(page, "0 of 6 records in 6 files lie inside; 6 outside (straddling).")
+    assert (
+        run("scan", downloaded(page, "Download the copy"), "--json").lines()[-1]["contained"] == 6
+    )
+
+
+def test_a_copy_that_lacks_records_says_so(page, run):
+    Path("a.csv").write_text("xmin,ymin,xmax,ymax,width,height\n1,1,2,2,9,9\n3,1,2,2,9,9\n")
+    drop(page, "a.csv")
+    says(page, "1 invalid")
+    downloaded(page, "Download the copy")
+    expect(page.locator("#headline")).to_contain_text("could not be checked")
+
+
+def test_each_example_fails_visibly_and_downloads_with_the_defaults(open_page, site, run):
+    page = open_page(site, viewport={"width": 390, "height": 700})
+    page.goto(site)
+    for title in "a YOLO folder", "a COCO file", "parks on a map", "an OCR page":
+        page.get_by_role("button", name=title).click()
+        says(page, "outside")
+        expect(page.locator("#headline")).to_be_in_viewport()
+        expect(page.frame_locator("#report").locator("figure").first).not_to_contain_text("99%")
+        assert Path(downloaded(page, "Download the copy")).stat().st_size > 100
+
+
+def test_a_download_is_of_what_the_form_says(page, run):
+    page.get_by_role("button", name="parks on a map").click()
+    says(page, "2 of 3")
+    page.get_by_label("Outer", exact=True).fill("0,0,90,90")
+    assert len(geopandas.read_file(downloaded(page, "Download the copy"))) == 3
+
+
+IN_EACH_FORMAT = ["csv", "geojson", "geojsonl", "kml", "shp.zip"]
+if QUICK_SITE.resolve() != SITE:
+    IN_EACH_FORMAT += ["gpkg", "fgb", "parquet", "xlsx"]
+
+
+@pytest.mark.parametrize("ending", IN_EACH_FORMAT)
+def test_each_map_format_downloads_with_the_defaults(page, run, ending):
+    name = f"a.{ending}"
+    writers = {
+        "csv": parks().bounds.to_csv,
+        "xlsx": parks().bounds.to_excel,
+        "parquet": parks().to_parquet,
+        "shp.zip": lambda name: parks().to_file(name, driver="ESRI Shapefile"),
+    }
+    writers.get(ending, parks().to_file)(name)
+    drop(page, name)
+    says(page, "Which area")
+    page.keyboard.type(CITY + "\n")
+    says(page, "2 of 3 records lie inside")
+    copy = downloaded(page, "Download the copy")
+    assert run("scan", copy, "--outer", CITY, "--json").lines()[-1]["total"] == 2
+
+
+def test_a_doubt_and_an_odd_outer_each_have_a_button(page, run):
+    parks().to_file("outers.geojson")
+    parks().to_crs(3857).to_file("a.geojson")
+    drop(page, "a.geojson")
+    says(page, "Which area")
+    page.get_by_label("Or a file of outers").set_input_files("outers.geojson")
+    page.get_by_role("button", name="Use the box around each outer").click()
+    page.get_by_role("button", name="Go on all the same").click()
+    expect(page.locator("#command")).to_contain_text("--outer-envelopes --allow two-systems")
+    says(page, "0 of 3")
+
+
+def test_going_offline_and_editing_a_file_have_a_way_back(page, run):
+    page.context.set_offline(True)
+    page.get_by_role("button", name="a COCO file").click()
+    says(page, "could not be loaded")
+    page.context.set_offline(False)
+    page.get_by_role("button", name="Try again").click()
+    says(page, "2 of 4 records lie inside")
+
+    shutil.copy(EXAMPLES / "instances.json", "a.json")
+    page.locator("#files").set_input_files(Path("a.json").resolve())
+    expect(page.locator("#command")).to_contain_text("a.json")
+    says(page, "2 of 4 records lie inside")
+    Path("a.json").write_text("{}")
+    os.utime("a.json", (1e9, 1e9))
+    page.get_by_role("button", name="Check").click()
+    says(page, "has changed since you chose it")
 
 
 def test_two_boxes_need_no_server(open_page, site):

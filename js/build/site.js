@@ -18,11 +18,12 @@ const POLICY = [
   "img-src data:",
 ].join("; ");
 
+// Each has a failure that one can see. The labels of the YOLO folder stick out only by their rounding, so it gets one more.
 const EXAMPLES = [
-  { title: "a YOLO folder", path: "dataset", outer: "" },
-  { title: "a COCO file", path: "instances.json", outer: "" },
-  { title: "parks on a map", path: "parks.geojson", outer: "9.7,53.4,10.3,53.7" },
-  { title: "an OCR page", path: "letter.hocr", outer: "" },
+  { title: "a YOLO folder", path: "dataset", fields: { tolerance: "1e-6" }, added: { "dataset/labels/train/street.txt": "0 0.93 0.8 0.3 0.25\n" } },
+  { title: "a COCO file", path: "instances.json", fields: {} },
+  { title: "parks on a map", path: "parks.geojson", fields: { outer: "9.7,53.4,10.3,53.7" } },
+  { title: "an OCR page", path: "letter.hocr", fields: { more: "--against parent" } },
 ];
 
 // SQLite and zstd are written in C.
@@ -50,12 +51,16 @@ function writeModule(file, name, value) {
   writeFileSync(join(source, "built", `${file}.js`), `export const ${name} = ${JSON.stringify(value)};\n`);
 }
 
-function exampleOf({ title, path, outer }) {
+function exampleOf({ title, path, fields, added = {} }) {
   const examples = join(ROOT, "examples");
   const top = join(examples, path);
   const paths = statSync(top).isFile() ? [top] : readdirSync(top, { recursive: true }).map((name) => join(top, name));
   const files = paths.filter((file) => statSync(file).isFile());
-  return { title, outer, files: Object.fromEntries(files.map((file) => [relative(examples, file), readFileSync(file, "base64")])) };
+  const entryOf = (file) => {
+    const name = relative(examples, file);
+    return [name, Buffer.concat([readFileSync(file), Buffer.from(added[name] ?? "")]).toString("base64")];
+  };
+  return { title, fields, files: Object.fromEntries(files.map(entryOf)) };
 }
 
 /** The server's page, with another backend, and a link to the other page in place of that to the API. */

@@ -19,18 +19,18 @@ export function pickedFiles(input: HTMLInputElement): Map<string, Blob> {
   return new Map([...(input.files ?? [])].map((file) => [file.webkitRelativePath || file.name, file]));
 }
 
-export async function droppedFiles(transfer: DataTransfer): Promise<Map<string, Blob>> {
+export async function droppedFiles(transfer: DataTransfer, onCount: (count: number) => void): Promise<Map<string, Blob>> {
   const files = new Map<string, Blob>();
   // The items can only be read during the event, so all are taken before anything is awaited.
   const items = [...transfer.items].map((item) => item.webkitGetAsEntry() ?? item.getAsFile());
   for (const item of items) {
     if (item instanceof File) files.set(item.name, item);
-    else if (item) await addEntry(item, files);
+    else if (item) await addEntry(item, files, onCount);
   }
   return files;
 }
 
-async function addEntry(entry: FileSystemEntry, files: Map<string, Blob>): Promise<void> {
+async function addEntry(entry: FileSystemEntry, files: Map<string, Blob>, onCount: (count: number) => void): Promise<void> {
   if (entry.isFile) {
     const file = await new Promise<File>((resolve, reject) => (entry as FileSystemFileEntry).file(resolve, reject));
     files.set(entry.fullPath.slice(1), file);
@@ -41,11 +41,13 @@ async function addEntry(entry: FileSystemEntry, files: Map<string, Blob>): Promi
   for (;;) {
     const entries = await new Promise<FileSystemEntry[]>((resolve, reject) => reader.readEntries(resolve, reject));
     if (entries.length === 0) return;
-    await Promise.all(entries.map((child) => addEntry(child, files)));
+    await Promise.all(entries.map((child) => addEntry(child, files, onCount)));
+    onCount(files.size);
   }
 }
 
-const PHOTO = /\.(jpe?g|png|webp|bmp|tiff?|gif|avif|heic)/i;
+/** A label that is named `x.jpg.txt` is no photo. */
+export const PHOTO = /\.(jpe?g|png|webp|bmp|tiff?|gif|avif|heic)(?!\.[a-z])/i;
 
 /** Map layers have no labels on photos, though a picture may lie beside them. */
 const MAP = /\.(shp|geojson|gpkg|kml|gpx|fgb)/i;

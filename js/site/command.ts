@@ -15,13 +15,33 @@ export interface Outcome {
   written: Map<string, Blob>;
 }
 
-export type Message = { bytesRead: number } | { outcome: Outcome } | { failure: string };
+export interface Progress {
+  /** It is missing while nobody knows how much there is to do. */
+  share?: number;
+  words: string;
+}
+
+export type Message = { progress: Progress } | { outcome: Outcome } | { failure: string };
 
 let compiled: Promise<WebAssembly.Module> | undefined;
 
+/** The address of the program, once loading it has failed. */
+let failedAddress: string | undefined;
+
+/** A browser remembers that a script has failed to load, so a later attempt asks under another address. */
+async function loadProgram(): Promise<{ packed: string }> {
+  try {
+    return await (failedAddress ? import(/* @vite-ignore */ `${failedAddress}?again=${Date.now()}`) : import("./built/program.js"));
+  } catch (error) {
+    failedAddress ??= /\S+:\/\/\S+\.js/.exec(String(error))?.[0];
+    compiled = undefined;
+    throw new Error("ProgramNotLoaded", { cause: error });
+  }
+}
+
 /** The program comes as a script, since the page may fetch nothing. It is packed, since some hosts do not pack. */
 async function compile(): Promise<WebAssembly.Module> {
-  const { packed } = await import("./built/program.js");
+  const { packed } = await loadProgram();
   const stream = new Blob([bytesOf(packed)]).stream().pipeThrough(new DecompressionStream("gzip"));
   return WebAssembly.compile(await new Response(stream).arrayBuffer());
 }
@@ -36,7 +56,7 @@ export function bytesOf(base64: string): Uint8Array<ArrayBuffer> {
 export async function runCommand(
   words: string[],
   files: Map<string, Blob>,
-  onProgress: (bytesRead: number) => void,
+  onProgress: (progress: Progress) => void,
   signal: AbortSignal,
 ): Promise<Outcome> {
   compiled ??= compile();
@@ -47,7 +67,7 @@ export async function runCommand(
     signal.addEventListener("abort", () => reject(signal.reason));
     worker.onerror = (event) => reject(new Error(event.message));
     worker.onmessage = ({ data }: MessageEvent<Message>) => {
-      if ("bytesRead" in data) onProgress(data.bytesRead);
+      if ("progress" in data) onProgress(data.progress);
       else if ("outcome" in data) resolve(data.outcome);
       else reject(new Error(data.failure));
     };

@@ -58,14 +58,15 @@ class OpenFolder extends OpenDirectory {
 export class Disk extends OpenFolder {
   readonly #home = new Directory([]);
 
-  constructor(files: Map<string, Blob>, onRead: (bytes: number) => void) {
+  /** `heads` has the first bytes of some of the files. */
+  constructor(files: Map<string, Blob>, heads: Map<Blob, Uint8Array<ArrayBuffer>>, onRead: (bytes: number) => void) {
     super(new Directory([]));
     this.dir.contents.set(HOME, this.#home);
     this.dir.contents.set(TEMPORARY, new Directory([]));
     for (const [path, blob] of files) {
       const names = path.split("/");
       const folder = names.slice(0, -1).reduce(subfolder, this.#home);
-      folder.contents.set(names[names.length - 1], new UserFile(blob, onRead));
+      folder.contents.set(names[names.length - 1], new UserFile(blob, heads.get(blob) ?? new Uint8Array(0), onRead));
     }
   }
 

@@ -13,6 +13,8 @@ const GREATEST_PIECE = 8 << 20;
 export class UserFile extends Inode {
   constructor(
     readonly blob: Blob,
+    /** Its first bytes, as far as they have been read already. */
+    readonly head: Uint8Array<ArrayBuffer>,
     readonly onRead: (bytes: number) => void,
   ) {
     super();
@@ -34,6 +36,7 @@ class OpenUserFile extends Fd {
 
   constructor(readonly file: UserFile) {
     super();
+    this.#piece = file.head;
   }
 
   override fd_pread(size: number, offset: bigint): ReturnType<Fd["fd_pread"]> {

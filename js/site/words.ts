@@ -10,12 +10,5 @@ export function splitWords(text: string): string[] {
   return words.map((word) => word.replace(/'([^']*)'|"([^"]*)"|\\(.)/g, "$1$2$3"));
 }
 
-/** The options that a refusal offers, each as it would be typed. */
-export function choicesIn(messages: string): string[] {
-  // A reading has a line of its own, on which two spaces end its options.
-  const readings = [...messages.matchAll(/^ {2}(--(?:'[^']*'|\\'|[^\s']| (?! ))+)/gm)].map((match) => match[1]);
-  const layers = [...messages.matchAll(/ (?:layers|sheets) "(.*)"; choose one with (--[\w-]+) NAME/g)].flatMap(([, names, option]) =>
-    names.split('", "').map((name) => typed([option, name])),
-  );
-  return [...new Set([...readings, ...layers])];
-}
+/** A name that starts with a dash would be taken for an option. */
+export const asWord = (path: string): string => (path.startsWith("-") ? `./${path}` : path);

@@ -1,24 +1,50 @@
 // Runs the command once, on a disk that holds the user's files.
 import { File as MemoryFile, WASI } from "@bjorn3/browser_wasi_shim";
-import type { Job, Message, Outcome } from "./command.ts";
+import { PHOTO } from "./chosen.ts";
+import type { Job, Message, Outcome, Progress } from "./command.ts";
 import { Disk, GrowingFile, HOME, TEMPORARY } from "./disk.ts";
 
 const PROGRESS_EVERY_MS = 100;
 const tell = (message: Message) => postMessage(message);
 
-function progressTeller(): (bytes: number) => void {
-  let bytesRead = 0;
-  let toldAt = 0;
-  return (bytes) => {
-    bytesRead += bytes;
-    if (performance.now() - toldAt < PROGRESS_EVERY_MS) return;
-    toldAt = performance.now();
-    tell({ bytesRead });
+/** Enough for the header of most photos, and for all of most files of labels. */
+const HEAD = 16 << 10;
+/** No more heads than this are held. The others are read when the command asks for them. */
+const MOST_HEADS = 20_000;
+const READS_AT_ONCE = 64;
+
+let toldAt = 0;
+
+function tellNowAndThen(progress: () => Progress): void {
+  if (performance.now() - toldAt < PROGRESS_EVERY_MS) return;
+  toldAt = performance.now();
+  tell({ progress: progress() });
+}
+
+/** The command reads one file after another, and would wait for the browser each time. This asks for many at once. */
+async function readHeads(blobs: Blob[]): Promise<Map<Blob, Uint8Array<ArrayBuffer>>> {
+  const heads = new Map<Blob, Uint8Array<ArrayBuffer>>();
+  const waiting = blobs.values();
+  const readSome = async () => {
+    for (const blob of waiting) {
+      heads.set(blob, new Uint8Array(await blob.slice(0, HEAD).arrayBuffer()));
+      tellNowAndThen(() => ({ share: heads.size / blobs.length, words: `${heads.size.toLocaleString("en")} files opened` }));
+    }
   };
+  await Promise.all(Array.from({ length: READS_AT_ONCE }, readSome));
+  return heads;
 }
 
 async function run({ program, words, files }: Job): Promise<Outcome> {
-  const disk = new Disk(files, progressTeller());
+  const heads = await readHeads([...files.values()].slice(0, MOST_HEADS));
+  // Only `slice` reads all of each photo.
+  const toRead = ([path, { size }]: [string, Blob]) => (PHOTO.test(path) && words[0] !== "slice" ? Math.min(size, 4096) : size);
+  const total = [...files].map(toRead).reduce((sum, size) => sum + size, 0);
+  let bytesRead = 0;
+  const disk = new Disk(files, heads, (bytes) => {
+    bytesRead += bytes;
+    tellNowAndThen(() => ({ share: bytesRead / total, words: `${(bytesRead / 1e6).toFixed(1)} MB read` }));
+  });
   const [input, output, messages] = [0, 1, 2].map(() => new MemoryFile([]));
   const streams = [input, output, messages].map((file) => new GrowingFile(file));
   // The shim makes room for a word by its length in characters, which is too little for other letters than ASCII.

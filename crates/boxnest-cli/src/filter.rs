@@ -22,8 +22,8 @@ pub fn filter(arguments: &Filter, quiet: bool) -> Result<Status> {
     let depth = html::depth(html.is_some(), 0);
     name_invalid_records_of_pipes(paths, &options.watch);
     let run = || boxnest_io::filter(&arguments.path, options, how, depth, footprint);
-    let (report, filtered, pending) =
-        with_progress(paths, &options.watch, !quiet && how.output.is_some(), run)?;
+    let result = with_progress(paths, &options.watch, !quiet && how.output.is_some(), run);
+    let ((report, filtered, pending), html) = HtmlReport::unless_failed(html, paths, result)?;
     let page = html.map(|html| html.write(paths, options, &report)).transpose()?;
     if arguments.json {
         terminal::print_json(&Summary::new(&report, &filtered))?;

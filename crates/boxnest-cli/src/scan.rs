@@ -160,7 +160,8 @@ pub fn scan(arguments: &Scan, quiet: bool) -> Result<Status> {
     let listing =
         Listing { show, depth: html::depth(html.is_some(), top), render: style.line(), write };
     let run = || boxnest_io::scan(&arguments.paths, options, listing);
-    let report = with_progress(&arguments.paths, &options.watch, shows_progress, run)?;
+    let result = with_progress(&arguments.paths, &options.watch, shows_progress, run);
+    let (report, html) = HtmlReport::unless_failed(html, &arguments.paths, result)?;
     if !has_only_failed(&report) {
         if let Style::Annotations(host) = style {
             let mut lines = Vec::new();
@@ -175,7 +176,7 @@ pub fn scan(arguments: &Scan, quiet: bool) -> Result<Status> {
     pipe.write(|| output.finish())?;
     pipe.write(|| style.print_summary(&report, top, quiet))?;
     terminal::remarks(&report, quiet || pipe.closed.is_some());
-    if let Some(html) = html.filter(|_| !has_only_failed(&report)) {
+    if let Some(html) = html {
         html.write(&arguments.paths, options, &report)?.commit()?;
     }
     pipe.closed.map_or_else(|| Ok(conclude(&report)), Err)

@@ -23,7 +23,8 @@ pub fn slice(arguments: &Slice, quiet: bool) -> Result<Status> {
     }
     let how = &arguments.how;
     let run = || boxnest_io::slice(&arguments.path, options, how, html.is_some(), footprint);
-    let (report, slices, pending) = with_progress(paths, &options.watch, !quiet, run)?;
+    let result = with_progress(paths, &options.watch, !quiet, run);
+    let ((report, slices, pending), html) = HtmlReport::unless_failed(html, paths, result)?;
     if arguments.json {
         terminal::print_json(&Summary::new(&report, &slices))?;
     }

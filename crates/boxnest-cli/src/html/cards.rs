@@ -1,19 +1,71 @@
 //! A card for each of the records that stick out furthest.
 
-use boxnest_io::{Finding, Report, end_of_path};
+use boxnest::Relation;
+use boxnest_io::{Finding, Number, Report, end_of_path};
 
 use super::photos::Photos;
 use super::picture;
-use super::text::{escape, left_out, numbers};
+use super::text::{escape, left_out, list, numbers};
 
 pub const MOST: usize = 60;
 
+/// The records that have no outer and are named. They have nothing to draw.
+const MOST_WITHOUT_OUTER: usize = 10;
+
 pub fn section(report: &Report) -> String {
-    let mut photos = Photos::default();
-    let cards: Vec<_> = report.worst(MOST).map(|record| card(record, &mut photos)).collect();
-    if cards.is_empty() {
+    let without_outer = report.without_outer().take(MOST_WITHOUT_OUTER);
+    let without_outer: Vec<_> = without_outer.map(|record| escape(record.describe(1))).collect();
+    let named = without_outer.len();
+    let records: Vec<_> = report.worst(MOST).filter(|record| record.outer.is_some()).collect();
+    let rest = left_out(records.len() + named, report.counts.outside);
+    let without_outer = list("No outer has their key", without_outer.into_iter(), named as u64);
+    drawn(report, &records) + &without_outer + &rest
+}
+
+fn is_disjoint(record: &Finding) -> bool {
+    matches!(record.relation(), Some((Relation::Disjoint, _)))
+}
+
+/// Where the cards are under two headings, the furthest of all may be far down the page.
+fn link_to_furthest(records: &[&Finding]) -> Option<String> {
+    let out_by = |record: &Finding| record.overshoots().map(|(_, by)| by).fold(0.0, f64::max);
+    let numbered = records.iter().enumerate().rev();
+    let (nth, record) = numbered.max_by(|a, b| out_by(a.1).total_cmp(&out_by(b.1)))?;
+    Some(format!(
+        "<p>Furthest out: <a href=\"#card{nth}\">{}</a>, {}.</p>",
+        escape(title_of(record)),
+        escape(record.explanation())
+    ))
+}
+
+fn title_of(record: &Finding) -> String {
+    let title = Some(record.title()).filter(|title| !title.is_empty());
+    title.unwrap_or_else(|| format!("record {}", record.record))
+}
+
+fn drawn(report: &Report, records: &[&Finding]) -> String {
+    if records.is_empty() {
         return String::new();
     }
+    let mut photos = Photos::default();
+    let mut cards_of = |heading: &str, is_wanted: fn(&Finding) -> bool| {
+        let wanted = records.iter().enumerate().filter(|(_, record)| is_wanted(record));
+        let cards: String = wanted.map(|(nth, record)| card(nth, record, &mut photos)).collect();
+        if cards.is_empty() {
+            cards
+        } else {
+            format!("{heading}<div class=\"cards\">{cards}</div>")
+        }
+    };
+    let cards = match report.has_own_outers {
+        true => cards_of("", |_| true),
+        false => [
+            link_to_furthest(records).unwrap_or_default(),
+            cards_of("<h3>Straddling: partly outside</h3>", |record| !is_disjoint(record)),
+            cards_of("<h3>Disjoint: wholly outside</h3>", is_disjoint),
+        ]
+        .concat(),
+    };
     let is_nameless = report.worst(MOST).any(|record| record.title().is_empty());
     let advice = if is_nameless {
         " Some records have no id: <code>--id name</code>, or another of their fields, gives them one."
@@ -22,28 +74,35 @@ pub fn section(report: &Report) -> String {
     };
     format!(
         "<section><h2>Worst offenders</h2><p class=\"muted\">The dashed box is the outer. Heavy lines are \
-         the edges that fail.{advice}</p><div class=\"cards\">{}</div>{}{}</section>\n",
-        cards.concat(),
+         the edges that fail.{advice}</p>{cards}{}</section>\n",
         photos.into_html(),
-        left_out(cards.len(), report.counts.outside)
     )
 }
 
-fn card(record: &Finding, photos: &mut Photos) -> String {
+fn card(nth: usize, record: &Finding, photos: &mut Photos) -> String {
     let drawing = picture::draw(record, photos).unwrap_or_default();
-    let title = Some(record.title()).filter(|title| !title.is_empty());
     let short_file = Finding { file: end_of_path(&record.file, 60).into(), ..record.clone() };
     let mut facts = Vec::new();
     facts.extend(record.parent.as_ref().map(|parent| format!("in {parent}")));
+    facts.extend(record.page.map(|page| format!("on page {page}")));
+    if let (Some((photo, _)), Some([width, height])) = (&record.photo, record.declared_size) {
+        facts.push(format!(
+            "The image is {}×{}, and its labels say {}×{}, so it may have been resized.",
+            photo.size[0],
+            photo.size[1],
+            Number(width),
+            Number(height)
+        ));
+    }
     facts.extend(record.fields.iter().map(|(name, value)| format!("{name}: {value}")));
     facts.push(short_file.place().to_string());
     facts.push(format!("inner {}", numbers(record.inner)));
     facts.push(format!("outer {}", numbers(record.outer)));
     facts.extend(drawing.why_no_photo.map(|why| format!("The photo is left out: {why}.")));
     format!(
-        "<figure>{}<figcaption><b>{}</b><span>{}</span><small>{}</small></figcaption></figure>\n",
+        "<figure id=\"card{nth}\">{}<figcaption><b>{}</b><span>{}</span><small>{}</small></figcaption></figure>\n",
         drawing.svg,
-        escape(title.unwrap_or_else(|| format!("record {}", record.record))),
+        escape(title_of(record)),
         escape(record.explanation()),
         facts.into_iter().map(escape).collect::<Vec<_>>().join("<br>"),
     )

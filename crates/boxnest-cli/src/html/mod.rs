@@ -34,7 +34,11 @@ pub fn depth(has_page: bool, top: usize) -> Depth {
     Depth { worst: if has_page { top.max(cards::MOST) } else { top }, spread: has_page }
 }
 
-pub struct HtmlReport(Output);
+pub struct HtmlReport {
+    output: Output,
+    /// Whether it takes the place of an earlier report.
+    is_replacement: bool,
+}
 
 impl HtmlReport {
     /// Made before the run, so that a bad name does not cost a long one.
@@ -51,7 +55,29 @@ impl HtmlReport {
         }
         // An earlier report may lie in a folder that is scanned, and is no input.
         let claim = footprint.claim_anywhere(Some(path))?;
-        Output::create(claim).map(|output| Some(Self(output)))
+        Ok(Some(Self { output: Output::create(claim)?, is_replacement: path.is_file() }))
+    }
+
+    /// Passes a run's result on, with the report that is still to be written. If the run has failed,
+    /// the report says so, since an earlier one must not go on saying that all is well.
+    pub fn unless_failed<T>(
+        html: Option<Self>,
+        paths: &[PathBuf],
+        result: Result<T>,
+    ) -> Result<(T, Option<Self>)> {
+        let error = match result {
+            Ok(done) => return Ok((done, html)),
+            Err(error) => error,
+        };
+        if let Some(html) = html.filter(|html| html.is_replacement) {
+            let body = format!(
+                "<h1>The run failed, so nothing was checked.</h1><p class=\"warning\">{}</p></header>",
+                escape(&error)
+            );
+            // The run's own error is the one to tell.
+            let _ = html.write_page(&document(paths, "", &body)).and_then(Pending::commit);
+        }
+        Err(error)
     }
 
     pub fn write(self, paths: &[PathBuf], options: &Options, report: &Report) -> Result<Pending> {
@@ -59,8 +85,8 @@ impl HtmlReport {
     }
 
     pub fn write_page(mut self, page: &str) -> Result<Pending> {
-        self.0.write(page.as_bytes())?;
-        self.0.close()
+        self.output.write(page.as_bytes())?;
+        self.output.close()
     }
 }
 
@@ -73,19 +99,19 @@ fn may_replace(path: &Path) -> bool {
     is_blank || is_report(&head)
 }
 
-/// The `body` goes on from within the header.
-fn document(paths: &[PathBuf], body: &str) -> String {
+/// `data` is further elements of the head. The `body` goes on from within the header.
+fn document(paths: &[PathBuf], data: &str, body: &str) -> String {
     let names: Vec<_> =
         paths.iter().map(|path| end_of_path(&path.to_string_lossy(), 60).into_owned()).collect();
     let names = escape(names.join(", "));
     let now = humantime::format_rfc3339_seconds(SystemTime::now()).to_string();
-    let date = now.split('T').next().unwrap_or_default();
+    let time = now.replace('T', " ").replace('Z', " UTC");
     format!(
         "<!doctype html>\n<html lang=\"en\"><head><meta charset=\"utf-8\">\n\
          <meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; img-src data:; style-src 'unsafe-inline'\">\n\
          <meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n\
-         <title>boxnest: {names}</title><style>{style}</style></head>\n\
-         <body><main><header><p class=\"muted\">boxnest report on {names}, <time>{date}</time></p>\
+         <title>boxnest: {names}</title>{data}<style>{style}</style></head>\n\
+         <body><main><header><p class=\"muted\">boxnest report on {names}, <time datetime=\"{now}\">{time}</time></p>\
          {body}</main></body></html>\n",
         style = STYLE.concat(),
     )
@@ -101,14 +127,21 @@ fn page(paths: &[PathBuf], options: &Options, report: &Report) -> String {
         tiles = tiles(report),
         sections = sections(options, report),
     );
-    document(paths, &body)
+    // The site reads these, to offer only what the files can do.
+    let data = format!(
+        "<meta name=\"abilities\" content=\"{}\"><meta name=\"extent\" content=\"{}\">",
+        report.abilities.names().collect::<Vec<_>>().join(" "),
+        report.overview.extent.map(|it| text::numbers(Some(it))).unwrap_or_default()
+    );
+    document(paths, &data, &body)
 }
 
 /// All that makes the counts mean less than they seem to.
 fn warnings(report: &Report) -> Vec<String> {
     let doubts = report.remarks.doubts.iter().map(|doubt| format!("Doubt: {doubt}"));
     let left_undone = report.remarks.warnings.iter().map(ToString::to_string);
-    doubts.chain(report.warnings()).chain(left_undone).collect()
+    let failures = report.failures.iter().take(1).map(ToString::to_string);
+    failures.chain(doubts).chain(report.warnings()).chain(left_undone).collect()
 }
 
 fn tiles(report: &Report) -> String {
@@ -150,8 +183,11 @@ fn sections(options: &Options, report: &Report) -> String {
     html += &charts::section(report);
     html += &cards::section(report);
 
-    let invalid =
-        report.causes.iter().map(|(first, count)| escape(terminal::describe(first, *count)));
+    // Missing images have a list of their own.
+    let faults = || report.causes.iter().filter(|(first, _)| !first.lacks_image());
+    let invalid = faults().map(|(first, count)| escape(terminal::describe(first, *count)));
     let folded: u64 = report.causes.iter().map(|(_, count)| count - 1).sum();
-    html + &list("Invalid records", invalid, report.counts.invalid - folded)
+    let lacks_images = faults().count() < report.causes.len();
+    let count = if lacks_images { faults().count() as u64 } else { report.counts.invalid - folded };
+    html + &list("Invalid records", invalid, count)
 }

@@ -107,16 +107,24 @@ fn draw_view(record: &Finding, view: &View, title: &str, photos: &mut Photos) ->
         line[edge.index() ^ 2] = line[edge.index()];
         outline(line)
     });
+    let outers = match &record.touched[..] {
+        [] => outline(view.on_screen(record.outer?)),
+        touched => touched.iter().map(|&outer| outline(view.on_screen(outer))).collect(),
+    };
+    let uncovered = record.covered.and_then(|it| it.rest).filter(|_| !record.touched.is_empty());
+    let uncovered = uncovered
+        .map(|rest| format!("<path class=\"uncovered\" d=\"{}\"/>", outline(view.on_screen(rest))));
     let backdrop = backdrop(record, view, photos);
     let [width, height] = SIZE;
     let svg = format!(
         "<svg viewBox=\"{} {} {width} {height}\" role=\"img\" aria-label=\"{title}\">{}\
-         <path class=\"outer\" d=\"{}\"/><path class=\"inner\" d=\"{}\"/><path class=\"failed\" d=\"{}\"/></svg>",
+         <path class=\"outer\" d=\"{}\"/><path class=\"inner\" d=\"{}\"/>{}<path class=\"failed\" d=\"{}\"/></svg>",
         -width / 2.0,
         -height / 2.0,
         backdrop.as_deref().unwrap_or_default(),
-        outline(view.on_screen(record.outer?)),
+        outers,
         outline(inner),
+        uncovered.unwrap_or_default(),
         failed.collect::<String>(),
     );
     Some(Drawing { svg, why_no_photo: backdrop.err() })

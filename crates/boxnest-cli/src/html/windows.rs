@@ -25,7 +25,7 @@ pub fn page(path: &Path, counts: &str, slices: &Slices) -> String {
     let left_out = list("Left out", left_out, slices.left_out.len() as u64);
     let body =
         format!("<h1>{}</h1></header>{STYLE}<p>{WORDS}</p>{left_out}{figures}", escape(counts));
-    super::document(&[path.into()], &body)
+    super::document(&[path.into()], "", &body)
 }
 
 fn rectangle(class: &str, [min_x, min_y, max_x, max_y]: Bounds) -> String {

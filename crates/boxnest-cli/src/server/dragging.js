@@ -5,8 +5,12 @@ const ARROWS = { ArrowLeft: [0, -1], ArrowRight: [0, 1], ArrowDown: [1, -1], Arr
 /** A click may slip by this many pixels, and is no drag. */
 const SLIP = 4;
 
-/** `a + b`, without digits that neither has. */
-const sum = (a, b) => snap(a + b, 10 ** (Math.ceil(Math.log10(Math.max(Math.abs(a), Math.abs(b), 1e-290))) - 14));
+/** `a + b`, without digits that neither has, and with all those that one has. */
+function sum(a, b) {
+  const lastPlace = 10 ** (Math.ceil(Math.log10(Math.max(Math.abs(a), Math.abs(b), 1e-290))) - 14);
+  const areShort = snap(a, lastPlace) === a && snap(b, lastPlace) === b;
+  return areShort ? snap(a + b, lastPlace) : a + b;
+}
 
 /** A corner that is pulled past the opposite one becomes that one. */
 const ordered = ([x0, y0, x1, y1]) => [Math.min(x0, x1), Math.min(y0, y1), Math.max(x0, x1), Math.max(y0, y1)];
@@ -15,6 +19,8 @@ const ordered = ([x0, y0, x1, y1]) => [Math.min(x0, x1), Math.min(y0, y1), Math.
 export function letDrag(picture, onStart, onChange) {
   const { svg } = picture;
   let drag = null;
+  /** A run of keys: the bounds that it began with, its step, the steps that each bound has taken, and where that led. */
+  let run = null;
   const partAt = (event) => event.target.closest("[data-box]")?.dataset ?? {};
   // A finger moves only the box that it has tapped, so that a swipe over the picture scrolls the page.
   const isTapped = (box) => box !== undefined && box === svg.dataset.tapped;
@@ -49,11 +55,15 @@ export function letDrag(picture, onStart, onChange) {
     if (!box || !(event.key in ARROWS) || event.altKey || event.ctrlKey || event.metaKey) return;
     event.preventDefault();
     const [axis, sign] = ARROWS[event.key];
-    const by = sign * (axis === 0 ? 1 : picture.up) * roundStep(picture.view.unit * 8);
-    // Nothing snaps, so that the opposite key leads back to the same numbers.
-    const moved = event.shiftKey ? [axis + 2] : [axis, axis + 2];
+    const bounds = picture.boxes[box];
+    const goesOn = run?.box === box && run.result.every((bound, i) => bound === bounds[i]);
+    if (!goesOn) run = { box, start: bounds, step: roundStep(picture.view.unit * 8), steps: [0, 0, 0, 0] };
+    // Each result is worked out from the start, so that the opposite key leads back to the very same numbers.
+    for (const moved of event.shiftKey ? [axis + 2] : [axis, axis + 2]) run.steps[moved] += sign * (axis === 0 ? 1 : picture.up);
+    const { start, step, steps } = run;
+    run.result = ordered(start.map((bound, i) => (steps[i] === 0 ? bound : sum(bound, snap(steps[i] * step, step)))));
     onStart();
-    onChange(box, ordered(picture.boxes[box].map((value, i) => (moved.includes(i) ? sum(value, by) : value))));
+    onChange(box, run.result);
   };
 }
 

@@ -44,27 +44,45 @@ function setState(state) {
   byId("y-down").checked = state.yDown;
 }
 
-/** The states before each drag, paste and example. A field undoes its own typing. */
+/** The states before each drag, paste, example and stretch of typing, and those that have been undone. */
 const earlierStates = [];
-let wasLastChangeTyped = false;
+const laterStates = [];
+/** The field of the last change, if that was typed. Within it, Ctrl+Z is the browser's own. */
+let typedField = null;
+
+function showHistory() {
+  byId("undo").disabled = earlierStates.length === 0;
+  byId("redo").disabled = laterStates.length === 0;
+}
 
 function remember(state = currentState()) {
-  earlierStates.push(state);
-  wasLastChangeTyped = false;
-  byId("undo").disabled = false;
+  if (JSON.stringify(state) !== JSON.stringify(earlierStates.at(-1))) earlierStates.push(state);
+  laterStates.length = 0;
+  typedField = null;
+  showHistory();
 }
 
-function undo() {
-  setState(earlierStates.pop());
-  byId("undo").disabled = earlierStates.length === 0;
+function travel(from, to) {
+  if (from.length === 0) return;
+  to.push(currentState());
+  setState(from.pop());
+  typedField = null;
+  showHistory();
   update();
 }
+
+const undo = () => travel(earlierStates, laterStates);
+const redo = () => travel(laterStates, earlierStates);
 
 const picture = new Picture(byId("picture"));
 letDrag(picture, remember, (box, bounds) => {
   setBox(box, bounds);
   update({ keepView: true });
 });
+
+// A steady height keeps the picture still under a finger while the verdict changes.
+picture.svg.addEventListener("gotpointercapture", () => (byId("verdict").style.height = `${byId("verdict").offsetHeight}px`));
+picture.svg.addEventListener("lostpointercapture", () => (byId("verdict").style.height = ""));
 
 function showErrors(errors) {
   for (const box of BOXES) {
@@ -140,7 +158,9 @@ function saveAddress() {
 /** `fault` is a better reason than the backend could give for why there is no verdict. */
 async function update({ keepView = false, fault } = {}) {
   const { outer, inner, yDown } = currentState();
-  const longest = Math.max(6, ...[...outer, ...inner].map((text) => text.length));
+  // Text that is no number, such as a paste that was refused, needs no room.
+  const lengths = [...outer, ...inner].filter((text) => Number.isFinite(Number(text))).map((text) => text.length);
+  const longest = Math.min(Math.max(6, ...lengths), 25);
   byId("numbers").style.setProperty("--characters", longest);
   picture.show({ outer, inner }, yDown, keepView);
   // Browsers limit how often the address may change.
@@ -196,9 +216,10 @@ function fieldOf(box, field) {
   input.onbeforeinput = (event) => {
     inserted = event.data ?? "";
     if (inserted.length > 1) before = currentState();
+    if (typedField !== input || inserted.length > 1) remember();
   };
   input.oninput = () => {
-    wasLastChangeTyped = true;
+    typedField = input;
     update();
     if (inserted.length > 1) spread(box, input, inserted, before);
   };
@@ -216,11 +237,12 @@ for (const [name, inner] of Object.entries(PRESETS)) {
 }
 byId("y-down").onchange = () => update();
 byId("undo").onclick = undo;
+byId("redo").onclick = redo;
 addEventListener("keydown", (event) => {
-  const isUndo = (event.ctrlKey || event.metaKey) && !event.shiftKey && event.key === "z";
-  if (!isUndo || earlierStates.length === 0 || (wasLastChangeTyped && event.target.form)) return;
+  if (!(event.ctrlKey || event.metaKey) || event.key.toLowerCase() !== "z" || event.target === typedField) return;
   event.preventDefault();
-  undo();
+  if (event.shiftKey) redo();
+  else undo();
 });
 addEventListener("hashchange", loadAddress);
 loadAddress();

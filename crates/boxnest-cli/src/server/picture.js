@@ -53,7 +53,10 @@ export class Picture {
     for (const box of ["outer", "inner"]) {
       for (const corner of CORNERS) {
         const circles = [shape("circle", { r: 5 }), shape("circle", { r: 14, class: "grip" })];
-        this.part("handles").append(shape("g", { "data-box": box, "data-corner": corner }, ...circles));
+        const handle = shape("g", { "data-box": box, "data-corner": corner }, ...circles);
+        // A small inner on the outer's corner is held by its pad, so that lies above the outer's grips.
+        if (box === "outer") this.part("inner-pad").before(handle);
+        else this.part("handles").append(handle);
       }
     }
     new ResizeObserver(() => this.draw()).observe(svg);
@@ -118,7 +121,7 @@ export class Picture {
       // A small box gets room to be seen and held by, and its grips stand back from that.
       const { width, height } = rectangle(at);
       const [isThin, isTiny] = [Math.min, Math.max].map((pick) => pick(width, height) < 12);
-      set(this.part(`${box}-pad`), { ...rectangle(atLeast(24, at)), display: isThin ? "inline" : "none", class: isTiny ? "marker" : "" });
+      set(this.part(`${box}-pad`), { ...rectangle(atLeast(24, at)), display: isThin || Math.max(width, height) < 48 ? "inline" : "none", class: isTiny ? "marker" : "" });
       const grips = atLeast(48, at);
       this.svg.querySelectorAll(`g[data-box=${box}]`).forEach((handle, i) => {
         set(handle, { transform: `translate(${CORNERS[i].map((bound) => grips[bound])})` });

@@ -24,11 +24,22 @@ pub const FORMAT: Format = Format {
     ..Format::DEFAULT
 };
 
+/// The values that `MeasurementUnit` may have, and what they mean.
+const UNITS: [(&str, &str); 3] =
+    [("pixel", "pixels"), ("mm10", "tenths of a millimetre"), ("inch1200", "1/1200 of an inch")];
+
+fn declared_unit(head: &[u8]) -> Option<&'static str> {
+    let tag = b"MeasurementUnit>";
+    let value = head[memchr::memmem::find(head, tag)? + tag.len()..].trim_ascii_start();
+    UNITS.iter().find(|(name, _)| value.starts_with(name.as_bytes())).map(|(_, words)| *words)
+}
+
 fn open(input: Input, request: &Request) -> Result<Reader> {
     let parts = PartsWanted::of(request);
-    let info = layout::info(
+    let mut info = layout::info(
         parts.describe("HPOS, VPOS, WIDTH, HEIGHT as origin and size", "shapes and baselines"),
     );
+    info.unit = declared_unit(&input.window);
     xml::open(
         input,
         info,

@@ -43,6 +43,7 @@ pub use effects::options_without_effect;
 pub use files::*;
 pub use foreign::is_report;
 pub use interface::Sidecar;
+pub use offers::can_be_sliced;
 pub use yolo::{folder_for_images, portable_copy};
 
 use crate::format::interface::{Format, Probe};

@@ -16,10 +16,14 @@ fn code_of(info: &FileInfo, request: &Request) -> &'static str {
     if lacks_outers { "no-outer" } else { "unfit-option" }
 }
 
+pub fn can_be_sliced(info: &FileInfo) -> bool {
+    matches!(info.format.split('-').next(), Some("coco" | "yolo" | "voc"))
+}
+
 const DEMANDS: &[Demand] = &[
     Demand {
         is_made: |request| request.needs.slice,
-        is_met: |info| matches!(info.format.split('-').next(), Some("coco" | "yolo" | "voc")),
+        is_met: can_be_sliced,
         refusal: |info| {
             message!(
                 "is read as {}, and slice takes COCO, YOLO and Pascal VOC; convert it, or leave it \

@@ -85,6 +85,12 @@ impl Error {
         self.coded("several-readings")
     }
 
+    /// Offers each of a file's layers or sheets as a choice.
+    pub fn with_layers(self, names: &[String]) -> Self {
+        let choices = names.iter().map(|name| Choice::of("layer", name)).collect();
+        self.coded("several-layers").with_choices(choices)
+    }
+
     pub fn at(self, offset: usize) -> Self {
         Self { offset: Some(offset), ..self }
     }

@@ -118,6 +118,8 @@ pub struct FileInfo {
     /// Says for people what the records are checked in.
     pub outer: Cow<'static, str>,
     pub domain: Domain,
+    /// The unit of its numbers, for people, if it declares one.
+    pub unit: Option<&'static str>,
     /// Whether its own names say that the lesser y is the top. On images and pages it always is.
     pub y_down: bool,
     /// Whether its boxes have an image, a class or a score beside them, whatever their domain.
@@ -157,6 +159,9 @@ impl FileInfo {
 
     /// What its numbers measure, for people.
     pub fn units(&self) -> Cow<'static, str> {
+        if let Some(unit) = self.unit {
+            return unit.into();
+        }
         match (self.domain, &self.crs) {
             (Domain::Pixels, _) => "pixels".into(),
             (Domain::Normalised, _) => "fractions of each image, from 0 to 1".into(),

@@ -7,7 +7,7 @@ use boxnest::internal::unchecked_verdict;
 use boxnest::{Aabb, Edge, Relation, Verdict};
 
 use crate::check::{Batch, Group, Outers};
-use crate::model::{Bounds, Domain, Outcome, Photo, Problem, is_box, side};
+use crate::model::{Bounds, Domain, Outcome, Photo, Problem, Sighting, is_box, side};
 use crate::value::{Number, Options, count_of};
 use std::borrow::Cow;
 
@@ -36,6 +36,10 @@ pub struct Finding {
     pub parent: Option<String>,
     /// Its image, and the bounds of that in the record's units.
     pub photo: Option<(Arc<Photo>, Bounds)>,
+    /// The size that its labels give the image, if that is not the real one.
+    pub declared_size: Option<[f64; 2]>,
+    /// If it is outside a union, the first of the outers that it touches.
+    pub touched: Vec<Bounds>,
     pub page: Option<u64>,
     /// Where a row has a list of boxes: the row's number in the file, and the box's in the row.
     pub row_and_item: Option<[u64; 2]>,
@@ -44,6 +48,9 @@ pub struct Finding {
     pub y_down: bool,
     pub in_pixels: bool,
 }
+
+/// More outers than this would only fill a picture.
+const MOST_TOUCHED: usize = 200;
 
 /// How much of a record the outers cover together.
 #[derive(Clone, Copy, Debug, Default)]
@@ -81,6 +88,8 @@ impl Finding {
                 let coverage = group.coverage(&inner);
                 let rest = coverage.uncovered.map(Aabb::to_array);
                 self.covered = Some(Covered { share: coverage.share, rest });
+                let touched = coverage.outers.iter().take(MOST_TOUCHED).filter(|_| rest.is_some());
+                self.touched = touched.map(|&outer| outers.widened[outer]).collect();
                 if numbers.is_empty() {
                     numbers = coverage.outers;
                 }
@@ -114,6 +123,11 @@ impl Finding {
             parent: if outcome == Outcome::Outside { parent_title(batch, index) } else { None },
             class_name: batch.class_name(index).map(String::from),
             photo: photo.map(|photo| (photo.clone(), bounds_of_photo(photo, info.domain))),
+            declared_size: match records.sightings.of(index) {
+                Some(Sighting::Found { wrong_size, .. }) => *wrong_size,
+                _ => None,
+            },
+            touched: Vec::new(),
             page: batch.page(index),
             row_and_item: batch.row_and_item(index),
             fields: batch.carried(index).map(|(name, value)| (name.into(), value.into())).collect(),
@@ -127,6 +141,11 @@ impl Finding {
             finding.fields.extend(outers.list.carried_by(batch.chosen_outer(index)));
         }
         finding
+    }
+
+    /// Whether it is invalid only since its image is missing or unreadable.
+    pub fn lacks_image(&self) -> bool {
+        !self.errors.is_empty() && self.errors.iter().all(|problem| problem.field == "image")
     }
 
     fn verdict(&self) -> Option<Verdict> {

@@ -1,5 +1,6 @@
 //! Counts, findings and hints.
 
+mod abilities;
 mod counts;
 mod field_search;
 mod finding;

@@ -4,12 +4,14 @@ use boxnest::internal::clamp;
 use std::collections::BTreeMap;
 
 use crate::check::{Batch, Target};
-use crate::model::Bounds;
+use crate::model::{Bounds, is_box, union, union_of_any};
 
 #[derive(Clone, Debug, Default)]
 pub struct Overview {
     /// The outer, with the tolerance applied. It is `None` unless all records have the same.
     pub outer: Option<Bounds>,
+    /// The envelope of all valid boxes.
+    pub extent: Option<Bounds>,
     /// The records in each column and row, by whether they are disjoint.
     pub cells: BTreeMap<(bool, [u8; 2]), u64>,
 }
@@ -19,8 +21,9 @@ impl Overview {
     pub const CELLS: u8 = 48;
 
     pub(super) fn of(batch: &Batch) -> Self {
+        let extent = batch.records.inners.iter().copied().filter(|&it| is_box(it)).reduce(union);
         let Target::One { widened: outer, .. } = batch.checker.target else {
-            return Self::default();
+            return Self { extent, ..Self::default() };
         };
         let mut cells = BTreeMap::new();
         for index in batch.outside() {
@@ -30,11 +33,12 @@ impl Overview {
             let cell = [0, 1].map(|axis| cell_along(axis, outer, shown));
             *cells.entry((is_disjoint, cell)).or_default() += 1;
         }
-        Self { outer: Some(outer), cells }
+        Self { outer: Some(outer).filter(|_| !cells.is_empty()), extent, cells }
     }
 
     pub(super) fn add(&mut self, other: Self) {
         self.outer = self.outer.or(other.outer);
+        self.extent = union_of_any(self.extent, other.extent);
         other
             .cells
             .into_iter()

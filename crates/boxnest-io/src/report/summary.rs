@@ -7,6 +7,7 @@ use std::sync::Arc;
 use boxnest::Edge;
 use serde::{Deserialize, Serialize};
 
+use super::abilities::Abilities;
 use super::counts::{Counts, Spread};
 use super::field_search::FieldSearch;
 use super::finding::Finding;
@@ -55,6 +56,7 @@ pub struct Report {
     #[serde(skip)]
     pub causes: Vec<(Finding, u64)>,
     pub read_as: Vec<ReadAs>,
+    pub abilities: Abilities,
     /// This is set if images were read.
     pub photos: Option<Photos>,
     /// Keeps the images that were unpacked, for a page that shows them.
@@ -116,6 +118,11 @@ impl Report {
     /// Up to `count` of the records that stick out furthest.
     pub fn worst(&self, count: usize) -> impl Iterator<Item = &Finding> {
         self.worst.top(count)
+    }
+
+    /// The first of the records that are outside since no outer has their key.
+    pub fn without_outer(&self) -> impl Iterator<Item = &Finding> {
+        self.worst.without_outer()
     }
 
     /// What a reader must know beside the counts, since it may make them mean less than they seem to.
@@ -243,6 +250,7 @@ impl Report {
 
     pub fn begin_file(&mut self, source: &SourceFile) {
         self.systems.begin_file(source);
+        self.abilities.add_file(&source.info);
         self.has_listed_rows |= source.info.beside.is_some();
         self.has_skipped |= source.info.skipped.is_some_and(|count| count > 0);
     }
@@ -261,9 +269,12 @@ impl Report {
         let room = self.worst_wanted.max(INVALID_KEPT) - self.invalid.len();
         self.invalid.extend(tally.invalid.into_iter().take(room));
         for (first, count) in tally.causes {
+            // Each missing image is a cause of its own, and those must leave room for the others.
+            let alike =
+                self.causes.iter().filter(|(it, _)| it.lacks_image() == first.lacks_image());
             match self.causes.iter().position(|(known, _)| known.errors == first.errors) {
                 Some(known) => self.causes[known].1 += count,
-                None if self.causes.len() < self.worst_wanted.clamp(INVALID_KEPT, 1000) => {
+                None if alike.count() < self.worst_wanted.clamp(INVALID_KEPT, 1000) => {
                     self.causes.push((first, count))
                 }
                 None => {}

@@ -70,7 +70,7 @@ impl Tally {
         if counts.outside > 0 && depth.worst > 0 {
             tally.worst = Worst::of(batch, depth.worst, threshold);
         }
-        if counts.outside > 0 && depth.spread {
+        if depth.spread {
             tally.overview = Overview::of(batch);
             let overshoots = batch.outside().map(|index| overshoot(batch, index));
             tally.spread = Spread::of(overshoots.filter(|by| *by > 0.0));

@@ -2,23 +2,25 @@
 //!
 //! In their own outers, records are ranked by how far out they are. With a given outer, most disjoint
 //! records are simply elsewhere, so straddlers come first, and the disjoint have a ranking of their own.
+//! Those that have no outer at all are out by no amount, and are kept apart from both.
 
 use std::cmp::Reverse;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use super::finding::Finding;
 use crate::check::Batch;
+use crate::model::is_box;
 
 /// How far a record is out, as an integer of the same order.
 type Rank = u64;
 
 /// For each ranking, a rank that enough earlier records reach. A later one must pass it to be kept.
 #[derive(Default)]
-pub struct WorstThreshold([AtomicU64; 2]);
+pub struct WorstThreshold([AtomicU64; 3]);
 
-/// The first ranking, and that of the records which are disjoint from a given outer.
+/// The first ranking, that of the records which are disjoint from a given outer, and those with none.
 #[derive(Debug, Default)]
-pub struct Worst([Vec<(Rank, Finding)>; 2]);
+pub struct Worst([Vec<(Rank, Finding)>; 3]);
 
 /// Overshoots count in pixels where the image's size is known, so that files in other units compare.
 fn rank(batch: &Batch, index: usize) -> Rank {
@@ -39,9 +41,12 @@ impl Worst {
     pub fn of(batch: &Batch, wanted: usize, threshold: &WorstThreshold) -> Self {
         let thresholds = threshold.0.each_ref().map(|least| least.load(Ordering::Relaxed));
         let is_given = !batch.checker.is_own();
-        let mut rankings = [Vec::new(), Vec::new()];
+        let mut rankings = [Vec::new(), Vec::new(), Vec::new()];
         for index in batch.outside() {
-            let ranking = usize::from(is_given && batch.checks.is_disjoint[index]);
+            let ranking = match is_box(batch.outer(index).widened) {
+                true => usize::from(is_given && batch.checks.is_disjoint[index]),
+                false => 2,
+            };
             let rank = rank(batch, index);
             if rank > thresholds[ranking] {
                 rankings[ranking].push((rank, index));
@@ -73,9 +78,14 @@ impl Worst {
 
     /// Up to `count` records. A quarter of the places is kept for the second ranking.
     pub fn top(&self, count: usize) -> impl Iterator<Item = &Finding> {
-        let [first, second] = &self.0;
+        let [first, second, third] = &self.0;
         let reserved = second.len().min(count / 4);
-        first.iter().take(count - reserved).chain(second).take(count).map(|(_, finding)| finding)
+        let ranked = first.iter().take(count - reserved).chain(second).chain(third);
+        ranked.take(count).map(|(_, finding)| finding)
+    }
+
+    pub fn without_outer(&self) -> impl Iterator<Item = &Finding> {
+        self.0[2].iter().map(|(_, finding)| finding)
     }
 }
 

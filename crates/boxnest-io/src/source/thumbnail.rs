@@ -20,7 +20,15 @@ impl Pixels {
             return Err("it is too large to decode");
         }
         let reader = ImageReader::open(&photo.file).and_then(ImageReader::with_guessed_format);
-        let decoded = reader.map_err(|_| "it can no longer be read")?.decode();
+        let reader = reader.map_err(|_| "it can no longer be read")?;
+        // The decoder would fill in with grey what is missing.
+        let is_whole = |file| super::is_whole_jpeg(&mut std::io::BufReader::new(file));
+        if reader.format() == Some(image::ImageFormat::Jpeg)
+            && !std::fs::File::open(&photo.file).is_ok_and(is_whole)
+        {
+            return Err("its file is damaged, and cut short");
+        }
+        let decoded = reader.decode();
         let mut image = decoded.map_err(|error| match error {
             image::ImageError::Unsupported(_) => {
                 "boxnest reads only the size of this kind of image"

@@ -18,6 +18,16 @@ pub enum Value {
     Bad(Box<str>),
 }
 
+/// The two numbers that a text can be, if its comma could mark thousands as well as decimals.
+fn both_meanings(text: &str) -> Option<[String; 2]> {
+    let (signed, after) = text.trim().split_once(',')?;
+    let before = signed.trim_start_matches(['-', '+']);
+    let are_digits = before.bytes().chain(after.bytes()).all(|byte| byte.is_ascii_digit());
+    let is_grouped =
+        (1..=3).contains(&before.len()) && !before.starts_with('0') && after.len() == 3;
+    (are_digits && is_grouped).then(|| [format!("{signed}{after}"), format!("{signed}.{after}")])
+}
+
 impl Value {
     pub fn of_text(text: &[u8]) -> Self {
         match text.trim_ascii() {
@@ -32,6 +42,8 @@ impl Value {
             let chars = limits::NUMBER_CHARS;
             let digits = limits::EXPONENT_DIGITS;
             format!("past the limit of {chars} characters, or {digits} digits of exponent")
+        } else if let Some([grouped, decimal]) = both_meanings(&String::from_utf8_lossy(text)) {
+            format!("which could be {grouped} or {decimal}; write the one that you mean")
         } else if number::whole(String::from_utf8_lossy(text).replace(',', ".").as_bytes())
             .is_some()
         {

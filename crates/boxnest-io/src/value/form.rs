@@ -7,7 +7,7 @@ use super::copied::{as_typed_by_hand, with_plain_minus};
 use super::decimal_mark::DecimalMark;
 use super::field::Value;
 use super::number::Number;
-use super::typed_box::{parse_box, split_numbers};
+use super::typed_box::{heights_of, parse_box, split_numbers};
 use crate::model::{Code, Problem, excerpt};
 
 /// What the text of one field stands for.
@@ -45,6 +45,10 @@ pub fn read_pasted(role: Role, text: &str) -> Pasted {
             "{} could be a whole box, or fewer numbers with their own commas; put a box in brackets, and write a number as 5312345.67",
             excerpt(text.as_bytes())
         );
+        return Pasted::Errors(Problem::of_record(Code::NotANumber, role, "box", why));
+    }
+    if heights_of(&text).is_some() {
+        let why = "the box has heights, and this page checks two axes; paste four numbers";
         return Pasted::Errors(Problem::of_record(Code::NotANumber, role, "box", why));
     }
     match &parts[..] {

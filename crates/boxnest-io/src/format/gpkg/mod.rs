@@ -163,7 +163,8 @@ fn choose_layer(database: &Connection, request: &Request) -> Result<String> {
         )),
         (None, [only]) => Ok(only.clone()),
         (None, _) => {
-            Err(Error::new(message!("has the layers {}; choose one with `--layer NAME`", listed)))
+            let why = message!("has the layers {}; choose one with `--layer NAME`", listed);
+            Err(Error::new(why).with_layers(&tables))
         }
         (Some(name), _) => {
             tables.iter().find(|table| table.eq_ignore_ascii_case(name)).cloned().ok_or_else(|| {

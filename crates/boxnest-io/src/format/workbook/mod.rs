@@ -114,7 +114,8 @@ fn choose_sheet(book: &mut Book, request: &Request) -> Result<(String, bool)> {
         return Err(Error::new(message!(
             "has boxes in the sheets {}; choose one with `--layer NAME`",
             listed(&with_rows)
-        )));
+        ))
+        .with_layers(&with_rows));
     }
     let chosen = with_rows.pop().or(with_a_header).or(in_doubt.first().cloned()).or(with_anything);
     let chosen = chosen.ok_or_else(|| Error::unrecognised("has nothing in its sheets"))?;
@@ -125,7 +126,8 @@ fn choose_sheet(book: &mut Book, request: &Request) -> Result<(String, bool)> {
              not know; choose one with `--layer NAME`",
             listed(&in_doubt),
             chosen
-        )));
+        ))
+        .with_layers(&[vec![chosen], in_doubt].concat()));
     }
     Ok((chosen, has_other_boxes))
 }

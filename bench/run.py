@@ -412,7 +412,6 @@ def main() -> None:
         namesakes,
     ]
     every += [
-        crowds,
         csv,
         geojson,
         coco,

@@ -1,4 +1,7 @@
-"""Every command and recipe in the docs is run, and must print what the docs show."""
+"""Every command and recipe in the docs is run, and must print what the docs show.
+
+A command must end with 0, unless a comment after it gives another status, as in `# status 1`.
+"""
 
 import doctest
 import json
@@ -43,6 +46,8 @@ def test_commands(page, fences_url):
         done = subprocess.run(
             ["bash", "-c", command], stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True
         )
+        status = re.search(r"# status (\d)$", command)
+        assert done.returncode == (int(status[1]) if status else 0), f"{command}\n{done.stdout}"
         flags = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
         assert doctest.OutputChecker().check_output(want, done.stdout, flags), (
             f"{command}\n{done.stdout}"

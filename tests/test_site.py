@@ -10,6 +10,7 @@ import zipfile
 from pathlib import Path
 
 import geopandas
+import pandas
 import pytest
 import yaml
 from playwright.sync_api import expect
@@ -19,6 +20,9 @@ EXAMPLES = ROOT / "examples"
 QUICK_SITE = ROOT / "target/quick-site"
 SITE = Path(os.environ.get("BOXNEST_SITE", QUICK_SITE)).resolve()
 CITY = "9.7,53.4,10.3,53.7"
+needs_the_whole_site = pytest.mark.skipif(
+    QUICK_SITE.resolve() == SITE, reason="the quick site lacks the larger formats"
+)
 
 
 @pytest.fixture(scope="module")
@@ -121,9 +125,7 @@ def test_a_zipped_shapefile_is_marked(page, run):
     assert len([name for name in names if name.endswith(".shp")]) > 1
 
 
-@pytest.mark.skipif(
-    QUICK_SITE.resolve() == SITE, reason="the quick site has no formats that need C"
-)
+@needs_the_whole_site
 def test_a_geopackage_with_layers_and_parquet_with_zstd(page, run):
     parks().to_file("city.gpkg", layer="parks")
     parks()[:1].to_file("city.gpkg", layer="it's one")
@@ -222,6 +224,75 @@ def test_a_preview_is_not_taken_for_the_photos_and_a_broken_file_can_be_left_out
     )
 
 
+def test_labels_that_are_named_after_a_whole_file_name_are_no_photos(page, run):
+    Path("labels").mkdir()
+    Path("labels/x.jpg.txt").write_text("0 0.5 0.5 0.2 0.2\n0 0.95 0.5 0.2 0.2\n")
+    Path("labels/y.jpg.txt").write_text("0 0.5 0.5 0.2 0.2\n")
+    drop(page, "labels")
+    says(page, "2 of 3 records in 2 files lie inside")
+    copy = downloaded(page, "Download the copy")
+    assert run("scan", copy, "--json").lines()[-1]["contained"] == 3
+
+
+def test_many_photos_show_progress_and_only_their_headers_are_read(page, run):
+    photo = (EXAMPLES / "dataset/images/val/field.png").read_bytes()
+    for folder in "images", "labels":
+        Path("many", folder).mkdir(parents=True)
+    for nth in range(300):
+        with open(f"many/images/{nth}.png", "wb") as file:
+            file.write(photo)
+            # A page that read these 300 GB whole would never end. They take no room on the disk.
+            file.truncate(1 << 30)
+        Path(f"many/labels/{nth}.txt").write_text("0 0.5 0.5 0.2 0.2\n")
+    drop(page, "many")
+    expect(page.locator("#running")).to_be_visible()
+    says(page, "300 of 300 records in 300 files lie inside")
+    shutil.rmtree("many")
+
+
+@needs_the_whole_site
+def test_the_chosen_sheet_of_a_workbook_comes_as_csv(page, run):
+    with pandas.ExcelWriter("book.xlsx") as book:
+        parks().bounds[:1].to_excel(book, sheet_name="old")
+        parks().bounds.to_excel(book, sheet_name="new")
+    drop(page, "book.xlsx")
+    page.get_by_role("button", name="Read new").click()
+    says(page, "Which area")
+    page.keyboard.type(CITY + "\n")
+    says(page, "2 of 3 records lie inside")
+    assert len(pandas.read_csv(downloaded(page, "Download the copy"))) == 2
+
+
+WITH_OWN_OUTERS = {
+    "voc.xml": """<annotation><size><width>9</width><height>9</height></size>
+        <object><bndbox><xmin>1</xmin><ymin>1</ymin><xmax>20</xmax><ymax>5</ymax></bndbox></object>
+        </annotation>""",
+    "cvat.xml": """<annotations><version>1.1</version><image name="a.png" width="9" height="9">
+        <box label="a" xtl="1" ytl="1" xbr="20" ybr="5"/></image></annotations>""",
+    "labelme.json": """{"imagePath": "a.png", "imageWidth": 9, "imageHeight": 9, "shapes":
+        [{"label": "a", "shape_type": "rectangle", "points": [[1, 1], [20, 5]]}]}""",
+    "studio.json": """[{"data": {"image": "a.png"}, "annotations": [{"result": [
+        {"type": "rectanglelabels", "original_width": 9, "original_height": 9,
+         "value": {"x": 10, "y": 10, "width": 200, "height": 5}}]}]}]""",
+    "rows.jsonl": '{"width": 9, "height": 9, "boxes": [{"x1": 1, "y1": 1, "x2": 20, "y2": 5}]}\n',
+    "alto.xml": """<alto><Layout><Page WIDTH="9" HEIGHT="9">
+        <String HPOS="1" VPOS="1" WIDTH="19" HEIGHT="4"/></Page></Layout></alto>""",
+    "page.xml": """<PcGts><Page imageWidth="9" imageHeight="9">
+        <Word id="a"><Coords points="1,1 20,1 20,5 1,5"/></Word></Page></PcGts>""",
+    "ocr.tsv": "1\t1\t0\t0\t0\t0\t0\t0\t9\t9\t-1\t\n5\t1\t1\t1\t1\t1\t1\t1\t19\t4\t90\ta\n",
+}
+
+
+def test_each_format_of_labels_and_pages_downloads_with_the_defaults(page, run):
+    for name, text in WITH_OWN_OUTERS.items():
+        Path(name).write_text(text)
+        drop(page, name)
+        expect(page.locator("#command")).to_contain_text(name)
+        says(page, "1 outside")
+        copy = downloaded(page, "Download the copy")
+        assert run("scan", copy, "--json").lines()[-1]["contained"] == 1, name
+
+
 def test_a_copy_that_lacks_records_says_so(page, run):
     Path("a.csv").write_text("xmin,ymin,xmax,ymax,width,height\n1,1,2,2,9,9\n3,1,2,2,9,9\n")
     drop(page, "a.csv")
@@ -248,7 +319,7 @@ def test_a_download_is_of_what_the_form_says(page, run):
     assert len(geopandas.read_file(downloaded(page, "Download the copy"))) == 3
 
 
-IN_EACH_FORMAT = ["csv", "geojson", "geojsonl", "kml", "shp.zip"]
+IN_EACH_FORMAT = ["csv", "geojson", "geojsonl", "kml", "gpx", "shp.zip"]
 if QUICK_SITE.resolve() != SITE:
     IN_EACH_FORMAT += ["gpkg", "fgb", "parquet", "xlsx"]
 
@@ -260,6 +331,7 @@ def test_each_map_format_downloads_with_the_defaults(page, run, ending):
         "csv": parks().bounds.to_csv,
         "xlsx": parks().bounds.to_excel,
         "parquet": parks().to_parquet,
+        "gpx": parks().boundary.to_file,
         "shp.zip": lambda name: parks().to_file(name, driver="ESRI Shapefile"),
     }
     writers.get(ending, parks().to_file)(name)

@@ -1,5 +1,8 @@
 # On a tag such as v0.2.0: build for each system, try each result there, and publish everything.
-# The environment "release" needs the secrets CARGO_REGISTRY_TOKEN, PYPI_TOKEN and NPM_TOKEN.
+#
+# There are no secrets. crates.io, PyPI and npm must each trust this workflow and its environment
+# "release". crates.io and npm allow that only for a package that exists, so its first version is
+# published by hand.
 name: Release
 on:
   push:
@@ -12,11 +15,11 @@ jobs:
   build:
     strategy:
       matrix:
-        system: [ubuntu-22.04, ubuntu-22.04-arm, macos-15, macos-15-intel, windows-2025]
+        system: [ubuntu-24.04, ubuntu-24.04-arm, macos-15, macos-15-intel, windows-2025]
     runs-on: ${{ matrix.system }}
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-python@v5
+      - uses: actions/checkout@v5
+      - uses: actions/setup-python@v6
         with: { python-version: "3.10" }
       - run: rustup update stable
       - run: scripts/dist
@@ -27,12 +30,16 @@ jobs:
   browser:
     runs-on: ubuntu-24.04
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v5
       - run: rustup update stable
       - run: scripts/debian-packages clang llvm wasi-libc
       - run: scripts/site && cargo build --locked
       - run: source scripts/python-env test && BOXNEST_SITE=dist/site pytest tests/test_javascript.py tests/test_site.py
-      - run: cd js && npm pack --pack-destination ../dist
+      # npm takes a package from a workflow only if it names that workflow's repository.
+      - run: npm pkg set repository.type=git "repository.url=git+$GITHUB_SERVER_URL/$GITHUB_REPOSITORY.git"
+        working-directory: js
+      - run: npm pack --pack-destination ../dist
+        working-directory: js
       - uses: actions/upload-artifact@v4
         with: { name: dist-npm, path: dist/*.tgz }
       - uses: actions/upload-pages-artifact@v3
@@ -44,20 +51,36 @@ jobs:
     environment: release
     permissions: { contents: write, pages: write, id-token: write }
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v5
       - uses: actions/download-artifact@v4
         with: { pattern: dist-*, merge-multiple: true, path: dist }
+      # Trusted publishing needs npm 11.5.1 or later, which this Node has.
+      - uses: actions/setup-node@v5
+        with: { node-version: "24" }
       - run: rustup update stable
-      - run: cargo publish --locked -p boxnest -p boxnest-io -p boxnest-cli
-        env: { CARGO_REGISTRY_TOKEN: "${{ secrets.CARGO_REGISTRY_TOKEN }}" }
-      - run: pipx run maturin sdist --out sdist && pipx run twine upload dist/*.whl sdist/*
-        env: { TWINE_USERNAME: __token__, TWINE_PASSWORD: "${{ secrets.PYPI_TOKEN }}" }
-      - name: Publish to npm
+
+      # All that can fail or be taken back comes before the registries, which keep a version for good.
+      - name: The tag is the version of each package
         run: |
-          registry=$(npm config get registry)
-          npm config set "${registry#https:}:_authToken" "$NPM_TOKEN"
-          npm publish ./dist/*.tgz
-        env: { NPM_TOKEN: "${{ secrets.NPM_TOKEN }}" }
-      - run: gh release create "$GITHUB_REF_NAME" --generate-notes dist/*
+          test "v$(cargo pkgid -p boxnest-cli | sed 's/.*[#@]//')" = "$GITHUB_REF_NAME"
+          test "v$(node --print "require('./js/package.json').version")" = "$GITHUB_REF_NAME"
+      - name: Rehearse
+        run: |
+          cargo publish --dry-run --locked -p boxnest -p boxnest-io -p boxnest-cli
+          pipx run maturin sdist --out dist/python
+          cp dist/*.whl dist/python
+          pipx run twine check dist/python/*
+          npm publish --dry-run ./dist/*.tgz
+      - run: gh release create "$GITHUB_REF_NAME" --draft --generate-notes dist/boxnest-*
         env: { GH_TOKEN: "${{ github.token }}" }
       - uses: actions/deploy-pages@v4
+      - uses: rust-lang/crates-io-auth-action@v1
+        id: crates
+
+      - run: cargo publish --locked --no-verify -p boxnest -p boxnest-io -p boxnest-cli
+        env: { CARGO_REGISTRY_TOKEN: "${{ steps.crates.outputs.token }}" }
+      - uses: pypa/gh-action-pypi-publish@release/v1
+        with: { packages-dir: dist/python }
+      - run: npm publish ./dist/*.tgz
+      - run: gh release edit "$GITHUB_REF_NAME" --draft=false
+        env: { GH_TOKEN: "${{ github.token }}" }

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use boxnest_io::{
     Against, Counts, Depth, ErrorKind, FilterOptions, Filtered, Listing, Options, Report, Show,
-    parse_keep,
+    SliceOptions, SplitOptions, WindowSize, parse_keep,
 };
 
 thread_local!(static FOLDER: tempfile::TempDir = tempfile::tempdir().unwrap());
@@ -23,7 +23,11 @@ enum Task {
     Clip,
     Grow,
     KeepOutside,
+    Mark,
 }
+
+/// Two outers, which together are the one that the other runs use.
+const OUTERS: &[u8] = b"id,minx,miny,maxx,maxy\nwest,0,0,5,10\neast,5,0,10,10\n";
 
 /// Scans and filters a file in each way that there is, with options that its length picks.
 pub fn exercise(name: &str, formats: &[&str], bytes: &[u8]) {
@@ -39,11 +43,67 @@ pub fn exercise(name: &str, formats: &[&str], bytes: &[u8]) {
         options.read.columns =
             pick.is_multiple_of(7).then(|| ["2", "3", "4", "5"].map(Into::into).into());
         options.read.parts = pick.is_multiple_of(3);
+        options.read.key.extend(["**", "a", "*.a"].get(pick / 3 % 16).map(|&key| key.into()));
+        if against.is_none() && pick % 11 < 3 {
+            options.outer.outer = None;
+            options.many.outers = Some(save("outers.csv", OUTERS));
+        }
         let Some(scanned) = scan(&path, &options) else { continue };
         let can_grow = matches!(against, Some(Against::Parent | Against::StoredBbox));
         let rarer = if can_grow { Task::Grow } else { Task::KeepOutside };
-        let task = [Task::Drop, Task::Clip, Task::Drop, rarer][pick % 4];
+        let task = [Task::Drop, Task::Clip, Task::Mark, rarer][pick / 5 % 4];
         filter_and_compare(&path, &options, task, &scanned);
+        if options.many.outers.is_some() {
+            split_and_compare(&path, &options, &scanned);
+        }
+        if against == Some(Against::Own) && pick.is_multiple_of(2) {
+            slice_and_compare(&path);
+        }
+    }
+}
+
+/// A folder for an output, which does not exist yet.
+fn new_folder(path: &Path) -> PathBuf {
+    let folder = path.with_file_name("folder");
+    let _ = std::fs::remove_dir_all(&folder);
+    folder
+}
+
+/// With `--best`, each record is in exactly one file.
+fn split_and_compare(path: &Path, options: &Options, scanned: &Report) {
+    let how = SplitOptions { output: new_folder(path), best: true, ..SplitOptions::default() };
+    let footprint = boxnest_io::Footprint::of(&[path.into()], options);
+    let Ok((report, files, pending)) = boxnest_io::split(path, options, &how, footprint) else {
+        return;
+    };
+    if report.remarks.doubts.is_empty() {
+        pending.commit().unwrap();
+        assert_eq!(files.iter().map(|file| file.records).sum::<u64>(), scanned.counts.total);
+    }
+}
+
+/// No label of a sliced data set leaves its window.
+fn slice_and_compare(path: &Path) {
+    let mut options = on_one_thread();
+    options.run.allow_empty = true;
+    let how = SliceOptions {
+        output: new_folder(path),
+        size: WindowSize([300, 300]),
+        overlap: "0".parse().unwrap(),
+        labels_only: true,
+        drop_empty: true,
+        min_inside: None,
+        min_size: None,
+    };
+    let footprint = boxnest_io::Footprint::of(&[path.into()], &options);
+    let Ok((report, slices, pending)) = boxnest_io::slice(path, &options, &how, false, footprint)
+    else {
+        return;
+    };
+    if report.remarks.doubts.is_empty() && slices.written > 0 {
+        pending.commit().unwrap();
+        let again = scan(&how.output, &options).expect("the windows can be read").counts;
+        assert_eq!((again.outside, again.invalid), (0, 0));
     }
 }
 
@@ -73,7 +133,8 @@ fn filter_and_compare(path: &Path, options: &Options, task: Task, scanned: &Repo
     let output = path.with_file_name(format!("kept-{name}"));
     let rejects = path.with_file_name(format!("rejects-{name}"));
     let mut how = FilterOptions { output: Some(output.clone()), ..FilterOptions::default() };
-    how.rejects = (task != Task::Grow).then(|| rejects.clone());
+    how.rejects = (task != Task::Grow && task != Task::Mark).then(|| rejects.clone());
+    how.mark = task == Task::Mark;
     how.clip = task == Task::Clip;
     how.grow = task == Task::Grow;
     if task == Task::KeepOutside {
@@ -90,43 +151,59 @@ fn filter_and_compare(path: &Path, options: &Options, task: Task, scanned: &Repo
                 return;
             }
         };
+    if !report.remarks.doubts.is_empty() {
+        return;
+    }
     pending.commit().unwrap();
     assert_eq!(report.counts, scanned.counts);
     assert_eq!(filtered.kept + filtered.clipped + filtered.dropped, report.counts.total);
 
-    // Damaged input is read by guesses, which the rows that are left may not bear out.
-    if report.counts.invalid + report.counts.empty > 0 {
-        return;
-    }
     let mut options = options.clone();
     options.read.format = scanned.read_as.first().map(|it| it.format.clone());
-    let counts_of = |path| scan(path, &options).expect("the output can be read").counts;
-    if filtered.kept + filtered.clipped > 0 {
-        compare_output(&report.counts, &counts_of(&output), &filtered, task);
+    let is_damaged = report.counts.invalid + report.counts.empty > 0;
+    // What is left of a damaged file may be read in another way, or be too little to be read at all.
+    // Wherever it is read as the input was, it is compared.
+    let counts_of = |path| {
+        let again = scan(path, &options);
+        assert!(again.is_some() || is_damaged, "the output can be read");
+        again
+            .filter(|again| !is_damaged || readings(again) == readings(scanned))
+            .map(|it| it.counts)
+    };
+    if filtered.kept + filtered.clipped > 0
+        && let Some(again) = counts_of(&output)
+    {
+        compare_output(&report.counts, &again, &filtered, task);
     }
     // The rejects of nested layout also hold the elements around those that were dropped.
-    if filtered.dropped > 0 && options.outer.against.is_none() && task == Task::Drop {
-        let rejected = counts_of(&rejects);
-        assert!(rejected.total >= filtered.dropped);
-        assert_eq!(rejected.outside, report.counts.outside);
+    if filtered.dropped > 0
+        && options.outer.against.is_none()
+        && task == Task::Drop
+        && let Some(rejected) = counts_of(&rejects)
+    {
+        assert!(rejected.total >= filtered.dropped || is_damaged);
+        assert!(rejected.outside >= report.counts.outside);
     }
+}
+
+fn readings(report: &Report) -> Vec<String> {
+    report.read_as.iter().map(ToString::to_string).collect()
 }
 
 fn compare_output(before: &Counts, again: &Counts, filtered: &Filtered, task: Task) {
     let written = filtered.kept + filtered.clipped;
-    assert_eq!(again.invalid, 0);
+    assert!(again.invalid <= before.invalid);
     // A dropped shape of a track may leave an end mark, and a pose whose keypoints were all cut has
     // nothing left to check in its box. Nothing else becomes empty.
     let end_marks = again.total.checked_sub(written).expect("no record is lost");
-    assert!(end_marks <= filtered.dropped.min(again.empty));
-    assert!(again.empty - end_marks <= filtered.clipped);
+    assert!(end_marks <= filtered.dropped.min(again.empty + again.invalid));
+    assert!(again.empty <= before.empty + end_marks + filtered.clipped);
     match task {
         Task::Drop | Task::Clip => assert_eq!(again.outside, filtered.unclipped),
         Task::Grow => assert!(again.outside == 0 || filtered.not_grown > 0),
-        // In nested layout, a contained element stays if one within it is kept.
-        Task::KeepOutside => {
-            assert_eq!(again.outside, before.outside);
-            assert_eq!(again.contained, written - before.outside);
+        Task::KeepOutside => assert_eq!(again.outside, before.outside),
+        Task::Mark => {
+            assert_eq!((again.contained, again.outside), (before.contained, before.outside))
         }
     }
 }

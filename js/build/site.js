@@ -31,8 +31,6 @@ const C_TOOLS = {
   CC_wasm32_wasip1: "clang",
   AR_wasm32_wasip1: "llvm-ar",
   CFLAGS_wasm32_wasip1: "-isystem /usr/include/wasm32-wasi",
-  // A GeoPackage has no use for these, which are a third of SQLite.
-  LIBSQLITE3_FLAGS: ["FTS3", "FTS3_PARENTHESIS", "FTS5", "STAT4", "DBSTAT_VTAB", "API_ARMOR"].map((part) => `-USQLITE_ENABLE_${part}`).join(" "),
 };
 
 const { values, positionals } = parseArgs({ options: { quick: { type: "boolean" } }, allowPositionals: true });

@@ -15,7 +15,7 @@ use numpy::{
 };
 use pyo3::prelude::*;
 
-use crate::index::Numbered;
+use crate::positions::Numbered;
 use crate::{plain, value_error};
 
 type Any<'py> = Bound<'py, PyAny>;

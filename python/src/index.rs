@@ -10,6 +10,7 @@ use pyo3::types::IntoPyDict;
 
 use crate::boxes::Arrays;
 use crate::pairing::{self, How};
+use crate::positions::{Joined, Numbered, empty};
 use crate::waiting::interruptible;
 use crate::{plain, value_error};
 
@@ -19,10 +20,6 @@ const SLAB: usize = 1 << 17;
 const LONE_SLAB: usize = 1 << 14;
 /// The pairs that room may be made for on the evidence of a few.
 const MOST_GUESSED: usize = 1 << 26;
-
-pub type Numbered<'py> = Bound<'py, PyArray1<i64>>;
-/// The outer and the inner of each pair, and the first invalid inner.
-pub type Joined<'py> = (Numbered<'py>, Numbered<'py>, Option<usize>);
 
 /// The outers must be valid.
 pub fn widened(outers: &Arrays, tolerance: &str) -> PyResult<Vec<Bounds>> {
@@ -37,11 +34,6 @@ pub fn widened(outers: &Arrays, tolerance: &str) -> PyResult<Vec<Bounds>> {
 
 #[pyclass(frozen, module = "boxnest._core")]
 pub struct Index(WidenedIndex);
-
-/// A panic would be NumPy's answer to an array that does not fit in memory.
-pub fn empty(py: Python<'_>, len: usize) -> PyResult<Numbered<'_>> {
-    Ok(py.import("numpy")?.call_method1("empty", (len, "int64"))?.cast_into()?)
-}
 
 /// A longer array that starts with the first `len` of `array`.
 fn grown<'py>(array: &Numbered<'py>, len: usize, room: usize) -> PyResult<Numbered<'py>> {

@@ -8,7 +8,7 @@ use numpy::PyArray1;
 use pyo3::prelude::*;
 
 use crate::boxes::Arrays;
-use crate::index::Numbered;
+use crate::positions::Numbered;
 use crate::{plain, value_error};
 
 #[pyclass(frozen, module = "boxnest._core")]

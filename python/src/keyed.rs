@@ -5,8 +5,9 @@ use numpy::{PyArray1, PyReadonlyArray1};
 use pyo3::prelude::*;
 
 use crate::boxes::Arrays;
-use crate::index::{Joined, widened};
+use crate::index::widened;
 use crate::pairing::{self, How};
+use crate::positions::Joined;
 use crate::value_error;
 
 #[pyclass(frozen, module = "boxnest._core")]

@@ -12,6 +12,7 @@ mod keyed;
 mod keywords;
 mod pairing;
 mod plain;
+mod positions;
 mod quick;
 mod single;
 mod tables;

@@ -13,7 +13,7 @@ use numpy::{PyArray1, PyArrayMethods, PyReadonlyArray1};
 use pyo3::prelude::*;
 
 use crate::boxes::Arrays;
-use crate::index::{Joined, empty};
+use crate::positions::{Joined, empty};
 use crate::value_error;
 use crate::waiting::interruptible;
 

@@ -9,8 +9,8 @@ use pyo3::types::PyDict;
 
 use crate::arrays::clip_one;
 use crate::crops::rows_of;
-use crate::index::Numbered;
 use crate::plain;
+use crate::positions::Numbered;
 
 /// Up to this many pairs, testing each is quicker than building an index.
 const MOST_PAIRS: usize = 1 << 15;

@@ -6,7 +6,7 @@ use numpy::PyArray1;
 use pyo3::prelude::*;
 
 use crate::boxes::Arrays;
-use crate::index::Numbered;
+use crate::positions::Numbered;
 use crate::value_error;
 use crate::waiting::interruptible;
 

@@ -34,7 +34,7 @@ pub fn slice(arguments: &Slice, quiet: bool) -> Result<Status> {
     }
     let counts = counts(&report, &slices);
     let page =
-        html.map(|html| html.write_page(&html::windows_page(&arguments.path, &counts, &slices)));
+        html.map(|html| html.write_page(html::windows_page(&arguments.path, &counts, &slices)));
     pending.and(page.transpose()?.unwrap_or_default()).commit()?;
 
     let status = name_invalid_records(&report, &options.watch);

@@ -6,9 +6,13 @@ use std::path::Path;
 const LAYERS: [&str; 10] =
     ["model", "value", "source", "decode", "format", "check", "report", "sink", "run", "command"];
 
+/// The source of each crate, from the folder of this one.
+const SOURCES: [&str; 5] =
+    ["src", "../boxnest/src", "../boxnest-cli/src", "../../python/src", "../../js/wasm/src"];
+
 /// Each module's path, and its source less its tests.
-fn modules() -> BTreeMap<Vec<String>, String> {
-    let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("src");
+fn modules(source: &str) -> BTreeMap<Vec<String>, String> {
+    let root = Path::new(env!("CARGO_MANIFEST_DIR")).join(source);
     let files = walkdir::WalkDir::new(&root).into_iter().map(|entry| entry.unwrap().into_path());
     let module = |file: std::path::PathBuf| {
         let name = file.strip_prefix(&root).unwrap().with_extension("");
@@ -39,7 +43,7 @@ fn imports(module: &[String], text: &str) -> BTreeSet<Vec<String>> {
 #[test]
 fn imports_run_one_way() {
     let layer = |path: &[String]| LAYERS.iter().position(|layer| *layer == path[0]);
-    for (module, text) in modules() {
+    for (module, text) in modules("src") {
         let own = layer(&module).unwrap_or_else(|| panic!("{module:?} is in no layer"));
         for import in imports(&module, &text) {
             assert!(layer(&import).is_some_and(|used| used <= own), "{module:?} uses {import:?}");
@@ -48,8 +52,11 @@ fn imports_run_one_way() {
 }
 
 #[test]
-fn there_is_no_circle() {
-    let modules = modules();
+fn no_crate_has_a_circle() {
+    SOURCES.map(modules).iter().for_each(assert_no_circle);
+}
+
+fn assert_no_circle(modules: &BTreeMap<Vec<String>, String>) {
     // What a folder's own `mod.rs` shares with its files is no circle.
     let uses = |module: &Vec<String>| -> Vec<_> {
         let home = |path: Vec<String>| modules.keys().rfind(|known| path.starts_with(known));

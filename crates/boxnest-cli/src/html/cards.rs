@@ -3,23 +3,27 @@
 use boxnest::Relation;
 use boxnest_io::{Finding, Number, Report, end_of_path};
 
+use maud::{Markup, html};
+
 use super::photos::Photos;
 use super::picture;
-use super::text::{escape, left_out, list, numbers};
+use super::text::{left_out, lines, list, numbers, shown};
 
 pub const MOST: usize = 60;
 
 /// The records that have no outer and are named. They have nothing to draw.
 const MOST_WITHOUT_OUTER: usize = 10;
 
-pub fn section(report: &Report) -> String {
+pub fn section(report: &Report) -> Markup {
     let without_outer = report.without_outer().take(MOST_WITHOUT_OUTER);
-    let without_outer: Vec<_> = without_outer.map(|record| escape(record.describe(1))).collect();
+    let without_outer: Vec<_> = without_outer.map(|record| shown(record.describe(1))).collect();
     let named = without_outer.len();
     let records: Vec<_> = report.worst(MOST).filter(|record| record.outer.is_some()).collect();
-    let rest = left_out(records.len() + named, report.counts.outside);
-    let without_outer = list("No outer has their key", without_outer.into_iter(), named as u64);
-    drawn(report, &records) + &without_outer + &rest
+    html! {
+        @if !records.is_empty() { (drawn(report, &records)) }
+        (list("No outer has their key", without_outer.into_iter(), named as u64))
+        (left_out(records.len() + named, report.counts.outside))
+    }
 }
 
 fn is_disjoint(record: &Finding) -> bool {
@@ -27,15 +31,16 @@ fn is_disjoint(record: &Finding) -> bool {
 }
 
 /// Where the cards are under two headings, the furthest of all may be far down the page.
-fn link_to_furthest(records: &[&Finding]) -> Option<String> {
+fn link_to_furthest(records: &[&Finding]) -> Option<Markup> {
     let out_by = |record: &Finding| record.overshoots().map(|(_, by)| by).fold(0.0, f64::max);
     let numbered = records.iter().enumerate().rev();
     let (nth, record) = numbered.max_by(|a, b| out_by(a.1).total_cmp(&out_by(b.1)))?;
-    Some(format!(
-        "<p>Furthest out: <a href=\"#card{nth}\">{}</a>, {}.</p>",
-        escape(title_of(record)),
-        escape(record.explanation())
-    ))
+    Some(html! {
+        p {
+            "Furthest out: " a href={ "#card" (nth) } { (shown(title_of(record))) }
+            ", " (shown(record.explanation())) "."
+        }
+    })
 }
 
 fn title_of(record: &Finding) -> String {
@@ -43,43 +48,44 @@ fn title_of(record: &Finding) -> String {
     title.unwrap_or_else(|| format!("record {}", record.record))
 }
 
-fn drawn(report: &Report, records: &[&Finding]) -> String {
-    if records.is_empty() {
-        return String::new();
-    }
+fn drawn(report: &Report, records: &[&Finding]) -> Markup {
     let mut photos = Photos::default();
-    let mut cards_of = |heading: &str, is_wanted: fn(&Finding) -> bool| {
+    let mut cards_of = |heading: Option<&str>, is_wanted: fn(&Finding) -> bool| {
         let wanted = records.iter().enumerate().filter(|(_, record)| is_wanted(record));
-        let cards: String = wanted.map(|(nth, record)| card(nth, record, &mut photos)).collect();
-        if cards.is_empty() {
-            cards
-        } else {
-            format!("{heading}<div class=\"cards\">{cards}</div>")
+        let cards: Vec<_> = wanted.map(|(nth, record)| card(nth, record, &mut photos)).collect();
+        html! {
+            @if !cards.is_empty() {
+                @if let Some(heading) = heading { h3 { (heading) } }
+                div.cards { @for card in cards { (card) } }
+            }
         }
     };
-    let cards = match report.has_own_outers {
-        true => cards_of("", |_| true),
-        false => [
-            link_to_furthest(records).unwrap_or_default(),
-            cards_of("<h3>Straddling: partly outside</h3>", |record| !is_disjoint(record)),
-            cards_of("<h3>Disjoint: wholly outside</h3>", is_disjoint),
-        ]
-        .concat(),
+    let cards = html! {
+        @if report.has_own_outers {
+            (cards_of(None, |_| true))
+        } @else {
+            (link_to_furthest(records).unwrap_or_default())
+            (cards_of(Some("Straddling: partly outside"), |record| !is_disjoint(record)))
+            (cards_of(Some("Disjoint: wholly outside"), is_disjoint))
+        }
     };
-    let is_nameless = report.worst(MOST).any(|record| record.title().is_empty());
-    let advice = if is_nameless {
-        " Some records have no id: <code>--id name</code>, or another of their fields, gives them one."
-    } else {
-        ""
-    };
-    format!(
-        "<section><h2>Worst offenders</h2><p class=\"muted\">The dashed box is the outer. Heavy lines are \
-         the edges that fail.{advice}</p>{cards}{}</section>\n",
-        photos.into_html(),
-    )
+    html! {
+        section {
+            h2 { "Worst offenders" }
+            p.muted {
+                "The dashed box is the outer. Heavy lines are the edges that fail."
+                @if report.worst(MOST).any(|record| record.title().is_empty()) {
+                    " Some records have no id: " code { "--id name" }
+                    ", or another of their fields, gives them one."
+                }
+            }
+            (cards)
+            (photos.definitions())
+        }
+    }
 }
 
-fn card(nth: usize, record: &Finding, photos: &mut Photos) -> String {
+fn card(nth: usize, record: &Finding, photos: &mut Photos) -> Markup {
     let drawing = picture::draw(record, photos).unwrap_or_default();
     let short_file = Finding { file: end_of_path(&record.file, 60).into(), ..record.clone() };
     let mut facts = Vec::new();
@@ -99,11 +105,14 @@ fn card(nth: usize, record: &Finding, photos: &mut Photos) -> String {
     facts.push(format!("inner {}", numbers(record.inner)));
     facts.push(format!("outer {}", numbers(record.outer)));
     facts.extend(drawing.why_no_photo.map(|why| format!("The photo is left out: {why}.")));
-    format!(
-        "<figure id=\"card{nth}\">{}<figcaption><b>{}</b><span>{}</span><small>{}</small></figcaption></figure>\n",
-        drawing.svg,
-        escape(title_of(record)),
-        escape(record.explanation()),
-        facts.into_iter().map(escape).collect::<Vec<_>>().join("<br>"),
-    )
+    html! {
+        figure id={ "card" (nth) } {
+            @for view in drawing.views { (view) }
+            figcaption {
+                b { (shown(title_of(record))) }
+                span { (shown(record.explanation())) }
+                small { (lines(facts)) }
+            }
+        }
+    }
 }

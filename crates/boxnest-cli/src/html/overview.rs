@@ -1,10 +1,11 @@
 //! One picture of all the records that leave one outer.
 
 use boxnest_io::{Overview, Report, count_of};
+use maud::{Markup, html};
 
 const CELL: f64 = 8.0;
 
-pub fn section(report: &Report) -> Option<String> {
+pub fn section(report: &Report) -> Option<Markup> {
     let outer = report.overview.outer?;
     let cells = &report.overview.cells;
     let aspect = (outer[2] / 2.0 - outer[0] / 2.0) / (outer[3] / 2.0 - outer[1] / 2.0);
@@ -17,17 +18,22 @@ pub fn section(report: &Report) -> Option<String> {
         let y = (f64::from(row) + 0.5) * step[1];
         let class = if is_disjoint { "apart" } else { "across" };
         let radius = 2.2 + 2.3 * (count as f64).log(most);
-        format!("<circle class=\"{class}\" cx=\"{x:.0}\" cy=\"{y:.0}\" r=\"{radius:.1}\"/>")
+        html! { circle class=(class) cx=(x.round()) cy=(y.round()) r=(format!("{radius:.1}")) {} }
     });
-    Some(format!(
-        "<section id=\"overview\"><h2>Where they lie</h2><p class=\"muted\"><span class=\"across\">●</span> {} straddling and \
-         <span class=\"apart\">○</span> {} disjoint, around the dashed outer. A straddler is drawn where it reaches furthest out. \
-         A larger dot is more records. \
-         Distances beyond the outer are squeezed, so that all fit.</p>\
-         <svg viewBox=\"0 0 {width:.0} {height:.0}\" role=\"img\" aria-label=\"The outer, and the records that leave it\">\
-         <rect class=\"outer\" x=\"25%\" y=\"25%\" width=\"50%\" height=\"50%\"/>{}</svg></section>\n",
-        count_of(report.counts.straddling, ""),
-        count_of(report.counts.disjoint, ""),
-        dots.collect::<String>(),
-    ))
+    Some(html! {
+        section #overview {
+            h2 { "Where they lie" }
+            p.muted {
+                span.across { "●" } " " (count_of(report.counts.straddling, "")) " straddling and "
+                span.apart { "○" } " " (count_of(report.counts.disjoint, "")) " disjoint, around the dashed outer. "
+                "A straddler is drawn where it reaches furthest out. A larger dot is more records. "
+                "Distances beyond the outer are squeezed, so that all fit."
+            }
+            svg viewBox=(format!("0 0 {width:.0} {height:.0}")) role="img"
+                aria-label="The outer, and the records that leave it" {
+                rect.outer x="25%" y="25%" width="50%" height="50%" {}
+                @for dot in dots { (dot) }
+            }
+        }
+    })
 }

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use boxnest_io::{Bounds, Photo, Pixels};
+use maud::{Markup, html};
 
 /// Each has at most this many pixels each way, and together they have this many bytes.
 const SIDE: u32 = 360;
@@ -16,7 +17,8 @@ type Embedded = Result<usize, &'static str>;
 #[derive(Default)]
 pub struct Photos {
     numbers: HashMap<(PathBuf, [u64; 4]), Embedded>,
-    definitions: String,
+    /// The address of each embedded picture, which holds its bytes.
+    addresses: Vec<String>,
     /// The last photo that was decoded, since its close-up comes next.
     last: Option<(PathBuf, Result<Pixels, &'static str>)>,
 }
@@ -34,7 +36,7 @@ impl Photos {
     }
 
     fn embed_anew(&mut self, photo: &Photo, region: Bounds) -> Embedded {
-        if self.definitions.len() >= MOST_BYTES {
+        if self.addresses.iter().map(String::len).sum::<usize>() >= MOST_BYTES {
             return Err("the page has no room for more");
         }
         self.last.take_if(|(path, _)| *path != photo.path);
@@ -44,19 +46,26 @@ impl Photos {
             .map_err(|why| *why)?
             .jpeg(region, SIDE)
             .ok_or("none of it is in view")?;
-        let number = self.numbers.len();
-        self.definitions += &format!(
-            "<image id=\"photo{number}\" width=\"1\" height=\"1\" preserveAspectRatio=\"none\" \
-             href=\"data:image/jpeg;base64,{}\"/>",
-            BASE64_STANDARD.encode(jpeg)
-        );
-        Ok(number)
+        self.addresses.push(address_of(&jpeg));
+        Ok(self.addresses.len() - 1)
     }
 
-    pub fn into_html(self) -> String {
-        if self.definitions.is_empty() {
-            return String::new();
+    pub fn definitions(&self) -> Markup {
+        html! {
+            @if !self.addresses.is_empty() {
+                svg height="0" aria-hidden="true" {
+                    defs {
+                        @for (number, address) in self.addresses.iter().enumerate() {
+                            image id={ "photo" (number) } width="1" height="1"
+                                preserveAspectRatio="none" href=(address) {}
+                        }
+                    }
+                }
+            }
         }
-        format!("<svg height=\"0\" aria-hidden=\"true\"><defs>{}</defs></svg>", self.definitions)
     }
+}
+
+pub fn address_of(jpeg: &[u8]) -> String {
+    format!("data:image/jpeg;base64,{}", BASE64_STANDARD.encode(jpeg))
 }

@@ -3,6 +3,7 @@
 use std::array;
 
 use boxnest_io::{Bounds, Finding, union};
+use maud::{Markup, html};
 
 use super::photos::Photos;
 
@@ -15,7 +16,8 @@ const SMALL: f64 = 14.0;
 
 #[derive(Default)]
 pub struct Drawing {
-    pub svg: String,
+    /// The whole, and perhaps a close-up.
+    pub views: Vec<Markup>,
     pub why_no_photo: Option<&'static str>,
 }
 
@@ -79,7 +81,7 @@ pub fn draw(record: &Finding, photos: &mut Photos) -> Option<Drawing> {
         let close = View::of(record, surroundings(record, &whole)?);
         // A box that is far away is no nearer in a close-up that has the outer too.
         if close.unit < whole.unit / 2.0 {
-            drawing.svg += &draw_view(record, &close, "A close-up of the box", photos)?.svg;
+            drawing.views.extend(draw_view(record, &close, "A close-up of the box", photos)?.views);
         }
     }
     Some(drawing)
@@ -112,27 +114,24 @@ fn draw_view(record: &Finding, view: &View, title: &str, photos: &mut Photos) ->
         touched => touched.iter().map(|&outer| outline(view.on_screen(outer))).collect(),
     };
     let uncovered = record.covered.and_then(|it| it.rest).filter(|_| !record.touched.is_empty());
-    let uncovered = uncovered
-        .map(|rest| format!("<path class=\"uncovered\" d=\"{}\"/>", outline(view.on_screen(rest))));
     let backdrop = backdrop(record, view, photos);
     let [width, height] = SIZE;
-    let svg = format!(
-        "<svg viewBox=\"{} {} {width} {height}\" role=\"img\" aria-label=\"{title}\">{}\
-         <path class=\"outer\" d=\"{}\"/><path class=\"inner\" d=\"{}\"/>{}<path class=\"failed\" d=\"{}\"/></svg>",
-        -width / 2.0,
-        -height / 2.0,
-        backdrop.as_deref().unwrap_or_default(),
-        outers,
-        outline(inner),
-        uncovered.unwrap_or_default(),
-        failed.collect::<String>(),
-    );
-    Some(Drawing { svg, why_no_photo: backdrop.err() })
+    let svg = html! {
+        svg viewBox=(format!("{} {} {width} {height}", -width / 2.0, -height / 2.0))
+            role="img" aria-label=(title) {
+            @if let Ok(backdrop) = &backdrop { (backdrop) }
+            path.outer d=(outers) {}
+            path.inner d=(outline(inner)) {}
+            @if let Some(rest) = uncovered { path.uncovered d=(outline(view.on_screen(rest))) {} }
+            path.failed d=(failed.collect::<String>()) {}
+        }
+    };
+    Some(Drawing { views: vec![svg], why_no_photo: backdrop.err() })
 }
 
 /// As much of the record's photo as is in sight.
-fn backdrop(record: &Finding, view: &View, photos: &mut Photos) -> Result<String, &'static str> {
-    let Some((photo, image)) = &record.photo else { return Ok(String::new()) };
+fn backdrop(record: &Finding, view: &View, photos: &mut Photos) -> Result<Markup, &'static str> {
+    let Some((photo, image)) = &record.photo else { return Ok(html! {}) };
     let size = photo.size.map(f64::from);
     let pixels_in_unit = |bound: usize| size[bound % 2] / image[bound % 2 + 2];
     let in_sight = view.in_sight();
@@ -145,7 +144,6 @@ fn backdrop(record: &Finding, view: &View, photos: &mut Photos) -> Result<String
         view.on_screen(array::from_fn(|bound| region[bound] / pixels_in_unit(bound)));
     let width = right - left;
     let height = bottom - top;
-    Ok(format!(
-        "<use href=\"#photo{number}\" transform=\"matrix({width:.1} 0 0 {height:.1} {left:.1} {top:.1})\"/>"
-    ))
+    let matrix = format!("matrix({width:.1} 0 0 {height:.1} {left:.1} {top:.1})");
+    Ok(html! { use href={ "#photo" (number) } transform=(matrix) {} })
 }

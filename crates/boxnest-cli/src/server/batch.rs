@@ -6,8 +6,8 @@ use axum::http::StatusCode;
 use serde::Serialize;
 use serde_json::value::RawValue;
 
-use super::api::Reply;
 use super::boxes::{Raw, first_items};
+use super::reply::Reply;
 
 pub const BATCH_ITEMS: usize = 250_000;
 pub const PART_BYTES: usize = 256 << 10;

@@ -11,9 +11,10 @@ use boxnest_io::{
 };
 use serde_json::json;
 
-use super::api::{Reply, Request, giving_the_id_back};
+use super::api::{Request, giving_the_id_back};
 use super::batch::{Accepted, Batch, places_of_items};
 use super::boxes::{Raw, SentBox};
+use super::reply::Reply;
 use crate::terminal;
 
 pub struct Held {

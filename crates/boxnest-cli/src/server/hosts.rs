@@ -13,7 +13,7 @@ use axum::http::{StatusCode, header};
 use axum::middleware::{self, Next};
 use axum::response::{IntoResponse, Response};
 
-use super::api::Reply;
+use super::reply::Reply;
 
 /// For clap. A port may follow the name, and does not count.
 pub fn parse_name(text: &str) -> Result<String, String> {

@@ -7,6 +7,7 @@ mod boxes;
 mod held;
 mod hosts;
 mod origins;
+mod reply;
 mod routes;
 
 use std::sync::Arc;

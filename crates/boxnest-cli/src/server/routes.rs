@@ -15,9 +15,10 @@ use http_body_util::{BodyExt, Channel};
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 use tokio::time::{sleep, timeout};
 
-use super::api::{self, Reply};
+use super::api;
 use super::batch::{Accepted, BATCH_ITEMS, Batch, PART_BYTES};
 use super::held::Held;
+use super::reply::Reply;
 
 const CHECK_BYTES: usize = 64 << 10;
 const BATCH_BYTES: usize = 64 << 20;

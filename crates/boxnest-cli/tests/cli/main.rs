@@ -3,7 +3,7 @@
 mod annotations;
 mod cases;
 mod check;
-mod guesses;
+mod filter;
 mod hints;
 mod join;
 mod labels;
@@ -13,11 +13,11 @@ mod marks;
 mod output;
 mod planted;
 mod properties;
-mod repairs;
-mod results;
+mod readings;
+mod scan;
 mod tables;
 mod tools;
-mod trust;
+mod unchecked;
 
 use std::ffi::OsStr;
 use std::fs;

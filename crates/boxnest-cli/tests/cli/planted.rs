@@ -207,6 +207,10 @@ fn a_planted_box_fails_the_scan_or_is_named_as_unchecked() {
             let text = bed.text.replace('@', &plant);
             folder.write(bed.name, &text);
             let ran = folder.run(&format!("scan {} --outer 0,0,100,100 --json", bed.name));
+            // A plant that is not well formed would be refused whatever it held.
+            if bed.name.ends_with("json") {
+                serde_json::from_str::<serde_json::Value>(&text).expect(&text);
+            }
             let unchecked =
                 || ran.lines().pop().unwrap()["read_as"][0]["unchecked"] != serde_json::json!([]);
             assert!(ran.status != 0 || unchecked(), "{text}");

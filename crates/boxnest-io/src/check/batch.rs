@@ -6,7 +6,7 @@ use boxnest::Aabb;
 use boxnest::batch::INVALID;
 use boxnest::internal::unchecked_verdict;
 
-use super::checker::{Checker, Checks, Target};
+use super::checker::{CheckedIn, Checker, Checks};
 use super::decoded::Decoded;
 use super::groups::Group;
 use crate::decode::lines;
@@ -75,12 +75,12 @@ impl<'a> Batch<'a> {
     #[inline]
     pub fn outer(&self, index: usize) -> Outer {
         let (written, widened) = match &self.checker.target {
-            Target::Own => {
+            CheckedIn::Own => {
                 let frame = self.records.frames.of(index);
                 (*frame, *self.checks.widened.get(index).unwrap_or(frame))
             }
-            Target::One { outer, widened } => (*outer, *widened),
-            Target::Any(outers, _) => match self.checks.chosen[index] {
+            CheckedIn::One { outer, widened } => (*outer, *widened),
+            CheckedIn::Any(outers, _) => match self.checks.chosen[index] {
                 Some(_) if outers.is_union => {
                     (self.checks.widened[index], self.checks.widened[index])
                 }

@@ -6,18 +6,18 @@ use boxnest::internal::are_apart;
 
 use super::decoded::Decoded;
 use super::outers::{Outers, Search};
-use crate::model::{Bounds, EMPTY, Error, Mark, NO_BOX, Result, UNCOUNTED, failed_bits, is_box};
+use crate::model::{Bounds, EMPTY, Error, NO_BOX, Result, Special, UNCOUNTED, failed_bits, is_box};
 use crate::value::Tolerance;
 
 #[derive(Default)]
 pub struct Checker {
-    pub target: Target,
+    pub target: CheckedIn,
     pub tolerance: Tolerance,
 }
 
 /// What the records are checked in.
 #[derive(Default)]
-pub enum Target {
+pub enum CheckedIn {
     #[default]
     Own,
     One {
@@ -53,13 +53,16 @@ impl Checker {
         let needs_scaling =
             self.tolerance.is_in_pixels() && decoded.source.info.domain.whole_image().is_some();
         match &self.target {
-            Target::Own => check_own(self.tolerance, needs_scaling, decoded, checks)?,
-            Target::One { widened, .. } => check_one(*widened, &records.inners, checks)?,
-            Target::Any(outers, search) => check_any(outers, *search, decoded, checks),
+            CheckedIn::Own => check_own(self.tolerance, needs_scaling, decoded, checks)?,
+            CheckedIn::One { widened, .. } => check_one(*widened, &records.inners, checks)?,
+            CheckedIn::Any(outers, search) => check_any(outers, *search, decoded, checks),
         }
         // A record that is both empty and left out is not counted, so the order matters.
-        let overruling =
-            [(Mark::Empty, EMPTY), (Mark::Uncounted, UNCOUNTED), (Mark::Outermost, UNCOUNTED)];
+        let overruling = [
+            (Special::Empty, EMPTY),
+            (Special::Uncounted, UNCOUNTED),
+            (Special::Outermost, UNCOUNTED),
+        ];
         for (mark, bits) in overruling {
             for index in records.marked(mark) {
                 checks.bits[index] = bits;
@@ -70,19 +73,19 @@ impl Checker {
     }
 
     pub fn is_own(&self) -> bool {
-        matches!(self.target, Target::Own)
+        matches!(self.target, CheckedIn::Own)
     }
 
     pub fn outers(&self) -> Option<&Outers> {
-        if let Target::Any(outers, _) = &self.target { Some(outers) } else { None }
+        if let CheckedIn::Any(outers, _) = &self.target { Some(outers) } else { None }
     }
 
     /// One box around all that the records may lie in, if that is known beforehand.
     pub fn extent(&self) -> Option<Bounds> {
         match &self.target {
-            Target::Own => None,
-            Target::One { widened, .. } => Some(*widened),
-            Target::Any(outers, _) => outers.extent,
+            CheckedIn::Own => None,
+            CheckedIn::One { widened, .. } => Some(*widened),
+            CheckedIn::Any(outers, _) => outers.extent,
         }
     }
 }

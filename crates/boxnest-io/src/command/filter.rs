@@ -38,7 +38,7 @@ pub fn filter(
     let mut job = prepare_filter(options, how, depth)?;
     let origin = origin_of(path, &job)?;
     let sinks = claims.into_iter().map(|claim| Sink::open(&origin, claim));
-    let mut writer = Writer::new(&origin.path, sinks.collect::<Result<_>>()?);
+    let mut writer = Writer::new(&origin.path, options, sinks.collect::<Result<_>>()?);
     find_fields(&job, &paths)?;
     let links = if how.link_images { images_to_link(path, options)? } else { Vec::new() };
     let on_their_sides = SwappedFrames::find(&job, path)?;
@@ -129,6 +129,8 @@ struct Piece {
 /// Takes the sorted batches to the output and the rejects.
 struct Writer<'a> {
     input: &'a Path,
+    /// That of `--encoding`, which the files beside the labels are in too.
+    encoding: Option<&'static encoding_rs::Encoding>,
     /// The output, and then the rejects if they are wanted.
     sinks: Vec<Sink>,
     filtered: Filtered,
@@ -138,9 +140,10 @@ struct Writer<'a> {
 }
 
 impl<'a> Writer<'a> {
-    fn new(input: &'a Path, sinks: Vec<Sink>) -> Self {
+    fn new(input: &'a Path, options: &Options, sinks: Vec<Sink>) -> Self {
         Self {
             input,
+            encoding: options.read.encoding,
             sinks,
             filtered: Filtered::default(),
             images: Images::default(),
@@ -229,6 +232,6 @@ impl Receiver<Piece> for Writer<'_> {
     }
 
     fn companion(&mut self, file: &Entry) -> Result<()> {
-        self.sinks.iter_mut().try_for_each(|sink| sink.copy(file, self.input))
+        self.sinks.iter_mut().try_for_each(|sink| sink.copy(file, self.input, self.encoding))
     }
 }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use boxnest::Role;
 
 use super::outers::load_outers;
-use crate::check::{Checker, Search, Target};
+use crate::check::{CheckedIn, Checker, Search};
 use crate::format::is_formats_extension;
 use crate::model::{Error, InFile, Problem, Remark, Result, Watch, message, shell_word};
 use crate::report::Depth;
@@ -66,16 +66,16 @@ pub fn prepare(options: &Options, needs: Needs, search: Search, depth: Depth) ->
 }
 
 /// Also returns the doubts that a file of outers raises.
-fn target(options: &Options, search: Search) -> Result<(Target, Vec<Remark>)> {
+fn target(options: &Options, search: Search) -> Result<(CheckedIn, Vec<Remark>)> {
     let tolerance = options.rule.tolerance.unwrap_or_default();
     if let Some(text) = &options.outer.outer {
         let outer = parse_box(Role::Outer, text, options.rule.mercator)
             .map_err(|problems| no_typed_box(text, &problems).within("--outer"))?;
-        return Ok((Target::One { outer, widened: tolerance.widen(outer) }, Vec::new()));
+        return Ok((CheckedIn::One { outer, widened: tolerance.widen(outer) }, Vec::new()));
     }
-    let Some(path) = &options.many.outers else { return Ok((Target::Own, Vec::new())) };
+    let Some(path) = &options.many.outers else { return Ok((CheckedIn::Own, Vec::new())) };
     let (outers, doubts) = load_outers(path, options)?;
-    Ok((Target::Any(Box::new(outers), search), doubts))
+    Ok((CheckedIn::Any(Box::new(outers), search), doubts))
 }
 
 fn no_typed_box(text: &str, problems: &[Problem]) -> Error {

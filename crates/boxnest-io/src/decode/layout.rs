@@ -2,8 +2,8 @@
 
 use crate::decode::markup::{Document, Element};
 use crate::model::{
-    Code, Context, Domain, FileInfo, Frame, Link, Mark, NO_BOX, Offer, Parsed, Problem, Record,
-    Records, Span, Text, Unchecked, message,
+    Code, Context, Domain, FileInfo, Frame, Link, NO_BOX, Offer, Parsed, Problem, Record, Records,
+    Span, Special, Text, Unchecked, message,
 };
 use crate::value::{Against, DecimalMark, Request, Value, frame_of_size};
 use std::borrow::Cow;
@@ -126,7 +126,7 @@ impl Nesting {
             ..Context::default()
         });
         if !self.counts(records.bytes(kind, text)) {
-            record.mark = Some(Mark::Uncounted);
+            record.mark = Some(Special::Uncounted);
         }
         records.push(record)
     }
@@ -153,7 +153,7 @@ impl Nesting {
             if page.has_no_size() && matches!(record.inner, Ok(Some(_))) {
                 // It has nothing around it, and serves as the outer of what is within.
                 record.frame = Some(Frame::Own(Ok(NO_BOX)));
-                record.mark = Some(Mark::Outermost);
+                record.mark = Some(Special::Outermost);
                 return Text::default();
             }
         }

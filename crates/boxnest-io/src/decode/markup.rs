@@ -59,6 +59,8 @@ pub struct Attribute<'a> {
     pub whole: Span,
 }
 
+/// The parser takes only UTF-8, and labelling tools leave other bytes in the paths that they write.
+/// Each such byte is hidden from it behind one of ASCII, so that every span still fits the file.
 fn masked(text: &[u8]) -> Cow<'_, str> {
     let mask = |_| {
         let parts =

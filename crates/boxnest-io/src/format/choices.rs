@@ -1,7 +1,7 @@
 //! Lists the readings of a file that has several. Each is tried, so that its count is what the user
 //! will get.
 
-use crate::model::{Bounds, Choice, Chunk, Error, Mark, Reader, Records, Result, is_box};
+use crate::model::{Bounds, Choice, Chunk, Error, Reader, Records, Result, Special, is_box};
 use crate::value::{Against, Needs, Number, Request, count_of};
 
 /// The readings that an error lists, and how much text each is tried on.
@@ -91,7 +91,7 @@ fn try_out(choice: &Choice, request: &Request, reopen: &Reopen) -> Result<Option
             ended => break matches!(ended, Ok(false)),
         }
         let decoded = decoder.decode(&chunk, &mut records);
-        count += (records.len() - records.marked(Mark::Uncounted).count()) as u64;
+        count += (records.len() - records.marked(Special::Uncounted).count()) as u64;
         first = first.or_else(|| records.inners.iter().copied().find(|&inner| is_box(inner)));
         // A chunk of a binary file has no text, and its rows stand for that.
         bytes += chunk.text.len().max(records.len() * 16);

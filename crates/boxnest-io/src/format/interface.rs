@@ -15,6 +15,9 @@ pub struct Format {
     pub is_binary: bool,
     /// Whether it is only the packed form of another format of its name, which takes what this does not claim.
     pub is_packed_form: bool,
+    /// Whether `--mark` can add fields to it.
+    pub can_be_marked: bool,
+    pub can_be_sliced: bool,
     /// Which of the options in `effects.rs` make a difference to it.
     pub options: &'static [&'static str],
     pub claims: fn(&Probe) -> bool,
@@ -82,6 +85,8 @@ impl Format {
         extensions: &[],
         is_binary: false,
         is_packed_form: false,
+        can_be_marked: false,
+        can_be_sliced: false,
         options: &[],
         claims: |_| false,
         open: |_, _| Err(Error::new("this format cannot be read")),

@@ -1,5 +1,6 @@
 //! Refuses the options that ask a file for something that it cannot give.
 
+use super::{FORMATS, list_of};
 use crate::model::{Domain, Error, FileInfo, Message, Offer, Result, message};
 use crate::value::{Against, Request};
 
@@ -17,7 +18,7 @@ fn code_of(info: &FileInfo, request: &Request) -> &'static str {
 }
 
 pub fn can_be_sliced(info: &FileInfo) -> bool {
-    matches!(info.format.split('-').next(), Some("coco" | "yolo" | "voc"))
+    FORMATS.iter().any(|format| format.name == info.format && format.can_be_sliced)
 }
 
 const DEMANDS: &[Demand] = &[
@@ -26,9 +27,9 @@ const DEMANDS: &[Demand] = &[
         is_met: can_be_sliced,
         refusal: |info| {
             message!(
-                "is read as {}, and slice takes COCO, YOLO and Pascal VOC; convert it, or leave it \
-                 out with `--exclude GLOB`",
-                info.format
+                "is read as {}, and slice takes only {}; convert it, or leave it out with `--exclude GLOB`",
+                info.format,
+                list_of(|format| format.can_be_sliced)
             )
         },
     },
@@ -132,8 +133,9 @@ const DEMANDS: &[Demand] = &[
         is_met: |info| info.offers(Offer::Marking),
         refusal: |_| {
             message!(
-                "`--mark` adds fields to CSV with a header, GeoJSON, GeoPackage, Shapefile and Parquet. Convert the file to one \
-                 of those, as with ogr2ogr out.gpkg FILE, or get a table of the verdicts from scan with `--csv` and `--all`"
+                "`--mark` adds fields only to {}, and a table needs a header for that. Convert the file to one of \
+                 those, as with ogr2ogr out.gpkg FILE, or get a table of the verdicts from scan with `--csv` and `--all`",
+                list_of(|format| format.can_be_marked)
             )
         },
     },

@@ -15,6 +15,7 @@ use crate::value::{Request, frame_of_size};
 
 pub const FORMAT: Format = Format {
     name: "voc",
+    can_be_sliced: true,
     extensions: &["xml"],
     claims: |probe| probe.has_root("annotation"),
     open,

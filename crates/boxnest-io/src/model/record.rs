@@ -16,7 +16,7 @@ pub struct Record {
     pub frame: Option<Frame>,
     pub written: Option<WrittenBox>,
     pub context: Option<Context>,
-    pub mark: Option<Mark>,
+    pub mark: Option<Special>,
     /// What the record holds that its box does not cover.
     pub unchecked: UncheckedSet,
     /// Its polygons, lines and keypoints, if the run is going to cut them.
@@ -150,7 +150,7 @@ impl NotRectangle {
 
 /// A reason to treat a record apart from the others.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Mark {
+pub enum Special {
     /// It has no geometry.
     Empty,
     /// `--only` leaves it out.

@@ -11,7 +11,7 @@ use super::parts::Parts;
 use super::photo::{DescribedImage, Sighting};
 use super::problem::Problem;
 use super::record::{
-    Context, Corner, Frame, Link, ListedRow, Mark, NotRectangle, Record, WrittenBox,
+    Context, Corner, Frame, Link, ListedRow, NotRectangle, Record, Special, WrittenBox,
 };
 use super::span::{Escape, Span, Text};
 use super::unchecked::UncheckedSet;
@@ -28,7 +28,7 @@ pub struct Records {
     pub written: OptionalColumn<WrittenBox>,
     pub contexts: OptionalColumn<Context>,
     pub problems: SparseColumn<Problem>,
-    pub marks: SparseColumn<Mark>,
+    pub marks: SparseColumn<Special>,
     pub parts: SparseColumn<Parts>,
     pub corners: SparseColumn<Corner>,
     pub non_rectangles: SparseColumn<NotRectangle>,
@@ -133,7 +133,7 @@ impl Records {
     fn note_no_box(&mut self, index: usize, problems: Option<Vec<Problem>>) -> Bounds {
         match problems {
             Some(problems) => self.problems.push(index, problems),
-            None => self.marks.push(index, [Mark::Empty]),
+            None => self.marks.push(index, [Special::Empty]),
         }
         NO_BOX
     }
@@ -142,7 +142,7 @@ impl Records {
     #[inline(always)]
     fn bounds_of_frame(&mut self, index: usize, frame: Frame) -> Bounds {
         if matches!(&frame, Frame::Shared(parsed) if !parsed.as_ref().is_ok_and(has_area)) {
-            self.marks.push(index, [Mark::BadFrame]);
+            self.marks.push(index, [Special::BadFrame]);
         }
         let (Frame::Own(parsed) | Frame::Shared(parsed)) = frame;
         parsed.unwrap_or_else(|problems| self.note_no_box(index, Some(problems)))
@@ -207,7 +207,7 @@ impl Records {
             outer.map(|outer| self.ids[outer]).unwrap_or_default();
         self.replace_frame(index, outer.map_or(NO_BOX, |outer| self.inners[outer]));
         if outer.is_none() && self.has_box(index) {
-            self.marks.push(index, [Mark::Outermost]);
+            self.marks.push(index, [Special::Outermost]);
         }
     }
 }
@@ -217,7 +217,7 @@ impl Records {
     /// Forgets what is wrong with the frames that the file declares, since others will replace them.
     pub fn forgive_frames(&mut self) {
         self.problems.0.retain(|(_, problem)| problem.role != Role::Outer);
-        self.marks.0.retain(|(_, mark)| *mark != Mark::BadFrame);
+        self.marks.0.retain(|(_, mark)| *mark != Special::BadFrame);
     }
 
     /// Gives a record another frame, and returns the one that it had.
@@ -252,7 +252,7 @@ impl Records {
     }
 
     /// The indexes of the records that have this mark.
-    pub fn marked(&self, wanted: Mark) -> impl Iterator<Item = usize> {
+    pub fn marked(&self, wanted: Special) -> impl Iterator<Item = usize> {
         self.marks.iter().filter(move |(_, mark)| *mark == wanted).map(|&(index, _)| index)
     }
 

@@ -11,6 +11,7 @@ mod photos;
 mod read_as;
 mod remarks;
 mod result_fields;
+mod sentences;
 mod summary;
 mod systems;
 

@@ -3,7 +3,7 @@
 use boxnest::internal::clamp;
 use std::collections::BTreeMap;
 
-use crate::check::{Batch, Target};
+use crate::check::{Batch, CheckedIn};
 use crate::model::{Bounds, is_box, union, union_of_any};
 
 #[derive(Clone, Debug, Default)]
@@ -22,7 +22,7 @@ impl Overview {
 
     pub(super) fn of(batch: &Batch) -> Self {
         let extent = batch.records.inners.iter().copied().filter(|&it| is_box(it)).reduce(union);
-        let Target::One { widened: outer, .. } = batch.checker.target else {
+        let CheckedIn::One { widened: outer, .. } = batch.checker.target else {
             return Self { extent, ..Self::default() };
         };
         let mut cells = BTreeMap::new();

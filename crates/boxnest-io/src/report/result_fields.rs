@@ -2,7 +2,6 @@
 
 use std::borrow::Cow;
 use std::collections::BTreeMap;
-use std::sync::LazyLock;
 
 use boxnest::{Edge, Relation};
 use serde::ser::{Serialize, SerializeMap, Serializer};
@@ -68,7 +67,7 @@ fn text(text: &Option<String>) -> Value<'_> {
     Value::Text(text.as_deref().map(Cow::from))
 }
 
-/// The order is that of a table's columns.
+/// The order is that of a table's columns, and of the keys in JSON.
 const FIELDS: &[Field] = &[
     field("file", Shown::Always, |it| Value::Text(Some(Cow::from(&*it.finding.file)))),
     field("record", Shown::Always, |it| Value::Ordinal(Some(it.finding.record))),
@@ -106,30 +105,6 @@ const FIELDS: &[Field] = &[
     }),
 ];
 
-/// The same fields in the order of a JSON line, where the relation follows the boxes and their edges.
-static JSON_ORDER: LazyLock<Vec<&Field>> = LazyLock::new(|| {
-    const FIRST: [&str; 13] = [
-        "file",
-        "record",
-        "line",
-        "id",
-        "outcome",
-        "inner",
-        "outer",
-        "errors",
-        "failed",
-        "overshoot",
-        "relation",
-        "inside_share",
-        "page",
-    ];
-    let mut fields: Vec<_> = FIELDS.iter().collect();
-    fields.sort_by_key(|field| {
-        FIRST.iter().position(|name| *name == field.name).unwrap_or(usize::MAX)
-    });
-    fields
-});
-
 impl<'a> Judged<'a> {
     fn of(finding: &'a Finding) -> Self {
         let mut overshoots = [None; 4];
@@ -166,14 +141,14 @@ pub struct Located(pub Finding);
 impl Serialize for Located {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let mut map = serializer.serialize_map(None)?;
-        serialize_fields(&self.0, &JSON_ORDER[ABOUT_THE_FILE..], &mut map)?;
+        serialize_fields(&self.0, &FIELDS[ABOUT_THE_FILE..], &mut map)?;
         map.end()
     }
 }
 
 fn serialize_fields<M: SerializeMap>(
     finding: &Finding,
-    fields: &[&Field],
+    fields: &[Field],
     map: &mut M,
 ) -> Result<(), M::Error> {
     let judged = Judged::of(finding);
@@ -193,7 +168,7 @@ impl Serialize for Finding {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let mut map = serializer.serialize_map(None)?;
         map.serialize_entry("type", "record")?;
-        serialize_fields(self, &JSON_ORDER, &mut map)?;
+        serialize_fields(self, FIELDS, &mut map)?;
         map.end()
     }
 }

@@ -11,7 +11,7 @@ use super::overview::Overview;
 use super::photos::Photos;
 use super::worst::{Worst, WorstThreshold};
 use crate::check::Batch;
-use crate::model::{Mark, UncheckedSet, greatest_overshoot};
+use crate::model::{Special, UncheckedSet, greatest_overshoot};
 use rustc_hash::FxHashMap;
 use std::collections::BTreeSet;
 
@@ -91,7 +91,7 @@ fn first_invalid(batch: &Batch, wanted: usize) -> Vec<Finding> {
 
 fn kinds_left_out(batch: &Batch) -> BTreeSet<String> {
     let mut kinds = BTreeSet::new();
-    for index in batch.records.marked(Mark::Uncounted) {
+    for index in batch.records.marked(Special::Uncounted) {
         if let Some(kind) = batch.read(batch.records.contexts.of(index).kind)
             && kinds.len() < MOST_KINDS
             && !kinds.contains(&*kind)

@@ -3,7 +3,7 @@
 use std::ops::ControlFlow;
 use std::sync::atomic::Ordering;
 
-use crate::check::{Batch, Checker, Checks, Decoded, SourceFile, Target, look_at_images};
+use crate::check::{Batch, CheckedIn, Checker, Checks, Decoded, SourceFile, look_at_images};
 use crate::decode::lines;
 use crate::format;
 use crate::model::{Chunk, Cutter, Domain, Error, Place, Reader, Records, Result};
@@ -70,11 +70,11 @@ impl<P> Steps<'_, P> {
     /// `None` if the user chose no outer, so that the format's own words stand.
     fn name_of_chosen_outer(&self) -> Option<&'static str> {
         match (&self.checker.target, self.request.against) {
-            (Target::One { .. }, _) => Some("--outer"),
-            (Target::Any(..), _) => Some("--outers"),
-            (Target::Own, Against::Parent) => Some("its parent"),
-            (Target::Own, Against::StoredBbox) => Some("its stored bbox"),
-            (Target::Own, Against::Own | Against::Given) => None,
+            (CheckedIn::One { .. }, _) => Some("--outer"),
+            (CheckedIn::Any(..), _) => Some("--outers"),
+            (CheckedIn::Own, Against::Parent) => Some("its parent"),
+            (CheckedIn::Own, Against::StoredBbox) => Some("its stored bbox"),
+            (CheckedIn::Own, Against::Own | Against::Given) => None,
         }
     }
 

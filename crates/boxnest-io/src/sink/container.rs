@@ -3,6 +3,8 @@
 use std::path::Path;
 use std::sync::Arc;
 
+use encoding_rs::Encoding;
+
 use super::archive::{ArchiveSink, Origin};
 use super::file::FileSink;
 use super::folder::FolderSink;
@@ -71,8 +73,13 @@ impl Sink {
     }
 
     /// Copies a file that the data set in the folder `root` needs. A lone file needs none.
-    pub fn copy(&mut self, file: &Entry, root: &Path) -> Result<()> {
-        self.folder().map_or(Ok(()), |folder| folder.copy(file, root))
+    pub fn copy(
+        &mut self,
+        file: &Entry,
+        root: &Path,
+        given: Option<&'static Encoding>,
+    ) -> Result<()> {
+        self.folder().map_or(Ok(()), |folder| folder.copy(file, root, given))
     }
 
     /// `image` is an absolute path, and `place` one within the new folder.

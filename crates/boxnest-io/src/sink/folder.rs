@@ -4,6 +4,8 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::{fs, io};
 
+use encoding_rs::Encoding;
+
 use super::footprint::resolved;
 use super::output::Output;
 use super::portion::Portion;
@@ -59,10 +61,10 @@ impl FolderSink {
     }
 
     /// Copies a file that the data set in the folder `root` needs.
-    pub fn copy(&self, file: &Entry, root: &Path) -> Result<()> {
+    pub fn copy(&self, file: &Entry, root: &Path, given: Option<&'static Encoding>) -> Result<()> {
         let Some(place) = file.relative() else { return Ok(()) };
         let path = self.make_room(&place)?;
-        let copied = match format::portable_copy(&file.path, root).in_file(file.name())? {
+        let copied = match format::portable_copy(&file.path, root, given).in_file(file.name())? {
             Some(text) => fs::write(path, text),
             None => fs::copy(&file.path, path).map(drop),
         };

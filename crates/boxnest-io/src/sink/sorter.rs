@@ -10,8 +10,8 @@ use super::nested::{drop_dependents, keep_parents};
 use super::portion::Route;
 use crate::check::Batch;
 use crate::model::{
-    Bounds, Changes, Domain, EMPTY, Error, Figure, FigureKind, Mark, Offer, Position, Result,
-    Rewriting, Sighting, UNCOUNTED, excerpt, failed_bits, has_verdict, message,
+    Bounds, Changes, Domain, EMPTY, Error, Figure, FigureKind, Offer, Position, Result, Rewriting,
+    Sighting, Special, UNCOUNTED, excerpt, failed_bits, has_verdict, message,
 };
 use crate::report::{Finding, Images};
 use crate::value::{Against, FilterOptions, Keep};
@@ -53,7 +53,7 @@ impl Sorter<'_> {
         }
 
         let mut keep = self.choose(batch);
-        let empty = batch.records.marked(Mark::Empty).filter(|_| self.keeps_empty(batch));
+        let empty = batch.records.marked(Special::Empty).filter(|_| self.keeps_empty(batch));
         for index in spared.iter().copied().chain(empty) {
             keep[index] = true;
         }
@@ -225,7 +225,7 @@ pub(super) fn refuse_unsure_lists(batch: &Batch, keep: &[bool]) -> Result<()> {
 
 /// Dropping the boxes of an image that has no size would lose sound labels.
 fn refuse_bad_frames(batch: &Batch) -> Result<()> {
-    let mut bad_frames = batch.records.marked(Mark::BadFrame);
+    let mut bad_frames = batch.records.marked(Special::BadFrame);
     let Some(index) = bad_frames.find(|&index| batch.checks.bits[index] != UNCOUNTED) else {
         return Ok(());
     };

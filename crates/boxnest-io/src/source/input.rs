@@ -14,38 +14,16 @@ use super::counting::{Copied, Counted, Counter};
 use super::folder::lower_case_name;
 use super::pipe::{Patience, Pipe, Waiting, standard_input};
 use super::temporary::TemporaryFolder;
-use crate::model::{Chunk, Content, Error, ErrorKind, Result, Watch, limits, message};
+use crate::model::{Chunk, Content, Error, ErrorKind, Result, Watch, limits};
 use encoding_rs::Encoding;
-use std::borrow::Cow;
 
 /// The size that chunks aim for: many records, yet within a core's cache.
 pub const CHUNK_BYTES: usize = if cfg!(fuzzing) { 192 } else { 256 << 10 };
 
 const GZIP_MAGIC: &[u8] = b"\x1f\x8b";
 
-pub const BOM: &[u8] = b"\xef\xbb\xbf";
-
 pub fn is_stdin(path: &Path) -> bool {
     path.as_os_str() == "-"
-}
-
-pub fn without_bom(text: &[u8]) -> &[u8] {
-    text.strip_prefix(BOM).unwrap_or(text)
-}
-
-/// Text in the encoding that it came in, if that is not UTF-8.
-pub fn encode_again<'a>(
-    text: &'a [u8],
-    encoding: Option<&'static Encoding>,
-) -> Result<Cow<'a, [u8]>> {
-    let Some(encoding) = encoding else { return Ok(text.into()) };
-    match encoding.encode(&String::from_utf8_lossy(text)) {
-        (bytes, _, false) => Ok(bytes.into_owned().into()),
-        _ => Err(Error::new(message!(
-            "the input is not all {}, so it cannot be written back; give the right `--encoding`",
-            encoding.name()
-        ))),
-    }
 }
 
 pub struct Input {

@@ -2,6 +2,7 @@
 
 mod archive;
 mod counting;
+mod encoding;
 mod folder;
 #[cfg(feature = "images")]
 mod heif;
@@ -57,6 +58,6 @@ pub use jpeg::is_whole_jpeg;
 pub use photo::size_of_image;
 
 pub use self::{
-    archive::*, folder::*, input::*, member::*, passed_over::PassedOver, photo_folder::*,
-    temporary::*, thumbnail::Pixels, zip::*,
+    archive::*, encoding::*, folder::*, input::*, member::*, passed_over::PassedOver,
+    photo_folder::*, temporary::*, thumbnail::Pixels, zip::*,
 };

@@ -7,6 +7,8 @@ use super::number;
 /// Takes the labels of the web, and the numbers of Windows' code pages.
 pub fn parse_encoding(label: &str) -> Result<&'static Encoding, String> {
     let plain = label.trim().to_ascii_lowercase().replace("latin-", "latin");
+    // Python writes its own spellings into an XML declaration.
+    let plain = plain.trim_end_matches("-sig").replace("utf_", "utf-");
     let by_label = |label: &str| Encoding::for_label_no_replacement(label.as_bytes());
     let number =
         plain.trim_start_matches("ansi ").trim_start_matches("oem ").trim_start_matches("cp");

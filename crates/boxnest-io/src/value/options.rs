@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use std::str::FromStr;
 use std::sync::Arc;
 
-use super::headings::{COMPARING, KEEPING, MANY, OUTER, OUTPUT_HEADING, READING};
+use super::headings::{COMPARING, KEEPING, LABELS, MANY, OUTER, OUTPUT_HEADING, READING};
 use super::option_values::{Size, parse_share, parse_size, parse_zoom};
 use super::outer_reading::OuterReading;
 use super::read_options::ReadOptions;
@@ -137,7 +137,7 @@ pub struct FilterOptions {
     pub trust_index: bool,
 
     /// Give the new folder links to the images, so that it trains as it is
-    #[arg(long, help_heading = OUTPUT_HEADING)]
+    #[arg(long, help_heading = LABELS)]
     pub link_images: bool,
 }
 

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use clap::Args;
 use encoding_rs::Encoding;
 
-use super::headings::{LABELS, OUTER, OUTPUT_HEADING, READING, TABLES};
+use super::headings::{LABELS, OUTPUT_HEADING, READING, TABLES};
 use super::option_values::{parse_delimiter, parse_encoding};
 use crate::model::BoxFormat;
 
@@ -18,11 +18,11 @@ pub struct ReadOptions {
     #[arg(skip)]
     pub outer_columns: Option<Vec<String>>,
     /// A folder of images, to take their sizes from; or the data set's file that has them, for a list of results
-    #[arg(long, value_name = "DIR|FILE", help_heading = OUTER)]
+    #[arg(long, value_name = "DIR|FILE", help_heading = LABELS)]
     pub images: Option<PathBuf>,
 
     /// Take sizes as they are stored or declared, and never as turned by EXIF
-    #[arg(long, help_heading = OUTER)]
+    #[arg(long, help_heading = LABELS)]
     pub no_exif: bool,
 
     /// Check and cut polygons, labelled keypoints and baselines too [default, but for --against parent]
@@ -41,7 +41,7 @@ pub struct ReadOptions {
     #[arg(long, value_name = "A,B,C,D", value_delimiter = ',', help_heading = TABLES)]
     pub columns: Option<Vec<String>>,
     /// The lists that have an item for each box, and lose it with the box; or none
-    #[arg(long, value_name = "A,B", value_delimiter = ',', help_heading = TABLES)]
+    #[arg(long, value_name = "A,B", value_delimiter = ',', help_heading = LABELS)]
     pub beside: Option<Vec<String>>,
     /// What the four numbers are: xyxy, xywh, cxcywh or yxyx
     #[arg(long, value_name = "NAME", help_heading = TABLES)]

@@ -29,6 +29,8 @@
 
 #[cfg(all(feature = "std", target_arch = "x86_64"))]
 mod avx2;
+#[cfg(feature = "std")]
+mod finds;
 mod kernel;
 mod layout;
 mod portable;
@@ -39,7 +41,7 @@ mod select_f32;
 
 pub use layout::{Boxes, Columns, LengthMismatch, Outers};
 #[cfg(feature = "std")]
-pub use select::{Select, select};
+pub use {finds::Select, select::select};
 
 use crate::rule;
 use crate::scalar::Scalar;

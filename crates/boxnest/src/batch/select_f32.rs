@@ -5,8 +5,8 @@ use core::ops::Range;
 
 use fearless_simd::{Level, dispatch, f32x16, prelude::*, u32x16};
 
+use super::finds::{Finds, LANES, Select, sixteen_from, write_positions};
 use super::layout::View;
-use super::select::{Finds, LANES, Select, sixteen_from, write_positions};
 
 /// Sixteen boxes, as one vector for each bound.
 type Boxes<S> = [f32x16<S>; 4];

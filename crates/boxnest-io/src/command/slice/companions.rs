@@ -2,13 +2,14 @@
 
 use std::path::{Path, PathBuf};
 
+use encoding_rs::Encoding;
 use rustc_hash::FxHashMap;
 
 use super::layout::name_of_window;
 use crate::format;
 use crate::model::{InFile, Result};
 use crate::sink::{Tree, Window};
-use crate::source::{Entry, extension, is_image};
+use crate::source::{Entry, decode, extension, is_image};
 
 /// The images that were sliced, by their stems: the place of each, and its windows.
 #[derive(Default)]
@@ -45,7 +46,7 @@ impl Replacements {
     /// A line is an image's path, or in `ImageSets` its stem and perhaps a flag.
     fn in_list(&self, list: &str, has_stems: bool) -> String {
         let mut new = String::new();
-        for line in list.trim_start_matches('\u{feff}').lines().map(str::trim) {
+        for line in list.lines().map(str::trim) {
             let is_path = is_image(line.as_ref());
             if !is_path && !has_stems {
                 new += &format!("{line}\n");
@@ -62,16 +63,22 @@ impl Replacements {
     }
 
     /// `root` is the folder of the data set.
-    pub fn copy(&self, file: &Entry, root: &Path, tree: &Tree) -> Result<()> {
+    pub fn copy(
+        &self,
+        file: &Entry,
+        root: &Path,
+        given: Option<&'static Encoding>,
+        tree: &Tree,
+    ) -> Result<()> {
         let Some(place) = file.relative() else { return Ok(()) };
-        let portable = format::portable_copy(&file.path, root).in_file(file.name())?;
+        let portable = format::portable_copy(&file.path, root, given).in_file(file.name())?;
         let mut bytes =
             portable.map_or_else(|| std::fs::read(&file.path), Ok).in_file(file.name())?;
         let has_stems = file.folders().any(|name| name.eq_ignore_ascii_case("ImageSets"));
-        let text = String::from_utf8_lossy(&bytes);
+        let (text, encoding, _) = decode(&bytes, given);
         let has_paths = || text.lines().any(|line| is_image(line.trim().as_ref()));
         if extension(&place) == "txt" && (has_stems || has_paths()) {
-            bytes = self.in_list(&text, has_stems).into();
+            bytes = encoding.encode(&self.in_list(&text, has_stems)).0.into();
         }
         tree.write(&place, &bytes)
     }

@@ -114,7 +114,7 @@ pub fn slice(
         replacements.add(&scene.place, cut.windows);
     }
     for file in &gathered.companions {
-        replacements.copy(file, &origin.path, &tree)?;
+        replacements.copy(file, &origin.path, options.read.encoding, &tree)?;
     }
     Ok((report, slices, tree.finish()?))
 }

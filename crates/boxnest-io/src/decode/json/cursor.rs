@@ -18,6 +18,8 @@ pub enum Syntax {
     TooDeep(usize),
     /// A list that is held whole has too many items.
     TooMany(usize),
+    /// Nothing is wrong: a visitor has seen enough, and whoever started the walk goes on.
+    Stopped,
 }
 
 pub type Step<T> = Result<T, Syntax>;
@@ -28,7 +30,7 @@ impl Syntax {
             Self::Expected(what, at) => {
                 Error::new(format!("this is not JSON: expected {what}")).at(at)
             }
-            Self::Ended => Error::new(
+            Self::Ended | Self::Stopped => Error::new(
                 "the JSON ends too early: the file is cut short, or a bracket or quote is missing",
             )
             .at(text_len),

@@ -49,7 +49,7 @@ impl Layout {
                 b'{' => json.members(|json, key| {
                     has_list |=
                         list.is_some_and(|list| list.as_bytes() == key) && json.peek() == b'[';
-                    if has_list { Err(Syntax::Ended) } else { json.skip_unchecked() }
+                    if has_list { Err(Syntax::Stopped) } else { json.skip_unchecked() }
                 }),
                 _ if has_list => Ok(()),
                 _ => json.skip_unchecked(),

@@ -26,6 +26,7 @@ pub use catalogue::plain as plain_coco_id;
 
 pub const FORMAT: Format = Format {
     name: "coco",
+    can_be_sliced: true,
     extensions: &["json", "jsonl"],
     claims,
     open,

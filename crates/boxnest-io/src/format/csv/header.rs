@@ -30,19 +30,13 @@ pub struct Header {
 }
 
 pub fn find(text: &[u8], request: &Request) -> Result<Header> {
-    let mut header = widest(text, request)?;
+    let mut header = best_in(text, request)?;
     // What is passed over as a title must hold no boxes.
-    while header.start > 0
-        && let Some(earlier) = widest(&text[..header.start], request)
-            .ok()
-            .filter(|it| it.has_rows(&text[..header.end]))
-    {
+    while let Some(earlier) = table_above(&header, text, request) {
         header = earlier;
     }
-    if DELIMITERS
-        .iter()
-        .any(|&delimiter| has_rows(&text[..header.start], 0, delimiter, &header.plan))
-    {
+    let titles = &text[..header.start];
+    if DELIMITERS.iter().any(|&delimiter| has_rows(titles, 0, delimiter, &header.plan)) {
         return Err(Error::new(
             "has rows of numbers above its header; put the header first, or split the file",
         ));
@@ -52,6 +46,15 @@ pub fn find(text: &[u8], request: &Request) -> Result<Header> {
         header.delimiter = NO_DELIMITER;
     }
     Ok(header)
+}
+
+/// The header of another table that stands above this header, if that table has rows.
+fn table_above(header: &Header, text: &[u8], request: &Request) -> Option<Header> {
+    if header.start == 0 {
+        return None;
+    }
+    let earlier = best_in(&text[..header.start], request).ok()?;
+    earlier.has_rows(&text[..header.end]).then_some(earlier)
 }
 
 impl Header {
@@ -92,20 +95,23 @@ pub fn classify(text: &[u8], row: Span, cells: &[Span], plan: &Plan, request: &R
     if names(text, cells).iter().map(plain).eq(plan.names.iter().map(plain)) {
         return Stray::SameHeader;
     }
-    let has_digit =
-        |cell: &[u8]| cell.first().is_some_and(|first| first.is_ascii_digit() || *first == b'-');
-    let is_header = !contents(text, cells).into_iter().any(has_digit)
-        && widest(row.of(text), request).is_ok_and(|other| {
-            other.plan.inner.columns().len() == 4
-                || other.plan.inner != plan.inner
-                    && other.plan.names.len() > 1
-                    && other.delimiter != b' '
-        });
-    if is_header { Stray::OtherHeader } else { Stray::Record }
+    let starts_as_number = |cell: &[u8]| matches!(cell.first(), Some(b'0'..=b'9' | b'-'));
+    if contents(text, cells).into_iter().any(starts_as_number) {
+        return Stray::Record;
+    }
+    let Ok(other) = best_in(row.of(text), request) else { return Stray::Record };
+    let names_four_bounds = other.plan.inner.columns().len() == 4;
+    // One word, or words with spaces between them, could be any text.
+    let has_cells = other.plan.names.len() > 1 && other.delimiter != b' ';
+    if names_four_bounds || (has_cells && other.plan.inner != plan.inner) {
+        Stray::OtherHeader
+    } else {
+        Stray::Record
+    }
 }
 
-/// The widest of the first rows whose names hold a box, under any delimiter.
-fn widest(text: &[u8], request: &Request) -> Result<Header> {
+/// The header that the first rows show, under any delimiter.
+fn best_in(text: &[u8], request: &Request) -> Result<Header> {
     let start = text.len() - without_bom(text).len();
     if let Some(plan) = bare_geometries(text, request) {
         return Ok(Header { plan, delimiter: b'\t', start: 0, end: start });
@@ -116,51 +122,75 @@ fn widest(text: &[u8], request: &Request) -> Result<Header> {
     if let Some((_, header)) = numbered.min_by_key(|(fit, header)| (Reverse(*fit), header.end)) {
         return Ok(header);
     }
-    let mut best: Option<((bool, usize), Result<Header>)> = None;
-    let mut cells = Vec::new();
+    let mut best = Candidate {
+        score: Score::default(),
+        header: Err(Error::unrecognised("is empty, with no header and no boxes")),
+    };
     for &delimiter in delimiters {
         // Spaces are in titles and in names, so they delimit only where nothing else does.
-        if delimiter == b' ' && best.as_ref().is_some_and(|((_, width), _)| *width > 1) {
+        if delimiter == b' ' && best.score.width > 1 {
             break;
         }
-        let mut rows = Rows::new(text, start, delimiter);
-        for _ in 0..=TITLE_ROWS {
-            let Some(row) = rows.next(&mut cells) else { break };
-            if cells.len() > limits::COLUMNS {
-                let limit = limits::COLUMNS;
-                return Err(Error::new(format!("has more than the limit of {limit} columns")));
-            }
-            let contents = contents(text, &cells);
-            let width = contents.iter().filter(|cell| !cell.is_empty()).count();
-            if width == 0 || best.as_ref().is_some_and(|(score, _)| *score >= (true, width)) {
-                continue;
-            }
-            let numbers = contents.iter().filter(|cell| is_number(cell)).count();
-            let plan = Plan::new(names(text, &cells), request);
-            let holds_box = match &plan {
-                // A word such as "box" in a row of numbers is a label.
-                Ok(plan) => numbers == 0 || plan.inner.columns().len() >= 4,
-                Err(error) => error.kind != ErrorKind::Unrecognised,
-            };
-            let score = (holds_box, width);
-            if best.as_ref().is_none_or(|(best, _)| score > *best) && (holds_box || plan.is_err()) {
-                best = Some((
-                    score,
-                    plan.map(|plan| Header {
-                        plan,
-                        delimiter,
-                        start: row.span.start,
-                        end: row.span.end,
-                    }),
-                ));
-            }
-            if numbers >= 2 && best.as_ref().is_some_and(|((holds_box, _), _)| *holds_box) {
-                break;
-            }
+        best = best_by_names(best, text, start, delimiter, request)?;
+    }
+    best.header
+}
+
+/// A row that names a box beats any that does not, and of two alike the wider one wins.
+#[derive(Clone, Copy, Default, PartialEq, PartialOrd)]
+struct Score {
+    names_a_box: bool,
+    /// The cells that are not empty.
+    width: usize,
+}
+
+/// A row that may be the header. If its names give no plan, it has the error that says why.
+struct Candidate {
+    score: Score,
+    header: Result<Header>,
+}
+
+/// The better of `best` and of the first rows under this delimiter.
+fn best_by_names(
+    mut best: Candidate,
+    text: &[u8],
+    start: usize,
+    delimiter: u8,
+    request: &Request,
+) -> Result<Candidate> {
+    let mut rows = Rows::new(text, start, delimiter);
+    let mut cells = Vec::new();
+    for _ in 0..=TITLE_ROWS {
+        let Some(row) = rows.next(&mut cells) else { break };
+        if cells.len() > limits::COLUMNS {
+            let limit = limits::COLUMNS;
+            return Err(Error::new(format!("has more than the limit of {limit} columns")));
+        }
+        let contents = contents(text, &cells);
+        let width = contents.iter().filter(|cell| !cell.is_empty()).count();
+        let could_win = Score { names_a_box: true, width } > best.score;
+        if width == 0 || !could_win {
+            continue;
+        }
+        let numbers = contents.iter().filter(|cell| is_number(cell)).count();
+        let plan = Plan::new(names(text, &cells), request);
+        let names_a_box = match &plan {
+            // A word such as "box" in a row of numbers is a label.
+            Ok(plan) => numbers == 0 || plan.inner.columns().len() >= 4,
+            Err(error) => error.kind != ErrorKind::Unrecognised,
+        };
+        let score = Score { names_a_box, width };
+        if score > best.score && (names_a_box || plan.is_err()) {
+            let header =
+                |plan| Header { plan, delimiter, start: row.span.start, end: row.span.end };
+            best = Candidate { score, header: plan.map(header) };
+        }
+        let have_records_begun = numbers >= 2 && best.score.names_a_box;
+        if have_records_begun {
+            break;
         }
     }
-    let empty = || Err(Error::unrecognised("is empty, with no header and no boxes"));
-    best.map_or_else(empty, |(_, header)| header)
+    Ok(best)
 }
 
 pub fn names(text: &[u8], cells: &[Span]) -> Vec<String> {
@@ -176,9 +206,12 @@ fn by_number(
     delimiter: u8,
     request: &Request,
 ) -> Option<(usize, Header)> {
-    let mut given = request.read.columns.iter().flatten().chain(&request.read.geometry).peekable();
-    given.peek()?;
-    given.all(|column| column.trim().parse::<NonZeroUsize>().is_ok()).then_some(())?;
+    let given: Vec<_> =
+        request.read.columns.iter().flatten().chain(&request.read.geometry).collect();
+    let is_a_number = |column: &&String| column.trim().parse::<NonZeroUsize>().is_ok();
+    if given.is_empty() || !given.iter().all(is_a_number) {
+        return None;
+    }
     let mut rows = Rows::new(text, start, delimiter);
     let mut cells = Vec::new();
     let mut above = Vec::new();
@@ -189,9 +222,9 @@ fn by_number(
     for _ in 0..=TITLE_ROWS {
         let row = rows.next(&mut cells).filter(|_| cells.len() <= limits::COLUMNS)?;
         let contents = contents(text, &cells);
-        if let fit @ 1.. = Plan::new(numbered(cells.len()), &boxes_only)
-            .map_or(0, |plan| fit(&contents, plan.inner))
-        {
+        let by_position = Plan::new(numbered(cells.len()), &boxes_only);
+        let fit = by_position.map_or(0, |plan| fit(&contents, plan.inner));
+        if fit > 0 {
             let named = (above.len() == cells.len()).then(|| names(text, &above));
             let plan = Plan::new(named.unwrap_or_else(|| numbered(cells.len())), request).ok()?;
             return Some((fit, Header { plan, delimiter, start: 0, end: row.span.start }));
@@ -226,10 +259,11 @@ fn fit(cells: &[&[u8]], place: BoxColumns) -> usize {
 /// A file with nothing but a geometry on each line.
 fn bare_geometries(text: &[u8], request: &Request) -> Option<Plan> {
     let first = text[lines::each(text).next()?].trim_ascii();
-    let is_bare =
-        request.read.columns.is_none() && request.read.delimiter.is_none() && is_wkt(first);
-    is_bare
-        .then(|| Plan::new(vec!["wkt".into()], &request.with(|read| read.geometry = None)).ok())?
+    let is_told = request.read.columns.is_some() || request.read.delimiter.is_some();
+    if is_told || !is_wkt(first) {
+        return None;
+    }
+    Plan::new(vec!["wkt".into()], &request.with(|read| read.geometry = None)).ok()
 }
 
 fn is_number(cell: &[u8]) -> bool {

@@ -37,6 +37,7 @@ use stamps::StampColumns;
 
 pub const FORMAT: Format = Format {
     name: "csv",
+    can_be_marked: true,
     extensions: &["csv", "tsv", "tab", "psv", "txt", "wkt"],
     claims,
     is_aside,
@@ -144,7 +145,7 @@ pub fn open_with_mark(
     let plain = plan.bare_box(wanted).and_then(|bare| {
         PlainRows::new(plan.names.len(), bare, plan.id, [delimiter, mark.point()])
     });
-    let decoder = Box::new(Table {
+    let decoder = Box::new(CsvTable {
         plan,
         plain,
         delimiter,
@@ -165,7 +166,7 @@ impl Decoder for Blank {
     }
 }
 
-struct Table {
+struct CsvTable {
     plan: Plan,
     plain: Option<PlainRows>,
     delimiter: u8,
@@ -176,7 +177,7 @@ struct Table {
     request: Request,
 }
 
-impl Decoder for Table {
+impl Decoder for CsvTable {
     fn is_spreadsheet(&self) -> bool {
         true
     }
@@ -226,7 +227,7 @@ impl Decoder for Table {
     }
 }
 
-impl Table {
+impl CsvTable {
     /// False for a blank row, and for a broken one, which it adds as invalid.
     #[inline(never)]
     fn is_record(

@@ -20,6 +20,7 @@ use crate::value::{Against, Request, four_of};
 
 pub const FORMAT: Format = Format {
     name: "geojson",
+    can_be_marked: true,
     extensions: &["geojson", "geojsonl", "geojsons", "geojsonseq", "json", "jsonl", "ndjson"],
     claims,
     is_aside: |probe, _| is_stac_index(probe.head),

@@ -26,6 +26,7 @@ use crate::value::Request;
 
 pub const FORMAT: Format = Format {
     name: "gpkg",
+    can_be_marked: true,
     extensions: &["gpkg"],
     claims: |probe| probe.extension == "gpkg" || probe.head.starts_with(b"SQLite format 3\0"),
     open,

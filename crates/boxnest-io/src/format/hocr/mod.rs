@@ -5,7 +5,7 @@ mod baseline;
 use boxnest::Role;
 use memchr::{memmem, memrchr};
 
-use super::xml::{self, references};
+use super::xml::references;
 use crate::decode::geometry::shape::Shape;
 use crate::decode::layout::{self, Classified, Item, Nesting, Page, Rules, value};
 use crate::decode::lines::CutAt;
@@ -32,8 +32,7 @@ fn claims(probe: &Probe) -> bool {
         || (probe.root.is_some() && (mentions("ocr_") || mentions("ocrx_")) && mentions("bbox"))
 }
 
-fn open(mut input: Input, request: &Request) -> Result<Reader> {
-    xml::declare_utf8(&mut input);
+fn open(input: Input, request: &Request) -> Result<Reader> {
     let has = |tag: &[u8]| {
         input.window.windows(tag.len()).take(4096).any(|it| it.eq_ignore_ascii_case(tag))
     };

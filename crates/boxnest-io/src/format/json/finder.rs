@@ -86,7 +86,7 @@ impl Finder {
         let mut count = 0;
         let is_flat = Cursor::new(json.text, span.start()).elements(|json| {
             count += 1;
-            json.value()?.0.number().map(drop).ok_or(Syntax::Ended)
+            json.value()?.0.number().map(drop).ok_or(Syntax::Stopped)
         });
         Ok(points::is_list(span.of(json.text), 2)
             || (is_flat.is_ok() && BOX_NUMBERS.contains(&count)))
@@ -222,7 +222,7 @@ impl Finder {
             }
             json.skip_unchecked()?;
             seen += 1;
-            if boxes > 0 && seen >= SAMPLED_ITEMS { Err(Syntax::Ended) } else { Ok(()) }
+            if boxes > 0 && seen >= SAMPLED_ITEMS { Err(Syntax::Stopped) } else { Ok(()) }
         });
         match boxes {
             0 if seen == 0 => walked.map(|()| Items::NoBoxes),

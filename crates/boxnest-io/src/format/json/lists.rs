@@ -145,7 +145,7 @@ impl Keyed {
         }
         let has_box = self.finder.holder(object.clone(), &[Key::Item(0)], false)?.is_some();
         self.has_members |= has_box;
-        let is_empty = object.clone().members(|_, _| Err(Syntax::Ended)).is_ok();
+        let is_empty = object.clone().members(|_, _| Err(Syntax::Stopped)).is_ok();
         let must_have_box = !is_empty && (reach.is_named || self.has_members);
         Ok(has_box || must_have_box)
     }
@@ -195,7 +195,7 @@ fn leads_somewhere(key: &String, json: &mut Cursor, path: &mut Vec<Key>) -> Step
         path.push(step);
         is_found = leads_somewhere(key, json, path)?;
         path.pop();
-        if is_found { Err(Syntax::Ended) } else { Ok(()) }
+        if is_found { Err(Syntax::Stopped) } else { Ok(()) }
     };
     let mut positions = 0..;
     let walked = match opener {

@@ -15,8 +15,8 @@ use crate::decode::table::plan::Plan;
 use crate::decode::table::rows::Wanted;
 use crate::format::choices::list_without_counts;
 use crate::model::{
-    Choice, Chunk, Code, Decoder, Error, Key, List, Mark, Note, Problem, Record, Records, Result,
-    Span, Text, Unchecked, limits, message,
+    Choice, Chunk, Code, Decoder, Error, Key, List, Note, Problem, Record, Records, Result, Span,
+    Special, Text, Unchecked, limits, message,
 };
 use crate::value::Request;
 
@@ -259,7 +259,7 @@ impl Decoding<'_> {
             // `filter` needs a record for each item of a list, to keep those that have no box.
             if keyed.is_empty() {
                 self.records
-                    .push(Record { mark: Some(Mark::Uncounted), ..Record::new(span, Ok(None)) });
+                    .push(Record { mark: Some(Special::Uncounted), ..Record::new(span, Ok(None)) });
             }
         }
         keyed.iter().try_for_each(|pending| self.push_pending(pending, image))

@@ -84,7 +84,7 @@ impl Search<'_> {
         taken.extend(around.taken);
         let Around { is_nested, is_mixed_in, .. } = around;
         if !(self.visit)(Found { path: &self.path, at, holder, is_nested, is_keyed, is_mixed_in }) {
-            return Err(Syntax::Ended);
+            return Err(Syntax::Stopped);
         }
         if opener == b'{' { self.within_record(json, &taken) } else { json.skip_unchecked() }
     }

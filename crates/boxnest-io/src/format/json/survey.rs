@@ -14,7 +14,7 @@ const MOST_BOXES: usize = 200_000;
 const ANY: Key = Key::Item(0);
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Kind {
+enum PlaceKind {
     /// The path leads to a list of records.
     List,
     /// It leads to a member of an object, or to a whole document, that is a record.
@@ -26,7 +26,7 @@ enum Kind {
 #[derive(Clone, PartialEq)]
 struct Place {
     path: Vec<Key>,
-    kind: Kind,
+    kind: PlaceKind,
     /// Whether it lies within the records of another place.
     is_nested: bool,
     /// Whether nothing but the count of its numbers says that it is a box.
@@ -79,7 +79,8 @@ impl Survey {
         let Ok([Some(mut points)]) = Cursor::at_start(head).fields(["points"]) else { return };
         if self.is_only_an_outline && points.eat(b'[') && points.peek() == b'{' {
             let path = vec![Key::named(b"points")];
-            self.places = vec![Place { path, kind: Kind::List, is_nested: false, is_guess: false }];
+            self.places =
+                vec![Place { path, kind: PlaceKind::List, is_nested: false, is_guess: false }];
         }
     }
 
@@ -95,13 +96,13 @@ impl Survey {
             Some(Key::Item(nth)) if found.is_mixed_in => {
                 path.pop();
                 path.push(Key::Name(nth.to_string()));
-                Kind::Position
+                PlaceKind::Position
             }
             Some(Key::Item(_)) => {
                 path.pop();
-                Kind::List
+                PlaceKind::List
             }
-            _ => Kind::Member,
+            _ => PlaceKind::Member,
         };
         let place =
             Place { path, kind, is_nested: found.is_nested, is_guess: found.holder.is_guess };
@@ -130,8 +131,9 @@ impl Survey {
 
     /// Whether all boxes are in lists that are members of the file's object.
     pub fn is_all_in_own_lists(&self) -> bool {
-        let is_own_list =
-            |place: &Place| matches!(place.path[..], [Key::Name(_)]) && place.kind == Kind::List;
+        let is_own_list = |place: &Place| {
+            matches!(place.path[..], [Key::Name(_)]) && place.kind == PlaceKind::List
+        };
         self.places.iter().all(|place| is_own_list(place) && !place.is_nested)
     }
 
@@ -140,7 +142,9 @@ impl Survey {
     pub fn key_of_only_list(&self) -> Option<String> {
         let places: Vec<_> = self.places.iter().filter(|place| !place.is_guess).cloned().collect();
         match &merge(&places, |a, b| a.path.last() == b.path.last() && a.path.len() > 1)[..] {
-            [only] if only.kind == Kind::List && !only.path.is_empty() => Some(spell(&only.path)),
+            [only] if only.kind == PlaceKind::List && !only.path.is_empty() => {
+                Some(spell(&only.path))
+            }
             _ => None,
         }
     }
@@ -154,7 +158,7 @@ impl Survey {
     pub fn refusal(&self) -> Error {
         let places = self.merged();
         let mut choices: Vec<_> = places.iter().map(Place::choice).collect();
-        let why = if places.iter().any(|place| place.kind == Kind::Position) {
+        let why = if places.iter().any(|place| place.kind == PlaceKind::Position) {
             message!("has a list that mixes text and boxes; say which of its items is the box")
         } else if places.len() == 1 {
             message!("has boxes that lie deeper than its own lists; say which to read")
@@ -175,7 +179,7 @@ impl Survey {
         let are_many = by_last_step.len() > 4;
         merge(&by_last_step, |a, b| {
             let Some((_, parent)) = a.path.split_last() else { return false };
-            let are_siblings = a.kind == Kind::Member && b.path.starts_with(parent);
+            let are_siblings = a.kind == PlaceKind::Member && b.path.starts_with(parent);
             (are_siblings && !parent.contains(&ANY)) || (are_many && !parent.is_empty())
         })
     }
@@ -210,7 +214,9 @@ impl Place {
     /// A member that many objects have is a field, and those objects are the records.
     fn choice(&self) -> Choice {
         match (self.kind, &self.path[..]) {
-            (Kind::Member, [records @ .., Key::Name(field)]) if records.last() == Some(&ANY) => {
+            (PlaceKind::Member, [records @ .., Key::Name(field)])
+                if records.last() == Some(&ANY) =>
+            {
                 Choice::of("key", spell(records)).and("columns", field)
             }
             _ => Choice::of("key", spell(&self.path)),

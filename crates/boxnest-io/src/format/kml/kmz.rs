@@ -10,7 +10,7 @@ use rustc_hash::FxHashSet;
 use super::KML;
 use super::entries::Entries;
 use crate::decode::markup::{self, Element};
-use crate::format::xml::{declared_encoding, features};
+use crate::format::xml::{self, features};
 use crate::model::{Chunk, Cutter, Decoder, Error, Records, Result, Watch};
 use crate::source::{Input, Stored, TemporaryFolder, Zip, refuse_bomb, unpack};
 use crate::value::Request;
@@ -72,9 +72,7 @@ impl Kmz {
 }
 
 fn text_of(path: &std::path::Path, request: &Request, watch: &Arc<Watch>) -> Result<Input> {
-    let input = Input::open(path, watch)?;
-    let declared = request.read.encoding.or_else(|| declared_encoding(&input.window));
-    let input = input.into_text(declared)?;
+    let input = xml::into_text(Input::open(path, watch)?, request.read.encoding)?;
     if input.ended && input.window.is_empty() {
         return Err(Error::new("a document in it is empty; get a whole copy"));
     }

@@ -14,13 +14,13 @@ const DOUBLE: i16 = 2;
 
 /// The types of the fields that can be added, by their numbers in Arrow's schema.
 #[derive(Clone, Copy)]
-pub enum Kind {
+pub enum ArrowType {
     Integer = 2,
     Number = 3,
     Text = 5,
 }
 
-type Table = WIPOffset<TableFinishedWIPOffset>;
+type FlatTable = WIPOffset<TableFinishedWIPOffset>;
 
 /// Where a table's `nth` field is noted in its list of fields.
 const fn slot(nth: u16) -> u16 {
@@ -98,13 +98,13 @@ pub fn dictionaries(encoded: &str) -> Option<Vec<Dictionary>> {
 pub fn rewrite(
     encoded: &str,
     change: impl Fn(&str) -> Option<String>,
-    added: &[(&str, Kind)],
+    added: &[(&str, ArrowType)],
 ) -> Option<String> {
     let framed = BASE64_STANDARD.decode(encoded).ok()?;
     let (old, message, schema) = open(&framed)?;
 
     let mut old_fields = old.tables(schema, 1)?;
-    let is_as_added = |(&field, &(name, kind)): (&usize, &(&str, Kind))| {
+    let is_as_added = |(&field, &(name, kind)): (&usize, &(&str, ArrowType))| {
         let has_kind = old.field(field, 2).and_then(|at| old.bytes(at)) == Some([kind as u8]);
         let is_double = || {
             old.field(field, 3)
@@ -114,7 +114,7 @@ pub fn rewrite(
         old.text(field, 0) == Some(name)
             && has_kind
             && old.field(field, 4).is_none()
-            && (!matches!(kind, Kind::Number) || is_double())
+            && (!matches!(kind, ArrowType::Number) || is_double())
     };
     let has_all = old_fields.len() >= added.len()
         && old_fields.iter().rev().zip(added.iter().rev()).all(is_as_added);
@@ -134,7 +134,7 @@ pub fn rewrite(
     // As words, the old message keeps its alignment. The builder counts from its buffer's end.
     let word = |bytes: &[u8]| bytes.iter().rev().fold(0, |word, &byte| word << 8 | u64::from(byte));
     let start = new.create_vector_from_iter(old.0.chunks(8).map(word)).value() - 4;
-    let kept = |at: usize| Table::new(start - at as u32);
+    let kept = |at: usize| FlatTable::new(start - at as u32);
     let mut fields: Vec<_> = old_fields.into_iter().map(kept).collect();
     fields.extend(added.iter().map(|&(name, kind)| new_field(&mut new, name, kind)));
     let mut entries = Vec::new();
@@ -168,27 +168,27 @@ pub fn rewrite(
 }
 
 /// Integers and numbers have 64 bits. Only integers cannot be null.
-fn new_field(new: &mut FlatBufferBuilder, name: &str, kind: Kind) -> Table {
+fn new_field(new: &mut FlatBufferBuilder, name: &str, kind: ArrowType) -> FlatTable {
     let name = new.create_string(name);
-    let children = new.create_vector::<Table>(&[]);
+    let children = new.create_vector::<FlatTable>(&[]);
     let about = table(new, |new| match kind {
-        Kind::Integer => {
+        ArrowType::Integer => {
             new.push_slot_always(slot(0), 64_i32);
             new.push_slot_always(slot(1), true);
         }
-        Kind::Number => new.push_slot_always(slot(0), DOUBLE),
-        Kind::Text => {}
+        ArrowType::Number => new.push_slot_always(slot(0), DOUBLE),
+        ArrowType::Text => {}
     });
     table(new, |new| {
         new.push_slot_always(slot(0), name);
-        new.push_slot_always(slot(1), !matches!(kind, Kind::Integer));
+        new.push_slot_always(slot(1), !matches!(kind, ArrowType::Integer));
         new.push_slot_always(slot(2), kind as u8);
         new.push_slot_always(slot(3), about);
         new.push_slot_always(slot(5), children);
     })
 }
 
-fn table(new: &mut FlatBufferBuilder, fill: impl FnOnce(&mut FlatBufferBuilder)) -> Table {
+fn table(new: &mut FlatBufferBuilder, fill: impl FnOnce(&mut FlatBufferBuilder)) -> FlatTable {
     let start = new.start_table();
     fill(new);
     new.end_table(start)

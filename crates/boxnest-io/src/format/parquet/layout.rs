@@ -100,11 +100,14 @@ impl Layout {
                 _ => None,
             }
         };
-        let index = self.index.iter().map(|index| (&index.column[..], arrow::Kind::Integer));
+        let index = self.index.iter().map(|index| (&index.column[..], arrow::ArrowType::Integer));
         let mut added: Vec<_> = index.collect();
         if self.needs.mark {
             added.extend(STAMP_FIELDS.map(|field| {
-                (field.name, if field.is_number { arrow::Kind::Number } else { arrow::Kind::Text })
+                (
+                    field.name,
+                    if field.is_number { arrow::ArrowType::Number } else { arrow::ArrowType::Text },
+                )
             }));
         }
         let mut entries =

@@ -36,10 +36,11 @@ use crate::value::{Against, Request};
 use geo::Geo;
 use items::Source;
 use lists::Lists;
-use table::Table;
+use table::ParquetTable;
 
 pub const FORMAT: Format = Format {
     name: "parquet",
+    can_be_marked: true,
     extensions: &["parquet", "geoparquet", "parq", "pq"],
     claims: |probe| probe.extension.ends_with("parquet") || probe.head.starts_with(b"PAR1\x15"),
     open: |input, request| guarded(|| open(input, request)),
@@ -141,7 +142,7 @@ fn open(input: Input, request: &Request) -> Result<Reader> {
     let source = Arc::new(ParquetFile { file, metadata, geometry, picks, lists });
     let stored = covering.filter(|_| request.against == Against::StoredBbox);
     let mut table =
-        Table { source: source.clone(), plan, sources, native, request: request.clone() };
+        ParquetTable { source: source.clone(), plan, sources, native, request: request.clone() };
     table.learn_from_first_rows()?;
     table.plan.frame = table.plan.frame.or(stored);
     let cutter = Box::new(Groups {

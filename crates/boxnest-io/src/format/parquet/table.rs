@@ -20,7 +20,7 @@ use crate::format::binary::guarded;
 use crate::model::{Chunk, Decoder, ListedRow, Records, Result, Span, Storage};
 use crate::value::Request;
 
-pub(super) struct Table {
+pub(super) struct ParquetTable {
     pub source: Arc<ParquetFile>,
     pub plan: Plan,
     /// Where each column of the plan is found.
@@ -29,7 +29,7 @@ pub(super) struct Table {
     pub request: Request,
 }
 
-impl Table {
+impl ParquetTable {
     /// The numbers of the file's columns that the run needs. The first rows are asked for more.
     fn needed_columns(&self, is_learning: bool) -> BTreeSet<usize> {
         let plan = &self.plan;
@@ -140,13 +140,13 @@ fn learn(plan: &mut Plan, rows: &[impl Row], request: &Request) -> Result<()> {
     plan.learn_from(rows, "", request).map(drop)
 }
 
-impl Decoder for Table {
+impl Decoder for ParquetTable {
     fn decode(&self, chunk: &Chunk, records: &mut Records) -> Result<()> {
         guarded(|| self.decode_group(chunk.tag, records))
     }
 }
 
-impl Table {
+impl ParquetTable {
     fn decode_group(&self, group: usize, records: &mut Records) -> Result<()> {
         let wanted = Wanted::of(&self.request);
         let storage = self.storage().filter(|_| self.request.needs.clip);

@@ -5,13 +5,14 @@ use std::borrow::Cow;
 use encoding_rs::Encoding;
 use oem_cp::code_table::{DECODING_TABLE_CP_MAP, ENCODING_TABLE_CP_MAP};
 
+use crate::model::{Error, Result, message};
 use crate::value::parse_encoding;
 
 #[derive(Clone, Copy)]
 pub enum CodePage {
     Web(&'static Encoding),
     Dos(u16),
-    /// The table declares one that is not known. Its ASCII can be read, and nothing can be added to it.
+    /// The table's language byte is not known. Its ASCII can be read, and nothing can be added to it.
     Unknown,
 }
 
@@ -43,12 +44,16 @@ const LANGUAGES: [(u16, &[u8]); 22] = [
 
 impl CodePage {
     /// From the text of a `.cpg` file.
-    pub fn of_label(label: &str) -> Self {
-        let number = label.trim().trim_start_matches(|c: char| !c.is_ascii_digit());
-        match (parse_encoding(label), number.parse()) {
-            (Ok(encoding), _) => Self::Web(encoding),
-            (_, Ok(number)) => Self::of_number(number),
-            _ => Self::Unknown,
+    pub fn of_label(label: &str) -> Result<Self> {
+        let label = label.trim();
+        let number = label.trim_start_matches(|c: char| !c.is_ascii_digit());
+        let by_number = |_| number.parse().map_or(Self::Unknown, Self::of_number);
+        match parse_encoding(label).map_or_else(by_number, Self::Web) {
+            Self::Unknown => Err(Error::new(message!(
+                "its .cpg file names the unknown encoding \"{}\"; give `--encoding NAME`",
+                label.chars().take(40).collect::<String>()
+            ))),
+            known => Ok(known),
         }
     }
 

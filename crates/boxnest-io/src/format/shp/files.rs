@@ -16,7 +16,7 @@ pub const HEADER_LEN: usize = 100;
 
 pub struct Files {
     pub header: Vec<u8>,
-    pub table: Option<Table>,
+    pub table: Option<DbaseTable>,
     /// Is set once any have been passed over.
     pub has_deleted_rows: Arc<AtomicBool>,
     shapes: BufReader<File>,
@@ -27,7 +27,7 @@ pub struct Files {
 }
 
 /// The `.dbf` file.
-pub struct Table {
+pub struct DbaseTable {
     pub header: Vec<u8>,
     rows: BufReader<File>,
     row_len: usize,
@@ -87,7 +87,7 @@ impl Files {
             return Err(damaged("its .shx file ends too early"));
         }
         let table =
-            sidecar(name, "dbf").map(|path| Table::open(&path).in_file(&path)).transpose()?;
+            sidecar(name, "dbf").map(|path| DbaseTable::open(&path).in_file(&path)).transpose()?;
         Ok(Self {
             header,
             table,
@@ -141,7 +141,7 @@ impl Files {
     }
 }
 
-impl Table {
+impl DbaseTable {
     fn open(path: &Path) -> Result<Self> {
         let (mut rows, mut header) = open(path, 32)?;
         let number = |at: usize| usize::from(u16::from_le_bytes([header[at], header[at + 1]]));

@@ -19,13 +19,14 @@ use crate::model::{
     Chunk, Code, Crs, Cutter, Decoder, Error, FileInfo, Offer, Reader, Record, Records, Result,
     Rewriting, Span, Text, Watch,
 };
-use crate::source::{CHUNK_BYTES, Input};
+use crate::source::{CHUNK_BYTES, Input, decode};
 use crate::value::Request;
 use code_page::CodePage;
 use files::{Files, MAGIC, sidecar};
 
 pub const FORMAT: Format = Format {
     name: "shp",
+    can_be_marked: true,
     extensions: &["shp"],
     claims: |probe| {
         ["shp", "shx", "dbf"].contains(&probe.extension) || probe.head.starts_with(&MAGIC)
@@ -48,13 +49,16 @@ fn open(input: Input, request: &Request) -> Result<Reader> {
     let file = input.store()?;
     let files = Files::open(&file.path, &name)?;
     let text_of = |extension| {
-        Some(String::from_utf8_lossy(&std::fs::read(sidecar(&name, extension)?).ok()?).into_owned())
+        let bytes = std::fs::read(sidecar(&name, extension)?).ok()?;
+        Some(decode(&bytes, None).0.into_owned())
     };
     let label = text_of("cpg").filter(|label| !label.trim().is_empty());
-    let declared = label.map(|label| CodePage::of_label(&label));
-    let in_header = files.table.as_ref().map(|table| table.code_page());
-    let encoding = request.read.encoding.map(CodePage::Web).or(declared).or(in_header);
-    let encoding = encoding.unwrap_or(CodePage::Web(encoding_rs::UTF_8));
+    let encoding = match (request.read.encoding, label, &files.table) {
+        (Some(given), ..) => CodePage::Web(given),
+        (_, Some(label), _) => CodePage::of_label(&label)?,
+        (.., Some(table)) => table.code_page(),
+        _ => CodePage::Web(encoding_rs::UTF_8),
+    };
     let (names, cells): (Vec<_>, Vec<_>) =
         files.table.iter().flat_map(|table| table.fields(encoding)).unzip();
     let id = id_column(&names, request)?.map(|column| cells[column]);

@@ -2,7 +2,7 @@
 
 use super::code_page::CodePage;
 
-use super::files::Table;
+use super::files::DbaseTable;
 use crate::model::{Error, Result, STAMP_FIELDS, Span, Stamp, StampValue, message, stamp_field};
 use crate::value::Number;
 
@@ -24,7 +24,7 @@ pub struct StampedTable {
 }
 
 impl StampedTable {
-    pub fn new(old: Option<&Table>, longest_id: usize, encoding: CodePage) -> Result<Self> {
+    pub fn new(old: Option<&DbaseTable>, longest_id: usize, encoding: CodePage) -> Result<Self> {
         if matches!(encoding, CodePage::Unknown) {
             return Err(Error::new(message!(
                 "its table is in a code page that boxnest does not know, so `--mark` cannot write \

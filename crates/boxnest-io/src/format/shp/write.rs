@@ -10,7 +10,7 @@ use shapefile::record::EsriShape;
 use shapefile::{NO_DATA, Shape as Esri};
 
 use super::code_page::CodePage;
-use super::files::{Files, HEADER_LEN, Table};
+use super::files::{DbaseTable, Files, HEADER_LEN};
 use super::sidecars::{self, Likeness, beside};
 use super::stamps::StampedTable;
 use crate::format::parcel::{Unpacker, parcels_of, put_bytes};
@@ -52,7 +52,7 @@ pub fn rewriter(
         header: files.header.clone(),
         table_header: table_header.cloned(),
         stamped,
-        has_memos: table.is_some_and(Table::has_memos),
+        has_memos: table.is_some_and(DbaseTable::has_memos),
         has_deleted_rows: files.has_deleted_rows.clone(),
     })))
 }

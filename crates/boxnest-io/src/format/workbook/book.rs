@@ -22,11 +22,11 @@ const MOST_OLD_CELLS: usize = 65_536 * 256;
 type Source = BufReader<File>;
 
 pub struct Book {
-    kind: Kind,
+    kind: BookKind,
     _file: Stored,
 }
 
-enum Kind {
+enum BookKind {
     /// `is_uncalculated` says that its writer left the formulas to whoever opens it.
     Xlsx {
         book: Box<Xlsx<Source>>,
@@ -45,14 +45,17 @@ impl Book {
             let mut options = XlsOptions::default();
             options.max_cells = MOST_OLD_CELLS;
             let book = Xls::new_with_options(source, options).map_err(unreadable)?;
-            return Ok(Self { kind: Kind::Xls(book.into()), _file: file });
+            return Ok(Self { kind: BookKind::Xls(book.into()), _file: file });
         }
         let mut zip = Zip::open(&file.path)?;
         let mut parts = std::mem::take(&mut zip.members);
         parts.retain(|member| member.name.ends_with(".xml"));
         refuse_bomb(parts.iter())?;
         if let Some(content) = parts.iter().find(|part| part.name == "content.xml") {
-            return Ok(Self { kind: Kind::Ods(Ods::open(&mut zip, content, watch)?), _file: file });
+            return Ok(Self {
+                kind: BookKind::Ods(Ods::open(&mut zip, content, watch)?),
+                _file: file,
+            });
         }
         // A checksum is compared only at the end of its entry, and calamine stops before that.
         let mut settings = Vec::new();
@@ -66,16 +69,16 @@ impl Book {
             read.map_err(unreadable)?;
         }
         let book = Xlsx::new(source).map_err(unreadable)?.into();
-        let kind = Kind::Xlsx { book, is_uncalculated: asks_to_be_calculated(&settings) };
+        let kind = BookKind::Xlsx { book, is_uncalculated: asks_to_be_calculated(&settings) };
         Ok(Self { kind, _file: file })
     }
 
     /// Those that have cells, and not a chart.
     pub fn sheets(&self) -> Vec<SheetName> {
         let sheets = match &self.kind {
-            Kind::Xlsx { book, .. } => book.sheets_metadata(),
-            Kind::Xls(book) => book.sheets_metadata(),
-            Kind::Ods(book) => return book.sheets.clone(),
+            BookKind::Xlsx { book, .. } => book.sheets_metadata(),
+            BookKind::Xls(book) => book.sheets_metadata(),
+            BookKind::Ods(book) => return book.sheets.clone(),
         };
         let name = |sheet: &calamine::Sheet| SheetName {
             name: sheet.name.clone(),
@@ -89,7 +92,7 @@ impl Book {
         let mut sheet = SheetWriter::new(most_rows, watch);
         match &mut self.kind {
             // Cell by cell, so that the size which a sheet declares costs nothing.
-            Kind::Xlsx { book, is_uncalculated } => {
+            BookKind::Xlsx { book, is_uncalculated } => {
                 let mut cells = book.worksheet_cells_reader(name).map_err(unreadable)?;
                 while let Some(cell) =
                     cells.next_cell_with_formula_metadata().map_err(unreadable)?
@@ -109,11 +112,11 @@ impl Book {
                     sheet.add(cell.pos, &value)?;
                 }
             }
-            Kind::Xls(book) => {
+            BookKind::Xls(book) => {
                 let formulas = book.worksheet_formula(name).map_err(unreadable)?;
                 add_range(&book.worksheet_range(name).map_err(unreadable)?, &formulas, &mut sheet)?;
             }
-            Kind::Ods(book) => book.read(name, &mut sheet)?,
+            BookKind::Ods(book) => book.read(name, &mut sheet)?,
         }
         sheet.finish()
     }

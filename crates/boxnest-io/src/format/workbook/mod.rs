@@ -7,7 +7,7 @@ mod sheet;
 use std::path::Path;
 
 use super::binary::guarded;
-use super::{csv, foreign};
+use super::{csv, resemblance};
 use crate::decode::delimited::{Rows, content};
 use crate::format::interface::Format;
 use crate::model::{
@@ -144,7 +144,7 @@ fn may_hold_boxes(sheet: Vec<u8>) -> Result<bool> {
             return Ok(true);
         }
     }
-    foreign::seems_to_hold_boxes(Input::of(Path::new("sheet.txt"), sheet))
+    resemblance::seems_to_hold_boxes(Input::of(Path::new("sheet.txt"), sheet))
 }
 
 struct SheetRows {

@@ -20,8 +20,7 @@ pub fn open(
     Reader { cutter: cutter(input, vocabulary), decoder, info: info(inner) }
 }
 
-pub fn cutter(mut input: Input, vocabulary: &'static Vocabulary) -> Box<dyn Cutter> {
-    super::declare_utf8(&mut input);
+pub fn cutter(input: Input, vocabulary: &'static Vocabulary) -> Box<dyn Cutter> {
     Box::new(FeatureCutter::new(input, vocabulary))
 }
 

@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use crate::source::extension;
-use crate::value::{FolderNotes, number};
+use crate::source::{decode, extension};
+use crate::value::{Request, number};
 
 const NAMES: [&str; 6] =
     ["data.yaml", "dataset.yaml", "data.yml", "classes.txt", "obj.names", "_darknet.labels"];
@@ -73,21 +73,22 @@ pub fn descriptions_of(path: &Path) -> Vec<PathBuf> {
 }
 
 /// The nearest that declares classes or keypoints.
-pub fn find(folder: &Path, notes: &FolderNotes) -> Description {
+pub fn find(folder: &Path, request: &Request) -> Description {
     let Ok(folder) = Path::new(".").join(folder).canonicalize() else {
         return Description::default();
     };
     let mut above = folders_above(&folder);
     // Thousands of folders of labels may share the folders above them, so each of those is listed once.
     let in_shared = |shared: &Path| {
-        notes.get(shared, || by_name(shared).or_else(|| read(&only_yaml_in(shared)?)))
+        let by_any_name = || read(&only_yaml_in(shared)?, request);
+        request.folders.get(shared, || by_name(shared, request).or_else(by_any_name))
     };
     // The labels' own folder may be too large to list.
-    by_name(&folder).or_else(|| above.find_map(in_shared)).unwrap_or_default()
+    by_name(&folder, request).or_else(|| above.find_map(in_shared)).unwrap_or_default()
 }
 
-fn by_name(folder: &Path) -> Option<Description> {
-    NAMES.iter().find_map(|name| read(&folder.join(name)))
+fn by_name(folder: &Path, request: &Request) -> Option<Description> {
+    NAMES.iter().find_map(|name| read(&folder.join(name), request))
 }
 
 /// A YAML file of any name describes the labels, if it is the only one in its folder.
@@ -103,10 +104,10 @@ fn is_yaml(path: &Path) -> bool {
     ["yaml", "yml"].contains(&&extension(path)[..])
 }
 
-fn read(path: &Path) -> Option<Description> {
+fn read(path: &Path, request: &Request) -> Option<Description> {
     path.metadata().ok().filter(|file| file.is_file() && file.len() <= MOST_BYTES)?;
     let bytes = std::fs::read(path).ok()?;
-    let (text, ..) = encoding_rs::UTF_8.decode(&bytes);
+    let (text, ..) = decode(&bytes, request.read.encoding);
     if !is_yaml(path) {
         let names = text
             .lines()

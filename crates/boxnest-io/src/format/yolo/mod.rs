@@ -25,9 +25,10 @@ pub use portable::portable_copy;
 
 pub const BOXES: Format = Format {
     name: "yolo",
+    can_be_sliced: true,
     extensions: &["txt"],
     claims,
-    open: |input, request| open(input, request, Kind::Boxes),
+    open: |input, request| open(input, request, LineKind::Boxes),
     purpose: data_set::purpose,
     is_aside,
     options: &["--box-format", "--decimal-comma", "--parts"],
@@ -36,14 +37,14 @@ pub const BOXES: Format = Format {
 pub const POLYGONS: Format = Format {
     name: "yolo-seg",
     claims: |_| false,
-    open: |input, request| open(input, request, Kind::Polygons),
+    open: |input, request| open(input, request, LineKind::Polygons),
     purpose: Format::DEFAULT.purpose,
     ..BOXES
 };
 pub const POSES: Format = Format {
     name: "yolo-pose",
     claims: |_| false,
-    open: |input, request| open(input, request, Kind::Poses),
+    open: |input, request| open(input, request, LineKind::Poses),
     purpose: Format::DEFAULT.purpose,
     ..BOXES
 };
@@ -51,7 +52,7 @@ pub const POSES: Format = Format {
 pub const ORIENTED: Format = Format {
     name: "yolo-obb",
     claims: |_| false,
-    open: |input, request| open(input, request, Kind::Oriented),
+    open: |input, request| open(input, request, LineKind::Oriented),
     purpose: Format::DEFAULT.purpose,
     ..BOXES
 };
@@ -69,7 +70,7 @@ fn too_long(is_named: bool) -> Message {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Kind {
+enum LineKind {
     Boxes,
     Polygons,
     Poses,
@@ -133,7 +134,7 @@ fn claims(probe: &Probe) -> bool {
     }
 }
 
-fn open(mut input: Input, request: &Request, mut kind: Kind) -> Result<Reader> {
+fn open(mut input: Input, request: &Request, mut kind: LineKind) -> Result<Reader> {
     if lists_images(&input.window) {
         return Err(Error::of_kind(
             ErrorKind::Companion,
@@ -142,11 +143,11 @@ fn open(mut input: Input, request: &Request, mut kind: Kind) -> Result<Reader> {
     }
     let folder = input.path.parent().filter(|_| !is_stdin(&input.path));
     let description: Description = folder
-        .map(|folder| request.folders.get(folder, || description::find(folder, &request.folders)))
+        .map(|folder| request.folders.get(folder, || description::find(folder, request)))
         .unwrap_or_default();
     let is_declared_pose = request.read.format.is_none() && description.keypoints.is_some();
     if is_declared_pose {
-        kind = Kind::Poses;
+        kind = LineKind::Poses;
     }
     let parts = PartsWanted::of(request);
     let format = request.read.box_format.unwrap_or(BoxFormat::Cxcywh);
@@ -165,16 +166,16 @@ fn open(mut input: Input, request: &Request, mut kind: Kind) -> Result<Reader> {
         description,
     });
     let mut offers = vec![Offer::OwnOuters, Offer::Images, Offer::Clipping];
-    if kind == Kind::Poses {
+    if kind == LineKind::Poses {
         offers.push(Offer::StoredBboxes);
     }
     let info = FileInfo {
         format: if is_declared_pose { POSES.name } else { "" },
         inner: match kind {
-            Kind::Oriented => "the envelope of four corners".into(),
-            Kind::Polygons => "the envelope of each polygon".into(),
-            Kind::Poses => parts.describe(BOX_WORDS[format as usize], "keypoints").into(),
-            Kind::Boxes => BOX_WORDS[format as usize].into(),
+            LineKind::Oriented => "the envelope of four corners".into(),
+            LineKind::Polygons => "the envelope of each polygon".into(),
+            LineKind::Poses => parts.describe(BOX_WORDS[format as usize], "keypoints").into(),
+            LineKind::Boxes => BOX_WORDS[format as usize].into(),
         },
         outer: "0,0,1,1".into(),
         domain: Domain::Normalised,
@@ -191,7 +192,7 @@ fn open(mut input: Input, request: &Request, mut kind: Kind) -> Result<Reader> {
 }
 
 struct Labels {
-    kind: Kind,
+    kind: LineKind,
     format: BoxFormat,
     /// How many words the line of a plain box may have.
     most_words: usize,
@@ -220,7 +221,7 @@ impl Decoder for Labels {
                 .at(span.start()));
             }
             let Some((class, rest)) = cells.split_first() else { continue };
-            let mut record = if self.kind == Kind::Boxes && cells.len() > self.most_words {
+            let mut record = if self.kind == LineKind::Boxes && cells.len() > self.most_words {
                 let is_box = |line| words(line).count() <= self.most_words;
                 let is_among_boxes =
                     *has_boxes.get_or_insert_with(|| label_lines(text).any(is_box));
@@ -245,7 +246,7 @@ impl Decoder for Labels {
             records.common.unusable.extend(fault.map(|fault| (index, fault)));
             if records.fields.are_wanted() {
                 records.fields.offer(index, b"class", word(class));
-                if let (Kind::Boxes, Some(confidence)) = (self.kind, rest.get(4)) {
+                if let (LineKind::Boxes, Some(confidence)) = (self.kind, rest.get(4)) {
                     records.fields.offer(index, b"confidence", word(confidence));
                 }
             }
@@ -293,8 +294,8 @@ impl Labels {
             Some(number) => Value::Number(number),
             None => words.get(nth).map_or(Value::Missing, |word| value(word)),
         };
-        let is_polygon =
-            (self.kind == Kind::Polygons && words.len() >= 6) || self.kind == Kind::Oriented;
+        let is_polygon = (self.kind == LineKind::Polygons && words.len() >= 6)
+            || self.kind == LineKind::Oriented;
         let inner = if is_polygon {
             Ok(None)
         } else {
@@ -304,7 +305,7 @@ impl Labels {
         if let Some(parts) = self.parts_of(words, text) {
             parts.add_to(&mut record);
         }
-        let has_mask = self.kind == Kind::Poses && words.len() > 5 && !self.parts.are_read;
+        let has_mask = self.kind == LineKind::Poses && words.len() > 5 && !self.parts.are_read;
         if has_mask {
             record.unchecked.insert(Unchecked::Keypoints);
         }
@@ -316,11 +317,13 @@ impl Labels {
     /// Whether the words after the class end with a number that is no part of the shape.
     fn has_more_than_a_shape(&self, words: &[&[u8]]) -> bool {
         match (self.kind, self.description.keypoints) {
-            (Kind::Boxes, _) => words.len() > 4,
-            (Kind::Polygons, _) => words.len() % 2 == 1,
-            (Kind::Oriented, _) => words.len() > 8,
-            (Kind::Poses, Some([count, stride])) => words.len() > 4 + count.saturating_mul(stride),
-            (Kind::Poses, None) => false,
+            (LineKind::Boxes, _) => words.len() > 4,
+            (LineKind::Polygons, _) => words.len() % 2 == 1,
+            (LineKind::Oriented, _) => words.len() > 8,
+            (LineKind::Poses, Some([count, stride])) => {
+                words.len() > 4 + count.saturating_mul(stride)
+            }
+            (LineKind::Poses, None) => false,
         }
     }
 
@@ -329,16 +332,16 @@ impl Labels {
     fn parts_of(&self, words: &[&[u8]], text: &[u8]) -> Option<Gathered> {
         let figure = match self.kind {
             // An odd number at the end is a confidence.
-            Kind::Polygons if words.len() >= 6 => {
+            LineKind::Polygons if words.len() >= 6 => {
                 Ok((FigureKind::Polygon, &words[..words.len() & !1]))
             }
-            Kind::Oriented if (8..=10).contains(&words.len()) => {
+            LineKind::Oriented if (8..=10).contains(&words.len()) => {
                 Ok((FigureKind::Corners, &words[..8]))
             }
-            Kind::Oriented => {
+            LineKind::Oriented => {
                 Err(format!("{} numbers follow the class, and four corners are 8", words.len()))
             }
-            Kind::Poses if words.len() > 4 => {
+            LineKind::Poses if words.len() > 4 => {
                 match keypoints::find(&words[4..], self.description.keypoints) {
                     Ok(found) if self.parts.are_read => Ok(found),
                     // Only what is declared can be contradicted.
@@ -351,7 +354,7 @@ impl Labels {
                     _ => return None,
                 }
             }
-            Kind::Poses if self.parts.are_read => return Some(self.parts.gather()),
+            LineKind::Poses if self.parts.are_read => return Some(self.parts.gather()),
             _ => return None,
         };
         let mut parts = self.parts.gather();

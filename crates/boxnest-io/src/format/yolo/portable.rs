@@ -3,8 +3,10 @@
 
 use std::path::{Component, Path, PathBuf};
 
-use crate::model::Result;
-use crate::source::extension;
+use encoding_rs::Encoding;
+
+use crate::model::{Error, Result, message};
+use crate::source::{decode, extension};
 
 /// The settings that name images, each by a folder, a list file, or a list of those.
 const SPLITS: [&str; 5] = ["train", "val", "validation", "test", "minival"];
@@ -17,14 +19,13 @@ struct DataSet {
 }
 
 /// The new bytes of a file of the data set in the folder `root`, if they change.
-pub fn portable_copy(file: &Path, root: &Path) -> Result<Option<Vec<u8>>> {
+pub fn portable_copy(
+    file: &Path,
+    root: &Path,
+    given: Option<&'static Encoding>,
+) -> Result<Option<Vec<u8>>> {
     let bytes = std::fs::read(file)?;
-    // Each byte is a character of windows-1252, so text in any other encoding comes back as it was.
-    let encoding = match str::from_utf8(&bytes) {
-        Ok(_) => encoding_rs::UTF_8,
-        Err(_) => encoding_rs::WINDOWS_1252,
-    };
-    let (text, _) = encoding.decode_without_bom_handling(&bytes);
+    let (text, encoding, has_other_bytes) = decode(&bytes, given);
     let here = file.parent().unwrap_or(root).canonicalize()?;
     let set = DataSet { root: root.canonicalize()?, here };
     let has = |name: &str| text.lines().any(|line| setting(line).is_some_and(|it| it.0 == name));
@@ -33,7 +34,16 @@ pub fn portable_copy(file: &Path, root: &Path) -> Result<Option<Vec<u8>>> {
         "txt" => edit_lines(&text, |line| set.listed_image(line)),
         _ => return Ok(None),
     };
-    Ok((new != text).then(|| encoding.encode(&new).0.into()))
+    if new == text {
+        return Ok(None);
+    }
+    if has_other_bytes {
+        return Err(Error::new(message!(
+            "is not all {}, and its copy needs other paths; give `--encoding NAME`",
+            encoding.name()
+        )));
+    }
+    Ok(Some(encoding.encode(&new).0.into()))
 }
 
 /// Lines are edited in place, so that a file keeps its comments and its line breaks.
@@ -49,7 +59,7 @@ fn edit_lines(text: &str, mut edit: impl FnMut(&str) -> Option<String>) -> Strin
 
 /// The name and the value of a line that begins one of a YAML file's own settings.
 fn setting(line: &str) -> Option<(&str, &str)> {
-    let (name, value) = line.trim_start_matches('\u{feff}').split_once(':')?;
+    let (name, value) = line.split_once(':')?;
     (!name.starts_with([' ', '\t', '-', '#'])).then(|| (name.trim_end(), value))
 }
 

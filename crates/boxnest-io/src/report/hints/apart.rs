@@ -5,7 +5,7 @@
 use boxnest::internal::are_apart;
 
 use super::{Clue, Hint, Run, Seen};
-use crate::check::Target;
+use crate::check::CheckedIn;
 use crate::model::{
     Bounds, Crs, Domain, Doubt, Message, Remark, failed_bits, is_box, looks_like_degrees,
     looks_like_metres, message, swapped, union,
@@ -107,7 +107,7 @@ pub const SWAPPED_AXES: Hint = Hint {
             other,
             first
         );
-        if let Target::One { outer, widened } = run.checker.target
+        if let CheckedIn::One { outer, widened } = run.checker.target
             && run.touches_nothing()
             && run.request.tiles.is_none()
             && clue.signs > 0
@@ -171,7 +171,7 @@ pub const OTHER_UNITS: Hint = Hint {
 /// Degrees that are taken for metres all lie within 200 m of the map's centre, and so get a tile.
 pub const DEGREES_IN_MERCATOR: Hint = Hint {
     look: |Seen { batch, .. }, clue| {
-        if matches!(batch.checker.target, Target::One { .. }) {
+        if matches!(batch.checker.target, CheckedIn::One { .. }) {
             let mut boxes = batch.records.inners.iter().filter(|&&inner| is_box(inner)).peekable();
             if boxes.peek().is_some() {
                 clue.note(boxes.take(super::SAMPLE).all(|&inner| looks_like_degrees(inner)));

@@ -2,7 +2,7 @@
 
 use super::{Hint, Seen, enough};
 use crate::model::{
-    Bounds, BoxFormat, Domain, Doubt, Mark, Remark, UNCOUNTED, greatest_overshoot, has_area,
+    Bounds, BoxFormat, Domain, Doubt, Remark, Special, UNCOUNTED, greatest_overshoot, has_area,
     is_outside, message,
 };
 use crate::value::{Against, count_of, number};
@@ -56,7 +56,7 @@ pub const ROUNDING: Hint = Hint {
 pub const ZERO_FRAME: Hint = Hint {
     look: |Seen { batch, .. }, clue| {
         for index in
-            batch.records.marked(Mark::BadFrame).filter(|&i| is_outside(batch.checks.bits[i]))
+            batch.records.marked(Special::BadFrame).filter(|&i| is_outside(batch.checks.bits[i]))
         {
             clue.signs += 1;
             clue.example.get_or_insert_with(|| batch.image_name(index));

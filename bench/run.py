@@ -11,6 +11,7 @@ from pathlib import Path
 
 import boxnest
 import in_browser
+import libraries
 import mercantile
 import numpy as np
 import outputs
@@ -424,6 +425,7 @@ def main() -> None:
         outputs.lists,
         outputs.split,
         outputs.slices,
+        libraries.libraries,
         threads,
         javascript,
         browser,

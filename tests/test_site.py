@@ -13,6 +13,7 @@ import geopandas
 import pandas
 import pytest
 import yaml
+from PIL import Image
 from playwright.sync_api import expect
 
 ROOT = Path(__file__).parents[1]
@@ -235,11 +236,12 @@ def test_labels_that_are_named_after_a_whole_file_name_are_no_photos(page, run):
 
 
 def test_many_photos_show_progress_and_only_their_headers_are_read(page, run):
-    photo = (EXAMPLES / "dataset/images/val/field.png").read_bytes()
+    Image.new("RGB", (64, 48)).save("photo.jpg")
+    photo = Path("photo.jpg").read_bytes()
     for folder in "images", "labels":
         Path("many", folder).mkdir(parents=True)
     for nth in range(300):
-        with open(f"many/images/{nth}.png", "wb") as file:
+        with open(f"many/images/{nth}.jpg", "wb") as file:
             file.write(photo)
             # A page that read these 300 GB whole would never end. They take no room on the disk.
             file.truncate(1 << 30)
@@ -332,6 +334,7 @@ def test_each_map_format_downloads_with_the_defaults(page, run, ending):
         "xlsx": parks().bounds.to_excel,
         "parquet": parks().to_parquet,
         "gpx": parks().boundary.to_file,
+        "kml": lambda name: parks().to_file(name, driver="KML"),
         "shp.zip": lambda name: parks().to_file(name, driver="ESRI Shapefile"),
     }
     writers.get(ending, parks().to_file)(name)

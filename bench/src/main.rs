@@ -3,6 +3,7 @@
 
 mod join;
 mod kernel;
+mod parsers;
 mod select;
 mod viewport;
 
@@ -17,12 +18,14 @@ fn main() {
     match &arguments.iter().map(String::as_str).collect::<Vec<_>>()[..] {
         ["kernel", inners] => kernel::run(&load(inners)),
         ["select"] => select::run(),
+        ["geometries", hexadecimal, wkt] => parsers::geometries(hexadecimal, wkt),
+        ["cells", table] => parsers::cells(table),
         ["join", outers, inners] => join::run(&load(outers), &load(inners)),
         ["join-peer", outers, inners] => join::run_peer(&load(outers), &load(inners), 1),
         ["join-first", outers, inners] => join::run_peer(&load(outers), &load(inners), 0),
         ["viewport", inners, viewports] => viewport::run(&load(inners), &load(viewports)),
         _ => panic!(
-            "usage: kernel INNERS | select | viewport INNERS VIEWPORTS | join[-peer|-first] OUTERS INNERS"
+            "usage: kernel INNERS | select | geometries HEX WKT | cells CSV | viewport INNERS VIEWPORTS | join[-peer|-first] OUTERS INNERS"
         ),
     }
 }

@@ -86,7 +86,7 @@ def crop(
     or height is then at most `min_size`. The boxes keep their format and their type of number, and
     are rounded so that each lies in the crop.
 
-    >>> crop((10, 10, 20, 20), np.array([(15, 15, 30, 18), (0, 0, 5, 5)]))
+    >>> crop((10, 10, 20, 20), [(15, 15, 30, 18), (0, 0, 5, 5)])
     (array([[ 5,  5, 10,  8]]), array([0]))
     """
     if min_size is not None:

@@ -59,8 +59,8 @@ def _own_columns(table: Any) -> Table | None:
         if hasattr(table, "items"):
             return [(str(name), column) for name, column in table.items()]
         return [(str(name), table[name]) for name in table.columns]
-    if fields := getattr(getattr(table, "type", None), "names", None):  # An Arrow struct.
-        return list(zip(fields, table.flatten(), strict=True))
+    if hasattr(table, "null_count") and hasattr(getattr(table, "type", None), "names"):
+        return list(zip(table.type.names, table.flatten(), strict=True))  # An Arrow struct.
     if isinstance(table, np.ndarray) and table.dtype.names:
         return [(name, table[name]) for name in table.dtype.names]
     return None

@@ -29,7 +29,7 @@ pub use command::{
     Fate, JoinOptions, Listing, Locator, Preview, Show, Slices, SplitFile, TileOptions, Written,
     deepest_tile, filter, join, output_for_lines, scan, slice, split, tasks, tile, tiles_at,
 };
-pub use decode::geometry::in_memory::record_of_geometry;
+pub use decode::geometry::in_memory::{envelope_of_geometry, record_of_geometry};
 pub use decode::table::in_memory::{ColumnSample, TableReading, read_table};
 pub use decode::table::names::is_box_name;
 pub use encoding_rs::Encoding;

@@ -10,7 +10,7 @@ const LAYERS: [&str; 10] =
 const SOURCES: [&str; 5] =
     ["src", "../boxnest/src", "../boxnest-cli/src", "../../python/src", "../../js/wasm/src"];
 
-/// Each module's path, and its source less its tests.
+/// Each module's path, and its source less its tests and comments.
 fn modules(source: &str) -> BTreeMap<Vec<String>, String> {
     let root = Path::new(env!("CARGO_MANIFEST_DIR")).join(source);
     let files = walkdir::WalkDir::new(&root).into_iter().map(|entry| entry.unwrap().into_path());
@@ -18,7 +18,8 @@ fn modules(source: &str) -> BTreeMap<Vec<String>, String> {
         let name = file.strip_prefix(&root).unwrap().with_extension("");
         let path = name.iter().map(|part| part.to_str().unwrap().to_owned()).filter(|p| p != "mod");
         let text = std::fs::read_to_string(&file).unwrap();
-        (path.collect(), text.split("#[cfg(test)]").next().unwrap().to_owned())
+        let lines = text.split("#[cfg(test)]").next().unwrap().split_inclusive('\n');
+        (path.collect(), lines.filter(|line| !line.trim_start().starts_with("//")).collect())
     };
     files.filter(|file| file.is_file() && *file != root.join("lib.rs")).map(module).collect()
 }

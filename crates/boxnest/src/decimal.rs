@@ -21,10 +21,22 @@ const MAX_DIGITS: usize = 680;
 /// `a + b`, as a derived bound.
 #[inline]
 pub fn add(a: f64, b: f64) -> f64 {
+    if is_exact(a) & is_exact(b) {
+        return a + b;
+    }
     match on_one_scale(a, b) {
         Some((a, b, scale)) => (a + b) / scale,
         None => decimals(a, b).and_then(|(a, b)| a.plus(b)).unwrap_or(a + b),
     }
+}
+
+/// Whether a number is a small count of 256ths, as whole and half pixels are. It then is its decimal
+/// exactly, and so is the sum of two.
+#[inline]
+fn is_exact(value: f64) -> bool {
+    // Adding and removing this rounds to a 256th.
+    const ROUNDER: f64 = (3_u64 << 43) as f64;
+    (value.abs() < 1e6) & ((value + ROUNDER) - ROUNDER == value)
 }
 
 /// `a + b / 2`, as a derived bound.

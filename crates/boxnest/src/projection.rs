@@ -3,13 +3,16 @@
 use core::f64::consts::PI;
 use std::sync::LazyLock;
 
-use crate::{Aabb, Tile};
+use crate::aabb::Aabb;
+
+/// The zoom of the deepest tiles.
+pub(crate) const DEEPEST_ZOOM: u8 = 30;
 
 /// Half the width of the world in Web Mercator (EPSG:3857), in metres.
 const HALF_WORLD: f64 = PI * 6_378_137.0;
 
 /// The deepest tiles along an axis.
-const CELLS: u32 = 1 << Tile::MAX_ZOOM;
+const CELLS: u32 = 1 << DEEPEST_ZOOM;
 
 /// An inverse projection is off by far less than this share of a cell.
 const DOUBT: f64 = 1e-3;
@@ -44,14 +47,16 @@ pub(crate) trait Projection {
 
     /// The first and last of the fewest columns, and rows, that cover a box in the world. One that lies
     /// on a line gets the cell after it.
-    #[inline]
+    #[inline(always)]
     fn cells(area: &Aabb) -> [[u32; 2]; 2] {
         let column =
             |x: f64| cells_at(x * (1.0 / Self::HALF_WIDTH), |line| x - Self::column_edge(line));
         let row = |y: f64| cells_at(-Self::place(y), |line| Self::row_edge(line) - y);
-        let ends =
-            [[column(area.min_x()), column(area.max_x())], [row(area.max_y()), row(area.min_y())]];
-        ends.map(|[[_, first], [last, _]]| [first, last.max(first)])
+        let [_, west] = column(area.min_x());
+        let [east, _] = column(area.max_x());
+        let [_, north] = row(area.max_y());
+        let [south, _] = row(area.min_y());
+        [[west, east.max(west)], [north, south.max(north)]]
     }
 }
 
@@ -64,6 +69,11 @@ fn cells_at(place: f64, past: impl Fn(u32) -> f64) -> [u32; 2] {
     if guess - f64::from(cell) > DOUBT {
         return [cell; 2];
     }
+    beside_line(cell, past)
+}
+
+#[cold]
+fn beside_line(cell: u32, past: impl Fn(u32) -> f64) -> [u32; 2] {
     let past = past(cell);
     [past <= 0.0, past < 0.0].map(|is_before| cell.saturating_sub(is_before.into()).min(CELLS - 1))
 }
@@ -71,7 +81,7 @@ fn cells_at(place: f64, past: impl Fn(u32) -> f64) -> [u32; 2] {
 /// A sine and a logarithm would be most of the time that finding a tile takes. So a latitude's place
 /// comes from a short series about the nearest of these steps, which is as near as they would be.
 const STEPS_IN_DEGREE: f64 = 16.0;
-const LAST_STEP: usize = 86 * 16;
+const LAST_STEP: i32 = 86 * 16;
 
 /// The first terms of the Taylor series of a place about a latitude, for an offset in steps.
 fn series_at(latitude: f64) -> [f64; 6] {
@@ -104,12 +114,13 @@ impl Projection for Degrees {
     #[inline]
     fn place(y: f64) -> f64 {
         static SERIES: LazyLock<Vec<[f64; 6]>> = LazyLock::new(|| {
-            (0..=LAST_STEP).map(|step| series_at(step as f64 / STEPS_IN_DEGREE)).collect()
+            (0..=LAST_STEP).map(|step| series_at(f64::from(step) / STEPS_IN_DEGREE)).collect()
         });
         let steps = y.abs() * STEPS_IN_DEGREE;
-        let nearest = ((steps + 0.5) as usize).min(LAST_STEP);
-        let offset = steps - nearest as f64;
-        let [a, b, c, d, e, f] = SERIES[nearest];
+        // Before AVX-512, a processor converts only signed numbers in one step.
+        let nearest = ((steps + 0.5) as i32).min(LAST_STEP);
+        let offset = steps - f64::from(nearest);
+        let [a, b, c, d, e, f] = SERIES[nearest as usize];
         let square = offset * offset;
         ((a + b * offset) + square * ((c + d * offset) + square * (e + f * offset))).copysign(y)
     }

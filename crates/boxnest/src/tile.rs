@@ -4,7 +4,7 @@ use core::fmt;
 use core::str::FromStr;
 
 use crate::aabb::Aabb;
-use crate::projection::{Degrees, Metres, Projection};
+use crate::projection::{DEEPEST_ZOOM, Degrees, Metres, Projection};
 
 /// A tile of the web map, numbered from the north-west corner.
 ///
@@ -43,7 +43,7 @@ enum Fault {
 
 impl Tile {
     /// The deepest zoom.
-    pub const MAX_ZOOM: u8 = 30;
+    pub const MAX_ZOOM: u8 = DEEPEST_ZOOM;
 
     /// The tile in column `x` and row `y` at zoom `z`.
     ///

@@ -114,6 +114,10 @@ fn find_closing_bracket<S: Simd>(simd: S, text: &[u8], start: usize) -> Option<u
         // Most blocks of a geometry have nothing but numbers.
         if !marks.any_true() {
             at += 64;
+            if in_string != 0 {
+                // A string this long may be a whole image.
+                at += memchr::memchr2(b'"', b'\\', text.get(at..)?)?;
+            }
             escape_carried = 0;
             continue;
         }

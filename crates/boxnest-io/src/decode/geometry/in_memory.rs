@@ -2,7 +2,15 @@
 
 use super::shape::Shape;
 use super::{wkb, wkt};
-use crate::model::{Record, Span};
+use crate::model::{Bounds, Record, Span};
+
+/// Only the envelope, as a scan finds it. The benchmarks time this.
+pub fn envelope_of_geometry(bytes: &[u8]) -> Option<Bounds> {
+    let mut shape = Shape::new(false);
+    let read = if matches!(bytes, [0 | 1, ..]) { wkb::read } else { wkt::read };
+    read(bytes, &mut shape).ok()?;
+    shape.envelope().ok()?
+}
 
 /// A record with the geometry's envelope, which also says if that is no rectangle.
 pub fn record_of_geometry(bytes: &[u8]) -> Record {

@@ -10,6 +10,9 @@ use crate::model::{Error, Escape, Span, Text, limits};
 use crate::source::without_bom;
 use crate::value::{Value, number};
 
+/// From this many bytes on, a call that searches further at a time is worth its cost.
+const LONG_STRING: usize = 64;
+
 #[derive(Clone, Copy, Debug)]
 pub enum Syntax {
     Expected(&'static str, usize),
@@ -120,6 +123,10 @@ impl<'a> Cursor<'a> {
                 let before = vector::before_quote_or_backslash(bytes);
                 at += before;
                 if before == bytes.len() {
+                    if at - self.at > LONG_STRING {
+                        at +=
+                            memchr::memchr2(b'"', b'\\', &self.text[at..]).ok_or(Syntax::Ended)?;
+                    }
                     continue;
                 }
             }
@@ -347,8 +354,9 @@ mod tests {
 
     fn random_value(rng: &mut fastrand::Rng, depth: u32) -> Value {
         let string = |rng: &mut fastrand::Rng| -> String {
+            let long = "a".repeat(rng.usize(..200));
             (0..rng.usize(..70))
-                .map(|_| ['a', '"', '\\', '\\', ']', '{', 'é', '\n'][rng.usize(..8)])
+                .map(|_| ["a", "\"", "\\", "\\", "]", "{", "é", "\n", &long][rng.usize(..9)])
                 .collect()
         };
         match rng.u8(if depth == 0 {

@@ -47,6 +47,18 @@ impl Fields {
         self.values.push(value);
     }
 
+    /// Makes a bare list the one field. Its name is the same each time, and so mostly is there already.
+    #[inline]
+    pub fn set_bare(&mut self, value: Span) {
+        match &mut self.values[..] {
+            [only] if self.names == b"bbox\0" => *only = value,
+            _ => {
+                self.clear();
+                self.push(b"bbox", value);
+            }
+        }
+    }
+
     /// Whether what was read is a bare list, which is the box itself.
     pub fn is_bare(&self, json: &Cursor) -> bool {
         self.values.len() == 1

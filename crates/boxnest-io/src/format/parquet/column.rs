@@ -315,6 +315,15 @@ impl Column {
         self.values.strings.get(at).filter(|_| !self.is_decimal()).map(ByteArray::data)
     }
 
+    /// The usual kind of integer, which is several times as quick to convert as an `i128`.
+    #[inline]
+    fn signed(&self, at: usize) -> Option<i64> {
+        use ConvertedType::{DECIMAL, UINT_32, UINT_64};
+        let Values { longs, ints, .. } = &self.values;
+        let stored = longs.get(at).copied().or_else(|| ints.get(at).map(|&int| int.into()));
+        stored.filter(|_| !matches!(self.about.converted_type(), DECIMAL | UINT_32 | UINT_64))
+    }
+
     /// An integer, or the digits of a decimal.
     fn integer(&self, at: usize) -> Option<i128> {
         let Values { longs, ints, strings, fixed, .. } = &self.values;
@@ -339,6 +348,9 @@ impl Column {
 
     #[inline]
     pub fn value(&self, at: usize) -> Value {
+        if let Some(integer) = self.signed(at) {
+            return Value::Number(integer as f64);
+        }
         let float = self
             .values
             .doubles
@@ -354,6 +366,9 @@ impl Column {
     pub fn with_text<T>(&self, at: usize, take: impl FnOnce(&[u8]) -> T) -> T {
         if let Some(bytes) = self.bytes(at) {
             return take(bytes);
+        }
+        if let Some(integer) = self.signed(at) {
+            return take(itoa::Buffer::new().format(integer).as_bytes());
         }
         let scale = if self.is_decimal() { self.about.type_scale() } else { 0 };
         let text = match (self.integer(at), self.values.fixed.get(at).map(|bytes| bytes.data())) {

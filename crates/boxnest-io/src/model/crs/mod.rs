@@ -14,6 +14,8 @@ use definition::Definition;
 pub struct Crs {
     /// Such as `EPSG:4326`.
     code: Option<String>,
+    /// Whether the file gives no code, and this is the one that Esri's name for it mostly has.
+    is_code_from_name: bool,
     name: Option<String>,
     /// What its code stands for, and what its file spells out. Either may be unknown.
     definitions: Vec<Definition>,
@@ -40,7 +42,7 @@ impl Crs {
             code: Some(format!("EPSG:{number}")),
             name: Some(name.to_owned()),
             definitions: Vec::from_iter(Definition::of_epsg(number)),
-            is_assumed: false,
+            ..Self::default()
         }
     }
 
@@ -51,10 +53,11 @@ impl Crs {
             return Some(Self::wgs84());
         }
         let name = name.filter(|name| !name.is_empty()).map(str::to_owned);
+        let is_code_from_name = code.is_none();
         let code = code.or_else(|| Some(format!("EPSG:{}", esri::code_of_name(name.as_ref()?)?)));
         let definitions = Vec::from_iter(code.as_deref().and_then(definition_of_code));
         let is_known = code.is_some() || name.is_some();
-        is_known.then_some(Self { code, name, definitions, is_assumed: false })
+        is_known.then_some(Self { code, is_code_from_name, name, definitions, is_assumed: false })
     }
 
     /// Reads `EPSG:3857`, `urn:ogc:def:crs:EPSG::3857`, WKT or PROJJSON.
@@ -110,7 +113,10 @@ impl Crs {
     /// evidence. Names are none, since Esri has its own for the same systems.
     pub fn is_like(&self, other: &Self) -> bool {
         if self.code.is_some() && self.code == other.code {
-            return true;
+            // A system that someone has edited may have kept its name.
+            let are_names = self.is_code_from_name && other.is_code_from_name;
+            let spelt_out = self.definitions.last().zip(other.definitions.last());
+            return !are_names || spelt_out.is_none_or(|(own, theirs)| own.is_like(theirs));
         }
         if self.definitions.is_empty() || other.definitions.is_empty() {
             return self.code.is_none() || other.code.is_none();

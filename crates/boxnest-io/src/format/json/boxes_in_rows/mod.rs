@@ -4,6 +4,8 @@
 //! One walk goes from a row to its boxes. It serves first to learn from a sample how the rows are read,
 //! and then to read them.
 
+mod items;
+mod sample;
 mod shape;
 mod walk;
 

@@ -6,6 +6,8 @@ use std::sync::Arc;
 use boxnest::Role;
 
 use super::Reading;
+use super::items::{ListItem, split};
+use super::sample::Sample;
 use super::shape::Shape;
 use crate::decode::geometry::points;
 use crate::decode::json::cursor::Cursor;
@@ -26,7 +28,6 @@ use crate::model::{
 
 /// The shapes of object, and the plans, that are remembered.
 const MOST_KNOWN: usize = 100;
-const SAMPLED_RECORDS: usize = 200;
 
 /// An object on the way to the boxes.
 struct Level<'a> {
@@ -43,34 +44,12 @@ impl Level<'_> {
     }
 }
 
-/// One item of a list: its value, and the bytes that go with it, which take in the comma before it.
-#[derive(Clone, Copy)]
-struct ListItem {
-    value: Span,
-    whole: Span,
-}
-
 /// The plan for the boxes that have these names, these lists beside them and these levels around them.
 struct Known {
     names: Vec<u8>,
     beside: Vec<usize>,
     levels: Vec<Rc<Shape>>,
     plan: Result<Plan>,
-}
-
-/// What the first rows show.
-#[derive(Default)]
-pub struct Sample {
-    pub lengths: Lengths,
-    /// The plan for the first box that has one, or else why the very first has none.
-    pub plan: Option<Result<Plan>>,
-    /// The values of the boxes that have that plan.
-    pub records: Vec<Vec<Span>>,
-    /// Whether there are boxes elsewhere too, which the user has not chosen to leave out.
-    pub has_strays: bool,
-    /// Whether the key has ended at something other than a list of boxes.
-    is_unfit: bool,
-    plan_place: usize,
 }
 
 pub struct Walk<'a> {
@@ -85,6 +64,8 @@ pub struct Walk<'a> {
     /// Where the current row starts.
     row_start: usize,
     unsure_list: Option<Arc<str>>,
+    /// The place of the plan for the last box of the current list, if that was a bare one.
+    last_bare: Option<usize>,
     // These keep their memory from one list to the next.
     items: Vec<ListItem>,
     beside: Vec<usize>,
@@ -104,6 +85,7 @@ impl<'a> Walk<'a> {
             finder: Finder::new(&reading.request),
             row_start: 0,
             unsure_list: None,
+            last_bare: None,
             items: Vec::new(),
             beside: Vec::new(),
             own: Fields::new(&reading.request),
@@ -114,7 +96,7 @@ impl<'a> Walk<'a> {
     /// `None` if the key ends at something other than a list of boxes.
     pub(super) fn sample(mut self, rows: &[Fields]) -> Option<Sample> {
         let lengths = Lengths::new(self.reading.request.read.beside.as_ref());
-        self.sample = Some(Sample { lengths, ..Sample::default() });
+        self.sample = Some(Sample::new(lengths));
         for fields in rows {
             self.object(fields, &self.reading.key, None).ok()?;
         }
@@ -236,6 +218,7 @@ impl<'a> Walk<'a> {
         }
         self.add_lists_beside(level, count, &mut items);
         let image_key = if count > 0 { key_of(list.of(self.text)) } else { 0 };
+        self.last_bare = None;
         for nth in 0..count {
             // The lists follow each other in `items`, so every so many of those belong to one box.
             self.push(items.iter().skip(nth).step_by(count).copied(), level, image_key)?;
@@ -304,35 +287,36 @@ impl<'a> Walk<'a> {
         let mut json = Cursor::new(self.text, own.value.start());
         let is_numbers = matches!(own.value.of(self.text), [b'[', b'-' | b'0'..=b'9', ..]);
         let item = if is_numbers && self.reading.request.read.columns.is_none() {
-            self.own.clear();
-            self.own.push(b"bbox", own.value);
+            self.own.set_bare(own.value);
             Item::Bare
         } else {
             self.own.read(&mut json).map_err(|syntax| syntax.into_error(self.text.len()))?;
             if self.own.is_bare(&json) { Item::Bare } else { Item::Named }
         };
-        let known = self.plan_for(item, own.value, level);
-        self.values.clear();
-        self.values.extend(&self.own.values);
-        self.values.extend(items.clone().map(|item| item.value));
-        level.outward().for_each(|level| self.values.extend(&level.fields.values));
+        let known = match self.last_bare.filter(|_| item == Item::Bare) {
+            // Only the box and the items beside it differ from those of the record before.
+            Some(known) => {
+                self.values[0] = self.own.values[0];
+                let beside = self.values[1..].iter_mut().zip(items.clone());
+                beside.for_each(|(value, item)| *value = item.value);
+                known
+            }
+            None => {
+                self.values.clear();
+                self.values.extend(&self.own.values);
+                self.values.extend(items.clone().map(|item| item.value));
+                level.outward().for_each(|level| self.values.extend(&level.fields.values));
+                self.plan_for(item, own.value, level)
+            }
+        };
+        self.last_bare = (item == Item::Bare).then_some(known);
 
         if let Some(sample) = &mut self.sample {
-            if sample
-                .plan
-                .as_ref()
-                .is_none_or(|plan| plan.is_err() && self.plans[known].plan.is_ok())
-            {
-                sample.plan = Some(self.plans[known].plan.clone());
-                sample.plan_place = known;
-                sample.records.clear();
-            }
-            if sample.plan_place == known
-                && sample.records.len() < SAMPLED_RECORDS
-                && known < MOST_KNOWN
-            {
-                sample.records.push(self.values.clone());
-            }
+            sample.add(
+                (known < MOST_KNOWN).then_some(known),
+                &self.plans[known].plan,
+                &self.values,
+            );
         } else {
             let index = self.records.len() as u32;
             self.add_record(known, own.whole, image_key)?;
@@ -476,19 +460,4 @@ impl<'a> Walk<'a> {
         let choices = keys.into_iter().map(|key| Choice::of("key", key)).collect();
         Err(Error::new(why).with_choices(choices).at(self.row_start))
     }
-}
-
-/// Adds the items of a list whose syntax has been checked. Any other value has none.
-#[inline]
-fn split(text: &[u8], list: Span, items: &mut Vec<ListItem>) {
-    let mut json = Cursor::new(text, list.start());
-    let mut start = list.start() + 1;
-    let _as_far_as_it_goes = json.elements(|json| {
-        json.peek();
-        let at = json.at;
-        json.skip_unchecked()?;
-        items.push(ListItem { value: (at..json.at).into(), whole: (start..json.at).into() });
-        start = json.at;
-        Ok(())
-    });
 }

@@ -87,7 +87,7 @@ def crop(
     are rounded so that each lies in the crop.
 
     >>> crop((10, 10, 20, 20), [(15, 15, 30, 18), (0, 0, 5, 5)])
-    (array([[ 5,  5, 10,  8]]), array([0]))
+    (array([[ 5.,  5., 10.,  8.]]), array([0]))
     """
     if min_size is not None:
         _refuse_unless_a_length("min_size", min_size)

@@ -34,7 +34,7 @@ def scan(page: Page, url: str, source: Path) -> Run:
     page.evaluate(WATCH_PAUSES)
 
     def choose() -> Shown:
-        page.set_input_files("#files", source)
+        page.set_input_files("#folder" if source.is_dir() else "#files", source)
         page.wait_for_function("() => !document.getElementById('result').hidden", timeout=300_000)
         return Shown(page.inner_text("#headline"), page.evaluate("longestPause"))
 

@@ -384,6 +384,10 @@ def browser(size: Size, out: Path) -> None:
         ours, native = race(
             lambda: scan_there(source), lambda: scan(source, "--threads", "1"), rounds=3
         )
+        folder = workloads.labelled_photos(photos := size(5_000))
+        many = race(lambda: scan_there(folder), lambda: scan(folder, "--images", folder), rounds=3)
+    assert f"{photos:,} of {photos:,} records" in many[0].answer.headline
+    report(f"the site scans {photos:,} photos with their labels", many[0], "the command", many[1])
     assert f"of {native.answer['total']:,} records" in ours.answer.headline
     report(
         f"the site scans COCO, {size(860_000):,} annotations",

@@ -230,6 +230,16 @@ def yolo(path: Path, count: int) -> None:
 
 
 @cached("")
+def labelled_photos(path: Path, count: int) -> None:
+    """A YOLO data set."""
+    photo = (photos(1) / f"{0:012}.jpg").read_bytes()
+    for kind, ending, content in ("images", "jpg", photo), ("labels", "txt", b"0 .5 .5 .1 .1\n"):
+        (path / kind).mkdir(parents=True, exist_ok=True)
+        for number in range(count):
+            (path / kind / f"{number}.{ending}").write_bytes(content)
+
+
+@cached("")
 def cameras(path: Path, count: int) -> None:
     """Each camera has a folder, and its one image has the same name as all the others."""
     image = io.BytesIO()

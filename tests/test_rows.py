@@ -222,3 +222,11 @@ def test_four_corners_stand_as_their_envelope():
         assert boxnest.contains((0, 0, 10, 10), boxes).tolist() == [True, False]
         with pytest.raises(ValueError, match="rectangle"):
             boxnest.Index(boxes)
+
+
+@pytest.mark.parametrize("title", ["", "sep=,\n", "Labels of May,,,\n\n", "# from: a, b\n"])
+def test_a_table_with_lists_may_have_a_title(run, title):
+    rows = 'image,width,height,boxes\na.jpg,9,9,null\nb.jpg,9,9,"[[1,1,2,2],[1,1,20,2]]"\n'
+    Path("a.csv").write_text(title + rows)
+    kept = run("filter", "a.csv", "--box-format", "xyxy").stdout
+    assert kept == title + rows.replace(",[1,1,20,2]", "")

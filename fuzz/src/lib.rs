@@ -155,12 +155,19 @@ fn filter_and_compare(path: &Path, options: &Options, task: Task, scanned: &Repo
         return;
     }
     pending.commit().unwrap();
-    assert_eq!(report.counts, scanned.counts);
+    // Among many outers, `filter` does not look for the one that a record misses by least.
+    let edges =
+        if options.many.outers.is_some() { scanned.counts.edges } else { report.counts.edges };
+    assert_eq!(Counts { edges, ..report.counts }, scanned.counts);
     assert_eq!(filtered.kept + filtered.clipped + filtered.dropped, report.counts.total);
 
     let mut options = options.clone();
     options.read.format = scanned.read_as.first().map(|it| it.format.clone());
     let is_damaged = report.counts.invalid + report.counts.empty > 0;
+    // Numbers of columns fit any delimiter, so what is left may be split at another.
+    if is_damaged && options.read.columns.is_some() {
+        return;
+    }
     // What is left of a damaged file may be read in another way, or be too little to be read at all.
     // Wherever it is read as the input was, it is compared.
     let counts_of = |path| {

@@ -2,7 +2,7 @@
 import { cpSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { join, relative, resolve } from "node:path";
 import { parseArgs } from "node:util";
-import { gzipSync } from "node:zlib";
+import { brotliCompressSync, constants } from "node:zlib";
 import { build } from "vite";
 import { cargo, JS, ROOT } from "./tools.js";
 
@@ -41,12 +41,17 @@ function buildPrograms() {
   const features = values.quick ? "shp,images,zip" : "parquet,gpkg,shp,fgb,images,zip,xlsx";
   const words = ["-p", "boxnest-cli", "-p", "boxnest-site-reader", "--no-default-features", "--features", features];
   const read = cargo("wasm32-wasip1", values.quick ? "dev" : "site", words, C_TOOLS);
-  writeModule("program", "packed", gzipSync(read("boxnest"), { level: values.quick ? 1 : 9 }).toString("base64"));
-  writeModule("reader", "reader", read("boxnest_site_reader").toString("base64"));
+  // Brotli leaves a quarter less than gzip, but not every browser lets a page unpack it.
+  const params = { [constants.BROTLI_PARAM_QUALITY]: values.quick ? 1 : 10, [constants.BROTLI_PARAM_LGWIN]: 24 };
+  const packed = brotliCompressSync(read("boxnest"), { params });
+  const unpacker = readFileSync(new URL(import.meta.resolve("brotli-dec-wasm/web/bg.wasm")));
+  writeModule("program", { packed: packed.toString("base64"), unpacker: unpacker.toString("base64") });
+  writeModule("reader", { reader: read("boxnest_site_reader").toString("base64") });
 }
 
-function writeModule(file, name, value) {
-  writeFileSync(join(source, "built", `${file}.js`), `export const ${name} = ${JSON.stringify(value)};\n`);
+function writeModule(file, exported) {
+  const lines = Object.entries(exported).map(([name, value]) => `export const ${name} = ${JSON.stringify(value)};\n`);
+  writeFileSync(join(source, "built", `${file}.js`), lines.join(""));
 }
 
 function exampleOf({ title, path, fields, added = {} }) {
@@ -86,7 +91,7 @@ const policy = {
 rmSync(source, { recursive: true, force: true });
 cpSync(join(JS, "site"), source, { recursive: true });
 buildPrograms();
-writeModule("examples", "examples", EXAMPLES.map(exampleOf));
+writeModule("examples", { examples: EXAMPLES.map(exampleOf) });
 addTwoBoxes();
 await build({
   root: source,

@@ -1,4 +1,5 @@
 // Runs the command in a worker. The worker is made from this page's own text, so the page's policy binds it too.
+import { decompress, initSync } from "brotli-dec-wasm/web";
 import CommandWorker from "./worker.ts?worker&inline";
 
 export interface Job {
@@ -29,7 +30,7 @@ let compiled: Promise<WebAssembly.Module> | undefined;
 let failedAddress: string | undefined;
 
 /** A browser remembers that a script has failed to load, so a later attempt asks under another address. */
-async function loadProgram(): Promise<{ packed: string }> {
+async function loadProgram(): Promise<{ packed: string; unpacker: string }> {
   try {
     return await (failedAddress ? import(/* @vite-ignore */ `${failedAddress}?again=${Date.now()}`) : import("./built/program.js"));
   } catch (error) {
@@ -41,9 +42,9 @@ async function loadProgram(): Promise<{ packed: string }> {
 
 /** The program comes as a script, since the page may fetch nothing. It is packed, since some hosts do not pack. */
 async function compile(): Promise<WebAssembly.Module> {
-  const { packed } = await loadProgram();
-  const stream = new Blob([bytesOf(packed)]).stream().pipeThrough(new DecompressionStream("gzip"));
-  return WebAssembly.compile(await new Response(stream).arrayBuffer());
+  const { packed, unpacker } = await loadProgram();
+  initSync({ module: await WebAssembly.compile(bytesOf(unpacker)) });
+  return WebAssembly.compile(decompress(bytesOf(packed)) as Uint8Array<ArrayBuffer>);
 }
 
 export function bytesOf(base64: string): Uint8Array<ArrayBuffer> {

@@ -170,3 +170,31 @@ fn entities_are_not_expanded() {
     );
     on_file("scan a.xml", text).says(2, &["xmax is \"&nine;\""]);
 }
+
+#[test]
+fn a_declared_encoding_that_is_not_known_is_refused() {
+    let voc = |label: &str| {
+        format!(
+            "<?xml version='1.0' encoding='{label}'?><annotation><object><bndbox><xmin>1</xmin>\
+             <ymin>1</ymin><xmax>2</xmax><ymax>2</ymax></bndbox></object></annotation>"
+        )
+    };
+    let files = folder(&[("odd.xml", voc("klingon")), ("python.xml", voc("utf_8"))]);
+    let refused = files.run("scan odd.xml --outer 0,0,9,9");
+    assert!(refused.status == 2 && refused.err.contains("klingon"), "{refused:?}");
+    assert_eq!(files.run("scan odd.xml --outer 0,0,9,9 --encoding utf-8").status, 0);
+    assert_eq!(files.run("scan python.xml --outer 0,0,9,9").status, 0);
+}
+
+#[test]
+fn the_description_of_a_data_set_is_in_the_given_encoding() {
+    let files = folder::<&[u8]>(&[
+        ("set/data.yaml", b"path: .\ntrain: images\nnames: [caf\xe9]\n"),
+        ("set/labels/a.txt", b"0 0.95 0.5 0.2 0.2\n"),
+    ]);
+    assert_eq!(files.run("scan set --json --encoding latin1").lines()[0]["class_name"], "café");
+    let refused = files.run("filter set -o copy");
+    assert!(refused.status == 2 && refused.err.contains("--encoding"), "{refused:?}");
+    assert_eq!(files.run("filter set -o copy --encoding latin1").status, 0);
+    assert_eq!(files.run("scan copy --allow-empty --encoding latin1").status, 0);
+}

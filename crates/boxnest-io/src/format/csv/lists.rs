@@ -1,6 +1,7 @@
 //! A table with a column whose cells are JSON lists of boxes.
 
 use std::borrow::Cow;
+use std::cmp::Reverse;
 
 use boxnest::Role;
 
@@ -77,35 +78,49 @@ pub fn find(text: &[u8], request: &Request) -> Result<Option<ListTable>> {
 fn find_columns(text: &[u8], delimiter: u8, request: &Request) -> Option<(Columns, usize)> {
     let start = text.len() - without_bom(text).len();
     let mut rows = Rows::new(text, start, delimiter);
-    let mut first = Vec::new();
-    let first_end = rows.next(&mut first)?.span.end;
-    let named = header::names(text, &first);
-    let is_chosen = |column: usize| {
-        request.read.key.first().is_none_or(|key| position(&named, key) == Some(column))
-    };
-    let has_boxes = |cell: Span| {
-        let written = content(text, cell).of(text);
-        written.starts_with(b"[")
-            && is_list_of_boxes(
-                String::from_utf8_lossy(written).replace("\"\"", "\"").as_bytes(),
-                request,
-            )
-    };
-    let mut cells = first.clone();
-    let list = (0..SAMPLED_ROWS).find_map(|_| {
-        let found =
-            (0..cells.len().min(first.len())).find(|&it| has_boxes(cells[it]) && is_chosen(it));
-        found.map(Some).or_else(|| rows.next(&mut cells).is_none().then_some(None))
-    })??;
-    if !named[list].starts_with('[') {
-        return Some((Columns { names: named, list, delimiter }, first_end));
+    let mut cells = Vec::new();
+    let mut above = Vec::new();
+    while let Some(row) = rows.next(&mut cells).filter(|_| above.len() < SAMPLED_ROWS) {
+        for list in (0..cells.len()).filter(|&column| has_boxes(text, cells[column], request)) {
+            let (names, start) = match header_among(&above, text, list) {
+                Some((cells, end)) => (header::names(text, cells), *end),
+                None => (names_without_header(&header::names(text, &cells), list), start),
+            };
+            if request.read.key.first().is_none_or(|key| position(&names, key) == Some(list)) {
+                return Some((Columns { names, list, delimiter }, start));
+            }
+        }
+        above.push((cells.clone(), row.span.end));
     }
+    None
+}
+
+fn has_boxes(text: &[u8], cell: Span, request: &Request) -> bool {
+    let written = content(text, cell).of(text);
+    let as_json = || String::from_utf8_lossy(written).replace("\"\"", "\"");
+    written.starts_with(b"[") && is_list_of_boxes(as_json().as_bytes(), request)
+}
+
+/// The cells of a row, and where it ends.
+type RowAbove = (Vec<Span>, usize);
+
+/// The first of the widest rows that have a name for the column of lists. Titles have fewer cells.
+fn header_among<'a>(rows: &'a [RowAbove], text: &[u8], list: usize) -> Option<&'a RowAbove> {
+    let written = |cell: &Span| content(text, *cell).of(text);
+    let is_name = |cell: &Span| written(cell).first().is_some_and(|&first| first != b'[');
+    let with_names = rows.iter().filter(|(cells, _)| cells.get(list).is_some_and(is_name));
+    // A column of row numbers may have no name, so the cells count up to the last that is filled.
+    let width = |cells: &[Span]| cells.iter().rposition(|cell| !written(cell).is_empty());
+    with_names.min_by_key(|(cells, _)| Reverse(width(cells)))
+}
+
+fn names_without_header(cells: &[String], list: usize) -> Vec<String> {
     let name = |(column, cell): (usize, &String)| match column {
         _ if column == list => "boxes".to_owned(),
         _ if is_image(cell.as_ref()) => "image".to_owned(),
         _ => format!("column {}", column + 1),
     };
-    Some((Columns { names: named.iter().enumerate().map(name).collect(), list, delimiter }, start))
+    cells.iter().enumerate().map(name).collect()
 }
 
 /// The same text, with each byte in its place, in which a quoted cell can be read as JSON. Of each two

@@ -204,7 +204,9 @@ fn compare_output(before: &Counts, again: &Counts, filtered: &Filtered, task: Ta
     // nothing left to check in its box. Nothing else becomes empty.
     let end_marks = again.total.checked_sub(written).expect("no record is lost");
     assert!(end_marks <= filtered.dropped.min(again.empty + again.invalid));
-    assert!(again.empty <= before.empty + end_marks + filtered.clipped);
+    // A row that is too short gets blank cells before its marks, and then has no box.
+    let padded = if task == Task::Mark { before.invalid } else { 0 };
+    assert!(again.empty <= before.empty + end_marks + filtered.clipped + padded);
     match task {
         Task::Drop | Task::Clip => assert_eq!(again.outside, filtered.unclipped),
         Task::Grow => assert!(again.outside == 0 || filtered.not_grown > 0),

@@ -164,8 +164,9 @@ fn filter_and_compare(path: &Path, options: &Options, task: Task, scanned: &Repo
     let mut options = options.clone();
     options.read.format = scanned.read_as.first().map(|it| it.format.clone());
     let is_damaged = report.counts.invalid + report.counts.empty > 0;
-    // Numbers of columns fit any delimiter, so what is left may be split at another.
-    if is_damaged && options.read.columns.is_some() {
+    // Numbers of columns fit any delimiter, so what is left may be split at another. Marks fill up a
+    // short row with blanks, which changes what is wrong with it.
+    if is_damaged && (options.read.columns.is_some() || task == Task::Mark) {
         return;
     }
     // What is left of a damaged file may be read in another way, or be too little to be read at all.
@@ -204,9 +205,7 @@ fn compare_output(before: &Counts, again: &Counts, filtered: &Filtered, task: Ta
     // nothing left to check in its box. Nothing else becomes empty.
     let end_marks = again.total.checked_sub(written).expect("no record is lost");
     assert!(end_marks <= filtered.dropped.min(again.empty + again.invalid));
-    // A row that is too short gets blank cells before its marks, and then has no box.
-    let padded = if task == Task::Mark { before.invalid } else { 0 };
-    assert!(again.empty <= before.empty + end_marks + filtered.clipped + padded);
+    assert!(again.empty <= before.empty + end_marks + filtered.clipped);
     match task {
         Task::Drop | Task::Clip => assert_eq!(again.outside, filtered.unclipped),
         Task::Grow => assert!(again.outside == 0 || filtered.not_grown > 0),

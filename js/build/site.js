@@ -88,6 +88,12 @@ const policy = {
     html.replace('<meta charset="utf-8">', `$&\n<meta http-equiv="Content-Security-Policy" content="${POLICY}">`),
 };
 
+// The unpacker names its own file, which the page may not fetch. `program.js` has its bytes.
+const noLooseModules = {
+  name: "no-loose-modules",
+  generateBundle: (_, bundle) => Object.keys(bundle).filter((name) => name.endsWith(".wasm")).forEach((name) => delete bundle[name]),
+};
+
 rmSync(source, { recursive: true, force: true });
 cpSync(join(JS, "site"), source, { recursive: true });
 buildPrograms();
@@ -97,7 +103,7 @@ await build({
   root: source,
   base: "./",
   logLevel: "warn",
-  plugins: [policy],
+plugins: [policy, noLooseModules],
   resolve: { alias: { boxnest: join(JS, "dist/index.js") } },
   build: {
     outDir: site,

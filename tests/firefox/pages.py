@@ -3,6 +3,7 @@
 Playwright drives only its own build of Firefox, so Debian's is driven with Mozilla's Marionette.
 """
 
+import os
 import shutil
 import sys
 import tempfile
@@ -71,9 +72,10 @@ def main(site):
     with tempfile.TemporaryDirectory() as downloads:
         settings = {"browser.download.folderList": 2, "browser.download.dir": downloads}
         program = shutil.which("firefox-esr") or shutil.which("firefox")
-        firefox = Marionette(bin=program, headless=True, prefs=settings, gecko_log="-")
+        firefox = Marionette(bin=program, headless=True, prefs=settings, gecko_log=os.devnull)
         try:
-            firefox.start_session()
+            # The page hides its field for files behind a button.
+            firefox.start_session({"strictFileInteractability": False})
             your_files(firefox, url, Path(downloads))
             two_boxes(firefox, url)
             print(f"Both pages work in Firefox {firefox.session['browserVersion']}.")

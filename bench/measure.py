@@ -12,6 +12,8 @@ from pathlib import Path
 
 HERE = Path(__file__).parent
 BOXNEST = HERE.parent / "target/release/boxnest"
+# No further round begins once a race has taken this long.
+RACE_SECONDS = 20
 
 
 @dataclass
@@ -50,7 +52,10 @@ def call(function: Callable[[], object]) -> Run:
 def race(*contenders: Callable[[], Run], rounds: int = 5) -> list[Run]:
     """Each contender's median time, greatest memory and last answer."""
     runs: list[list[Run]] = [[] for _ in contenders]
+    start = time.perf_counter()
     for _ in range(rounds):
+        if time.perf_counter() - start > RACE_SECONDS:
+            break
         for contender, own in zip(contenders, runs, strict=True):
             # As in the Rust benchmarks, a round may reuse the memory of the last one's answer.
             if own:

@@ -21,6 +21,9 @@ const CROWD: usize = 32;
 /// The pieces into which a box is broken, before all outers that touch it are swept instead.
 const MOST_PIECES: usize = 256;
 
+/// If no outer holds this share of a box, it would break into too many pieces.
+const LEAST_PIECE: f64 = 1.0 / 16.0;
+
 /// An outer that holds some of a box.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
@@ -235,11 +238,14 @@ impl Among<'_> {
         {
             return Some(false);
         }
+        if most < usize::MAX {
+            return self.covers_by_sweep(inner, most);
+        }
         let by_pieces = || match self {
-            Self::Indexed(index) => index.covers_piece_by_piece(inner.to_array()),
+            Self::Indexed(index) => index.covers_piece_by_piece(inner),
             Self::Few(_) => None,
         };
-        let by_few = self.covers_by_sweep(inner, CROWD.min(most));
+        let by_few = self.covers_by_sweep(inner, CROWD);
         by_few.or_else(by_pieces).or_else(|| self.covers_by_sweep(inner, most))
     }
 
@@ -354,11 +360,14 @@ impl Index {
 
     /// Takes away the outer that holds the most, and goes on with the rest. Where outers overlap, a
     /// few of them settle it. `None` if they do not.
-    fn covers_piece_by_piece(&self, inner: Bounds) -> Option<bool> {
-        let mut pieces = vec![inner];
-        for _ in 0..MOST_PIECES {
+    fn covers_piece_by_piece(&self, inner: &Aabb) -> Option<bool> {
+        let mut pieces = vec![inner.to_array()];
+        for taken in 0..MOST_PIECES {
             let Some(mut piece) = pieces.pop() else { return Some(true) };
             let Some(best) = self.tree().best(piece) else { return Some(false) };
+            if taken == 0 && self.outers[best].check(inner).inside_share() < LEAST_PIECE {
+                return None;
+            }
             let held = rule::clamp(self.outers[best].to_array(), piece);
             if (0..2).any(|axis| piece[axis] < piece[axis + 2] && held[axis] == held[axis + 2]) {
                 return Some(false);
@@ -409,9 +418,10 @@ mod tests {
                     plain.envelope_of_touching(&inner),
                     indexed.envelope_of_touching(&inner)
                 );
-                let is_covered = plain.covers(&inner, usize::MAX);
-                assert_eq!(index.covers_piece_by_piece(inner.to_array()), is_covered, "{inner}");
-                verdicts[usize::from(is_covered == Some(true))] += 1;
+                if let Some(is_covered) = index.covers_piece_by_piece(&inner) {
+                    assert_eq!(Some(is_covered), plain.covers(&inner, usize::MAX), "{inner}");
+                    verdicts[usize::from(is_covered)] += 1;
+                }
             }
         }
         assert!(verdicts.iter().all(|&count| count > 100));

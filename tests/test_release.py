@@ -1,6 +1,7 @@
 """What has been released keeps working: flags, JSON keys, exit statuses, routes and signatures.
 
-`released/` holds what each release gave. Run this file as a script to record a new one.
+`released/` holds what the latest release gave, which takes in all before it, and a pickle of each
+format version. Run this file as a script to record a new release.
 """
 
 import dataclasses

@@ -9,9 +9,12 @@ const tell = (message: Message) => postMessage(message);
 
 /** Enough for the header of most photos, and for all of most files of labels. */
 const HEAD = 16 << 10;
+/** Up to this size, to read all of a file is quicker than to ask for its head. */
+const WHOLE = 128 << 10;
 /** No more heads than this are held. The others are read when the command asks for them. */
 const MOST_HEADS = 20_000;
-const READS_AT_ONCE = 64;
+const FILES_IN_READ = 100;
+const READS_AT_ONCE = 4;
 
 let toldAt = 0;
 
@@ -24,10 +27,19 @@ function tellNowAndThen(progress: () => Progress): void {
 /** The command reads one file after another, and would wait for the browser each time. This asks for many at once. */
 async function readHeads(blobs: Blob[]): Promise<Map<Blob, Uint8Array<ArrayBuffer>>> {
   const heads = new Map<Blob, Uint8Array<ArrayBuffer>>();
-  const waiting = blobs.values();
+  let next = 0;
   const readSome = async () => {
-    for (const blob of waiting) {
-      heads.set(blob, new Uint8Array(await blob.slice(0, HEAD).arrayBuffer()));
+    while (next < blobs.length) {
+      const some = blobs.slice(next, next + FILES_IN_READ);
+      next += FILES_IN_READ;
+      // Each slice and each read costs a call to the browser, so a small file is not sliced, and many are read as one.
+      const parts = some.map((blob) => (blob.size > WHOLE ? blob.slice(0, HEAD) : blob));
+      const bytes = await new Blob(parts).arrayBuffer();
+      let start = 0;
+      for (const [nth, part] of parts.entries()) {
+        heads.set(some[nth], new Uint8Array(bytes.slice(start, start + Math.min(part.size, HEAD))));
+        start += part.size;
+      }
       tellNowAndThen(() => ({ share: heads.size / blobs.length, words: `${heads.size.toLocaleString("en")} files opened` }));
     }
   };

@@ -3,7 +3,6 @@
 Playwright drives only its own build of Firefox, so Debian's is driven with Mozilla's Marionette.
 """
 
-import os
 import shutil
 import sys
 import tempfile
@@ -72,7 +71,9 @@ def main(site):
     with tempfile.TemporaryDirectory() as downloads:
         settings = {"browser.download.folderList": 2, "browser.download.dir": downloads}
         program = shutil.which("firefox-esr") or shutil.which("firefox")
-        firefox = Marionette(bin=program, headless=True, prefs=settings, gecko_log=os.devnull)
+        # Marionette deletes whatever is at this path.
+        log = str(Path(downloads, "firefox.log"))
+        firefox = Marionette(bin=program, headless=True, prefs=settings, gecko_log=log)
         try:
             # The page hides its field for files behind a button.
             firefox.start_session({"strictFileInteractability": False})

@@ -191,6 +191,7 @@ fn filter_and_compare(path: &Path, options: &Options, task: Task, scanned: &Repo
     {
         assert!(rejected.total >= filtered.dropped || is_damaged);
         assert!(rejected.outside >= report.counts.outside);
+        assert!(rejected.outside == report.counts.outside || is_damaged);
     }
 }
 
@@ -200,6 +201,7 @@ fn readings(report: &Report) -> Vec<String> {
 
 fn compare_output(before: &Counts, again: &Counts, filtered: &Filtered, task: Task) {
     let written = filtered.kept + filtered.clipped;
+    let is_damaged = before.invalid + before.empty > 0;
     assert!(again.invalid <= before.invalid);
     // A dropped shape of a track may leave an end mark, and a pose whose keypoints were all cut has
     // nothing left to check in its box. Nothing else becomes empty.
@@ -209,7 +211,11 @@ fn compare_output(before: &Counts, again: &Counts, filtered: &Filtered, task: Ta
     match task {
         Task::Drop | Task::Clip => assert_eq!(again.outside, filtered.unclipped),
         Task::Grow => assert!(again.outside == 0 || filtered.not_grown > 0),
-        Task::KeepOutside => assert_eq!(again.outside, before.outside),
+        // In nested layout, a contained element stays if one within it is kept.
+        Task::KeepOutside => {
+            assert_eq!(again.outside, before.outside);
+            assert!(is_damaged || again.contained == written - before.outside);
+        }
         Task::Mark => {
             assert_eq!((again.contained, again.outside), (before.contained, before.outside))
         }

@@ -418,6 +418,7 @@ mod tests {
                     plain.envelope_of_touching(&inner),
                     indexed.envelope_of_touching(&inner)
                 );
+                assert_eq!(Some(index.covers(&inner)), plain.covers(&inner, usize::MAX), "{inner}");
                 if let Some(is_covered) = index.covers_piece_by_piece(&inner) {
                     assert_eq!(Some(is_covered), plain.covers(&inner, usize::MAX), "{inner}");
                     verdicts[usize::from(is_covered)] += 1;

@@ -1,6 +1,8 @@
 //! Geometries in memory, as WKB or WKT, and their coordinate systems.
 
-use boxnest_io::{Crs, Doubt, NO_BOX, OddOuters, Spelling, record_of_geometry};
+use boxnest_io::{
+    Crs, Doubt, NO_BOX, OddOuters, Spelling, envelope_of_geometry, record_of_geometry,
+};
 use numpy::{PyArray1, PyArray2, PyArrayMethods};
 use pyo3::prelude::*;
 use pyo3::types::PyBytes;
@@ -33,9 +35,8 @@ pub fn envelopes<'py>(
     py: Python<'py>,
     geometries: Geometries,
 ) -> PyResult<Bound<'py, PyArray2<f64>>> {
-    let envelope = |geometry: &Option<Bound<PyBytes>>| {
-        record_of_geometry(geometry.as_ref()?.as_bytes()).inner.ok()?
-    };
+    let envelope =
+        |geometry: &Option<Bound<PyBytes>>| envelope_of_geometry(geometry.as_ref()?.as_bytes());
     let bounds = geometries.iter().flat_map(|geometry| envelope(geometry).unwrap_or(NO_BOX));
     PyArray1::from_iter(py, bounds).reshape([geometries.len(), 4])
 }

@@ -28,8 +28,7 @@ pub fn split(arguments: &Split, quiet: bool) -> Result<Status> {
     let status = name_invalid_records(&report, &options.watch);
     if !quiet {
         let rest = files.iter().find(|file| file.outer.is_empty());
-        let of_rest =
-            rest.map(|it| format!("; {} in {}", count_of(it.records, ""), it.file.display()));
+        let of_rest = rest.map(|it| format!("; {} in {}", count_of(it.records, ""), path_of(it)));
         terminal::say(format!(
             "{} in {}{}.",
             count_of(report.counts.total, "record"),
@@ -47,8 +46,13 @@ pub fn split(arguments: &Split, quiet: bool) -> Result<Status> {
     Ok(status)
 }
 
+/// The list of files often becomes a list of addresses, so it has forward slashes on every system.
+fn path_of(file: &SplitFile) -> String {
+    file.file.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
+}
+
 fn csv_line(file: &SplitFile, lines: &mut Vec<u8>) {
-    let names = [Cell::Text(file.file.to_string_lossy()), Cell::Text(file.outer.as_str().into())];
+    let names = [Cell::Text(path_of(file).into()), Cell::Text(file.outer.as_str().into())];
     let bounds = (0..4).map(|nth| Cell::Number(file.extent.map(|extent| extent[nth])));
     write_row(names.into_iter().chain([Cell::Ordinal(Some(file.records))]).chain(bounds), lines);
 }
@@ -68,15 +72,8 @@ fn json_line(file: &SplitFile, lines: &mut Vec<u8>) {
     let [min_x, min_y, max_x, max_y] =
         [0, 1, 2, 3].map(|nth| file.extent.map(|it| Number(it[nth])));
     let outer = Some(&file.outer[..]).filter(|outer| !outer.is_empty());
-    let line = JsonLine {
-        file: &file.file.to_string_lossy(),
-        outer,
-        records: file.records,
-        min_x,
-        min_y,
-        max_x,
-        max_y,
-    };
+    let line =
+        JsonLine { file: &path_of(file), outer, records: file.records, min_x, min_y, max_x, max_y };
     // Writing to memory cannot fail.
     let _ = serde_json::to_writer(&mut *lines, &line);
     lines.push(b'\n');

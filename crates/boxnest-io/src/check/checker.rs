@@ -63,8 +63,8 @@ impl Checker {
             (Special::Uncounted, UNCOUNTED),
             (Special::Outermost, UNCOUNTED),
         ];
-        for (mark, bits) in overruling {
-            for index in records.marked(mark) {
+        for (special, bits) in overruling {
+            for index in records.with_special(special) {
                 checks.bits[index] = bits;
                 checks.is_disjoint[index] = false;
             }

@@ -126,7 +126,7 @@ impl Nesting {
             ..Context::default()
         });
         if !self.counts(records.bytes(kind, text)) {
-            record.mark = Some(Special::Uncounted);
+            record.special = Some(Special::Uncounted);
         }
         records.push(record)
     }
@@ -153,7 +153,7 @@ impl Nesting {
             if page.has_no_size() && matches!(record.inner, Ok(Some(_))) {
                 // It has nothing around it, and serves as the outer of what is within.
                 record.frame = Some(Frame::Own(Ok(NO_BOX)));
-                record.mark = Some(Special::Outermost);
+                record.special = Some(Special::Outermost);
                 return Text::default();
             }
         }

@@ -91,7 +91,7 @@ fn try_out(choice: &Choice, request: &Request, reopen: &Reopen) -> Result<Option
             ended => break matches!(ended, Ok(false)),
         }
         let decoded = decoder.decode(&chunk, &mut records);
-        count += (records.len() - records.marked(Special::Uncounted).count()) as u64;
+        count += (records.len() - records.with_special(Special::Uncounted).count()) as u64;
         first = first.or_else(|| records.inners.iter().copied().find(|&inner| is_box(inner)));
         // A chunk of a binary file has no text, and its rows stand for that.
         bytes += chunk.text.len().max(records.len() * 16);

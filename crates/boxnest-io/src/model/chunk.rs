@@ -26,8 +26,17 @@ pub struct List {
     pub first: usize,
     /// The object that it is a member of, if all of that is in the chunk.
     pub owner: Option<Span>,
+    /// The objects around it that are whole in the chunk, the outermost first.
+    pub enclosing: Vec<WholeObject>,
     /// Its number among the lists of the file.
     pub serial: u64,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct WholeObject {
+    /// The steps from the document to it.
+    pub depth: usize,
+    pub start: usize,
 }
 
 /// What a document says around its records, that `filter` must keep true.

@@ -16,7 +16,7 @@ pub struct Record {
     pub frame: Option<Frame>,
     pub written: Option<WrittenBox>,
     pub context: Option<Context>,
-    pub mark: Option<Special>,
+    pub special: Option<Special>,
     /// What the record holds that its box does not cover.
     pub unchecked: UncheckedSet,
     /// Its polygons, lines and keypoints, if the run is going to cut them.
@@ -37,7 +37,7 @@ impl Record {
             frame: None,
             written: None,
             context: None,
-            mark: None,
+            special: None,
             unchecked: UncheckedSet::default(),
             parts: None,
             corners: Vec::new(),

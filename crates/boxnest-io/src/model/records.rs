@@ -28,7 +28,7 @@ pub struct Records {
     pub written: OptionalColumn<WrittenBox>,
     pub contexts: OptionalColumn<Context>,
     pub problems: SparseColumn<Problem>,
-    pub marks: SparseColumn<Special>,
+    pub specials: SparseColumn<Special>,
     pub parts: SparseColumn<Parts>,
     pub corners: SparseColumn<Corner>,
     pub non_rectangles: SparseColumn<NotRectangle>,
@@ -78,7 +78,7 @@ impl Default for Records {
             written: OptionalColumn::new(WrittenBox::default()),
             contexts: OptionalColumn::new(Context::default()),
             problems: SparseColumn::new(),
-            marks: SparseColumn::new(),
+            specials: SparseColumn::new(),
             parts: SparseColumn::new(),
             corners: SparseColumn::new(),
             non_rectangles: SparseColumn::new(),
@@ -107,7 +107,7 @@ impl Records {
         self.frames.push(index, frame);
         self.written.push(index, record.written);
         self.contexts.push(index, record.context);
-        self.marks.push(index, record.mark);
+        self.specials.push(index, record.special);
         self.parts.push(index, record.parts);
         self.corners.push(index, record.corners);
         self.non_rectangles.push(index, record.not_rectangle);
@@ -133,7 +133,7 @@ impl Records {
     fn note_no_box(&mut self, index: usize, problems: Option<Vec<Problem>>) -> Bounds {
         match problems {
             Some(problems) => self.problems.push(index, problems),
-            None => self.marks.push(index, [Special::Empty]),
+            None => self.specials.push(index, [Special::Empty]),
         }
         NO_BOX
     }
@@ -142,7 +142,7 @@ impl Records {
     #[inline(always)]
     fn bounds_of_frame(&mut self, index: usize, frame: Frame) -> Bounds {
         if matches!(&frame, Frame::Shared(parsed) if !parsed.as_ref().is_ok_and(has_area)) {
-            self.marks.push(index, [Special::BadFrame]);
+            self.specials.push(index, [Special::BadFrame]);
         }
         let (Frame::Own(parsed) | Frame::Shared(parsed)) = frame;
         parsed.unwrap_or_else(|problems| self.note_no_box(index, Some(problems)))
@@ -165,7 +165,7 @@ impl Records {
         self.written.values.truncate(len);
         self.contexts.values.truncate(len);
         self.problems.truncate(len);
-        self.marks.truncate(len);
+        self.specials.truncate(len);
         self.parts.truncate(len);
         self.corners.truncate(len);
         self.non_rectangles.truncate(len);
@@ -207,7 +207,7 @@ impl Records {
             outer.map(|outer| self.ids[outer]).unwrap_or_default();
         self.replace_frame(index, outer.map_or(NO_BOX, |outer| self.inners[outer]));
         if outer.is_none() && self.has_box(index) {
-            self.marks.push(index, [Special::Outermost]);
+            self.specials.push(index, [Special::Outermost]);
         }
     }
 }
@@ -217,7 +217,7 @@ impl Records {
     /// Forgets what is wrong with the frames that the file declares, since others will replace them.
     pub fn forgive_frames(&mut self) {
         self.problems.0.retain(|(_, problem)| problem.role != Role::Outer);
-        self.marks.0.retain(|(_, mark)| *mark != Special::BadFrame);
+        self.specials.0.retain(|(_, special)| *special != Special::BadFrame);
     }
 
     /// Gives a record another frame, and returns the one that it had.
@@ -251,9 +251,9 @@ impl Records {
         is_box(self.inners[index])
     }
 
-    /// The indexes of the records that have this mark.
-    pub fn marked(&self, wanted: Special) -> impl Iterator<Item = usize> {
-        self.marks.iter().filter(move |(_, mark)| *mark == wanted).map(|&(index, _)| index)
+    /// The indexes of the records that are special in this way.
+    pub fn with_special(&self, wanted: Special) -> impl Iterator<Item = usize> {
+        self.specials.iter().filter(move |(_, special)| *special == wanted).map(|&(index, _)| index)
     }
 
     /// The record that this one lies directly within.

@@ -91,7 +91,7 @@ fn first_invalid(batch: &Batch, wanted: usize) -> Vec<Finding> {
 
 fn kinds_left_out(batch: &Batch) -> BTreeSet<String> {
     let mut kinds = BTreeSet::new();
-    for index in batch.records.marked(Special::Uncounted) {
+    for index in batch.records.with_special(Special::Uncounted) {
         if let Some(kind) = batch.read(batch.records.contexts.of(index).kind)
             && kinds.len() < MOST_KINDS
             && !kinds.contains(&*kind)

@@ -53,7 +53,7 @@ impl Sorter<'_> {
         }
 
         let mut keep = self.choose(batch);
-        let empty = batch.records.marked(Special::Empty).filter(|_| self.keeps_empty(batch));
+        let empty = batch.records.with_special(Special::Empty).filter(|_| self.keeps_empty(batch));
         for index in spared.iter().copied().chain(empty) {
             keep[index] = true;
         }
@@ -225,7 +225,7 @@ pub(super) fn refuse_unsure_lists(batch: &Batch, keep: &[bool]) -> Result<()> {
 
 /// Dropping the boxes of an image that has no size would lose sound labels.
 fn refuse_bad_frames(batch: &Batch) -> Result<()> {
-    let mut bad_frames = batch.records.marked(Special::BadFrame);
+    let mut bad_frames = batch.records.with_special(Special::BadFrame);
     let Some(index) = bad_frames.find(|&index| batch.checks.bits[index] != UNCOUNTED) else {
         return Ok(());
     };
@@ -270,7 +270,7 @@ fn count(batch: &Batch, keep: &[bool], Sorted { filtered, images }: &mut Sorted)
         let all = batch.checks.bits.iter().zip(keep);
         all.filter(|&(&bits, &is_kept)| (bits == wanted) & !is_kept).count() as u64
     };
-    if !batch.records.problems.is_empty() || !batch.records.marks.is_empty() {
+    if !batch.records.problems.is_empty() || !batch.records.specials.is_empty() {
         filtered.dropped_invalid = dropped_with(INVALID);
         filtered.dropped_empty = dropped_with(EMPTY);
     }

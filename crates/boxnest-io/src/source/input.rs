@@ -55,6 +55,13 @@ pub struct Stored {
     copy: Option<TemporaryFolder>,
 }
 
+impl Stored {
+    /// The path of the input itself, unless this is a copy, which has only what has been read so far.
+    pub fn original(&self) -> Option<&Path> {
+        self.copy.is_none().then_some(&self.path)
+    }
+}
+
 impl Input {
     /// Opens `path` and reads its head, as bytes.
     pub fn open(path: &Path, watch: &Arc<Watch>) -> Result<Self> {

@@ -16,6 +16,8 @@ const GROUP: usize = 256;
 /// How many inners ahead a run is asked for, and how many cache lines of it.
 const AHEAD: usize = 16;
 const LINES: usize = 6;
+/// An index of up to this many blocks stays in the cache, where asking for half of those lines is quicker.
+const CACHED_BLOCKS: usize = 1 << 15;
 /// A run of more blocks than this is one that no grid could thin out. Few of its blocks hold a hit.
 const LONG_RUN: usize = 8;
 /// Where more than one outer in this many holds an inner, to test them all in order is faster than to
@@ -121,11 +123,12 @@ impl Located {
         let cell = self.cells[inner % GROUP];
         let start = index.blocks.as_ptr().wrapping_add(cell.start as usize).cast::<u8>();
         let last = (cell.len as usize * size_of::<Block>()).saturating_sub(1);
-        for line in 0..LINES {
-            prefetch(start.wrapping_add(last.min(64 * line)));
-        }
+        let ask_for = |line: usize| prefetch(start.wrapping_add(last.min(64 * line)));
+        (0..LINES / 2).for_each(ask_for);
         if cell.len as usize > LONG_RUN {
-            (LINES..=last / 64).for_each(|line| prefetch(start.wrapping_add(64 * line)));
+            (LINES / 2..=last / 64).for_each(ask_for);
+        } else if index.blocks.len() > CACHED_BLOCKS {
+            (LINES / 2..LINES).for_each(ask_for);
         }
     }
 }

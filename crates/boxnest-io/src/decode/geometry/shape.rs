@@ -15,8 +15,9 @@ pub struct Shape {
     /// This stays zero while all coordinates are finite, and becomes NaN at the first that is not.
     poison: f64,
     /// The vertices are kept only where it matters whether the geometry is a rectangle.
-    outline: Option<Outline>,
-    fault: Option<(Code, String)>,
+    outline: Option<Box<Outline>>,
+    /// This and the outline are boxed, since a shape is moved for each record and mostly has neither.
+    fault: Option<Box<(Code, String)>>,
     pub has_z: bool,
 }
 
@@ -47,7 +48,7 @@ impl Shape {
         Self {
             bounds,
             poison: 0.0,
-            outline: keeps_outline.then(Outline::default),
+            outline: keeps_outline.then(Box::default),
             fault: None,
             has_z: false,
         }
@@ -124,7 +125,7 @@ impl Shape {
     /// Makes the record invalid. The first reason stands.
     #[cold]
     pub fn reject(&mut self, code: Code, why: impl ToString) {
-        self.fault.get_or_insert_with(|| (code, why.to_string()));
+        self.fault.get_or_insert_with(|| Box::new((code, why.to_string())));
     }
 
     pub fn reject_too_many_points(&mut self) {
@@ -142,13 +143,21 @@ impl Shape {
         let problem = |code, why: &str| {
             Err(Problem::of_box(code, Role::Inner, "geometry", format!("geometry {why}")))
         };
-        match &self.fault {
+        match self.fault.as_deref() {
             Some((code, why)) => problem(*code, why),
             None if self.poison.is_nan() => {
                 problem(Code::NotFinite, "has a coordinate that is not finite; correct it")
             }
             None => Ok((self.bounds[0] <= self.bounds[2]).then_some(self.bounds)),
         }
+    }
+
+    /// The envelope, if it is valid and is all that a record says of this geometry.
+    #[inline(always)]
+    pub fn plain_envelope(&self) -> Option<Bounds> {
+        let is_plain = self.fault.is_none() && self.outline.is_none() && !self.has_z;
+        let is_valid = !self.poison.is_nan() && self.bounds[0] <= self.bounds[2];
+        (is_plain && is_valid).then_some(self.bounds)
     }
 
     /// Whether the geometry fills its envelope. Only a shape that keeps its outline can tell.

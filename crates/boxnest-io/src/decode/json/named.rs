@@ -13,12 +13,24 @@ pub struct Named {
     signs: &'static [&'static str],
     /// The lists that are known to hold no records, whatever members their items have.
     others: &'static [&'static str],
+    /// A list that is an error once records have been seen.
+    too_late: Option<&'static str>,
+    /// Whether the current document has had a list of records, and whether any has.
     has_list: bool,
+    has_had_list: bool,
 }
 
 impl Named {
     pub fn new(names: &'static [&'static str]) -> Self {
-        Self { names, summaries: &[], signs: &[], others: &[], has_list: false }
+        Self {
+            names,
+            summaries: &[],
+            signs: &[],
+            others: &[],
+            too_late: None,
+            has_list: false,
+            has_had_list: false,
+        }
     }
 
     pub fn summed_up_by(self, summaries: &'static [&'static str]) -> Self {
@@ -27,6 +39,11 @@ impl Named {
 
     pub fn known_by(self, signs: &'static [&'static str], others: &'static [&'static str]) -> Self {
         Self { signs, others, ..self }
+    }
+
+    /// For a format that has taken the first list of this name for the only one.
+    pub fn never_followed_by(self, too_late: Option<&'static str>) -> Self {
+        Self { too_late, ..self }
     }
 
     /// Whether a member of the file's object, which is not read, holds records all the same.
@@ -60,7 +77,17 @@ impl Lists for Named {
                 self.names[0],
             ))));
         }
+        if let [Key::Name(name)] = path
+            && self.has_had_list
+            && self.too_late == Some(name)
+        {
+            return Err(Stop::Refused(Error::new(message!(
+                "has a second list of {}; put them all in one list, or split the file here",
+                name
+            ))));
+        }
         self.has_list |= tag.is_some();
+        self.has_had_list |= tag.is_some();
         Ok(tag.map_or(Course::Skip, Course::Records))
     }
 

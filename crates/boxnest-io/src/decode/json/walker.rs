@@ -1,7 +1,9 @@
 //! Cuts JSON documents at the ends of their records, without holding a whole list.
 
 use super::cursor::{Cursor, Step, Syntax};
-use crate::model::{Chunk, Content, Cutter, Error, Key, List, Note, Result, Span, limits};
+use crate::model::{
+    Chunk, Content, Cutter, Error, Key, List, Note, Result, Span, WholeObject, limits,
+};
 use crate::source::{CHUNK_BYTES, Input};
 
 /// An object with more lists than this is a map of names to lists, and none runs beside another.
@@ -177,9 +179,17 @@ impl Walk {
                 path: self.path.clone(),
                 first: len,
                 owner,
+                enclosing: self.whole_objects(),
                 serial,
             });
         }
+    }
+
+    fn whole_objects(&self) -> Vec<WholeObject> {
+        let objects = self.stack.iter().enumerate().filter(|(_, open)| open.is_object);
+        let whole =
+            |(depth, open): (usize, &Open)| Some(WholeObject { depth, start: open.whole?.start() });
+        objects.filter_map(whole).collect()
     }
 
     /// Takes one step, which is whole or changes nothing.
@@ -274,8 +284,14 @@ impl Walk {
         }
         self.entered += 1;
         let items = chunk.items.len()..chunk.items.len() + 1;
-        let path = self.path.clone();
-        chunk.lists.push(List { items, tag, path, serial: self.entered, ..List::default() });
+        chunk.lists.push(List {
+            items,
+            tag,
+            path: self.path.clone(),
+            enclosing: self.whole_objects(),
+            serial: self.entered,
+            ..List::default()
+        });
         chunk.items.push((start..json.at).into());
         Ok(())
     }

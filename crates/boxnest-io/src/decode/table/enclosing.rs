@@ -96,7 +96,7 @@ fn frame_in(level: &[String], others: &OtherColumns) -> Option<FrameColumns> {
         others.first("image", &["bbox"]).map(|it| BoxColumns::Packed(it, BoxFormat::Xyxy));
     let is_outer = |reading: &&Reading| reading.is_outer() && !level[reading.columns[0]].is_empty();
     let named = || readings.iter().find(is_outer)?.place(None).filter(BoxColumns::is_box);
-    let size = others.image_size().or(plain).map(FrameColumns::Size);
+    let size = others.image_size().filter(is_free).or(plain).map(FrameColumns::Size);
     size.or(of_image.or_else(named).map(FrameColumns::Box))
 }
 

@@ -4,6 +4,7 @@ pub mod beside;
 pub mod columns;
 pub mod conventions;
 pub mod enclosing;
+mod fellows;
 mod given;
 pub mod in_memory;
 pub mod names;

@@ -23,9 +23,9 @@ pub fn key_of(bytes: &[u8]) -> u64 {
 /// What a run needs of each row, beyond its box.
 #[derive(Clone, Copy)]
 pub struct Wanted {
-    numbers: bool,
+    pub(super) numbers: bool,
     rectangles: bool,
-    frames: bool,
+    pub(super) frames: bool,
     parts: PartsWanted,
 }
 
@@ -92,17 +92,19 @@ impl Plan {
     /// The columns of the box, if that and the id are all that the run needs of a row.
     pub fn bare_box(&self, wanted: Wanted) -> Option<([usize; 4], BoxFormat)> {
         let BoxColumns::Columns(columns, format) = self.inner else { return None };
+        (self.needs_only_the_inner(wanted) && self.heights.is_none()).then_some((columns, format))
+    }
+
+    /// Whether the inner and the id are all that the run needs of a row.
+    #[inline]
+    fn needs_only_the_inner(&self, wanted: Wanted) -> bool {
         let needs_more = self.is_size
-            || self.heights.is_some()
+            || wanted.numbers
+            || self.domain != Domain::Plane
             || !self.fields.is_empty()
             || self.rivals.are_any()
             || !self.parts.is_empty();
-        (!self.is_described(wanted) && !needs_more).then_some((columns, format))
-    }
-
-    #[inline]
-    fn is_described(&self, wanted: Wanted) -> bool {
-        wanted.numbers || self.domain != Domain::Plane
+        !needs_more
     }
 
     /// Adds a row as a record. A `name` goes before any column as its id.
@@ -115,6 +117,17 @@ impl Plan {
         wanted: Wanted,
         records: &mut Records,
     ) -> Result<()> {
+        if let BoxColumns::Geometry(column) = self.inner
+            && self.needs_only_the_inner(wanted)
+        {
+            // A record that is made in one place goes straight into its columns, and is never copied.
+            let mut shape = Shape::new(wanted.rectangles);
+            row.geometry(column, &mut shape).map_err(|error| error.at(span.start()))?;
+            let id = name.unwrap_or_else(|| self.text(self.id, row, records));
+            records.common.unchecked.extend(self.unchecked);
+            records.push(Record { id, ..shape.record(span) });
+            return Ok(());
+        }
         let mut record = self.read_inner(row, span, wanted)?;
         if self.rivals.are_any() {
             self.compare_with_rivals(row, &mut record);
@@ -160,7 +173,12 @@ impl Plan {
     }
 
     #[inline(always)]
-    fn text(&self, column: Option<usize>, row: &impl Row, records: &mut Records) -> Text {
+    pub(super) fn text(
+        &self,
+        column: Option<usize>,
+        row: &impl Row,
+        records: &mut Records,
+    ) -> Text {
         column.map_or(Text::default(), |column| row.text(column, records))
     }
 

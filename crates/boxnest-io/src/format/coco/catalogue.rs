@@ -1,10 +1,12 @@
 //! The images and categories of a COCO file, by id.
 
+use std::path::Path;
 use std::sync::atomic::Ordering;
 
 use boxnest::Role;
 use rustc_hash::FxHashMap;
 
+use super::ending;
 use crate::decode::json::cursor::{Cursor, Step};
 use crate::decode::json::named::Named;
 use crate::decode::json::records::{Layout, first_members, read_record};
@@ -64,6 +66,8 @@ pub struct Catalogue {
     category_places: ById<usize>,
     categories: Vec<Box<str>>,
     pub has_annotations: bool,
+    /// Whether the file was read only up to its first annotations, and at its end.
+    pub skipped_annotations: bool,
     /// The names of the first annotation's fields.
     pub first_fields: Vec<Vec<u8>>,
 }
@@ -86,7 +90,8 @@ pub fn plain(id: &[u8]) -> &[u8] {
 }
 
 impl Catalogue {
-    pub fn read(input: Input, request: &Request) -> Result<Self> {
+    /// Given the `path` of a file that can be read at any place, this may skip its annotations.
+    pub fn read(input: Input, mut path: Option<&Path>, request: &Request) -> Result<Self> {
         let mut catalogue = Self::default();
         let mut cutter = Layout::Lists.cutter(input, Named::new(LISTS));
         let mut chunk = Chunk::default();
@@ -109,11 +114,35 @@ impl Catalogue {
                     return Err(error.within(format_args!("at byte {byte}")));
                 }
             }
+            let is_in_annotations =
+                chunk.lists.last().is_some_and(|list| list.tag == 0 && !list.items.is_empty());
+            if is_in_annotations
+                && catalogue.has_images()
+                && !chunk.is_last
+                && path.take().is_some_and(|path| catalogue.find_categories(path, request))
+            {
+                catalogue.skipped_annotations = true;
+                bytes += chunk.text.len();
+                break;
+            }
         }
         let _ = request.watch.bytes.fetch_update(Ordering::Relaxed, Ordering::Relaxed, |read| {
             read.checked_sub(bytes as u64)
         });
         Ok(catalogue)
+    }
+
+    /// Returns whether the categories are known, from before the annotations or from the file's end.
+    fn find_categories(&mut self, path: &Path, request: &Request) -> bool {
+        if !self.categories.is_empty() {
+            return true;
+        }
+        let read = |text| Self::read(Input::of(path, text), None, request).ok();
+        let ending = ending::from_categories_on(path).and_then(read);
+        let Some(ending) = ending.filter(|ending| !ending.has_images()) else { return false };
+        self.categories = ending.categories;
+        self.category_places = ending.category_places;
+        true
     }
 
     fn add(&mut self, list: &List, chunk: &Chunk) -> Result<()> {

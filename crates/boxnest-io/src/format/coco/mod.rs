@@ -1,6 +1,7 @@
-//! COCO annotations and results. The file is read twice, since its images may come last.
+//! COCO annotations and results. The file is first read for its images and categories, which may come last.
 
 mod catalogue;
+mod ending;
 
 use std::sync::atomic::{AtomicBool, Ordering};
 
@@ -66,7 +67,7 @@ fn open(mut input: Input, request: &Request) -> Result<Reader> {
         Layout::of(&mut input, Some("annotations"))?
     } else {
         let file = stored.insert(input.keep()?);
-        catalogue = Catalogue::read(input, request)?;
+        catalogue = Catalogue::read(input, file.original(), request)?;
         input = Input::open(&file.path, &request.watch)?;
         Layout::Lists
     };
@@ -85,7 +86,7 @@ fn open(mut input: Input, request: &Request) -> Result<Reader> {
     {
         catalogue = Input::open(path, &request.watch)
             .and_then(|input| input.into_text(request.read.encoding))
-            .and_then(|input| Catalogue::read(input, request))
+            .and_then(|input| Catalogue::read(input, None, request))
             .in_file(path)?;
     }
     if request.against == Against::Own
@@ -98,7 +99,8 @@ fn open(mut input: Input, request: &Request) -> Result<Reader> {
         )));
     }
     let lists = Named::new(&["annotations"])
-        .known_by(&["bbox", "segmentation"], &["info", "images", "categories"]);
+        .known_by(&["bbox", "segmentation"], &["info", "images", "categories"])
+        .never_followed_by(catalogue.skipped_annotations.then_some("images"));
     let cutter = layout.cutter(input, lists);
     let format = request.read.box_format.unwrap_or(BoxFormat::Xywh);
     let parts = PartsWanted::of(request);

@@ -10,7 +10,7 @@ use crate::decode::delimited::{self, Rows, content};
 use crate::decode::json::cursor::Cursor;
 use crate::decode::json::editor;
 use crate::decode::table::columns::position;
-use crate::format::json::boxes_in_rows::{Reading, Walk, is_list_of_boxes};
+use crate::format::json::boxes_in_rows::{Reading, RowReader, is_list_of_boxes};
 use crate::format::json::fields::Fields;
 use crate::model::{
     Choice, Chunk, Code, Content, Decoder, Error, ErrorKind, FileInfo, Problem, Reader, Records,
@@ -186,17 +186,17 @@ impl Decoder for ListTable {
         }
         let text = &chunk.text[..];
         let json = with_plain_quotes(text, 0, self.columns.delimiter);
-        let mut walk = Walk::new(&self.reading, &json, records);
+        let mut reader = RowReader::new(&self.reading, &json, records);
         let mut rows = Rows::new(text, 0, self.columns.delimiter);
         let mut cells = Vec::new();
         while let Some(row) = rows.next(&mut cells) {
             let span = Span::from(row.span);
             match self.columns.fields(text, &json, &cells) {
                 _ if cells.iter().all(|&cell| content(text, cell).is_empty()) => {}
-                Some(fields) => walk.row(&fields, span, span)?,
+                Some(fields) => reader.row(&fields, span, span)?,
                 None => {
                     let why = "the row's list of boxes is missing, or is not JSON; correct it";
-                    walk.broken_row(
+                    reader.broken_row(
                         span,
                         Problem::of_record(Code::NotANumber, Role::Inner, "record", why),
                     );

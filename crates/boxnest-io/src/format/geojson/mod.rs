@@ -162,26 +162,42 @@ impl Decoder for Features {
 impl Features {
     #[inline(always)]
     fn push(&self, feature: Feature, span: Span, text: &[u8], records: &mut Records) {
-        let mut record = feature.shape.record(span);
-        if matches!(record.inner, Ok(None)) {
-            self.read_without_geometry(&feature, &mut record, records);
-        } else if feature.second_geometry.is_some() {
-            record.unchecked.insert(Unchecked::OtherBoxes);
-        }
         let has_named_property = self.id.is_some() && !feature.id_property.span.is_empty();
         let prefers_property = feature.id.span.is_empty() || has_named_property;
-        record.id = if prefers_property { feature.id_property } else { feature.id };
-        if self.audits {
-            let (frame, written) = stored_bbox(feature.bbox);
-            record.frame = Some(Frame::Own(frame));
-            record.written = self.grows.then_some(written);
-        }
-        let index = records.push(record);
+        let id = if prefers_property { feature.id_property } else { feature.id };
+        let is_usual = !self.audits && feature.second_geometry.is_none();
+        let index = match feature.shape.plain_envelope().filter(|_| is_usual) {
+            // A record that is made in one place goes straight into its columns, and is never copied.
+            Some(inner) => records.push(Record { id, ..Record::new(span, Ok(Some(inner))) }),
+            None => self.push_unusual(&feature, id, span, records),
+        };
         // A property goes before a member of the same name, such as `type`.
         if let Some(properties) = feature.properties {
             offer_members(text, properties, index, records);
         }
         offer_members(text, span, index, records);
+    }
+
+    #[inline(never)]
+    fn push_unusual(
+        &self,
+        feature: &Feature,
+        id: Text,
+        span: Span,
+        records: &mut Records,
+    ) -> usize {
+        let mut record = Record { id, ..feature.shape.record(span) };
+        if matches!(record.inner, Ok(None)) {
+            self.read_without_geometry(feature, &mut record, records);
+        } else if feature.second_geometry.is_some() {
+            record.unchecked.insert(Unchecked::OtherBoxes);
+        }
+        if self.audits {
+            let (frame, written) = stored_bbox(feature.bbox.clone());
+            record.frame = Some(Frame::Own(frame));
+            record.written = self.grows.then_some(written);
+        }
+        records.push(record)
     }
 
     /// A feature with no geometry may have a place all the same.

@@ -6,7 +6,7 @@ use std::sync::{Mutex, PoisonError};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::lists::Setting;
+use super::setting::Setting;
 use crate::decode::json::editor::LIST_MARKS;
 use crate::model::{Chunk, Editor, Error, Key, List, ListMarks, Note, Result, excerpt, message};
 

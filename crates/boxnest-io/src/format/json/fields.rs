@@ -14,6 +14,10 @@ use crate::value::{Request, Value, number, values_in};
 /// The levels of objects within a record whose members count as its own fields.
 const LEVELS: usize = 2;
 
+/// An object around records that has more fields than this is a map of names to things. The members of
+/// further things are no fields of it.
+const MOST_OF_ENCLOSING: usize = 200;
+
 /// Stands between an object's name and its member's. Unlike a dot, it is in no name itself.
 const WITHIN: u8 = 1;
 
@@ -70,6 +74,16 @@ impl Fields {
         self.read_levels(json, LEVELS)
     }
 
+    /// As [`Self::read`], but `pass` moves past the value of each field of an object.
+    #[inline]
+    pub fn read_with(&mut self, json: &mut Cursor, pass: &mut impl Pass) -> Step<()> {
+        if json.peek() != b'{' {
+            return self.read(json);
+        }
+        self.clear();
+        self.read_object(json, b"", LEVELS, pass)
+    }
+
     /// Reads only the record's own members, for one whose objects are records themselves.
     pub fn read_shallow(&mut self, json: &mut Cursor) -> Step<()> {
         self.read_levels(json, 0)
@@ -79,7 +93,7 @@ impl Fields {
         self.names.clear();
         self.values.clear();
         if json.peek() == b'{' {
-            self.read_object(json, b"", levels)
+            self.read_object(json, b"", levels, &mut skip)
         } else if self.by_position && json.peek() == b'[' {
             let mut numbers = 1..;
             json.elements(|json| {
@@ -98,7 +112,7 @@ impl Fields {
     pub fn of_image(owner: &mut Cursor) -> Self {
         let mut fields = Self::default();
         let _as_far_as_it_goes = owner.members(|json, key| match json.peek() {
-            b'{' if key == b"image" => fields.read_object(json, b"image\x01", 1),
+            b'{' if key == b"image" => fields.read_object(json, b"image\x01", 1, &mut skip),
             b'"' if key == b"image" || key.eq_ignore_ascii_case(b"imagefilename") => {
                 fields.read_value(json, b"", key)
             }
@@ -107,32 +121,64 @@ impl Fields {
         fields
     }
 
+    /// The fields of an object that encloses records. Its lists of things are left out, and unread.
+    pub fn of_enclosing(object: &mut Cursor) -> Self {
+        let mut fields = Self::default();
+        let _as_far_as_it_goes = object.members(|json, key| {
+            if json.peek() != b'{' || fields.values.len() >= MOST_OF_ENCLOSING {
+                return fields.read_if_flat(json, b"", key);
+            }
+            let prefix = prefix_within(b"", key);
+            json.members(|json, key| fields.read_if_flat(json, &prefix, key))
+        });
+        fields
+    }
+
+    fn read_if_flat(&mut self, json: &mut Cursor, prefix: &[u8], name: &[u8]) -> Step<()> {
+        let mut inside = json.clone();
+        let has_things = inside.eat(b'[') && b"[{".contains(&inside.peek());
+        if has_things || json.peek() == b'{' {
+            return json.skip_unchecked();
+        }
+        self.read_value(json, prefix, name)
+    }
+
     pub fn extend(&mut self, more: &Self) {
         self.names.extend(&more.names);
         self.values.extend(&more.values);
     }
 
-    fn read_object(&mut self, json: &mut Cursor, prefix: &[u8], levels: usize) -> Step<()> {
+    fn read_object(
+        &mut self,
+        json: &mut Cursor,
+        prefix: &[u8],
+        levels: usize,
+        pass: &mut impl Pass,
+    ) -> Step<()> {
         json.members(|json, key| {
             let is_nested = json.peek() == b'{' && levels > 0;
-            if !is_nested || key.starts_with(b"geom") || key.len() >= 200 {
-                return self.read_value(json, prefix, key);
+            if is_nested && !key.starts_with(b"geom") && key.len() < 200 {
+                return self.read_object(json, &prefix_within(prefix, key), levels - 1, pass);
             }
-            let mut longer = Vec::with_capacity(prefix.len() + key.len() + 1);
-            longer.extend(prefix.iter().copied().chain(plain(key)).chain([WITHIN]));
-            self.read_object(json, &longer, levels - 1)
+            let start = json.at;
+            pass(json)?;
+            self.add(prefix, key, (start..json.at).into());
+            Ok(())
         })
     }
 
     fn read_value(&mut self, json: &mut Cursor, prefix: &[u8], name: &[u8]) -> Step<()> {
         let value = json.text()?.span;
+        self.add(prefix, name, value);
+        Ok(())
+    }
+
+    #[inline]
+    fn add(&mut self, prefix: &[u8], name: &[u8], value: Span) {
         if self.values.len() <= limits::COLUMNS {
             self.names.extend(prefix);
-            self.names.extend(plain(name));
-            self.names.push(0);
-            self.values.push(value);
+            self.push(name, value);
         }
-        Ok(())
     }
 
     fn raw_names(&self) -> impl Iterator<Item = &[u8]> {
@@ -159,6 +205,21 @@ impl Fields {
     pub fn row<'a>(&'a self, text: &'a [u8]) -> Object<'a> {
         Object { text, values: &self.values }
     }
+}
+
+/// Moves past a value, and checks its syntax.
+pub trait Pass: FnMut(&mut Cursor) -> Step<()> {}
+
+impl<F: FnMut(&mut Cursor) -> Step<()>> Pass for F {}
+
+#[inline]
+fn skip(json: &mut Cursor) -> Step<()> {
+    json.skip().map(drop)
+}
+
+/// What the names of an object's members start with.
+fn prefix_within(prefix: &[u8], name: &[u8]) -> Vec<u8> {
+    prefix.iter().copied().chain(plain(name)).chain([WITHIN]).collect()
 }
 
 /// A name without the bytes that have a meaning among [`Fields::names`].

@@ -2,7 +2,8 @@
 
 use std::borrow::Cow;
 
-use crate::model::Key;
+use crate::decode::json::cursor::{Cursor, Step, Syntax};
+use crate::model::{Key, limits};
 
 /// The key of the document itself.
 pub const DOCUMENT: &str = ".";
@@ -52,6 +53,28 @@ impl Reach {
     pub fn is_end(self) -> bool {
         self.is_pointed_at() || self.is_deep
     }
+}
+
+/// Whether a key ends at this value or at one within it.
+pub fn leads_somewhere(key: &String, json: &mut Cursor, path: &mut Vec<Key>) -> Step<bool> {
+    let reach = Reach::of(std::slice::from_ref(key), path);
+    let opener = json.peek();
+    if reach.is_end() || !reach.goes_on || !b"[{".contains(&opener) || path.len() >= limits::DEPTH {
+        return if reach.is_end() { Ok(true) } else { json.skip_unchecked().map(|()| false) };
+    }
+    let mut is_found = false;
+    let mut step = |json: &mut Cursor, step: Key| {
+        path.push(step);
+        is_found = leads_somewhere(key, json, path)?;
+        path.pop();
+        if is_found { Err(Syntax::Stopped) } else { Ok(()) }
+    };
+    let mut positions = 0..;
+    let walked = match opener {
+        b'{' => json.members(|json, name| step(json, Key::named(name))),
+        _ => json.elements(|json| step(json, Key::Item(positions.next().unwrap_or_default()))),
+    };
+    if is_found { Ok(true) } else { walked.map(|()| false) }
 }
 
 /// What is left of a key with no `**` after this way. `None` if it leads elsewhere, or ends sooner.

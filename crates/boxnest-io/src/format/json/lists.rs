@@ -1,153 +1,126 @@
-//! Steers the walker to the records of a JSON document.
+//! Steers the cutter through a JSON document. What a value is, it leaves to the walk.
 
 use super::finder::{Finder, Items, whole};
-use super::keys::Reach;
+use super::keys::{DOCUMENT, Reach, leads_somewhere};
+use super::setting::Setting;
 use super::survey::Survey;
-use crate::decode::geometry::points;
+use super::walk::{Around, Verdict, Walk};
 use crate::decode::json::cursor::{Cursor, Step, Syntax};
 use crate::decode::json::walker::{Course, Lists, Stop};
 use crate::format::choices::list_without_counts;
-use crate::model::{Error, Key, Result, limits, message, shell_word};
+use crate::model::{Error, Key, Result, message, shell_word};
 use crate::value::Request;
 
 /// The names of lists of boxes that are remembered.
 const MOST_NAMES: usize = 200;
 
-/// How records lie in their document. It is the tag of their list.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Setting {
-    Items,
-    /// They are the points of one shape, which would be another shape without some of them.
-    Points,
-    /// It is one of an object's members, which are all records, or it is a whole document.
-    Member,
-    /// It is a part of something else, which would be incomplete without it.
-    Field,
+/// The objects that must not be split between chunks, since their fields bear on the records in them.
+#[derive(Clone, Copy, Default)]
+pub struct Held {
+    /// Those that have a list of records, and describe its image.
+    pub owners: bool,
+    /// All that lie this many steps into the document, or more.
+    pub from_depth: Option<usize>,
 }
 
-impl Setting {
-    pub fn of_tag(tag: usize) -> Self {
-        [Self::Items, Self::Points, Self::Member, Self::Field][tag]
-    }
-
-    /// Whether a list with this tag stands for one value that is a record by itself.
-    pub fn is_lone(self) -> bool {
-        matches!(self, Self::Member | Self::Field)
-    }
-
-    fn course(self) -> Course {
-        if self.is_lone() { Course::Record(self as usize) } else { Course::Records(self as usize) }
-    }
-
-    /// The setting of the items of a list. `is_owned` says that the list belongs to one of many things.
-    pub fn of_list(list: Cursor, path: &[Key], is_owned: bool) -> Self {
-        let is_outline =
-            |name: &str| ["vertices", "polygon", "poly", "quad", "corners"].contains(&name);
-        let is_one_shape = is_owned
-            || path.iter().any(|step| matches!(step, Key::Item(_)))
-            || matches!(path.last(), Some(Key::Name(name)) if is_outline(name));
-        if is_one_shape && points::is_list(whole(list), 2) { Self::Points } else { Self::Items }
-    }
-}
-
-fn refuse(survey: &Survey) -> Stop {
-    Stop::Refused(list_without_counts(survey.refusal()))
-}
-
-fn first_in(list: &Cursor) -> u8 {
-    let mut inside = list.clone();
-    inside.eat(b'[');
-    inside.peek()
-}
-
-/// The records that keys lead to.
-pub struct Keyed {
+pub struct Steering {
     finder: Finder,
     keys: Vec<String>,
     is_found: Vec<bool>,
+    /// If this is set, there are no keys.
+    own_lists: Option<OwnLists>,
     /// What the head of the file has, for the error if a key leads nowhere.
     pub known: Vec<String>,
-    pub needs_owners: bool,
+    pub held: Held,
     /// Whether the keys are the user's own. If not, boxes anywhere else are an error.
-    pub are_given: bool,
-    /// Whether a `*` at the end of a key has met an object with a box, so that its fellows must have one.
+    are_given: bool,
+    /// What [`Walk::has_members`] was after the last value.
     has_members: bool,
     has_left_boxes: bool,
 }
 
-impl Keyed {
-    pub fn new(keys: &[String], request: &Request) -> Self {
+/// Stands for a key to a file's array, and for one to each list of boxes in its object.
+#[derive(Default)]
+struct OwnLists {
+    /// The names that have been lists of boxes, and so still are when they are empty or unsound.
+    names: Vec<String>,
+    /// Whether the current document has had one.
+    has_list: bool,
+    has_several_documents: bool,
+}
+
+impl OwnLists {
+    fn reach(&mut self, path: &[Key], mut value: Cursor, finder: &mut Finder) -> Step<Reach> {
+        let is_named = match (path, value.peek()) {
+            ([], b'{') => return Ok(Reach { goes_on: true, ends_next: true, ..Reach::default() }),
+            ([], _) => true,
+            ([Key::Name(name)], b'[') if self.names.contains(name) => true,
+            ([Key::Name(name)], b'[') if finder.items(value)? == Items::Boxes => {
+                self.names.extend((self.names.len() < MOST_NAMES).then(|| name.clone()));
+                true
+            }
+            _ => false,
+        };
+        self.has_list |= is_named;
+        Ok(Reach { is_named, ..Reach::default() })
+    }
+}
+
+impl Steering {
+    pub fn by_keys(keys: &[String], request: &Request) -> Self {
         Self {
             finder: Finder::new(request),
             keys: keys.into(),
             is_found: vec![false; keys.len()],
+            own_lists: None,
             known: Vec::new(),
-            needs_owners: false,
-            are_given: true,
+            held: Held::default(),
+            are_given: !request.read.key.is_empty(),
             has_members: false,
             has_left_boxes: false,
         }
     }
 
+    /// Leads to a file's array, or to every list of boxes in its object.
+    pub fn to_own_lists(has_several_documents: bool, request: &Request) -> Self {
+        let own_lists = Some(OwnLists { has_several_documents, ..OwnLists::default() });
+        Self { own_lists, ..Self::by_keys(&[], request) }
+    }
+
     /// Leads to the list of rows at the end of this way.
-    pub fn of_rows(way: &[Key], request: &Request) -> Self {
-        let key = if way.is_empty() { super::keys::DOCUMENT.to_owned() } else { Key::spell(way) };
-        Self { are_given: !request.read.key.is_empty(), ..Self::new(&[key], request) }
+    pub fn to_rows(way: &[Key], request: &Request) -> Self {
+        let key = if way.is_empty() { DOCUMENT.to_owned() } else { Key::spell(way) };
+        Self::by_keys(&[key], request)
     }
 
-    /// `None` if the value is neither a record nor a list of them.
-    fn setting(
-        &mut self,
-        path: &[Key],
-        mut value: Cursor,
-        reach: Reach,
-    ) -> Result<Option<Setting>, Stop> {
-        let is_in_object = matches!(path.last(), Some(Key::Name(_)));
-        let is_member = path.is_empty() || (reach.is_starred && is_in_object);
-        let lone = if is_member { Setting::Member } else { Setting::Field };
-        if value.peek() == b'{' {
-            return Ok(self.is_record(path, value, reach)?.then_some(lone));
-        }
-        let first = first_in(&value);
-        let items = Reach::of(&self.keys, &[path, &[Key::Item(usize::MAX)]].concat());
-        if reach.is_pointed_at() || (items.is_starred && first == b'{') {
-            if first == b'-' || first.is_ascii_digit() {
-                let is_box = reach.is_named || self.finder.holder(value, &[], false)?.is_some();
-                return Ok(is_box.then_some(lone));
-            }
-            if !path.is_empty() && self.finder.items(value.clone())? == Items::Mixed {
-                return Err(refuse(&Survey::of_value(value, path, &mut self.finder)));
-            }
-            return Ok(Some(Setting::of_list(value, path, false)));
-        }
-        if !reach.is_deep {
-            return Ok(None);
-        }
-        if !path.is_empty() && is_short_and_cut(&value) {
-            return Err(Syntax::Ended.into());
-        }
-        let holder = self.finder.holder(value.clone(), path, true);
-        if holder.is_ok_and(|holder| holder.is_some_and(|it| it.is_wanted)) {
-            return Ok(Some(lone));
-        }
-        let is_list = self.finder.items(value.clone())? == Items::Boxes;
-        Ok(is_list.then(|| Setting::of_list(value, path, false)))
+    /// Passes over other boxes, for a look at the first records.
+    pub fn for_sample(self) -> Self {
+        Self { are_given: true, ..self }
     }
 
-    fn is_record(&mut self, path: &[Key], object: Cursor, reach: Reach) -> Step<bool> {
-        if !reach.is_end() {
-            return Ok(false);
+    /// Asks the walk, once enough of the value can be seen.
+    fn verdict(&mut self, path: &[Key], mut value: Cursor, reach: Reach) -> Step<Verdict> {
+        if !reach.is_end() && !reach.goes_on {
+            return Ok(Verdict::NoBox);
         }
-        // Whether an object has a box shows only once all of it is seen.
-        object.clone().skip_unchecked()?;
-        if !reach.is_pointed_at() {
-            return Ok(self.finder.holder(object, path, true)?.is_some_and(|it| it.is_wanted));
+        let is_object = value.peek() == b'{';
+        if is_object && reach.is_end() {
+            value.clone().skip_unchecked()?;
         }
-        let has_box = self.finder.holder(object.clone(), &[Key::Item(0)], false)?.is_some();
-        self.has_members |= has_box;
-        let is_empty = object.clone().members(|_, _| Err(Syntax::Stopped)).is_ok();
-        let must_have_box = !is_empty && (reach.is_named || self.has_members);
-        Ok(has_box || must_have_box)
+        if !is_object && reach.is_deep && !path.is_empty() && is_short_and_cut(&value) {
+            return Err(Syntax::Ended);
+        }
+        let mut walk = Walk::new(&mut self.finder, &self.keys, path);
+        walk.has_members = self.has_members;
+        let verdict = walk.decide(&value, reach, Around::nothing(true));
+        self.has_members = walk.has_members;
+        verdict
+    }
+
+    /// Whether `**` takes in a list of boxes. That is cut at its items, which the decoder then walks.
+    fn is_deep_list(&mut self, mut value: Cursor, reach: Reach) -> Step<bool> {
+        let is_list = reach.is_deep && !reach.is_pointed_at() && value.peek() == b'[';
+        Ok(is_list && self.finder.items(value)? == Items::Boxes)
     }
 
     /// Notes the keys that end at these records, or within them.
@@ -159,23 +132,25 @@ impl Keyed {
         }
     }
 
-    /// Looks for boxes in what no key reads. With `is_entered`, only the value's own box counts.
-    fn mind_left_boxes(
-        &mut self,
-        path: &[Key],
-        value: Cursor,
-        is_entered: bool,
-    ) -> Result<(), Stop> {
-        if self.has_left_boxes {
-            return Ok(());
-        }
-        if is_entered && !matches!(self.finder.holder(value.clone(), path, true), Ok(Some(_))) {
+    /// Boxes in a value that no key reads are left out only by the user's own choice.
+    fn mind_left_boxes(&mut self, path: &[Key], value: Cursor) -> Result<(), Stop> {
+        if self.has_left_boxes && self.are_given {
             return Ok(());
         }
         let survey = Survey::of_value(value, path, &mut self.finder);
-        self.has_left_boxes = !survey.is_empty() || survey.has_other_boxes;
+        self.has_left_boxes |= !survey.is_empty() || survey.has_other_boxes;
         if self.are_given || survey.is_empty() { Ok(()) } else { Err(refuse(&survey)) }
     }
+
+    fn enter(&self, path: &[Key], mut value: Cursor, reach: Reach) -> Course {
+        let is_held = (self.held.owners && reach.ends_next)
+            || self.held.from_depth.is_some_and(|depth| path.len() >= depth);
+        if is_held && value.peek() == b'{' { Course::EnterWhole } else { Course::Enter }
+    }
+}
+
+fn refuse(survey: &Survey) -> Stop {
+    Stop::Refused(list_without_counts(survey.refusal()))
 }
 
 /// Whether a list may be one box whose end has yet to be read.
@@ -183,29 +158,7 @@ fn is_short_and_cut(list: &Cursor) -> bool {
     list.text.len() - list.at < 4096 && whole(list.clone()).is_empty()
 }
 
-/// Whether a key ends at this value or at one within it.
-fn leads_somewhere(key: &String, json: &mut Cursor, path: &mut Vec<Key>) -> Step<bool> {
-    let reach = Reach::of(std::slice::from_ref(key), path);
-    let opener = json.peek();
-    if reach.is_end() || !reach.goes_on || !b"[{".contains(&opener) || path.len() >= limits::DEPTH {
-        return if reach.is_end() { Ok(true) } else { json.skip_unchecked().map(|()| false) };
-    }
-    let mut is_found = false;
-    let mut step = |json: &mut Cursor, step: Key| {
-        path.push(step);
-        is_found = leads_somewhere(key, json, path)?;
-        path.pop();
-        if is_found { Err(Syntax::Stopped) } else { Ok(()) }
-    };
-    let mut positions = 0..;
-    let walked = match opener {
-        b'{' => json.members(|json, name| step(json, Key::named(name))),
-        _ => json.elements(|json| step(json, Key::Item(positions.next().unwrap_or_default()))),
-    };
-    if is_found { Ok(true) } else { walked.map(|()| false) }
-}
-
-impl Lists for Keyed {
+impl Lists for Steering {
     fn has_twins(&self) -> bool {
         true
     }
@@ -214,20 +167,40 @@ impl Lists for Keyed {
         self.has_left_boxes
     }
 
-    fn choose(&mut self, path: &[Key], mut value: Cursor) -> Result<Course, Stop> {
-        let reach = Reach::of(&self.keys, path);
-        if let Some(setting) = self.setting(path, value.clone(), reach)? {
-            self.note_found(path, &value);
-            return Ok(setting.course());
-        }
-        self.mind_left_boxes(path, value.clone(), reach.goes_on)?;
-        Ok(match reach {
-            Reach { goes_on: false, .. } => Course::Skip,
-            Reach { ends_next: true, .. } if self.needs_owners && value.peek() == b'{' => {
-                Course::EnterWhole
+    fn choose(&mut self, path: &[Key], value: Cursor) -> Result<Course, Stop> {
+        let reach = match &mut self.own_lists {
+            Some(own_lists) => own_lists.reach(path, value.clone(), &mut self.finder)?,
+            None => Reach::of(&self.keys, path),
+        };
+        let is_owned = self.own_lists.as_ref().is_some_and(|it| it.has_several_documents);
+        let setting = match self.verdict(path, value.clone(), reach)? {
+            Verdict::Record(_) => Setting::of_lone(path, reach.is_starred),
+            Verdict::Records => Setting::of_list(value.clone(), path, is_owned),
+            Verdict::Mixed => return Err(refuse(&Survey::of_value(value, path, &mut self.finder))),
+            _ if self.is_deep_list(value.clone(), reach)? => {
+                Setting::of_list(value.clone(), path, is_owned)
             }
-            _ => Course::Enter,
-        })
+            _ if !reach.goes_on => {
+                self.mind_left_boxes(path, value)?;
+                return Ok(Course::Skip);
+            }
+            Verdict::Unread(holder) => {
+                if holder.is_wanted {
+                    self.mind_left_boxes(path, value.clone())?;
+                }
+                self.has_left_boxes = true;
+                return Ok(self.enter(path, value, reach));
+            }
+            Verdict::NoBox => return Ok(self.enter(path, value, reach)),
+        };
+        self.note_found(path, &value);
+        Ok(setting.course())
+    }
+
+    fn end_document(&mut self) -> Result<()> {
+        let why = "this object has no list of boxes, unlike those before it; split the file here";
+        let is_sound = self.own_lists.as_mut().is_none_or(|it| std::mem::take(&mut it.has_list));
+        if is_sound { Ok(()) } else { Err(Error::new(why)) }
     }
 
     fn end_file(&mut self) -> Result<()> {
@@ -238,69 +211,5 @@ impl Lists for Keyed {
             shell_word(&self.keys[lost]),
             known
         )))
-    }
-}
-
-/// A file's array, or every list of boxes in its object. Boxes anywhere else are an error.
-pub struct EveryList {
-    finder: Finder,
-    /// The names that have been lists of boxes, and so still are when they are empty or unsound.
-    names: Vec<String>,
-    has_list: bool,
-    has_left_boxes: bool,
-    pub needs_owners: bool,
-    pub has_several_documents: bool,
-}
-
-impl EveryList {
-    pub fn new(request: &Request) -> Self {
-        Self {
-            finder: Finder::new(request),
-            names: Vec::new(),
-            has_list: false,
-            has_left_boxes: false,
-            needs_owners: false,
-            has_several_documents: false,
-        }
-    }
-
-    fn is_list_of_records(&mut self, path: &[Key], mut value: Cursor) -> Step<bool> {
-        let ([Key::Name(name)], b'[') = (path, value.peek()) else { return Ok(path.is_empty()) };
-        if self.names.contains(name) {
-            return Ok(true);
-        }
-        let has_boxes = self.finder.items(value)? == Items::Boxes;
-        if has_boxes && self.names.len() < MOST_NAMES {
-            self.names.push(name.clone());
-        }
-        Ok(has_boxes)
-    }
-}
-
-impl Lists for EveryList {
-    fn has_twins(&self) -> bool {
-        true
-    }
-
-    fn has_left_boxes(&self) -> bool {
-        self.has_left_boxes
-    }
-
-    fn choose(&mut self, path: &[Key], mut value: Cursor) -> Result<Course, Stop> {
-        if path.is_empty() && value.peek() == b'{' {
-            return Ok(if self.needs_owners { Course::EnterWhole } else { Course::Enter });
-        }
-        if self.is_list_of_records(path, value.clone())? {
-            self.has_list = true;
-            return Ok(Setting::of_list(value, path, self.has_several_documents).course());
-        }
-        let survey = Survey::of_value(value, path, &mut self.finder);
-        self.has_left_boxes |= survey.has_other_boxes;
-        if survey.is_empty() { Ok(Course::Skip) } else { Err(refuse(&survey)) }
-    }
-
-    fn end_document(&mut self) -> Result<()> {
-        let why = "this object has no list of boxes, unlike those before it; split the file here";
-        if std::mem::take(&mut self.has_list) { Ok(()) } else { Err(Error::new(why)) }
     }
 }

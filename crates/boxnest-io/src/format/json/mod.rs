@@ -2,6 +2,7 @@
 
 pub mod boxes_in_rows;
 mod editor;
+mod enclosing;
 pub mod fields;
 mod finder;
 mod keys;
@@ -9,8 +10,9 @@ mod lists;
 mod objects;
 mod rows;
 mod sample;
-mod search;
+mod setting;
 mod survey;
+mod walk;
 
 use std::cell::RefCell;
 
@@ -22,7 +24,7 @@ use crate::model::{FileInfo, Key, Offer, Reader, Result, Rewriting};
 use crate::source::{Input, Purpose};
 use crate::value::{Against, Request};
 use finder::Finder;
-use lists::{EveryList, Keyed};
+use lists::Steering;
 use objects::Objects;
 use sample::Sample;
 use survey::Survey;
@@ -87,10 +89,15 @@ fn open_as(mut input: Input, request: &Request, is_against_parents: bool) -> Res
         input.fill(SURVEYED_BYTES)?;
         return Err(survey_head(&input.window, request).refusal());
     };
+    if !matches!(route, Route::Top) && !survey.has_several_documents {
+        input.fill(rows::WHOLE_BYTES)?;
+    }
+    let of_keys = |keys| Sample::of_keyed(&input.window, keys, !is_against_parents, request);
+    let own_keys = survey.keys();
     let sample = match &route {
         Route::Top => Sample::of_top(&input.window, request)?,
-        Route::OwnLists => Sample::of_keyed(&input.window, &survey.keys(), request)?,
-        Route::Keys(keys) => Sample::of_keyed(&input.window, keys, request)?,
+        Route::OwnLists => of_keys(&own_keys)?,
+        Route::Keys(keys) => of_keys(keys)?,
     };
     let layout = if let Route::Top = route { Layout::of(&mut input, None)? } else { Layout::Lists };
     let is_one_document = input.extension() == "json" && !survey.has_several_documents;
@@ -102,25 +109,21 @@ fn open_as(mut input: Input, request: &Request, is_against_parents: bool) -> Res
         ..sample.as_ref().map_or_else(info_without_sample, |it| it.plan.info(request))
     };
     let habits = sample.as_ref().map(|it| it.habits).unwrap_or_default();
-    let needs_owners = sample.is_some_and(|it| it.has_image);
-    let cutter = if let Route::Keys(keys) = &route {
-        let mut keyed = Keyed::new(keys, request);
-        keyed.known = survey.keys();
-        keyed.needs_owners = needs_owners;
-        keyed.are_given = !request.read.key.is_empty();
-        layout.cutter(input, keyed)
-    } else {
-        let mut every = EveryList::new(request);
-        every.needs_owners = needs_owners;
-        every.has_several_documents = survey.has_several_documents;
-        layout.cutter(input, every)
+    let held = sample.map(|it| it.held).unwrap_or_default();
+    let mut steering = match &route {
+        Route::Keys(keys) => Steering::by_keys(keys, request),
+        _ => Steering::to_own_lists(survey.has_several_documents, request),
     };
+    steering.known = own_keys;
+    steering.held = held;
+    let cutter = layout.cutter(input, steering);
     let usual_reading = info.inner.to_string();
     let decoder = Box::new(Objects {
         layout,
         request: request.clone(),
         habits,
         usual_reading,
+        held_from: held.from_depth,
         is_against_parents,
     });
     Ok(Reader { cutter, decoder, info })
@@ -170,7 +173,7 @@ fn route(survey: &Survey, head: &[u8], request: &Request) -> Option<Route> {
         return Some(Route::OwnLists);
     }
     let keys = survey.keys();
-    let sample = Sample::of_keyed(head, &keys, request).ok()??;
+    let sample = Sample::of_keyed(head, &keys, false, request).ok()??;
     let is_create_ml = keys.len() == 1 && sample.plan.conventions.contains(&CREATE_ML);
     is_create_ml.then_some(Route::Keys(keys))
 }

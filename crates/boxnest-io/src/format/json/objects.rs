@@ -1,13 +1,16 @@
 //! Decodes the records of plain JSON, and accounts for the boxes within them.
 
+use std::rc::Rc;
+
 use boxnest::Role;
 
+use super::enclosing::{Enclosing, objects_around};
 use super::fields::Fields;
 use super::finder::{Finder, taken_by, whole};
 use super::keys::{EVERYWHERE, Reach};
-use super::lists::Setting;
-use super::search::{Found, Search};
+use super::setting::Setting;
 use super::survey::Survey;
+use super::walk::{Around, Found, Visit, Walk};
 use crate::decode::json::cursor::{Cursor, Step};
 use crate::decode::json::records::{Layout, read_record};
 use crate::decode::table::conventions::Habits;
@@ -29,13 +32,16 @@ pub struct Objects {
     pub habits: Habits,
     /// How the file's first records are read, in words. Any other way is reported beside it.
     pub usual_reading: String,
+    /// The depth in the document from which on records see the fields of the objects around them.
+    pub held_from: Option<usize>,
     /// Whether each record is checked in the one around it.
     pub is_against_parents: bool,
 }
 
-/// The plan for the records that have these names, in a list of this name.
+/// The plan for the records that have these names, and those around them, in a list of this name.
 struct Known {
     names: Vec<u8>,
+    names_around: Rc<[u8]>,
     list: String,
     plan: Result<Plan>,
 }
@@ -47,15 +53,21 @@ struct Decoding<'a> {
     records: &'a mut Records,
     plans: Vec<Known>,
     finder: Finder,
+    /// Where the objects around the current list start.
+    around_list: Vec<usize>,
+    enclosing: Enclosing,
     /// Whether boxes that are not read have been found within a record, so that none need be sought.
     has_noted_nested: bool,
 }
 
 /// A record whose place is known, and that has yet to be read.
+#[derive(Clone)]
 struct Pending {
     span: Span,
     /// Where its value starts.
     at: usize,
+    /// Where the objects start that lie around it, within the item of the current list.
+    enclosing: Vec<usize>,
     /// Its name, if it is a member of an object.
     name: Option<String>,
     is_shallow: bool,
@@ -106,6 +118,8 @@ impl Decoder for Objects {
             records,
             plans: Vec::new(),
             finder: Finder::new(&self.request),
+            around_list: Vec::new(),
+            enclosing: Enclosing::default(),
             has_noted_nested: false,
         };
         lists.iter().try_for_each(|list| decoding.list(chunk, list, &spans[list.items.clone()]))
@@ -115,6 +129,7 @@ impl Decoder for Objects {
 impl Decoding<'_> {
     fn list(&mut self, chunk: &Chunk, list: &List, spans: &[Span]) -> Result<()> {
         let image = image_of(list, self.text);
+        self.around_list = objects_around(list, self.objects.held_from);
         let keys = &self.objects.request.read.key;
         let is_lone = Setting::of_tag(list.tag).is_lone();
         let reach = Reach::of(keys, &list.path);
@@ -144,18 +159,24 @@ impl Decoding<'_> {
             }
             fields.extend(&image);
             let name = last_name(&list.path).filter(|_| is_lone);
-            let Some(plan) = self.push(&fields, *span, name, list_name(list))? else { continue };
-            if reach.goes_on || (!self.has_noted_nested && self.may_hold_boxes(&fields, plan)) {
+            let own_count = fields.values.len();
+            self.enclosing.move_to(self.text, &self.around_list);
+            let Some(plan) = self.push(&mut fields, *span, name, list_name(list))? else {
+                continue;
+            };
+            let own = &fields.values[..own_count];
+            if reach.goes_on || (!self.has_noted_nested && self.may_hold_boxes(own, plan)) {
                 self.search_record(&fields, plan, at, &path)?;
             }
         }
         Ok(())
     }
 
-    /// Adds a record, and returns the place of its plan among those known, if it has a box.
+    /// Adds a record, and returns the place of its plan among those known, if it has a box. The values
+    /// of the objects around it are put after its own.
     fn push(
         &mut self,
-        fields: &Fields,
+        fields: &mut Fields,
         span: Span,
         name: Option<&str>,
         list: &str,
@@ -166,6 +187,7 @@ impl Decoding<'_> {
         }
         let request = &self.objects.request;
         let known = self.find_plan(fields, list);
+        fields.values.extend(self.enclosing.values());
         let plan = match &self.plans[known].plan {
             Ok(plan) => plan,
             Err(why) => {
@@ -182,28 +204,38 @@ impl Decoding<'_> {
     }
 
     fn find_plan(&mut self, fields: &Fields, list: &str) -> usize {
-        let is_it = |known: &Known| known.names == fields.names && known.list == list;
+        let enclosing = &self.enclosing;
+        let is_it = |known: &Known| {
+            known.names == fields.names
+                && known.list == list
+                && known.names_around == enclosing.names
+        };
         if let Some(known) = self.plans.iter().position(is_it) {
             return known;
         }
         let Objects { request, habits, usual_reading, .. } = self.objects;
         // A record that lacks the id which others have is still checked.
-        let without_id = |_| Plan::new(fields.names(), &request.with(|read| read.id = None));
-        let mut plan = Plan::new(fields.names(), request).or_else(without_id);
+        let without_id = |_| enclosing.plan(fields, &request.with(|read| read.id = None));
+        let mut plan = enclosing.plan(fields, request).or_else(without_id);
         if let Ok(plan) = &mut plan {
             plan.follow_conventions(*habits, list, request);
             let reading = Some(plan.describe()).filter(|words| words != usual_reading);
             self.records.common.other_readings.extend(reading);
         }
         self.plans.truncate(MOST_PLANS);
-        self.plans.push(Known { names: fields.names.clone(), list: list.into(), plan });
+        self.plans.push(Known {
+            names: fields.names.clone(),
+            names_around: enclosing.names.clone(),
+            list: list.into(),
+            plan,
+        });
         self.plans.len() - 1
     }
 
     /// Whether a record has lists or objects in a field that is not its box. Most have none.
-    fn may_hold_boxes(&self, fields: &Fields, known: usize) -> bool {
+    fn may_hold_boxes(&self, values: &[Span], known: usize) -> bool {
         let Ok(plan) = &self.plans[known].plan else { return false };
-        fields.values.iter().enumerate().any(|(column, value)| match value.of(self.text) {
+        values.iter().enumerate().any(|(column, value)| match value.of(self.text) {
             [b'{', ..] => !plan.inner.columns().contains(&column),
             [b'[', inside @ ..] => {
                 !plan.inner.columns().contains(&column)
@@ -227,7 +259,8 @@ impl Decoding<'_> {
             return Ok(());
         }
         let taken = taken_by(plan, &fields.values, self.text);
-        let (keyed, left) = self.search(path, |search| search.within_record(&mut json, &taken));
+        let (keyed, left) =
+            self.walk(path, |walk, visit| walk.within_record(&mut json, &taken, visit));
         self.account_for(&left, at)?;
         if let Some(nested) = keyed.first().filter(|_| self.objects.request.needs.rewrite) {
             return Err(one_within_another(nested.at));
@@ -244,7 +277,8 @@ impl Decoding<'_> {
         image: &Fields,
     ) -> Result<()> {
         let mut json = Cursor::new(self.text, at);
-        let (mut keyed, left) = self.search(path, |search| search.whole(&mut json, true));
+        let (mut keyed, left) =
+            self.walk(path, |walk, visit| walk.value(&mut json, Around::nothing(true), visit));
         self.account_for(&left, at)?;
         if let Some(own) = keyed.first_mut().filter(|first| first.at == at) {
             own.span = span;
@@ -258,8 +292,10 @@ impl Decoding<'_> {
             }
             // `filter` needs a record for each item of a list, to keep those that have no box.
             if keyed.is_empty() {
-                self.records
-                    .push(Record { mark: Some(Special::Uncounted), ..Record::new(span, Ok(None)) });
+                self.records.push(Record {
+                    special: Some(Special::Uncounted),
+                    ..Record::new(span, Ok(None))
+                });
             }
         }
         keyed.iter().try_for_each(|pending| self.push_pending(pending, image))
@@ -279,7 +315,7 @@ impl Decoding<'_> {
                 return Err(one_within_another(pending.at));
             }
             let span = if is_placed { pending.span } else { (start..end).into() };
-            self.push_pending(&Pending { span, name: pending.name.clone(), ..*pending }, image)?;
+            self.push_pending(&Pending { span, ..pending.clone() }, image)?;
             self.records.nest_last(around.last().map(|(parent, _)| *parent));
             around.push((self.records.len() - 1, end));
         }
@@ -287,23 +323,24 @@ impl Decoding<'_> {
     }
 
     /// Returns what the keys lead to, and a survey of the other boxes.
-    fn search(
+    fn walk(
         &mut self,
         path: &[Key],
-        start: impl FnOnce(&mut Search) -> Step<()>,
+        start: impl FnOnce(&mut Walk, &mut Visit) -> Step<()>,
     ) -> (Vec<Pending>, Survey) {
         let mut keyed = Vec::new();
         let mut left = Survey::default();
         let visit = &mut |found: Found| {
-            if !found.is_keyed {
+            if !found.is_record {
                 left.add(&found);
                 return true;
             }
-            let Found { at, path, holder, .. } = found;
+            let Found { at, path, enclosing, holder, .. } = found;
             let name = last_name(path).map(String::from);
             keyed.push(Pending {
                 span: (at..at).into(),
                 at,
+                enclosing: enclosing.into(),
                 name,
                 is_shallow: holder.is_shallow,
                 is_item: matches!(path.last(), Some(Key::Item(_))),
@@ -311,9 +348,8 @@ impl Decoding<'_> {
             true
         };
         let keys = &self.objects.request.read.key;
-        let mut search = Search { finder: &mut self.finder, keys, path: path.into(), visit };
         // The record's syntax has been checked already.
-        let _ = start(&mut search);
+        let _ = start(&mut Walk::new(&mut self.finder, keys, path), visit);
         (keyed, left)
     }
 
@@ -327,7 +363,11 @@ impl Decoding<'_> {
         };
         read.map_err(|syntax| syntax.into_error(self.text.len()))?;
         fields.extend(image);
-        self.push(&fields, pending.span, pending.name.as_deref(), "").map(drop)
+        if self.objects.held_from.is_some() {
+            self.enclosing
+                .move_to(self.text, &[&self.around_list[..], &pending.enclosing].concat());
+        }
+        self.push(&mut fields, pending.span, pending.name.as_deref(), "").map(drop)
     }
 
     /// Boxes within a record are left out only by the user's own choice.

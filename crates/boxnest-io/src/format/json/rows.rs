@@ -1,9 +1,9 @@
 //! Cuts a JSON file into rows that have lists of boxes: its lines, the items of its array, or the
 //! whole document.
 
-use super::boxes_in_rows::{Reading, Walk};
+use super::boxes_in_rows::{Reading, RowReader};
 use super::fields::Fields;
-use super::lists::Keyed;
+use super::lists::Steering;
 use super::survey::Survey;
 use crate::decode::json::cursor::Cursor;
 use crate::decode::json::editor;
@@ -15,7 +15,7 @@ use crate::source::Input;
 use crate::value::Request;
 
 /// A document up to this size is one row. A larger one is cut at the first list on the way to its boxes.
-const WHOLE_BYTES: usize = 8 << 20;
+pub const WHOLE_BYTES: usize = 8 << 20;
 
 /// The rows that show how the file is read.
 const SAMPLED_ROWS: usize = 1000;
@@ -61,7 +61,7 @@ impl Rows {
         };
         let head = &input.window[..];
         let spans = match &way {
-            Some(way) => walk_head(head, Keyed::of_rows(way, request)).items,
+            Some(way) => walk_head(head, Steering::to_rows(way, request)).items,
             None if layout == Layout::Lines => lines::each(head).map(Span::from).collect(),
             None => documents(head),
         };
@@ -86,7 +86,7 @@ impl Rows {
         };
         let cutter = self
             .layout
-            .cutter(input, Keyed::of_rows(self.way.as_deref().unwrap_or_default(), request));
+            .cutter(input, Steering::to_rows(self.way.as_deref().unwrap_or_default(), request));
         Ok(Reader { cutter, decoder: Box::new(self), info })
     }
 }
@@ -104,13 +104,13 @@ fn documents(head: &[u8]) -> Vec<Span> {
 impl Decoder for Rows {
     fn decode(&self, chunk: &Chunk, records: &mut Records) -> Result<()> {
         super::objects::note_left_boxes(chunk, records);
-        let mut walk = Walk::new(&self.reading, &chunk.text, records);
+        let mut reader = RowReader::new(&self.reading, &chunk.text, records);
         let mut fields = Fields::default();
         for &span in self.layout.spans(chunk).iter() {
             let row_span = if self.is_lone { Span::default() } else { span };
-            match read_record(chunk, span, |json| fields.read(json))? {
-                Ok(()) => walk.row(&fields, span, row_span)?,
-                Err(problems) => walk.broken_row(span, problems),
+            match read_record(chunk, span, |json| reader.read_fields(json, &mut fields))? {
+                Ok(()) => reader.row(&fields, span, row_span)?,
+                Err(problems) => reader.broken_row(span, problems),
             }
         }
         Ok(())

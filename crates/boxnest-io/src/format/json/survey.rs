@@ -2,7 +2,7 @@
 
 use super::finder::Finder;
 use super::keys::{DOCUMENT, EVERYWHERE};
-use super::search::{Found, Search};
+use super::walk::{Around, Found, Walk};
 use crate::decode::json::cursor::Cursor;
 use crate::model::{Choice, Error, ErrorKind, Key, message};
 
@@ -55,8 +55,9 @@ impl Survey {
             after_first.skip_unchecked().is_ok() && !after_first.is_at_end();
         let mut survey = Self { has_several_documents, ..Self::default() };
         let visit = &mut |found: Found| survey.add(&found);
-        let mut search = Search { finder, keys: &[], path: Vec::new(), visit };
-        while !json.is_at_end() && search.whole(&mut json, !has_several_documents).is_ok() {
+        let mut walk = Walk::new(finder, &[], &[]);
+        let around = Around::nothing(!has_several_documents);
+        while !json.is_at_end() && walk.value(&mut json, around, visit).is_ok() {
             json.eat(b',');
         }
         if !has_several_documents {
@@ -69,8 +70,8 @@ impl Survey {
     pub fn of_value(mut json: Cursor, path: &[Key], finder: &mut Finder) -> Self {
         let mut survey = Self::default();
         let visit = &mut |found: Found| survey.add(&found);
-        let mut search = Search { finder, keys: &[], path: path.into(), visit };
-        let _as_far_as_it_goes = search.whole(&mut json, false);
+        let mut walk = Walk::new(finder, &[], path);
+        let _as_far_as_it_goes = walk.value(&mut json, Around::nothing(false), visit);
         survey
     }
 

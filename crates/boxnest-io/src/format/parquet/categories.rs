@@ -103,7 +103,8 @@ pub fn write(
         Ok(())
     })?;
     let is_kept = |text: &[u8]| categories == Categories::All || used.contains(text);
-    let dictionary = Dictionary::of(column::pages(file, group, number)?.get_next_page()?, is_kept);
+    let dictionary =
+        Dictionary::of(column::pages(file, group, number, None)?.get_next_page()?, is_kept);
     let mut dictionary = dictionary.ok_or_else(|| damaged("a dictionary cannot be read"))?;
     let mut batches = Vec::new();
     Rows::<ByteArray>::each_batch(parts, &about, |rows| {

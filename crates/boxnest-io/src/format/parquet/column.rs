@@ -10,6 +10,7 @@ use parquet::column::reader::{ColumnReader, ColumnReaderImpl, get_column_reader}
 use parquet::data_type::{ByteArray, DataType, FixedLenByteArray};
 use parquet::errors::ParquetError;
 use parquet::file::metadata::RowGroupMetaData;
+use parquet::file::page_index::offset_index::PageLocation;
 use parquet::file::serialized_reader::SerializedPageReader;
 use parquet::schema::types::ColumnDescPtr;
 
@@ -33,10 +34,18 @@ pub fn rows(group: &RowGroupMetaData) -> Result<usize> {
     Ok(rows)
 }
 
-pub fn reader(file: &Arc<File>, group: &RowGroupMetaData, column: usize) -> Result<ColumnReader> {
+/// Where each page of a column lies. With them, rows of lists can be skipped without being unpacked.
+pub type PagePlaces<'a> = Option<&'a Vec<PageLocation>>;
+
+pub fn reader(
+    file: &Arc<File>,
+    group: &RowGroupMetaData,
+    column: usize,
+    places: PagePlaces,
+) -> Result<ColumnReader> {
     Ok(get_column_reader(
         group.column(column).column_descr_ptr(),
-        Box::new(pages(file, group, column)?),
+        Box::new(pages(file, group, column, places)?),
     ))
 }
 
@@ -44,6 +53,7 @@ pub fn pages(
     file: &Arc<File>,
     group: &RowGroupMetaData,
     column: usize,
+    places: PagePlaces,
 ) -> Result<impl PageReader + use<>> {
     let chunk = group.column(column);
     let (start, len) = chunk.byte_range();
@@ -54,7 +64,7 @@ pub fn pages(
         return Err(Error::new("is compressed with Brotli, which needs the boxnest command"));
     }
     let file = Arc::new(SharedFile(file.clone()));
-    let pages = SerializedPageReader::new(file, chunk, group.num_rows() as usize, None)?;
+    let pages = SerializedPageReader::new(file, chunk, group.num_rows() as usize, places.cloned())?;
     Ok(CheckedPages(pages))
 }
 
@@ -212,9 +222,14 @@ impl Column {
         of_doubles.or_else(of_floats).or_else(of_others)
     }
 
-    pub fn open(file: &Arc<File>, group: &RowGroupMetaData, column: usize) -> Result<Self> {
+    pub fn open(
+        file: &Arc<File>,
+        group: &RowGroupMetaData,
+        column: usize,
+        places: PagePlaces,
+    ) -> Result<Self> {
         let about = group.column(column).column_descr_ptr();
-        let reader = reader(file, group, column)?;
+        let reader = reader(file, group, column, places)?;
         Ok(Self {
             about,
             reader,

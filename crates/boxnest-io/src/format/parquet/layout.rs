@@ -62,19 +62,16 @@ impl Layout {
         let schema = Type::group_type_builder(about.schema().name()).with_fields(fields).build()?;
         let properties = properties(metadata, needs);
         let sizes = metadata.row_groups().iter().map(|group| group.num_rows() as usize);
-        let largest = sizes.clone().max().unwrap_or(0);
+        let largest = sizes.max().unwrap_or(0);
         // Groups that are each in order need not be so together.
         let keeps_groups = needs.only_marks || properties.sorting_columns().is_some();
-        let rows_before = sizes.scan(0, |sum: &mut usize, rows| {
-            Some(std::mem::replace(sum, sum.saturating_add(rows)))
-        });
         Ok(Self {
             columns,
             schema: schema.into(),
             properties: properties.into(),
             least_group_rows: if keeps_groups { 0 } else { largest / 4 },
             index,
-            rows_before: rows_before.collect(),
+            rows_before: super::rows_before_each_group(metadata),
             needs,
         })
     }

@@ -232,7 +232,7 @@ impl Search<'_> {
             }
             let mut columns = Vec::new();
             for &number in numbers {
-                let mut column = Column::open(self.file, group, number)?;
+                let mut column = Column::open(self.file, group, number, None)?;
                 column.read(len)?;
                 column.split_into_items(outermost_list(self.schema(), number).map_or(0, |it| it.1));
                 columns.push(column);

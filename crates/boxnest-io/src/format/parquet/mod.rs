@@ -1,5 +1,5 @@
-//! GeoParquet, and plain Parquet as a table. A chunk is a row group, of which only the columns that
-//! a run needs are read.
+//! GeoParquet, and plain Parquet as a table. A chunk is a row group or a part of one, of which only the
+//! columns that a run needs are read.
 
 mod arrow;
 mod categories;
@@ -15,6 +15,7 @@ mod rows;
 mod shared;
 mod stamps;
 mod statistics;
+mod stretches;
 mod table;
 mod tailor;
 mod write;
@@ -36,6 +37,7 @@ use crate::value::{Against, Request};
 use geo::Geo;
 use items::Source;
 use lists::Lists;
+use stretches::Stretch;
 use table::ParquetTable;
 
 pub const FORMAT: Format = Format {
@@ -68,7 +70,8 @@ struct ParquetFile {
     metadata: ParquetMetaData,
     /// The column that `filter`'s extent is that of.
     geometry: Option<String>,
-    picks: picked::Picks,
+    /// A chunk's tag is the place of its stretch here.
+    stretches: Vec<Stretch>,
     /// This is set if each row has a list of boxes.
     lists: Option<Lists>,
 }
@@ -95,7 +98,7 @@ fn is_list_of_numbers(column: &ColumnDescPtr) -> bool {
 fn open(input: Input, request: &Request) -> Result<Reader> {
     let file = input.store()?;
     let opened = shared::SharedFile(Arc::new(File::open(&file.path)?));
-    let metadata = ParquetMetaDataReader::new().parse_and_finish(&opened)?;
+    let mut metadata = ParquetMetaDataReader::new().parse_and_finish(&opened)?;
     let names: Vec<_> =
         metadata.file_metadata().schema_descr().columns().iter().map(name).collect();
     let geo =
@@ -137,9 +140,15 @@ fn open(input: Input, request: &Request) -> Result<Reader> {
         .as_ref()
         .map(|picks| (metadata.file_metadata().num_rows() as u64).saturating_sub(read(picks)));
     let picks = picks.map_or_else(|| picked::all(&metadata), Ok)?;
+    let mut stretches = stretches::whole_groups(picks);
+    if let Some(lists) = &lists {
+        metadata = stretches::with_page_places(metadata, &opened);
+        let cut = |whole| stretches::cut_at_pages(whole, &metadata, lists.columns[0].number);
+        stretches = stretches.into_iter().flat_map(cut).collect();
+    }
     let Geo { name: geometry, native, crs, covering, .. } = geo.unwrap_or_default();
 
-    let source = Arc::new(ParquetFile { file, metadata, geometry, picks, lists });
+    let source = Arc::new(ParquetFile { file, metadata, geometry, stretches, lists });
     let stored = covering.filter(|_| request.against == Against::StoredBbox);
     let mut table =
         ParquetTable { source: source.clone(), plan, sources, native, request: request.clone() };
@@ -148,8 +157,7 @@ fn open(input: Input, request: &Request) -> Result<Reader> {
     let cutter = Box::new(Groups {
         source: source.clone(),
         next: 0,
-        rows_before: 0,
-        has_gaps: skipped.is_some(),
+        rows_before: skipped.map(|_| rows_before_each_group(&source.metadata)),
     });
     let layout = request.needs.rewrite.then(|| layout::Layout::of(&source.metadata, request.needs));
     let rewriter = layout.transpose()?.map(|layout| Arc::new(write::Parquet { source, layout }));
@@ -167,28 +175,30 @@ fn open(input: Input, request: &Request) -> Result<Reader> {
     Ok(Reader { cutter, decoder: Box::new(table), info })
 }
 
+fn rows_before_each_group(metadata: &ParquetMetaData) -> Vec<usize> {
+    let sizes = metadata.row_groups().iter().map(|group| group.num_rows() as usize);
+    let add = |sum: &mut usize, rows| Some(std::mem::replace(sum, sum.saturating_add(rows)));
+    sizes.scan(0, add).collect()
+}
+
 struct Groups {
     source: Arc<ParquetFile>,
     next: usize,
-    rows_before: u64,
-    has_gaps: bool,
+    /// This is set if some rows go unread, so that the others must be numbered.
+    rows_before: Option<Vec<usize>>,
 }
 
 impl Cutter for Groups {
     fn cut(&mut self, chunk: &mut Chunk) -> Result<bool> {
-        while let Some(runs) = self.source.picks.get(self.next) {
-            if self.has_gaps {
-                chunk.numbers.extend(
-                    runs.iter().cloned().flatten().map(|row| self.rows_before + row as u64 + 1),
-                );
-            }
-            self.rows_before += self.source.metadata.row_group(self.next).num_rows() as u64;
-            chunk.tag = self.next;
-            self.next += 1;
-            if !runs.is_empty() {
-                return Ok(true);
-            }
+        let Some(Stretch { group, runs }) = self.source.stretches.get(self.next) else {
+            return Ok(false);
+        };
+        if let Some(rows_before) = &self.rows_before {
+            let rows = runs.iter().cloned().flatten();
+            chunk.numbers.extend(rows.map(|row| (rows_before[*group] + row + 1) as u64));
         }
-        Ok(false)
+        chunk.tag = self.next;
+        self.next += 1;
+        Ok(true)
     }
 }

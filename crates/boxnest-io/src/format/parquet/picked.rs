@@ -97,7 +97,7 @@ fn runs_near(
 ) -> Result<Vec<Range<usize>>> {
     let mut columns = columns
         .iter()
-        .map(|&column| Column::open(file, group, column))
+        .map(|&column| Column::open(file, group, column, None))
         .collect::<Result<Vec<_>>>()?;
     let mut runs = Vec::<Range<usize>>::new();
     let rows = column::rows(group)?;

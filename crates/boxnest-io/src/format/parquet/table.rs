@@ -12,6 +12,7 @@ use super::cells::Cells;
 use super::column::{BATCH, Column};
 use super::geo::Native;
 use super::items::{Source, items_of};
+use super::stretches::{Stretch, page_places};
 use crate::decode::table::place::BoxColumns;
 use crate::decode::table::plan::Plan;
 use crate::decode::table::row::Row;
@@ -47,13 +48,14 @@ impl ParquetTable {
     }
 
     /// Each column of a row group, if it is read.
-    fn columns(&self, group: usize, is_learning: bool) -> Result<Vec<Option<Column>>> {
+    fn columns(&self, number: usize, is_learning: bool) -> Result<Vec<Option<Column>>> {
         // Threads cannot share a file's position.
         let file = Arc::new(File::open(&self.source.file.path)?);
-        let group = self.source.metadata.row_group(group);
+        let group = self.source.metadata.row_group(number);
         let needed = self.needed_columns(is_learning);
         let open = |column| {
-            needed.contains(&column).then(|| Column::open(&file, group, column)).transpose()
+            let places = page_places(&self.source.metadata, number, column);
+            needed.contains(&column).then(|| Column::open(&file, group, column, places)).transpose()
         };
         (0..group.num_columns()).map(open).collect()
     }
@@ -142,16 +144,19 @@ fn learn(plan: &mut Plan, rows: &[impl Row], request: &Request) -> Result<()> {
 
 impl Decoder for ParquetTable {
     fn decode(&self, chunk: &Chunk, records: &mut Records) -> Result<()> {
-        guarded(|| self.decode_group(chunk.tag, records))
+        guarded(|| self.decode_stretch(&self.source.stretches[chunk.tag], records))
     }
 }
 
 impl ParquetTable {
-    fn decode_group(&self, group: usize, records: &mut Records) -> Result<()> {
+    fn decode_stretch(&self, stretch: &Stretch, records: &mut Records) -> Result<()> {
+        let group = stretch.group;
         let wanted = Wanted::of(&self.request);
         let storage = self.storage().filter(|_| self.request.needs.clip);
         let mut columns = self.columns(group, false)?;
-        let batches = self.source.picks[group].iter().flat_map(|run| {
+        let own_columns = self.source.lists.as_ref().map_or(0, |lists| lists.columns.len());
+        let has_fellows = storage.is_none() && self.plan.has_fellows(own_columns);
+        let batches = stretch.runs.iter().flat_map(|run| {
             run.clone().step_by(BATCH).map(|start| (start, BATCH.min(run.end - start)))
         });
         let mut at = 0;
@@ -169,6 +174,16 @@ impl ParquetTable {
                 };
                 let first = records.len();
                 for item in items_of(cells, &self.sources, !self.request.read.no_exif) {
+                    if has_fellows
+                        && records.len() > first
+                        && let Some(four) = item.four_numbers(0)
+                        && self
+                            .plan
+                            .push_fellow(&item, &four, Span::default(), wanted, records)
+                            .is_some()
+                    {
+                        continue;
+                    }
                     self.push(&item, wanted, storage, records)?;
                     // Each row is an image of its own, whatever it is called.
                     records.set_image_key(((group as u64) << 32) + (batch_start + row) as u64);
@@ -181,7 +196,9 @@ impl ParquetTable {
                 });
             }
         }
-        let bytes = self.source.metadata.row_group(group).compressed_size();
+        let about = self.source.metadata.row_group(group);
+        let rows: usize = stretch.runs.iter().map(ExactSizeIterator::len).sum();
+        let bytes = about.compressed_size() as f64 * rows as f64 / about.num_rows() as f64;
         self.request.watch.bytes.fetch_add(bytes as u64, Ordering::Relaxed);
         Ok(())
     }

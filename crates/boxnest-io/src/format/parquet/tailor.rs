@@ -14,6 +14,8 @@ pub struct Delivery {
 pub struct Tailor<'a> {
     lists: Option<&'a Lists>,
     rows: &'a [ListedRow],
+    /// The place in their group of the first of those rows.
+    first_row: u32,
     /// For each parcel, whether each record goes there. It is empty unless the rows have lists.
     kept: Vec<Vec<bool>>,
     /// For each parcel, the new numbers, in the order of their addresses.
@@ -34,6 +36,7 @@ impl<'a> Tailor<'a> {
     pub fn new(
         lists: Option<&'a Lists>,
         rows: &'a [ListedRow],
+        first_row: usize,
         picked: &[Vec<u32>],
         changes: &[Changes],
         width: usize,
@@ -52,13 +55,14 @@ impl<'a> Tailor<'a> {
             numbers
         };
         let kept = if lists.is_some() { picked.iter().map(mask).collect() } else { Vec::new() };
-        Self { lists, rows, kept, numbers: changes.iter().map(numbers).collect() }
+        let numbers = changes.iter().map(numbers).collect();
+        Self { lists, rows, first_row: first_row as u32, kept, numbers }
     }
 
     /// The rows that go to each parcel, where rows have lists.
     pub fn deliveries(&self, changes: &[Changes]) -> Vec<Delivery> {
         let mut all = Vec::new();
-        for (row, listed) in (0..).zip(self.rows) {
+        for (row, listed) in (self.first_row..).zip(self.rows) {
             for (parcel, (kept, changes)) in (0..).zip(self.kept.iter().zip(changes)) {
                 if !changes.drops_empty_rows || kept[listed.records.clone()].contains(&true) {
                     all.push(Delivery { row, parcel });
@@ -89,7 +93,8 @@ impl<'a> ColumnTailor<'a> {
     pub fn kept(self, Delivery { row, parcel }: Delivery) -> &'a [bool] {
         match self.item_level {
             Some(_) => {
-                &self.tailor.kept[parcel as usize][self.tailor.rows[row as usize].records.clone()]
+                let listed = &self.tailor.rows[(row - self.tailor.first_row) as usize];
+                &self.tailor.kept[parcel as usize][listed.records.clone()]
             }
             None => &[],
         }

@@ -13,6 +13,7 @@ use parquet::file::writer::SerializedFileWriter;
 
 use super::layout::{Layout, NewColumn};
 use super::rows::{self, Stored};
+use super::stretches::{Stretch, page_places};
 use super::tailor::{Delivery, Tailor};
 use super::{ParquetFile, categories, column, stamps, statistics};
 use crate::format::binary::guarded;
@@ -36,14 +37,16 @@ impl Rewriter for Arc<Parquet> {
         changes: &[Changes],
         stamps: &[Stamp],
     ) -> Result<Vec<Parcel>> {
-        let ParquetFile { lists: listed, metadata, picks, .. } = &*self.source;
+        let ParquetFile { lists: listed, metadata, stretches, .. } = &*self.source;
+        let Stretch { group, runs } = &stretches[chunk.tag];
         let width = metadata.file_metadata().schema_descr().num_columns();
-        let tailor = Tailor::new(listed.as_ref(), &records.common.rows, lists, changes, width);
+        let rows = &records.common.rows;
+        let tailor = Tailor::new(listed.as_ref(), rows, runs[0].start, lists, changes, width);
         let deliveries = match listed {
             Some(_) => tailor.deliveries(changes),
-            None => deliveries(lists, &picks[chunk.tag]),
+            None => deliveries(lists, runs),
         };
-        guarded(|| self.parcels_of_group(chunk.tag, lists, &deliveries, &tailor, stamps))
+        guarded(|| self.parcels_of_group(*group, lists, &deliveries, &tailor, stamps))
     }
 
     fn schema(&self) -> Option<String> {
@@ -85,7 +88,8 @@ impl Parquet {
             match *new {
                 NewColumn::Copied { old, .. } => {
                     let about = group.column(old).column_descr_ptr();
-                    let reader = column::reader(&file, group, old)?;
+                    let places = page_places(&self.source.metadata, number, old);
+                    let reader = column::reader(&file, group, old, places)?;
                     rows::deal_out(
                         reader,
                         &about,

@@ -55,8 +55,10 @@ pub const ROUNDING: Hint = Hint {
 
 pub const ZERO_FRAME: Hint = Hint {
     look: |Seen { batch, .. }, clue| {
-        for index in
-            batch.records.marked(Special::BadFrame).filter(|&i| is_outside(batch.checks.bits[i]))
+        for index in batch
+            .records
+            .with_special(Special::BadFrame)
+            .filter(|&i| is_outside(batch.checks.bits[i]))
         {
             clue.signs += 1;
             clue.example.get_or_insert_with(|| batch.image_name(index));

@@ -1,15 +1,16 @@
 //! Rows whose boxes are in lists, at any depth. Each box is a record, and sees its own item of each list
 //! beside it, and the fields of all that encloses it.
 //!
-//! One walk goes from a row to its boxes. It serves first to learn from a sample how the rows are read,
-//! and then to read them.
+//! Where the boxes are is known by now, as one key. A [`RowReader`] follows that key through each row:
+//! first to learn from a sample how the rows are read, and then to read them.
 
 mod items;
+mod plans;
+mod reader;
 mod sample;
 mod shape;
-mod walk;
 
-pub use walk::Walk;
+pub use reader::RowReader;
 
 use super::fields::{Fields, Object};
 use super::finder::{Finder, Items};
@@ -59,12 +60,14 @@ impl Reading {
             usual: None,
         };
         // Which lists run beside the boxes decides which fields the boxes have, so that comes first.
-        let Some(sample) = Walk::new(&reading, text, &mut Records::default()).sample(rows) else {
+        let Some(sample) = RowReader::new(&reading, text, &mut Records::default()).sample(rows)
+        else {
             return Ok(None);
         };
         reading.lengths = sample.lengths;
         reading.lengths.refuse_unknown()?;
-        let Some(sample) = Walk::new(&reading, text, &mut Records::default()).sample(rows) else {
+        let Some(sample) = RowReader::new(&reading, text, &mut Records::default()).sample(rows)
+        else {
             return Ok(None);
         };
         let (Some(plan), false) = (sample.plan, sample.has_strays) else { return Ok(None) };

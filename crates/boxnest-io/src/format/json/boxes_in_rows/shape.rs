@@ -1,6 +1,7 @@
 //! What the names of an object on the way to the boxes say of it. Rows mostly have the same names, so
 //! this is worked out once for each set of them.
 
+use std::rc::Rc;
 use std::sync::Arc;
 
 use super::Reading;
@@ -12,6 +13,21 @@ use crate::format::json::fields::Fields;
 use crate::format::json::keys::rest_after;
 use crate::model::Key;
 use crate::value::{Against, Request};
+
+/// An object on the way to the boxes.
+pub struct Level<'a> {
+    pub fields: &'a Fields,
+    pub shape: Rc<Shape>,
+    /// The object around it.
+    pub outer: Option<&'a Level<'a>>,
+}
+
+impl Level<'_> {
+    /// This level and those around it, the nearest first.
+    pub fn outward(&self) -> impl Iterator<Item = &Level<'_>> {
+        std::iter::successors(Some(self), |level| level.outer)
+    }
+}
 
 pub struct Shape {
     raw_names: Vec<u8>,

@@ -1,4 +1,4 @@
-//! The walk from a row to its boxes.
+//! Follows a key from a row to its boxes, and makes a record of each.
 
 use std::rc::Rc;
 use std::sync::Arc;
@@ -6,57 +6,31 @@ use std::sync::Arc;
 use boxnest::Role;
 
 use super::Reading;
-use super::items::{ListItem, split};
+use super::items::{Itemised, ListItem};
+use super::plans::{Known, MOST_KNOWN, Surroundings, find_plan};
 use super::sample::Sample;
-use super::shape::Shape;
-use crate::decode::geometry::points;
-use crate::decode::json::cursor::Cursor;
+use super::shape::{Level, Shape};
+use crate::decode::json::cursor::{Cursor, Step};
 use crate::decode::table::beside::{Bearing, Lengths};
 use crate::decode::table::enclosing::Item;
-use crate::decode::table::names;
-use crate::decode::table::plan::Plan;
 use crate::decode::table::rows::{Wanted, key_of};
 use crate::format::json::fields::{Fields, Object};
-use crate::format::json::finder::{Finder, Items, taken_by};
-use crate::format::json::keys::{EVERYWHERE, rest_after};
-use crate::format::json::lists::Setting;
+use crate::format::json::finder::{Finder, taken_by};
+use crate::format::json::keys::{EVERYWHERE, Reach, rest_after};
+use crate::format::json::setting::Setting;
 use crate::format::json::survey::Survey;
+use crate::format::json::walk::{Around, Verdict, Walk};
 use crate::model::{
     Choice, Code, Domain, Error, Key, ListedRow, Problem, Record, Records, Result, Span, Unchecked,
     limits,
 };
 
-/// The shapes of object, and the plans, that are remembered.
-const MOST_KNOWN: usize = 100;
-
-/// An object on the way to the boxes.
-struct Level<'a> {
-    fields: &'a Fields,
-    shape: Rc<Shape>,
-    /// The object around it.
-    outer: Option<&'a Level<'a>>,
-}
-
-impl Level<'_> {
-    /// This level and those around it, the nearest first.
-    fn outward(&self) -> impl Iterator<Item = &Level<'_>> {
-        std::iter::successors(Some(self), |level| level.outer)
-    }
-}
-
-/// The plan for the boxes that have these names, these lists beside them and these levels around them.
-struct Known {
-    names: Vec<u8>,
-    beside: Vec<usize>,
-    levels: Vec<Rc<Shape>>,
-    plan: Result<Plan>,
-}
-
-pub struct Walk<'a> {
+pub struct RowReader<'a> {
     reading: &'a Reading,
     text: &'a [u8],
     records: &'a mut Records,
-    /// If this is set, the walk adds to it, and makes no records.
+    wanted: Wanted,
+    /// If this is set, the reader adds to it, and makes no records.
     sample: Option<Sample>,
     shapes: Vec<Rc<Shape>>,
     plans: Vec<Known>,
@@ -66,19 +40,23 @@ pub struct Walk<'a> {
     unsure_list: Option<Arc<str>>,
     /// The place of the plan for the last box of the current list, if that was a bare one.
     last_bare: Option<usize>,
+    /// An image with no name is known by its list of boxes. This is the last such list, and its key.
+    keyed_list: (Span, u64),
     // These keep their memory from one list to the next.
+    itemised: Itemised,
     items: Vec<ListItem>,
     beside: Vec<usize>,
     own: Fields,
     values: Vec<Span>,
 }
 
-impl<'a> Walk<'a> {
+impl<'a> RowReader<'a> {
     pub fn new(reading: &'a Reading, text: &'a [u8], records: &'a mut Records) -> Self {
         Self {
             reading,
             text,
             records,
+            wanted: Wanted::of(&reading.request),
             sample: None,
             shapes: Vec::new(),
             plans: Vec::new(),
@@ -86,6 +64,8 @@ impl<'a> Walk<'a> {
             row_start: 0,
             unsure_list: None,
             last_bare: None,
+            keyed_list: Default::default(),
+            itemised: Itemised::default(),
             items: Vec::new(),
             beside: Vec::new(),
             own: Fields::new(&reading.request),
@@ -101,6 +81,12 @@ impl<'a> Walk<'a> {
             self.object(fields, &self.reading.key, None).ok()?;
         }
         self.sample.filter(|sample| !sample.is_unfit)
+    }
+
+    /// Reads the fields of the next row, and remembers the items of its lists.
+    pub fn read_fields(&mut self, json: &mut Cursor, fields: &mut Fields) -> Step<()> {
+        self.itemised.clear();
+        fields.read_with(json, &mut |json: &mut Cursor| self.itemised.pass(json))
     }
 
     /// Adds the boxes of a row that is written at `place`. `span` is what goes if the row does.
@@ -179,7 +165,7 @@ impl<'a> Walk<'a> {
             return self.object(&fields, rest, Some(level));
         }
         let mut items = Vec::new();
-        split(self.text, value, &mut items);
+        self.itemised.split(self.text, value, &mut items);
         for (nth, item) in items.into_iter().enumerate() {
             match rest_after(rest, &[Key::Item(nth)]) {
                 // Such a key ends on each item, and not on a list.
@@ -204,7 +190,7 @@ impl<'a> Walk<'a> {
     fn boxes(&mut self, list: Span, level: &Level) -> Result<()> {
         let mut items = std::mem::take(&mut self.items);
         items.clear();
-        split(self.text, list, &mut items);
+        self.itemised.split(self.text, list, &mut items);
         let count = items.len();
         if self.sample.is_some() {
             self.judge_list(list);
@@ -217,11 +203,13 @@ impl<'a> Walk<'a> {
             self.unsure_list = Some(self.reading.key.as_str().into());
         }
         self.add_lists_beside(level, count, &mut items);
-        let image_key = if count > 0 { key_of(list.of(self.text)) } else { 0 };
         self.last_bare = None;
         for nth in 0..count {
             // The lists follow each other in `items`, so every so many of those belong to one box.
-            self.push(items.iter().skip(nth).step_by(count).copied(), level, image_key)?;
+            let of_box = items[nth..].iter().step_by(count).copied();
+            if self.push_fellow(of_box.clone()).is_none() {
+                self.push(of_box, level, list)?;
+            }
         }
         self.items = items;
         Ok(())
@@ -231,16 +219,15 @@ impl<'a> Walk<'a> {
     fn judge_list(&mut self, list: Span) {
         let mut json = Cursor::new(self.text, list.start());
         let mut inside = json.clone();
-        let first = inside.eat(b'[').then(|| inside.peek());
-        let name = [Key::Item(0), Key::named(self.reading.list_name().as_bytes())];
-        let is_list_of_boxes = match first {
-            None => json.peek() == b'n' || list.is_empty(),
-            Some(b']') => true,
-            Some(b'[' | b'{' | b'n') => {
-                Setting::of_list(json.clone(), &name, false) == Setting::Items
-                    && !matches!(self.finder.items(json), Ok(Items::Mixed))
-            }
-            Some(_) => false,
+        let path = [Key::Item(0), Key::named(self.reading.list_name().as_bytes())];
+        let is_list_of_boxes = if inside.eat(b'[') {
+            let reach = Reach { is_named: true, ..Reach::default() };
+            let mut walk = Walk::new(&mut self.finder, &[], &path);
+            matches!(walk.decide(&json, reach, Around::nothing(false)), Ok(Verdict::Records))
+                && b"[{n]".contains(&inside.peek())
+                && Setting::of_list(json, &path, false) == Setting::Items
+        } else {
+            json.peek() == b'n' || list.is_empty()
         };
         if !is_list_of_boxes {
             self.give_up();
@@ -260,7 +247,7 @@ impl<'a> Walk<'a> {
                 continue;
             }
             let before = items.len();
-            split(self.text, value, items);
+            self.itemised.split(self.text, value, items);
             let len = items.len() - before;
             if let Some(sample) = &mut self.sample {
                 sample.lengths.note(&column.name, len, count);
@@ -276,12 +263,31 @@ impl<'a> Walk<'a> {
         }
     }
 
+    /// The quick way of [`Self::push`], for four numbers that follow another such box in their list.
+    #[inline]
+    fn push_fellow(&mut self, mut items: impl Iterator<Item = ListItem> + Clone) -> Option<()> {
+        let known = &self.plans[self.last_bare?];
+        let plan = known.plan.as_ref().ok().filter(|_| known.has_fellows)?;
+        let own = items.clone().next()?;
+        let four = self.itemised.four_numbers(own)?;
+        for (value, item) in self.values.iter_mut().zip(items.clone()) {
+            *value = item.value;
+        }
+        let row = Object { text: self.text, values: &self.values };
+        let index = plan.push_fellow(&row, four, own.whole, self.wanted, self.records)?;
+        if self.reading.request.needs.rewrite {
+            items.next();
+            items.for_each(|item| self.records.common.beside.push((index as u32, item.whole)));
+        }
+        Some(())
+    }
+
     /// Adds a record from its box's item, and then its item of each list beside that.
     fn push(
         &mut self,
         mut items: impl Iterator<Item = ListItem> + Clone,
         level: &Level,
-        image_key: u64,
+        list: Span,
     ) -> Result<()> {
         let Some(own) = items.next() else { return Ok(()) };
         let mut json = Cursor::new(self.text, own.value.start());
@@ -306,7 +312,14 @@ impl<'a> Walk<'a> {
                 self.values.extend(&self.own.values);
                 self.values.extend(items.clone().map(|item| item.value));
                 level.outward().for_each(|level| self.values.extend(&level.fields.values));
-                self.plan_for(item, own.value, level)
+                let surroundings = Surroundings {
+                    item,
+                    written: own.value.of(self.text),
+                    own: &self.own,
+                    beside: &self.beside,
+                    level,
+                };
+                find_plan(&mut self.plans, &surroundings, self.reading, self.records)
             }
         };
         self.last_bare = (item == Item::Bare).then_some(known);
@@ -319,7 +332,7 @@ impl<'a> Walk<'a> {
             );
         } else {
             let index = self.records.len() as u32;
-            self.add_record(known, own.whole, image_key)?;
+            self.add_record(known, own.whole, list)?;
             if self.reading.request.needs.rewrite {
                 self.records.common.beside.extend(items.map(|item| (index, item.whole)));
             }
@@ -327,7 +340,7 @@ impl<'a> Walk<'a> {
         if item == Item::Named { self.mind_boxes_within(known) } else { Ok(()) }
     }
 
-    fn add_record(&mut self, known: usize, span: Span, image_key: u64) -> Result<()> {
+    fn add_record(&mut self, known: usize, span: Span, list: Span) -> Result<()> {
         let plan = match &self.plans[known].plan {
             Ok(plan) => plan,
             Err(why) => {
@@ -338,70 +351,14 @@ impl<'a> Walk<'a> {
             }
         };
         let row = Object { text: self.text, values: &self.values };
-        plan.push(&row, span, None, Wanted::of(&self.reading.request), self.records)?;
+        plan.push(&row, span, None, self.wanted, self.records)?;
         if plan.image.is_none() && plan.domain != Domain::Plane {
-            self.records.set_image_key(image_key);
+            if self.keyed_list.0 != list {
+                self.keyed_list = (list, key_of(list.of(self.text)));
+            }
+            self.records.set_image_key(self.keyed_list.1);
         }
         Ok(())
-    }
-
-    /// The place among those known of the plan for the box that was last read.
-    fn plan_for(&mut self, item: Item, value: Span, level: &Level) -> usize {
-        let has_these_levels = |known: &Known| {
-            let mut levels = level.outward();
-            known
-                .levels
-                .iter()
-                .all(|shape| levels.next().is_some_and(|it| Rc::ptr_eq(shape, &it.shape)))
-                && levels.next().is_none()
-        };
-        let is_it = |known: &Known| {
-            known.names == self.own.names && known.beside == self.beside && has_these_levels(known)
-        };
-        if let Some(known) = self.plans.iter().position(is_it) {
-            return known;
-        }
-        let plan = self.make_plan(item, value, level);
-        let levels = level.outward().map(|level| level.shape.clone()).collect();
-        self.plans.truncate(MOST_KNOWN);
-        self.plans.push(Known {
-            names: self.own.names.clone(),
-            beside: self.beside.clone(),
-            levels,
-            plan,
-        });
-        self.plans.len() - 1
-    }
-
-    fn make_plan(&mut self, item: Item, value: Span, level: &Level) -> Result<Plan> {
-        let Reading { request, habits, usual, .. } = self.reading;
-        let list = self.reading.list_name();
-        let mut own = self.own.names();
-        let mut request = request.clone();
-        if item == Item::Bare {
-            own[0] = list.to_owned();
-            // Two points are the corners of a box only where a name says so. Else they are a line.
-            if !names::is_box_name(list)
-                && points::is_list(value.of(self.text), 2)
-                && !request.read.names_the_box()
-            {
-                request.read.geometry = Some("1".into());
-            }
-        }
-        let short_name =
-            |nth: &usize| level.shape.columns[*nth].name.rsplit('.').next().map(String::from);
-        own.extend(self.beside.iter().filter_map(short_name));
-        let levels: Vec<_> = level.outward().map(|level| level.shape.visible.clone()).collect();
-        let plan = Plan::enclosed(own.clone(), item, &levels, &request);
-        // A record that lacks the id which others have is still checked.
-        let without_id =
-            || Plan::enclosed(own, item, &levels, &request.with(|read| read.id = None));
-        let Some(usual) = usual else { return plan };
-        let mut plan = plan.or_else(|_| without_id())?;
-        plan.follow_conventions(*habits, list, &request);
-        let words = plan.describe();
-        self.records.common.other_readings.extend((words != usual.describe()).then_some(words));
-        Ok(plan)
     }
 
     /// Looks into the fields of the box that was last read, but for those that its plan accounts for.

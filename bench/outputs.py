@@ -53,14 +53,16 @@ def split(size: Size, out: Path) -> None:
     report(f"`tile`, {count:,} boxes", tiles, "a `filter` that keeps all", filtered)
 
     folder = workloads.parcels_and_sheets(count := size(300_000))
-    layer = folder / "parcels.gpkg"
-    ours, theirs = race(
-        into(layer, "--outers", folder / "sheets.gpkg"),
-        lambda: peer("geopandas_split", layer, folder / "sheets.gpkg", fresh(out, "theirs")),
-        rounds=1,
-    )
-    assert str(ours.answer).count("\n") - 2 == int(str(theirs.answer))
-    report(f"split GeoPackage, {count:,} polygons into 100 sheets", ours, "GeoPandas", theirs)
+    sheets = folder / "sheets.gpkg"
+    layers = {"GeoPackage": folder / "parcels.gpkg", "GeoParquet": workloads.geoparquet(count)}
+    for name, layer in layers.items():
+        ours, theirs = race(
+            into(layer, "--outers", sheets),
+            lambda it=layer: peer("geopandas_split", it, sheets, fresh(out, "theirs")),
+            rounds=3,
+        )
+        assert str(ours.answer).count("\n") - 2 == int(str(theirs.answer))
+        report(f"split {name}, {count:,} polygons into 100 sheets", ours, "GeoPandas", theirs)
 
 
 def boxes_by_window(path: Path) -> dict[tuple[str, ...], list[list[float]]]:

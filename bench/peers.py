@@ -153,11 +153,14 @@ def geopandas_split(source: str, sheets: str, target: str) -> int:
     import geopandas
 
     os.mkdir(target)
-    layer = geopandas.read_file(source)
+    ending = os.path.splitext(source)[1]
+    is_parquet = ending == ".parquet"
+    layer = geopandas.read_parquet(source) if is_parquet else geopandas.read_file(source)
+    save = geopandas.GeoDataFrame.to_parquet if is_parquet else geopandas.GeoDataFrame.to_file
     pairs = layer.sjoin(geopandas.read_file(sheets), predicate="covered_by")
     for sheet, part in pairs.groupby("index_right"):
-        layer.loc[part.index].to_file(f"{target}/{sheet}.gpkg")
-    layer.drop(pairs.index).to_file(f"{target}/_rest.gpkg")
+        save(layer.loc[part.index], f"{target}/{sheet}{ending}")
+    save(layer.drop(pairs.index), f"{target}/_rest{ending}")
     return pairs["index_right"].nunique()
 
 

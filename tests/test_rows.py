@@ -230,3 +230,40 @@ def test_a_table_with_lists_may_have_a_title(run, title):
     Path("a.csv").write_text(title + rows)
     kept = run("filter", "a.csv", "--box-format", "xyxy").stdout
     assert kept == title + rows.replace(",[1,1,20,2]", "")
+
+
+@pytest.mark.parametrize("has_index", [True, False])
+def test_a_large_row_group_is_repaired_like_small_ones(run, has_index):
+    rows = []
+    for number in range(20_000):
+        boxes = [[nth, 1.0, 95.0 + (number + nth) % 7, 9.0] for nth in range(number % 3)]
+        words = [f"{number}-{nth}" for nth in range(len(boxes))]
+        rows.append({"page": number, "width": 100, "height": 80, "bboxes": boxes, "words": words})
+    table = pa.Table.from_pylist(rows)
+    pq.write_table(table, "a.parquet", write_page_index=has_index, data_page_size=20_000)
+
+    outside = [
+        (it["row"], it["item"]) for it in run("scan", "a.parquet", "--json", status=1).lines()[:-1]
+    ]
+    assert outside == [
+        (row["page"] + 1, nth + 1)
+        for row in rows
+        for nth, box in enumerate(row["bboxes"])
+        if not is_inside(box)
+    ]
+    run("filter", "a.parquet", "-o", "kept.parquet")
+    assert load("kept.parquet") == only(rows, is_inside)
+    run("filter", "a.parquet", "--clip", "-o", "cut.parquet")
+    for row in rows:
+        row["bboxes"] = [[min(bound, 100) for bound in box] for box in row["bboxes"]]
+    assert load("cut.parquet") == rows
+
+
+def test_a_word_in_a_cell_keeps_its_quotes(run):
+    words = ['say "hi" \\ "', "b"]
+    rows = [
+        {"width": 9, "height": 9, "boxes": [{"bbox": [1, 1, 20, 2], "word": it} for it in words]}
+    ]
+    save(rows, "a.csv")
+    done = run("scan", "a.csv", "--id", "word", "--json", status=1)
+    assert [line["id"] for line in done.lines()[:-1]] == words

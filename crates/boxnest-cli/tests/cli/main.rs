@@ -3,9 +3,11 @@
 mod annotations;
 mod cases;
 mod check;
+mod coco;
 mod filter;
 mod hints;
 mod join;
+mod json;
 mod labels;
 mod layout;
 mod maps;

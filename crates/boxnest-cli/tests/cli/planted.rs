@@ -195,6 +195,24 @@ const BEDS: &[Bed] = &[
     },
 ];
 
+fn is_well_formed_xml(text: &str) -> bool {
+    use quick_xml::events::Event;
+    let mut reader = quick_xml::Reader::from_str(text);
+    let mut depth = 0;
+    loop {
+        match reader.read_event() {
+            Ok(Event::Start(tag) | Event::Empty(tag)) if tag.attributes().any(|it| it.is_err()) => {
+                return false;
+            }
+            Ok(Event::Start(_)) => depth += 1,
+            Ok(Event::End(_)) => depth -= 1,
+            Ok(Event::Eof) => return depth == 0,
+            Ok(_) => {}
+            Err(_) => return false,
+        }
+    }
+}
+
 #[test]
 fn a_planted_box_fails_the_scan_or_is_named_as_unchecked() {
     let mut rng = fastrand::Rng::with_seed(5);
@@ -208,9 +226,11 @@ fn a_planted_box_fails_the_scan_or_is_named_as_unchecked() {
             folder.write(bed.name, &text);
             let ran = folder.run(&format!("scan {} --outer 0,0,100,100 --json", bed.name));
             // A plant that is not well formed would be refused whatever it held.
-            if bed.name.ends_with("json") {
-                serde_json::from_str::<serde_json::Value>(&text).expect(&text);
+            if bed.name.contains("json") {
+                let values = serde_json::Deserializer::from_str(&text).into_iter();
+                values.collect::<Result<Vec<serde_json::Value>, _>>().expect(&text);
             }
+            assert!(!text.starts_with('<') || is_well_formed_xml(&text), "{text}");
             let unchecked =
                 || ran.lines().pop().unwrap()["read_as"][0]["unchecked"] != serde_json::json!([]);
             assert!(ran.status != 0 || unchecked(), "{text}");

@@ -5,7 +5,7 @@ use std::ops::Range;
 use memchr::{memchr_iter, memchr2, memrchr2};
 
 use crate::model::{Chunk, Content, Cutter, Result};
-use crate::source::{BOM, Input};
+use crate::source::Input;
 
 /// The line breaks in `range` of `text`.
 pub fn count(text: &[u8], range: Range<usize>) -> u64 {
@@ -24,9 +24,9 @@ pub fn end(text: &[u8], start: usize) -> usize {
     }
 }
 
-/// Each line that is not blank, with its line break and without a byte order mark.
+/// Each line that is not blank, with its line break.
 pub fn each(text: &[u8]) -> impl Iterator<Item = Range<usize>> {
-    let mut start = if text.starts_with(BOM) { BOM.len() } else { 0 };
+    let mut start = 0;
     let lines = std::iter::from_fn(move || {
         let line = start..end(text, start);
         start = line.end;

@@ -11,7 +11,7 @@ use quick_xml::events::Event;
 use quick_xml::events::attributes::Attributes;
 
 use crate::model::{Error, Escape, Records, Result, Span, Text, limits};
-use crate::source::without_bom;
+use crate::source::BOM;
 use crate::value::listed_numbers;
 
 pub struct Document<'a> {
@@ -76,7 +76,7 @@ pub fn cut_short(at: usize) -> Error {
 
 /// The name of the first element, without its prefix, if the text starts as markup does.
 pub fn root_name(head: &[u8]) -> Option<String> {
-    let head = Some(without_bom(head).trim_ascii_start()).filter(|head| head.starts_with(b"<"))?;
+    let head = Some(head.trim_ascii_start()).filter(|head| head.starts_with(b"<"))?;
     let head = masked(head);
     let mut reader = quick_xml::Reader::from_str(&head);
     loop {
@@ -125,7 +125,8 @@ impl<'a> Document<'a> {
         if extent != Extent::Whole {
             document.most_elements = limits::FEATURE_ELEMENTS;
         }
-        let start = text.len() - without_bom(text).len();
+        // quick-xml leaves a byte order mark out of its positions. A sidecar comes here with its mark.
+        let start = if text.starts_with(BOM) { BOM.len() } else { 0 };
         let text = std::mem::take(&mut document.text);
         let mut reader = quick_xml::Reader::from_str(&text[start..]);
         // Labelling tools write "R&D" as it is.

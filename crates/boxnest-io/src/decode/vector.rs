@@ -38,6 +38,12 @@ pub fn before_quote_or_backslash(bytes: &[u8; 16]) -> usize {
     })
 }
 
+/// One bit for each comma. As above, a choice of instructions would cost more than it saves.
+#[inline(always)]
+pub fn commas(bytes: &[u8; 64]) -> u64 {
+    dispatch!(Level::baseline(), simd => u8x64::from_slice(simd, bytes).simd_eq(b',').to_bitmask())
+}
+
 /// Each bit becomes the parity of the bits up to it.
 #[inline(always)]
 fn parity(bits: u64) -> u64 {

@@ -4,7 +4,7 @@ use crate::decode::json::cursor::Cursor;
 use crate::decode::json::records::first_members;
 use crate::decode::markup::root_name;
 use crate::model::{Error, Reader, Result};
-use crate::source::{Entry, Input, Purpose, without_bom};
+use crate::source::{Entry, Input, Purpose};
 use crate::value::Request;
 use std::path::{Path, PathBuf};
 
@@ -61,7 +61,7 @@ impl<'a> Probe<'a> {
 
     /// The head, from its first character that shows.
     pub fn start(&self) -> &[u8] {
-        without_bom(self.head).trim_ascii_start()
+        self.head.trim_ascii_start()
     }
 
     /// False if the user has said where in a document the boxes are.

@@ -135,6 +135,7 @@ fn open_text(entry: &Entry, input: Input, request: &Request) -> Result<(&'static
     }
     let has_zeros = probe.head.iter().take(512).any(|&byte| byte == 0);
     let encoding = input.encoding_to_write();
+    let had_bom = input.had_bom;
     let mut reader = (format.open)(input, request).map_err(|error| match error.kind {
         ErrorKind::Unrecognised if has_zeros => Error::unrecognised(message!(
             "is neither text nor a known binary format; if it is UTF-16 without a byte order mark, \
@@ -143,6 +144,7 @@ fn open_text(entry: &Entry, input: Input, request: &Request) -> Result<(&'static
         _ => error,
     })?;
     reader.info.encoding = encoding;
+    reader.info.has_bom = had_bom;
     Ok((format, reader))
 }
 

@@ -6,7 +6,7 @@
 use std::collections::VecDeque;
 
 use crate::model::{Chunk, Result};
-use crate::source::{Input, without_bom};
+use crate::source::Input;
 use crate::value::number;
 
 /// Names that four numbers or more follow, in a file of boxes.
@@ -46,10 +46,8 @@ pub fn seems_to_hold_boxes(mut input: Input) -> Result<bool> {
     let mut numbers = 0;
     let mut recent = VecDeque::new();
     // Only a table begins with its numbers.
-    let mut first_lines = usize::from(!matches!(
-        without_bom(&input.window).trim_ascii_start(),
-        [b'{' | b'[' | b'<', ..]
-    )) * 3;
+    let may_be_table = !matches!(input.window.trim_ascii_start(), [b'{' | b'[' | b'<', ..]);
+    let mut first_lines = if may_be_table { 3 } else { 0 };
     let mut chunk = Chunk::default();
     let is_break = |byte: &u8| !(byte.is_ascii_alphanumeric() || b"._-".contains(byte));
     while input.cut(&mut chunk, |text| text.iter().rposition(is_break).map(|at| at + 1))? {

@@ -138,6 +138,8 @@ pub struct FileInfo {
     pub is_lines: bool,
     /// The encoding that `filter` writes its text back in, if that is not UTF-8.
     pub encoding: Option<&'static Encoding>,
+    /// Whether a copy of it starts with a byte order mark.
+    pub has_bom: bool,
     pub rewriting: Rewriting,
 }
 

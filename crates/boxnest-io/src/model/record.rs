@@ -46,6 +46,18 @@ impl Record {
     }
 }
 
+/// A record with a valid box, a frame with an area or none, and nothing rare. Unlike a [`Record`] it owns
+/// no memory, so the compiler puts its fields straight into their columns, and never copies it.
+#[derive(Clone, Copy, Default)]
+pub struct PlainRecord {
+    pub span: Span,
+    pub id: Text,
+    pub inner: Bounds,
+    pub frame: Option<Bounds>,
+    pub written: Option<WrittenBox>,
+    pub context: Option<Context>,
+}
+
 /// The outer that a record's own file gives it.
 pub enum Frame {
     /// An outer of this record alone. If it is faulty, so is the record.

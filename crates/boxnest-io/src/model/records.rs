@@ -11,7 +11,7 @@ use super::parts::Parts;
 use super::photo::{DescribedImage, Sighting};
 use super::problem::Problem;
 use super::record::{
-    Context, Corner, Frame, Link, ListedRow, NotRectangle, Record, Special, WrittenBox,
+    Context, Corner, Frame, Link, ListedRow, NotRectangle, PlainRecord, Record, Special, WrittenBox,
 };
 use super::span::{Escape, Span, Text};
 use super::unchecked::UncheckedSet;
@@ -101,17 +101,26 @@ impl Records {
             no_box => self.note_no_box(index, no_box.err()),
         };
         let frame = record.frame.map(|frame| self.bounds_of_frame(index, frame));
-        self.inners.0.push(inner);
-        self.spans.0.push(record.span);
-        self.ids.0.push(record.id);
-        self.frames.push(index, frame);
-        self.written.push(index, record.written);
-        self.contexts.push(index, record.context);
+        let Record { span, id, written, context, .. } = record;
+        self.push_plain(PlainRecord { span, id, inner, frame, written, context });
         self.specials.push(index, record.special);
         self.parts.push(index, record.parts);
         self.corners.push(index, record.corners);
         self.non_rectangles.push(index, record.not_rectangle);
         self.common.unchecked.extend(record.unchecked);
+        index
+    }
+
+    /// The same, and quicker.
+    #[inline(always)]
+    pub fn push_plain(&mut self, record: PlainRecord) -> usize {
+        let index = self.len();
+        self.inners.0.push(record.inner);
+        self.spans.0.push(record.span);
+        self.ids.0.push(record.id);
+        self.frames.push(index, record.frame);
+        self.written.push(index, record.written);
+        self.contexts.push(index, record.context);
         index
     }
 

@@ -28,6 +28,10 @@ impl Swapped {
             for (index, (context, &inner)) in
                 labels.filter(|&(index, _)| has_verdict(batch.checks.bits[index]))
             {
+                // One misfit settles its image.
+                if images.noted.last() == Some(&(context.image_key, MISFITS_SWAPPED)) {
+                    continue;
+                }
                 let Outer { written: frame, widened } = batch.outer(index);
                 if failed_bits(swapped(widened), inner) != 0 {
                     images.note(context.image_key, MISFITS_SWAPPED);

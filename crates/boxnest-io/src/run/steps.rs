@@ -8,7 +8,7 @@ use crate::decode::lines;
 use crate::format;
 use crate::model::{Chunk, Cutter, Domain, Error, Place, Reader, Records, Result};
 use crate::report::{Depth, Tally, WorstThreshold};
-use crate::source::{Entry, Input, PhotoFolder};
+use crate::source::{BOM, Entry, Input, PhotoFolder};
 use crate::value::{Against, Request};
 
 /// Makes a piece of output from a batch, on any worker. An error ends the file.
@@ -137,7 +137,8 @@ fn with_file_and_line(error: Error, batch: &Batch) -> Error {
     match error.offset {
         Some(offset) if batch.source.info.has_lines() => {
             let line = batch.line_at(offset);
-            let byte = batch.place.bytes + offset as u64;
+            let bom_len = if batch.source.info.has_bom { BOM.len() } else { 0 };
+            let byte = batch.place.bytes + (bom_len + offset) as u64;
             error.within(format_args!("{name}:{line} (byte {byte})"))
         }
         _ => error.within(name),

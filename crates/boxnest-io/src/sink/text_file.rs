@@ -10,7 +10,7 @@ use super::portion::{Pause, Portion};
 use crate::model::{
     Editor, FileInfo, InFile, ListMarks, PlainText, Restate, Result, Rewriting, Share,
 };
-use crate::source::{encode_again, system_folder};
+use crate::source::{BOM, encode_again, system_folder};
 
 /// What waits in memory after a summary, before the rest goes to a temporary file.
 const HELD_BYTES: usize = 1 << 20;
@@ -18,6 +18,8 @@ const HELD_BYTES: usize = 1 << 20;
 pub struct TextFile {
     output: Output,
     encoding: Option<&'static Encoding>,
+    /// Whether a byte order mark has yet to be written.
+    needs_bom: bool,
     marks: Option<ListMarks>,
     when_emptied: &'static str,
     restate: Option<Restate>,
@@ -40,6 +42,7 @@ impl TextFile {
         Self {
             output,
             encoding: info.encoding,
+            needs_bom: info.has_bom,
             marks: editor.list_marks(),
             when_emptied: editor.when_emptied(),
             restate: editor.summaries(),
@@ -51,6 +54,9 @@ impl TextFile {
     }
 
     pub fn append(&mut self, portion: &mut Portion) -> Result<()> {
+        if std::mem::take(&mut self.needs_bom) {
+            self.output.write(BOM)?;
+        }
         // The portion was spliced without knowing what would stand before it.
         let before = self.last_byte.as_slice();
         if let Some(stray) = self.marks.and_then(|it| it.stray_separator(before, &portion.bytes)) {

@@ -1,4 +1,4 @@
-//! Text and its encoding. In a file of boxes the byte order mark stays, so that a copy has it.
+//! Text and its encoding.
 
 use std::borrow::Cow;
 
@@ -6,11 +6,8 @@ use encoding_rs::Encoding;
 
 use crate::model::{Error, Result, message};
 
+/// The byte order mark of UTF-8. Readers never see it, and a copy of a file that had it gets it again.
 pub const BOM: &[u8] = b"\xef\xbb\xbf";
-
-pub fn without_bom(text: &[u8]) -> &[u8] {
-    text.strip_prefix(BOM).unwrap_or(text)
-}
 
 /// The text of a small file that is read whole, with the encoding that it was in, and whether some
 /// bytes were not of that. A byte order mark overrules what is `given`.

@@ -47,6 +47,8 @@ pub struct Input {
     taken: Arc<AtomicU64>,
     /// What the text came in, where that is not UTF-8.
     pub encoding: Option<&'static Encoding>,
+    /// Whether the text began with the byte order mark of UTF-8, which is no longer in the window.
+    pub had_bom: bool,
 }
 
 /// A file that can be opened any number of times. If it is a temporary copy, it goes with this.
@@ -128,6 +130,7 @@ impl Input {
             patience: None,
             counter: None,
             encoding: None,
+            had_bom: false,
         }
     }
 
@@ -154,12 +157,14 @@ impl Input {
         io::Cursor::new(std::mem::take(&mut self.window)).chain(self.take_reader())
     }
 
-    /// From here on the window holds UTF-8. A byte order mark overrules what is `declared`.
+    /// From here on the window holds UTF-8, with no byte order mark. Such a mark overrules what is `declared`.
     pub fn into_text(mut self, declared: Option<&'static Encoding>) -> Result<Self> {
-        let marked = Encoding::for_bom(&self.window).map(|(encoding, _)| encoding);
+        let (marked, mark_len) = Encoding::for_bom(&self.window).unzip();
+        self.window.drain(..mark_len.unwrap_or(0));
+        self.had_bom = marked == Some(encoding_rs::UTF_8);
         self.encoding = marked.or(declared).filter(|&encoding| encoding != encoding_rs::UTF_8);
         if self.encoding.is_some() {
-            let is_live = !self.ended && self.window.len() < CHUNK_BYTES;
+            let is_live = !self.ended && self.window.len() + mark_len.unwrap_or(0) < CHUNK_BYTES;
             let text =
                 DecodeReaderBytesBuilder::new().encoding(self.encoding).build(self.take_all());
             self.reader = Box::new(text);

@@ -6,7 +6,6 @@ use super::gather::LabelFile;
 use super::layout::{Filled, LabelledImage, Layout, Sliced, place_of_window};
 use crate::model::Result;
 use crate::sink::rewritten;
-use crate::source::without_bom;
 
 pub struct Yolo<'a>(pub &'a LabelFile);
 
@@ -24,7 +23,7 @@ impl Layout for Yolo<'_> {
             let mut lines = Vec::new();
             for (label, moved) in labels {
                 let line = rewritten(&label.text, label.span, &moved.edits, None);
-                lines.extend(without_bom(&line).trim_ascii());
+                lines.extend(line.trim_ascii());
                 lines.push(b'\n');
             }
             output.tree.write(&place_of_window(&place, window), &lines)?;

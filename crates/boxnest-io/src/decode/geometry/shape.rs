@@ -4,8 +4,8 @@ use boxnest::Role;
 use boxnest::internal::add;
 
 use crate::model::{
-    Bounds, Code, Error, Inner, NO_BOX, NotRectangle, Problem, Record, Span, Unchecked,
-    failed_bits, has_area, limits,
+    Bounds, Code, Error, Inner, NO_BOX, NotRectangle, PlainRecord, Problem, Record, Records, Span,
+    Text, Unchecked, failed_bits, has_area, limits,
 };
 use crate::value::Value;
 
@@ -148,21 +148,41 @@ impl Shape {
             None if self.poison.is_nan() => {
                 problem(Code::NotFinite, "has a coordinate that is not finite; correct it")
             }
-            None => Ok((self.bounds[0] <= self.bounds[2]).then_some(self.bounds)),
+            None => Ok(self.has_vertices().then_some(self.bounds)),
         }
     }
 
     /// The envelope, if it is valid and is all that a record says of this geometry.
     #[inline(always)]
-    pub fn plain_envelope(&self) -> Option<Bounds> {
+    fn plain_envelope(&self) -> Option<Bounds> {
         let is_plain = self.fault.is_none() && self.outline.is_none() && !self.has_z;
-        let is_valid = !self.poison.is_nan() && self.bounds[0] <= self.bounds[2];
+        let is_valid = !self.poison.is_nan() && self.has_vertices();
         (is_plain && is_valid).then_some(self.bounds)
+    }
+
+    pub fn has_vertices(&self) -> bool {
+        self.bounds[0] <= self.bounds[2]
     }
 
     /// Whether the geometry fills its envelope. Only a shape that keeps its outline can tell.
     pub fn is_rectangle(&self) -> bool {
         self.outline.as_ref().is_some_and(|outline| outline.fills(self.bounds))
+    }
+
+    /// Adds a record that has this geometry, an id and nothing else, and returns its index.
+    #[inline(always)]
+    pub fn push(&self, span: Span, id: Text, records: &mut Records) -> usize {
+        match self.plain_envelope() {
+            Some(inner) => {
+                records.push_plain(PlainRecord { span, id, inner, ..Default::default() })
+            }
+            None => self.push_unusual(span, id, records),
+        }
+    }
+
+    #[inline(never)]
+    fn push_unusual(&self, span: Span, id: Text, records: &mut Records) -> usize {
+        records.push(Record { id, ..self.record(span) })
     }
 
     /// A record that has this geometry.

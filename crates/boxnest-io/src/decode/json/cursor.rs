@@ -7,7 +7,6 @@ use std::borrow::Cow;
 
 use crate::decode::vector;
 use crate::model::{Error, Escape, Span, Text, limits};
-use crate::source::without_bom;
 use crate::value::{Value, number};
 
 /// From this many bytes on, a call that searches further at a time is worth its cost.
@@ -56,7 +55,7 @@ impl<'a> Cursor<'a> {
 
     /// At the first value of a file.
     pub fn at_start(text: &'a [u8]) -> Self {
-        Self::new(text, text.len() - without_bom(text).len())
+        Self::new(text, 0)
     }
 
     /// The next byte that is not white space, or 0 at the end.
@@ -267,6 +266,42 @@ impl<'a> Cursor<'a> {
     /// of no more use.
     #[inline(always)]
     pub fn four_numbers(&mut self) -> Option<([f64; 4], [Span; 4])> {
+        self.four_close_numbers().or_else(|| self.four_numbers_in_turn())
+    }
+
+    /// Finding the commas first lets the processor read the four numbers side by side. This moves the
+    /// cursor only if each comma follows its number directly, and has at most one space after it.
+    #[inline(always)]
+    fn four_close_numbers(&mut self) -> Option<([f64; 4], [Span; 4])> {
+        if self.peek() != b'[' {
+            return None;
+        }
+        let text = self.text;
+        let window: &[u8; 64] = text[self.at..].first_chunk()?;
+        let mut commas = vector::commas(window);
+        let mut numbers = [0.0; 4];
+        let mut spans = [Span::default(); 4];
+        let mut start = self.at + 1;
+        for nth in 0..4 {
+            let (number, end) = number::prefix(text, start)?;
+            numbers[nth] = number;
+            spans[nth] = (start..end).into();
+            if nth < 3 {
+                let comma = self.at + commas.trailing_zeros() as usize;
+                if commas == 0 || comma != end {
+                    return None;
+                }
+                commas &= commas - 1;
+                start = comma + 1 + usize::from(text.get(comma + 1) == Some(&b' '));
+            }
+        }
+        let end = spans[3].end();
+        (text.get(end) == Some(&b']')).then(|| self.at = end + 1)?;
+        Some((numbers, spans))
+    }
+
+    #[inline(never)]
+    fn four_numbers_in_turn(&mut self) -> Option<([f64; 4], [Span; 4])> {
         let mut numbers = [0.0; 4];
         let mut spans = [Span::default(); 4];
         for (nth, before) in b"[,,,".iter().enumerate() {
@@ -373,6 +408,31 @@ mod tests {
             4 => (0..rng.usize(..5)).map(|_| random_value(rng, depth + 1)).collect(),
             _ => (0..rng.usize(..5)).map(|_| (string(rng), random_value(rng, depth + 1))).collect(),
         }
+    }
+
+    #[test]
+    fn four_numbers_are_those_of_serde_json_however_they_are_spaced() {
+        let mut rng = fastrand::Rng::with_seed(2);
+        let mut read = 0;
+        for _ in 0..5000 {
+            let count = [4, 4, 4, 3, 5][rng.usize(..5)];
+            let mut item = || {
+                let [before, after] =
+                    [12, 60].map(|odds| ["\n ", " ", ""][rng.usize(..odds).min(2)]);
+                match rng.usize(..40) {
+                    odd @ ..3 => format!("{before}{}{after}", ["null", "1e2", "[1]"][odd]),
+                    pick => format!("{before}{:.*}{after}", pick % 20, (rng.f64() - 0.3) * 1e3),
+                }
+            };
+            let list = format!("[{}]", Vec::from_iter((0..count).map(|_| item())).join(","));
+            let text = format!("{list}{}", ", 1".repeat(rng.usize(..30)));
+            let mut json = Cursor::new(text.as_bytes(), 0);
+            let got = json.four_numbers().map(|(numbers, _)| (numbers, json.at));
+            let want = serde_json::from_str::<[f64; 4]>(&list).ok().map(|it| (it, list.len()));
+            assert_eq!(got, want, "{text}");
+            read += usize::from(got.is_some());
+        }
+        assert!(read > 2000, "{read}");
     }
 
     #[test]

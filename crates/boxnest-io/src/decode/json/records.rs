@@ -184,7 +184,7 @@ fn last_separated_boundary(text: &[u8]) -> Option<usize> {
 }
 
 fn separated(text: &[u8]) -> impl Iterator<Item = Span> {
-    let mut at = Cursor::at_start(text).at;
+    let mut at = 0;
     let records = std::iter::from_fn(move || {
         let end =
             memchr(RECORD_SEPARATOR, text.get(at + 1..)?).map_or(text.len(), |len| at + 1 + len);

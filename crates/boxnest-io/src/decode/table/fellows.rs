@@ -5,7 +5,7 @@ use super::place::{BoxColumns, FrameColumns};
 use super::plan::Plan;
 use super::row::Row;
 use super::rows::Wanted;
-use crate::model::{Bounds, Context, Domain, Frame, Record, Records, Span, WrittenBox, has_area};
+use crate::model::{Bounds, Context, Domain, PlainRecord, Records, Span, WrittenBox, has_area};
 
 impl Plan {
     /// Whether a box differs from the others of its list only in its four numbers, its id and its label.
@@ -44,12 +44,13 @@ impl Plan {
             label: self.text(self.label, row, records),
             ..*records.contexts.of(last)
         });
-        Some(records.push(Record {
+        Some(records.push_plain(PlainRecord {
+            span,
             id,
-            context,
-            frame: wanted.frames.then_some(Frame::Shared(Ok(frame))),
+            inner,
+            frame: wanted.frames.then_some(frame),
             written: wanted.numbers.then(|| WrittenBox { spans, format, ..WrittenBox::default() }),
-            ..Record::new(span, Ok(Some(inner)))
+            context,
         }))
     }
 }

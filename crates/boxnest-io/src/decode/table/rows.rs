@@ -120,12 +120,11 @@ impl Plan {
         if let BoxColumns::Geometry(column) = self.inner
             && self.needs_only_the_inner(wanted)
         {
-            // A record that is made in one place goes straight into its columns, and is never copied.
             let mut shape = Shape::new(wanted.rectangles);
             row.geometry(column, &mut shape).map_err(|error| error.at(span.start()))?;
             let id = name.unwrap_or_else(|| self.text(self.id, row, records));
             records.common.unchecked.extend(self.unchecked);
-            records.push(Record { id, ..shape.record(span) });
+            shape.push(span, id, records);
             return Ok(());
         }
         let mut record = self.read_inner(row, span, wanted)?;

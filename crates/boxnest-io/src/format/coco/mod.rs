@@ -68,7 +68,7 @@ fn open(mut input: Input, request: &Request) -> Result<Reader> {
     } else {
         let file = stored.insert(input.keep()?);
         catalogue = Catalogue::read(input, file.original(), request)?;
-        input = Input::open(&file.path, &request.watch)?;
+        input = Input::open(&file.path, &request.watch)?.into_text(None)?;
         Layout::Lists
     };
     let has = |field: &str| catalogue.first_fields.iter().any(|name| name == field.as_bytes());

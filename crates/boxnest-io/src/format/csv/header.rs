@@ -10,7 +10,6 @@ use crate::decode::lines;
 use crate::decode::table::place::BoxColumns;
 use crate::decode::table::plan::Plan;
 use crate::model::{Error, ErrorKind, Escape, Result, Span, Text, limits};
-use crate::source::without_bom;
 use crate::value::{DecimalMark, Request, split_numbers};
 
 /// The rows that may stand above the header.
@@ -112,13 +111,11 @@ pub fn classify(text: &[u8], row: Span, cells: &[Span], plan: &Plan, request: &R
 
 /// The header that the first rows show, under any delimiter.
 fn best_in(text: &[u8], request: &Request) -> Result<Header> {
-    let start = text.len() - without_bom(text).len();
     if let Some(plan) = bare_geometries(text, request) {
-        return Ok(Header { plan, delimiter: b'\t', start: 0, end: start });
+        return Ok(Header { plan, delimiter: b'\t', start: 0, end: 0 });
     }
     let delimiters = request.read.delimiter.as_ref().map_or(DELIMITERS, std::slice::from_ref);
-    let numbered =
-        delimiters.iter().filter_map(|&delimiter| by_number(text, start, delimiter, request));
+    let numbered = delimiters.iter().filter_map(|&delimiter| by_number(text, delimiter, request));
     if let Some((_, header)) = numbered.min_by_key(|(fit, header)| (Reverse(*fit), header.end)) {
         return Ok(header);
     }
@@ -131,7 +128,7 @@ fn best_in(text: &[u8], request: &Request) -> Result<Header> {
         if delimiter == b' ' && best.score.width > 1 {
             break;
         }
-        best = best_by_names(best, text, start, delimiter, request)?;
+        best = best_by_names(best, text, delimiter, request)?;
     }
     best.header
 }
@@ -154,11 +151,10 @@ struct Candidate {
 fn best_by_names(
     mut best: Candidate,
     text: &[u8],
-    start: usize,
     delimiter: u8,
     request: &Request,
 ) -> Result<Candidate> {
-    let mut rows = Rows::new(text, start, delimiter);
+    let mut rows = Rows::new(text, 0, delimiter);
     let mut cells = Vec::new();
     for _ in 0..=TITLE_ROWS {
         let Some(row) = rows.next(&mut cells) else { break };
@@ -193,6 +189,22 @@ fn best_by_names(
     Ok(best)
 }
 
+/// The cells of a row, and where it ends.
+pub type RowAbove = (Vec<Span>, usize);
+
+/// The header of a table whose boxes are lists in this `column`, which no name need show. As with any other
+/// table, it is the first of the widest rows, since titles have fewer cells.
+pub fn naming_column<'a>(rows: &'a [RowAbove], text: &[u8], column: usize) -> Option<&'a RowAbove> {
+    let width = |(cells, _): &RowAbove| {
+        let contents = contents(text, cells);
+        let has_name = contents.get(column)?.first()? != &b'[';
+        // A column of row numbers may have no name, so the cells count up to the last that is filled.
+        contents.iter().rposition(|cell| !cell.is_empty()).filter(|_| has_name)
+    };
+    let candidates = rows.iter().filter_map(|row| Some((width(row)?, row)));
+    candidates.min_by_key(|(width, _)| Reverse(*width)).map(|(_, row)| row)
+}
+
 pub fn names(text: &[u8], cells: &[Span]) -> Vec<String> {
     let read = |&cell| Text::new(cell, Escape::Cell).read(text);
     cells.iter().map(|cell| read(cell).unwrap_or_default().chars().take(200).collect()).collect()
@@ -200,19 +212,14 @@ pub fn names(text: &[u8], cells: &[Span]) -> Vec<String> {
 
 /// Where the box's columns are given by number, the records start at the first row that has a box
 /// there. The row above it, if there is one, has the names. Returns that row's [`fit`] too.
-fn by_number(
-    text: &[u8],
-    start: usize,
-    delimiter: u8,
-    request: &Request,
-) -> Option<(usize, Header)> {
+fn by_number(text: &[u8], delimiter: u8, request: &Request) -> Option<(usize, Header)> {
     let given: Vec<_> =
         request.read.columns.iter().flatten().chain(&request.read.geometry).collect();
     let is_a_number = |column: &&String| column.trim().parse::<NonZeroUsize>().is_ok();
     if given.is_empty() || !given.iter().all(is_a_number) {
         return None;
     }
-    let mut rows = Rows::new(text, start, delimiter);
+    let mut rows = Rows::new(text, 0, delimiter);
     let mut cells = Vec::new();
     let mut above = Vec::new();
     let boxes_only = request.with(|read| {

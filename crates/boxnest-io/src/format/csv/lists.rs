@@ -1,7 +1,6 @@
 //! A table with a column whose cells are JSON lists of boxes.
 
 use std::borrow::Cow;
-use std::cmp::Reverse;
 
 use boxnest::Role;
 
@@ -16,7 +15,7 @@ use crate::model::{
     Choice, Chunk, Code, Content, Decoder, Error, ErrorKind, FileInfo, Problem, Reader, Records,
     Result, Span,
 };
-use crate::source::{Input, is_image, without_bom};
+use crate::source::{Input, is_image};
 use crate::value::{DecimalMark, Request};
 
 const SAMPLED_ROWS: usize = 1000;
@@ -76,15 +75,14 @@ pub fn find(text: &[u8], request: &Request) -> Result<Option<ListTable>> {
 
 /// Also returns where the records start.
 fn find_columns(text: &[u8], delimiter: u8, request: &Request) -> Option<(Columns, usize)> {
-    let start = text.len() - without_bom(text).len();
-    let mut rows = Rows::new(text, start, delimiter);
+    let mut rows = Rows::new(text, 0, delimiter);
     let mut cells = Vec::new();
     let mut above = Vec::new();
     while let Some(row) = rows.next(&mut cells).filter(|_| above.len() < SAMPLED_ROWS) {
         for list in (0..cells.len()).filter(|&column| has_boxes(text, cells[column], request)) {
-            let (names, start) = match header_among(&above, text, list) {
+            let (names, start) = match header::naming_column(&above, text, list) {
                 Some((cells, end)) => (header::names(text, cells), *end),
-                None => (names_without_header(&header::names(text, &cells), list), start),
+                None => (names_without_header(&header::names(text, &cells), list), 0),
             };
             if request.read.key.first().is_none_or(|key| position(&names, key) == Some(list)) {
                 return Some((Columns { names, list, delimiter }, start));
@@ -99,19 +97,6 @@ fn has_boxes(text: &[u8], cell: Span, request: &Request) -> bool {
     let written = content(text, cell).of(text);
     let as_json = || String::from_utf8_lossy(written).replace("\"\"", "\"");
     written.starts_with(b"[") && is_list_of_boxes(as_json().as_bytes(), request)
-}
-
-/// The cells of a row, and where it ends.
-type RowAbove = (Vec<Span>, usize);
-
-/// The first of the widest rows that have a name for the column of lists. Titles have fewer cells.
-fn header_among<'a>(rows: &'a [RowAbove], text: &[u8], list: usize) -> Option<&'a RowAbove> {
-    let written = |cell: &Span| content(text, *cell).of(text);
-    let is_name = |cell: &Span| written(cell).first().is_some_and(|&first| first != b'[');
-    let with_names = rows.iter().filter(|(cells, _)| cells.get(list).is_some_and(is_name));
-    // A column of row numbers may have no name, so the cells count up to the last that is filled.
-    let width = |cells: &[Span]| cells.iter().rposition(|cell| !written(cell).is_empty());
-    with_names.min_by_key(|(cells, _)| Reverse(width(cells)))
 }
 
 fn names_without_header(cells: &[String], list: usize) -> Vec<String> {
@@ -133,26 +118,52 @@ fn with_plain_quotes(text: &[u8], start: usize, delimiter: u8) -> Cow<'_, [u8]> 
         for cell in cells.iter().filter(|cell| cell.of(text).trim_ascii_start().starts_with(b"\"["))
         {
             let inside = content(text, *cell);
-            let mut is_in_string = false;
-            let mut at = inside.start();
-            while at + 1 < inside.end() {
-                match &text[at..at + 2] {
-                    b"\"\"" => {
-                        json.to_mut()[at + usize::from(is_in_string)] = b' ';
-                        is_in_string = !is_in_string;
-                    }
-                    b"\\\"" => {
-                        json.to_mut()[at + 2] = b' ';
-                        at += 1;
-                    }
-                    [b'\\', _] => {}
-                    _ => at -= 1,
-                }
-                at += 2;
+            if inside.of(text).contains(&b'"') {
+                make_quotes_plain(&mut json.to_mut()[inside.start()..inside.end()]);
             }
         }
     }
     json
+}
+
+fn make_quotes_plain(cell: &mut [u8]) {
+    // Where the current string opens, and the second quote of each escaped pair in it.
+    let mut opening = None;
+    let mut spare = Vec::new();
+    let mut at = 0;
+    while at + 1 < cell.len() {
+        match (&cell[at..at + 2], opening) {
+            (b"\"\"", None) => {
+                cell[at] = b' ';
+                opening = Some(at + 1);
+            }
+            (b"\"\"", Some(start)) => {
+                cell[at + 1] = b' ';
+                close_up(&mut cell[..at], start, &mut spare);
+                opening = None;
+            }
+            (b"\\\"", _) => {
+                spare.push(at + 2);
+                at += 1;
+            }
+            ([b'\\', _], _) => {}
+            _ => at -= 1,
+        }
+        at += 2;
+    }
+}
+
+/// Moves the bytes from `start` on toward the end, over the `spare` ones. Spaces fill the room before them.
+fn close_up(text: &mut [u8], start: usize, spare: &mut Vec<usize>) {
+    let mut to = text.len();
+    for from in (start..text.len()).rev() {
+        if spare.pop_if(|place| *place == from).is_none() {
+            to -= 1;
+            text[to] = text[from];
+        }
+    }
+    text[start..to].fill(b' ');
+    spare.clear();
 }
 
 impl Columns {

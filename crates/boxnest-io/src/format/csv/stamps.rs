@@ -3,7 +3,6 @@
 use super::header::{Header, NO_DELIMITER};
 use crate::decode::delimited::{Rows, content};
 use crate::model::{Chunk, Content, Edit, Records, STAMP_FIELDS, Span, Stamp, StampValue};
-use crate::source::without_bom;
 use crate::value::{DecimalMark, Number, write_cell_among};
 
 pub struct StampColumns {
@@ -23,7 +22,7 @@ impl StampColumns {
         mark: DecimalMark,
     ) -> Option<Self> {
         let names = &header.plan.names;
-        let has_header = !header.is_missing() && !without_bom(&text[..header.end]).is_empty();
+        let has_header = !header.is_missing() && header.end > 0;
         // Where the boxes are whole numbers, another column may show the mark.
         let shown = || {
             sample
@@ -45,7 +44,7 @@ impl StampColumns {
         let text = &chunk.text[..];
         let names = || STAMP_FIELDS.map(|field| field.name.to_owned());
         let mut stamped = records.spans.iter().zip(stamps).peekable();
-        let mut rows = Rows::new(text, text.len() - without_bom(text).len(), self.delimiter);
+        let mut rows = Rows::new(text, 0, self.delimiter);
         let mut cells = Vec::new();
         let mut edits = Vec::new();
         while let Some(row) = rows.next(&mut cells) {

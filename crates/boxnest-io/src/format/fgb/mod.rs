@@ -14,8 +14,8 @@ use crate::decode::geometry::shape::Shape;
 use crate::decode::table::columns::wanted_columns;
 use crate::format::interface::Format;
 use crate::model::{
-    Chunk, Content, Crs, Cutter, Decoder, Error, FileInfo, Reader, Record, Records, Result,
-    Rewriting, Text, limits,
+    Chunk, Content, Crs, Cutter, Decoder, Error, FileInfo, Reader, Records, Result, Rewriting,
+    Text, limits,
 };
 use crate::source::{CHUNK_BYTES, Input};
 use crate::value::Request;
@@ -188,7 +188,7 @@ impl Decoder for Fgb {
             let properties = feature::read(span.of(&chunk.text), self.kind, &mut shape);
             let id = self.id.and_then(|id| feature::property(properties, &self.types, id));
             let id = id.map_or(Text::default(), |id| records.store(&id));
-            let index = records.push(Record { id, ..shape.record(span) });
+            let index = shape.push(span, id, records);
             for &(nth, column) in &self.fields {
                 let value = records
                     .store(&feature::property(properties, &self.types, column).unwrap_or_default());

@@ -166,10 +166,10 @@ impl Features {
         let prefers_property = feature.id.span.is_empty() || has_named_property;
         let id = if prefers_property { feature.id_property } else { feature.id };
         let is_usual = !self.audits && feature.second_geometry.is_none();
-        let index = match feature.shape.plain_envelope().filter(|_| is_usual) {
-            // A record that is made in one place goes straight into its columns, and is never copied.
-            Some(inner) => records.push(Record { id, ..Record::new(span, Ok(Some(inner))) }),
-            None => self.push_unusual(&feature, id, span, records),
+        let index = if is_usual && feature.shape.has_vertices() {
+            feature.shape.push(span, id, records)
+        } else {
+            self.push_unusual(&feature, id, span, records)
         };
         // A property goes before a member of the same name, such as `type`.
         if let Some(properties) = feature.properties {

@@ -18,8 +18,8 @@ use crate::decode::geometry::wkb;
 use crate::decode::table::columns::wanted_columns;
 use crate::format::interface::{Format, Sidecar};
 use crate::model::{
-    Bounds, Chunk, Code, Crs, Cutter, Decoder, Error, Escape, FileInfo, Offer, Reader, Record,
-    Records, Result, Span, Text, Watch, excerpt, limits, message,
+    Bounds, Chunk, Code, Crs, Cutter, Decoder, Error, Escape, FileInfo, Offer, Reader, Records,
+    Result, Span, Text, Watch, excerpt, limits, message,
 };
 use crate::source::{CHUNK_BYTES, Input};
 use crate::value::Request;
@@ -330,7 +330,7 @@ impl Decoder for Blobs {
         for cells in chunk.items.chunks_exact(2 + self.places.len()) {
             let text = |cell: Span| Text::new(cell, Escape::Plain);
             let shape = trace(cells[0].of(&chunk.text), self.rectangles)?;
-            let index = records.push(Record { id: text(cells[1]), ..shape.record(cells[0]) });
+            let index = shape.push(cells[0], text(cells[1]), records);
             for (&nth, &cell) in self.places.iter().zip(&cells[2..]) {
                 records.fields.set(index, nth, text(cell));
             }

@@ -66,7 +66,7 @@ impl Rows {
             None => documents(head),
         };
         let read = |span: &Span| {
-            let mut json = Cursor::new(head, span.start().max(Cursor::at_start(head).at));
+            let mut json = Cursor::new(head, span.start());
             json.eat(b',');
             let mut fields = Fields::default();
             (json.peek() == b'{' && fields.read(&mut json).is_ok()).then_some(fields)

@@ -63,7 +63,7 @@ impl Sample {
         let mut held = Held::default();
         for list in lists.take(MOST_RECORDS) {
             // A file's own object may be too large to be seen whole, and begin with its image all the same.
-            let root = Span::from(Cursor::at_start(head).at..head.len());
+            let root = Span::from(0..head.len());
             let owner = list.owner.or((list.path.len() == 1).then_some(root));
             let image = image_of(&List { owner, ..list.clone() }, head);
             held.owners |= !image.values.is_empty();

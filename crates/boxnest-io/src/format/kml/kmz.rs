@@ -31,6 +31,7 @@ pub struct Document {
     path: PathBuf,
     /// What it is written back in, if that is not UTF-8.
     pub encoding: Option<&'static Encoding>,
+    pub has_bom: bool,
 }
 
 impl Kmz {
@@ -45,8 +46,9 @@ impl Kmz {
         for entry in all {
             let path = folder.join(format!("{entry}.kml"));
             unpack(&mut zip, &entries.members[entry], &path, &request.watch)?;
-            let encoding = text_of(&path, request, &Arc::default())?.encoding_to_write();
-            documents.push(Document { entry, path, encoding });
+            let text = text_of(&path, request, &Arc::default())?;
+            let encoding = text.encoding_to_write();
+            documents.push(Document { entry, path, encoding, has_bom: text.had_bom });
         }
         if documents.is_empty() {
             return Err(Error::new("has no .kml in it, so it is no KMZ; get a whole copy"));

@@ -13,7 +13,7 @@ use super::kmz::Kmz;
 use crate::model::{
     Appender, Changes, Chunk, Error, Parcel, Records, Result, Rewriter, Share, Stamp, lock,
 };
-use crate::source::{Packing, TemporaryFolder, encode_again, extension, pack};
+use crate::source::{BOM, Packing, TemporaryFolder, encode_again, extension, pack};
 
 impl Kmz {
     fn mentioned_in(&self, text: &[u8], document: usize) -> Vec<usize> {
@@ -98,7 +98,11 @@ impl Appender for NewKmz {
         let document = usize::from_ne_bytes(*number);
         if self.current.as_ref().is_none_or(|(current, _)| *current != document) {
             self.end_document()?;
-            self.current = Some((document, BufWriter::new(File::create(self.path_of(document))?)));
+            let mut file = BufWriter::new(File::create(self.path_of(document))?);
+            if self.source.documents[document].has_bom {
+                file.write_all(BOM)?;
+            }
+            self.current = Some((document, file));
         }
         self.mentioned.extend(self.source.mentioned_in(text, document));
         if let Some((_, file)) = &mut self.current {

@@ -16,7 +16,7 @@ use parquet::file::metadata::{ColumnChunkMetaData, RowGroupMetaData};
 use parquet::file::writer::{SerializedPageWriter, SerializedRowGroupWriter, TrackedWrite};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::column;
+use super::pages::{Foreknown, Pages};
 use super::rows::Rows;
 use crate::format::binary::damaged;
 use crate::model::Result;
@@ -103,8 +103,10 @@ pub fn write(
         Ok(())
     })?;
     let is_kept = |text: &[u8]| categories == Categories::All || used.contains(text);
-    let dictionary =
-        Dictionary::of(column::pages(file, group, number, None)?.get_next_page()?, is_kept);
+    let dictionary = Dictionary::of(
+        Pages::open(file, group, number, Foreknown::default())?.get_next_page()?,
+        is_kept,
+    );
     let mut dictionary = dictionary.ok_or_else(|| damaged("a dictionary cannot be read"))?;
     let mut batches = Vec::new();
     Rows::<ByteArray>::each_batch(parts, &about, |rows| {

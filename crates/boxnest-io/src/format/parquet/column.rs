@@ -4,17 +4,13 @@ use std::fs::File;
 use std::ops::Range;
 use std::sync::Arc;
 
-use parquet::basic::{Compression, ConvertedType, LogicalType};
-use parquet::column::page::{Page, PageMetadata, PageReader};
+use parquet::basic::{ConvertedType, LogicalType};
 use parquet::column::reader::{ColumnReader, ColumnReaderImpl, get_column_reader};
 use parquet::data_type::{ByteArray, DataType, FixedLenByteArray};
-use parquet::errors::ParquetError;
 use parquet::file::metadata::RowGroupMetaData;
-use parquet::file::page_index::offset_index::PageLocation;
-use parquet::file::serialized_reader::SerializedPageReader;
 use parquet::schema::types::ColumnDescPtr;
 
-use super::shared::SharedFile;
+use super::pages::{Foreknown, Pages};
 use crate::format::binary::damaged;
 use crate::model::{Error, Result};
 use crate::value::{Number, Value};
@@ -34,74 +30,14 @@ pub fn rows(group: &RowGroupMetaData) -> Result<usize> {
     Ok(rows)
 }
 
-/// Where each page of a column lies. With them, rows of lists can be skipped without being unpacked.
-pub type PagePlaces<'a> = Option<&'a Vec<PageLocation>>;
-
 pub fn reader(
     file: &Arc<File>,
     group: &RowGroupMetaData,
     column: usize,
-    places: PagePlaces,
+    foreknown: Foreknown,
 ) -> Result<ColumnReader> {
-    Ok(get_column_reader(
-        group.column(column).column_descr_ptr(),
-        Box::new(pages(file, group, column, places)?),
-    ))
-}
-
-pub fn pages(
-    file: &Arc<File>,
-    group: &RowGroupMetaData,
-    column: usize,
-    places: PagePlaces,
-) -> Result<impl PageReader + use<>> {
-    let chunk = group.column(column);
-    let (start, len) = chunk.byte_range();
-    if start.saturating_add(len) > file.metadata()?.len() {
-        return Err(damaged("a column lies beyond its end"));
-    }
-    if cfg!(target_family = "wasm") && matches!(chunk.compression(), Compression::BROTLI(_)) {
-        return Err(Error::new("is compressed with Brotli, which needs the boxnest command"));
-    }
-    let file = Arc::new(SharedFile(file.clone()));
-    let pages = SerializedPageReader::new(file, chunk, group.num_rows() as usize, places.cloned())?;
-    Ok(CheckedPages(pages))
-}
-
-/// Refuses a dictionary that claims more entries than it has bytes, before they are allocated.
-struct CheckedPages(SerializedPageReader<SharedFile>);
-
-impl PageReader for CheckedPages {
-    fn get_next_page(&mut self) -> Result<Option<Page>, ParquetError> {
-        match self.0.get_next_page()? {
-            Some(Page::DictionaryPage { buf, num_values, .. })
-                if num_values as usize > buf.len() + 8 =>
-            {
-                Err(ParquetError::General("a dictionary is shorter than it claims".into()))
-            }
-            page => Ok(page),
-        }
-    }
-
-    fn peek_next_page(&mut self) -> Result<Option<PageMetadata>, ParquetError> {
-        self.0.peek_next_page()
-    }
-
-    fn skip_next_page(&mut self) -> Result<(), ParquetError> {
-        self.0.skip_next_page()
-    }
-
-    fn at_record_boundary(&mut self) -> Result<bool, ParquetError> {
-        self.0.at_record_boundary()
-    }
-}
-
-impl Iterator for CheckedPages {
-    type Item = Result<Page, ParquetError>;
-
-    fn next(&mut self) -> Option<Self::Item> {
-        self.get_next_page().transpose()
-    }
+    let pages = Pages::open(file, group, column, foreknown)?;
+    Ok(get_column_reader(group.column(column).column_descr_ptr(), Box::new(pages)))
 }
 
 /// How the values of a batch fall into rows, with Parquet's definition and repetition levels.
@@ -226,10 +162,10 @@ impl Column {
         file: &Arc<File>,
         group: &RowGroupMetaData,
         column: usize,
-        places: PagePlaces,
+        foreknown: Foreknown,
     ) -> Result<Self> {
         let about = group.column(column).column_descr_ptr();
-        let reader = reader(file, group, column, places)?;
+        let reader = reader(file, group, column, foreknown)?;
         Ok(Self {
             about,
             reader,

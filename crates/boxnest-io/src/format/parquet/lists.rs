@@ -9,6 +9,7 @@ use parquet::schema::types::SchemaDescriptor;
 
 use super::column::Column;
 use super::is_list_of_numbers;
+use super::pages::Foreknown;
 use crate::decode::table::beside::{Bearing, Lengths};
 use crate::decode::table::columns::position;
 use crate::decode::table::enclosing::{Item, columns_of_boxes};
@@ -232,7 +233,7 @@ impl Search<'_> {
             }
             let mut columns = Vec::new();
             for &number in numbers {
-                let mut column = Column::open(self.file, group, number, None)?;
+                let mut column = Column::open(self.file, group, number, Foreknown::default())?;
                 column.read(len)?;
                 column.split_into_items(outermost_list(self.schema(), number).map_or(0, |it| it.1));
                 columns.push(column);

@@ -9,6 +9,7 @@ mod geo;
 mod items;
 mod layout;
 mod lists;
+mod pages;
 mod pandas;
 mod picked;
 mod rows;
@@ -37,6 +38,7 @@ use crate::value::{Against, Request};
 use geo::Geo;
 use items::Source;
 use lists::Lists;
+use pages::{Foreknown, RecentPages};
 use stretches::Stretch;
 use table::ParquetTable;
 
@@ -74,6 +76,19 @@ struct ParquetFile {
     stretches: Vec<Stretch>,
     /// This is set if each row has a list of boxes.
     lists: Option<Lists>,
+    /// This is set if pages of those lists will be read more than once.
+    recent_pages: Option<Arc<RecentPages>>,
+}
+
+impl ParquetFile {
+    fn pages_of(&self, group: usize, column: usize) -> Foreknown<'_> {
+        let is_list =
+            self.metadata.row_group(group).column(column).column_descr().max_rep_level() > 0;
+        Foreknown {
+            places: stretches::page_places(&self.metadata, group, column),
+            recent: self.recent_pages.as_ref().filter(|_| is_list),
+        }
+    }
 }
 
 /// A column's path, without the levels that only spell a list.
@@ -148,7 +163,9 @@ fn open(input: Input, request: &Request) -> Result<Reader> {
     }
     let Geo { name: geometry, native, crs, covering, .. } = geo.unwrap_or_default();
 
-    let source = Arc::new(ParquetFile { file, metadata, geometry, stretches, lists });
+    let reads_pages_again = request.needs.rewrite || metadata.page_index().is_some();
+    let recent_pages = (lists.is_some() && reads_pages_again).then(Arc::default);
+    let source = Arc::new(ParquetFile { file, metadata, geometry, stretches, lists, recent_pages });
     let stored = covering.filter(|_| request.against == Against::StoredBbox);
     let mut table =
         ParquetTable { source: source.clone(), plan, sources, native, request: request.clone() };

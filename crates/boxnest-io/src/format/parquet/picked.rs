@@ -11,6 +11,7 @@ use std::sync::Arc;
 
 use super::column::{self, BATCH, Column};
 use super::geo::Geo;
+use super::pages::Foreknown;
 use crate::decode::table::place::{BoxColumns, FrameColumns};
 use crate::model::{Bounds, Result};
 
@@ -97,7 +98,7 @@ fn runs_near(
 ) -> Result<Vec<Range<usize>>> {
     let mut columns = columns
         .iter()
-        .map(|&column| Column::open(file, group, column, None))
+        .map(|&column| Column::open(file, group, column, Foreknown::default()))
         .collect::<Result<Vec<_>>>()?;
     let mut runs = Vec::<Range<usize>>::new();
     let rows = column::rows(group)?;

@@ -1,7 +1,7 @@
 //! The values of one column in a parcel, row after row. No logical type needs to be understood.
 //!
-//! Each value, and each null, has its definition level before it if the column has such levels, and
-//! then its repetition level if it has those.
+//! A row of a flat column is its definition level, if the column has such levels, and then its value, if
+//! it has one. A row of lists is its count of levels, its definition levels, its repetition levels and its values.
 
 use bytes::Bytes;
 use parquet::column::reader::{ColumnReader, ColumnReaderImpl};
@@ -15,7 +15,7 @@ use crate::format::parcel::{Unpacker, put_bytes};
 use crate::model::{Error, Parcel, Result, message};
 
 /// A value of one of Parquet's physical types.
-pub trait Stored: Sized {
+pub trait Stored: Clone + Default {
     fn put(&self, parcel: &mut Parcel);
 
     /// The value that is nearest to a number, if this is a type of numbers.
@@ -123,6 +123,7 @@ fn deal<T: DataType<T: Stored>>(
 ) -> Result<()> {
     let mut levels = Levels::default();
     let mut values = Vec::new();
+    let mut changed = Rows::default();
     let mut next_row = 0;
     while let Some(first) = deliveries.first() {
         let start = first.row as usize;
@@ -134,11 +135,13 @@ fn deal<T: DataType<T: Stored>>(
         for &delivery in batch {
             let row = delivery.row as usize - start;
             let parcel = &mut parcels[delivery.parcel as usize];
-            match tailor {
+            let old = Row::of(&levels, &values, row);
+            match tailor.filter(|tailor| tailor.changes(delivery)) {
                 Some(tailor) => {
-                    put_changed_row(&levels, &values, row, about, (tailor, delivery), parcel)?
+                    changed.become_changed(old, about, tailor, delivery)?;
+                    changed.as_one_row().put(parcel);
                 }
-                None => put_row(&levels, &values, row, about, parcel),
+                None => old.put(parcel),
             }
         }
         next_row = end;
@@ -147,77 +150,93 @@ fn deal<T: DataType<T: Stored>>(
     Ok(())
 }
 
-#[inline]
-fn put_row<V: Stored>(
-    levels: &Levels,
-    values: &[V],
-    row: usize,
-    about: &ColumnDescriptor,
-    parcel: &mut Parcel,
-) {
-    let [first_level, mut value] = levels.starts[row];
-    for level in first_level..levels.starts[row + 1][0] {
-        let definition = levels.definitions.get(level);
-        for known in definition.into_iter().chain(levels.repetitions.get(level)) {
-            known.put(parcel);
+/// One row of a column. A kind of level that the column does not have is empty.
+#[derive(Clone, Copy)]
+struct Row<'a, V> {
+    definitions: &'a [i16],
+    repetitions: &'a [i16],
+    values: &'a [V],
+}
+
+impl<'a, V: Stored> Row<'a, V> {
+    #[inline]
+    fn of(levels: &'a Levels, values: &'a [V], row: usize) -> Self {
+        let [first_level, first_value] = levels.starts[row];
+        let [end_level, end_value] = levels.starts[row + 1];
+        Self {
+            definitions: levels.definitions.get(first_level..end_level).unwrap_or_default(),
+            repetitions: levels.repetitions.get(first_level..end_level).unwrap_or_default(),
+            values: &values[first_value..end_value],
         }
-        if definition.is_none_or(|&defined| defined == about.max_def_level()) {
-            values[value].put(parcel);
-            value += 1;
+    }
+
+    #[inline]
+    fn put(self, parcel: &mut Parcel) {
+        if self.repetitions.is_empty() {
+            self.definitions.iter().for_each(|level| level.put(parcel));
+        } else {
+            (self.repetitions.len() as u32).put(parcel);
+            for levels in [self.definitions, self.repetitions] {
+                parcel.extend(levels.iter().flat_map(|level| level.to_ne_bytes()));
+            }
         }
+        self.values.iter().for_each(|value| value.put(parcel));
     }
 }
 
-fn put_changed_row<V: Stored>(
-    levels: &Levels,
-    values: &[V],
-    row: usize,
-    about: &ColumnDescriptor,
-    (tailor, delivery): (ColumnTailor, Delivery),
-    parcel: &mut Parcel,
-) -> Result<()> {
-    let kept = tailor.kept(delivery);
-    let numbers = tailor.numbers(delivery);
-    if numbers.is_empty() && !kept.contains(&false) {
-        put_row(levels, values, row, about, parcel);
-        return Ok(());
-    }
-    let [first_level, first_value] = levels.starts[row];
-    let mut value = first_value;
-    let mut items = 0;
-    let mut is_first = true;
-    for level in first_level..levels.starts[row + 1][0] {
-        let definition = levels.definitions.get(level).copied();
-        let repetition = levels.repetitions.get(level).copied();
-        let is_in_item = tailor.item_level.is_some_and(|least| definition >= Some(least));
-        items += usize::from(is_in_item && repetition <= Some(1));
-        let has_value = definition.is_none_or(|defined| defined == about.max_def_level());
-        if !is_in_item || kept.get(items - 1) != Some(&false) {
-            // Whichever item is now the first begins the row.
-            let repetition = repetition.map(|it| if is_first { 0 } else { it });
-            definition.iter().chain(&repetition).for_each(|known| known.put(parcel));
-            is_first = false;
-            let new = numbers.iter().find(|(address, _)| address.value == value - first_value);
-            match new.and_then(|(_, number)| V::of_number(*number)) {
-                _ if !has_value => {}
-                Some(new) => new.put(parcel),
-                None => values[value].put(parcel),
+/// Changing a row.
+impl<V: Stored> Rows<V> {
+    /// Becomes one row: the `old` one, less the items that go, and with its new numbers.
+    fn become_changed(
+        &mut self,
+        old: Row<V>,
+        about: &ColumnDescriptor,
+        tailor: ColumnTailor,
+        delivery: Delivery,
+    ) -> Result<()> {
+        self.clear();
+        let kept = tailor.kept(delivery);
+        let numbers = tailor.numbers(delivery);
+        let mut value = 0;
+        let mut items = 0;
+        for level in 0..old.definitions.len().max(old.values.len()) {
+            let definition = old.definitions.get(level).copied();
+            let repetition = old.repetitions.get(level).copied();
+            let is_in_item = tailor.item_level.is_some_and(|least| definition >= Some(least));
+            items += usize::from(is_in_item && repetition <= Some(1));
+            let has_value = definition.is_none_or(|defined| defined == about.max_def_level());
+            if !is_in_item || kept.get(items - 1) != Some(&false) {
+                self.definitions.extend(definition);
+                self.repetitions.extend(repetition);
+                let new = numbers.iter().find(|(address, _)| address.value == value);
+                let new = new.and_then(|(_, number)| V::of_number(*number));
+                self.values
+                    .extend(has_value.then(|| new.unwrap_or_else(|| old.values[value].clone())));
             }
+            value += usize::from(has_value);
         }
-        value += usize::from(has_value);
+        if let Some(item_level) = tailor.item_level.filter(|_| self.definitions.is_empty()) {
+            // The list is there, and is empty.
+            self.definitions.push(item_level - 1);
+            self.repetitions.push(0);
+        }
+        // Whichever item is now the first begins the row.
+        if let Some(first) = self.repetitions.first_mut() {
+            *first = 0;
+        }
+        if items > 0 && items != kept.len() && kept.contains(&false) {
+            return Err(Error::new(message!(
+                "the list {} is not as long as the boxes in every row, so dropping a box would pair the \
+                 rest wrongly; name the lists that have an item for each box with `--beside A,B`",
+                about.path()
+            )));
+        }
+        Ok(())
     }
-    if let Some(item_level) = tailor.item_level.filter(|_| is_first) {
-        // The list is there, and is empty.
-        [item_level - 1, 0].iter().for_each(|level| level.put(parcel));
+
+    fn as_one_row(&self) -> Row<'_, V> {
+        Row { definitions: &self.definitions, repetitions: &self.repetitions, values: &self.values }
     }
-    if items > 0 && items != kept.len() && kept.contains(&false) {
-        return Err(Error::new(message!(
-            "the list {} is not as long as the boxes in every row, so dropping a box would pair the \
-             rest wrongly; name the lists that have an item for each box with `--beside A,B`",
-            about.path()
-        )));
-    }
-    Ok(())
 }
 
 /// Puts the value of a flat column that may have nulls.
@@ -236,7 +255,7 @@ pub struct Rows<V> {
     pub values: Vec<V>,
 }
 
-impl<V: Stored + Default> Rows<V> {
+impl<V: Stored> Rows<V> {
     /// Calls `each` with the rows of one column of some parcels, a batch at a time.
     pub fn each_batch(
         parts: &[Bytes],
@@ -247,22 +266,41 @@ impl<V: Stored + Default> Rows<V> {
         for whole in parts {
             let mut rest = Unpacker(whole);
             while !rest.is_empty() {
-                let mut level = |most: i16| (most > 0).then(|| i16::take(&mut rest, whole));
-                let definition = level(about.max_def_level()).transpose()?;
-                let repetition = level(about.max_rep_level()).transpose()?;
-                let starts_row = repetition.is_none_or(|repetition| repetition == 0);
-                if starts_row && rows.len() >= BATCH {
+                if rows.len() >= BATCH {
                     each(&rows)?;
                     rows.clear();
                 }
-                rows.definitions.extend(definition);
-                rows.repetitions.extend(repetition);
-                if definition.is_none_or(|defined| defined == about.max_def_level()) {
+                for _ in 0..rows.take_levels(&mut rest, whole, about)? {
                     rows.values.push(V::take(&mut rest, whole)?);
                 }
             }
         }
         each(&rows)
+    }
+
+    /// Adds the levels of the next row, and returns how many values follow them.
+    #[inline]
+    fn take_levels(
+        &mut self,
+        rest: &mut Unpacker,
+        whole: &Bytes,
+        about: &ColumnDescriptor,
+    ) -> Result<usize> {
+        let defined = about.max_def_level();
+        if defined == 0 {
+            return Ok(1);
+        }
+        let first = self.definitions.len();
+        if about.max_rep_level() == 0 {
+            self.definitions.push(i16::take(rest, whole)?);
+        } else {
+            let count = u32::take(rest, whole)? as usize;
+            for levels in [&mut self.definitions, &mut self.repetitions] {
+                let (pairs, _) = rest.take(2 * count)?.as_chunks();
+                levels.extend(pairs.iter().copied().map(i16::from_ne_bytes));
+            }
+        }
+        Ok(self.definitions[first..].iter().filter(|&&level| level == defined).count())
     }
 
     /// The number of values and nulls.

@@ -36,8 +36,11 @@ impl ChunkReader for SharedFile {
         if start.saturating_add(length as u64) > self.len() {
             return Err(ParquetError::EOF("a part lies beyond the end of the file".into()));
         }
-        let mut bytes = vec![0; length];
-        self.at(start)?.read_exact(&mut bytes)?;
+        // Unlike `read_exact`, this need not have the memory zeroed first.
+        let mut bytes = Vec::with_capacity(length);
+        if self.at(start)?.take(length as u64).read_to_end(&mut bytes)? < length {
+            return Err(ParquetError::EOF("the file shrank while it was read".into()));
+        }
         Ok(bytes.into())
     }
 }

@@ -11,8 +11,8 @@ use super::picked::Picks;
 use super::shared::SharedFile;
 
 const LEAST_ROWS: usize = 8192;
-/// Each part unpacks again the pages that it shares with another, so a group has at most this many.
-const MOST_PARTS: usize = 8;
+/// Each part may unpack again the pages that it shares with another, so a group has at most this many.
+const MOST_PARTS: usize = 16;
 
 pub struct Stretch {
     pub group: usize,

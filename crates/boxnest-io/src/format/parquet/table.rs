@@ -12,7 +12,7 @@ use super::cells::Cells;
 use super::column::{BATCH, Column};
 use super::geo::Native;
 use super::items::{Source, items_of};
-use super::stretches::{Stretch, page_places};
+use super::stretches::Stretch;
 use crate::decode::table::place::BoxColumns;
 use crate::decode::table::plan::Plan;
 use crate::decode::table::row::Row;
@@ -54,8 +54,8 @@ impl ParquetTable {
         let group = self.source.metadata.row_group(number);
         let needed = self.needed_columns(is_learning);
         let open = |column| {
-            let places = page_places(&self.source.metadata, number, column);
-            needed.contains(&column).then(|| Column::open(&file, group, column, places)).transpose()
+            let pages = self.source.pages_of(number, column);
+            needed.contains(&column).then(|| Column::open(&file, group, column, pages)).transpose()
         };
         (0..group.num_columns()).map(open).collect()
     }

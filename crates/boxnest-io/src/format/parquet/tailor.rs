@@ -88,6 +88,12 @@ impl<'a> Tailor<'a> {
 }
 
 impl<'a> ColumnTailor<'a> {
+    /// Whether the row loses an item, or gets a new number.
+    #[inline]
+    pub fn changes(self, delivery: Delivery) -> bool {
+        self.kept(delivery).contains(&false) || !self.numbers(delivery).is_empty()
+    }
+
     /// Whether each box of the row goes to the parcel. It is empty if the column is no such list.
     #[inline]
     pub fn kept(self, Delivery { row, parcel }: Delivery) -> &'a [bool] {

@@ -13,7 +13,7 @@ use parquet::file::writer::SerializedFileWriter;
 
 use super::layout::{Layout, NewColumn};
 use super::rows::{self, Stored};
-use super::stretches::{Stretch, page_places};
+use super::stretches::Stretch;
 use super::tailor::{Delivery, Tailor};
 use super::{ParquetFile, categories, column, stamps, statistics};
 use crate::format::binary::guarded;
@@ -88,8 +88,8 @@ impl Parquet {
             match *new {
                 NewColumn::Copied { old, .. } => {
                     let about = group.column(old).column_descr_ptr();
-                    let places = page_places(&self.source.metadata, number, old);
-                    let reader = column::reader(&file, group, old, places)?;
+                    let pages = self.source.pages_of(number, old);
+                    let reader = column::reader(&file, group, old, pages)?;
                     rows::deal_out(
                         reader,
                         &about,

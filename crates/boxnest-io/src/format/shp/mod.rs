@@ -16,8 +16,8 @@ use crate::decode::geometry::shape::Shape;
 use crate::decode::table::columns::wanted_columns;
 use crate::format::interface::Format;
 use crate::model::{
-    Chunk, Code, Crs, Cutter, Decoder, Error, FileInfo, Offer, Reader, Record, Records, Result,
-    Rewriting, Span, Text, Watch,
+    Chunk, Code, Crs, Cutter, Decoder, Error, FileInfo, Offer, Reader, Records, Result, Rewriting,
+    Span, Text, Watch,
 };
 use crate::source::{CHUNK_BYTES, Input, decode};
 use crate::value::Request;
@@ -115,7 +115,7 @@ impl Decoder for Shapes {
                 None => shape.reject(Code::NotANumber, "is a damaged shape; export it again"),
             }
             let id = self.text(self.id.unwrap_or_default().of(row), records);
-            let index = records.push(Record { id, ..shape.record(span) });
+            let index = shape.push(span, id, records);
             for &(nth, cell) in &self.fields {
                 let value = self.text(cell.of(row), records);
                 records.fields.set(index, nth, value);

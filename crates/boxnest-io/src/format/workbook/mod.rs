@@ -55,10 +55,13 @@ fn open(input: Input, request: &Request) -> Result<Reader> {
     }
     request.read.delimiter = Some(delimiter);
     let Sheet { text, rows } = sheet;
+    // Without the mark, Excel would not read the CSV that `filter` writes as UTF-8.
+    let has_bom = !text.is_ascii();
     let Reader { cutter, decoder, mut info } =
         csv::open_with_mark(Input::in_memory(text)?, &request, Some(mark)).map_err(in_sheet)?;
     info.inner = format!("{} in the sheet {name}", info.inner).into();
     info.is_lines = false;
+    info.has_bom = has_bom;
     if has_other_boxes {
         info.unchecked.insert(Unchecked::OtherBoxes);
     }

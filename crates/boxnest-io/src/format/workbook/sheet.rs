@@ -6,7 +6,6 @@ use std::ops::Range;
 
 use crate::decode::lines;
 use crate::model::{Error, Result, Watch, limits};
-use crate::source::BOM;
 use crate::value::Number;
 
 pub enum Cell<'a> {
@@ -167,12 +166,7 @@ impl<'a> SheetWriter<'a> {
         if len > limits::SHEET_BYTES {
             return Err(too_large());
         }
-        let mut sheet =
-            Sheet { text: Vec::with_capacity(BOM.len() + len), rows: RowNumbers::default() };
-        // Without this mark, Excel would not read the CSV that `filter` writes as UTF-8.
-        if !self.text.is_ascii() {
-            sheet.text.extend(BOM);
-        }
+        let mut sheet = Sheet { text: Vec::with_capacity(len), rows: RowNumbers::default() };
         let ends = self.rows.iter().skip(1).map(|row| row.start).chain([self.text.len()]);
         let mut line = 1;
         for (row, end) in self.rows.iter().zip(ends) {

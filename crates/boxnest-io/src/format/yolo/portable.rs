@@ -6,7 +6,7 @@ use std::path::{Component, Path, PathBuf};
 use encoding_rs::Encoding;
 
 use crate::model::{Error, Result, message};
-use crate::source::{decode, extension};
+use crate::source::{BOM, decode, extension};
 
 /// The settings that name images, each by a folder, a list file, or a list of those.
 const SPLITS: [&str; 5] = ["train", "val", "validation", "test", "minival"];
@@ -43,7 +43,8 @@ pub fn portable_copy(
             encoding.name()
         )));
     }
-    Ok(Some(encoding.encode(&new).0.into()))
+    let bom = if bytes.starts_with(BOM) { BOM } else { b"" };
+    Ok(Some([bom, &encoding.encode(&new).0].concat()))
 }
 
 /// Lines are edited in place, so that a file keeps its comments and its line breaks.

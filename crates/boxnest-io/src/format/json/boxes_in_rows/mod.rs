@@ -10,6 +10,9 @@ mod reader;
 mod sample;
 mod shape;
 
+use std::sync::Mutex;
+
+use plans::Learnt;
 pub use reader::RowReader;
 
 use super::fields::{Fields, Object};
@@ -32,6 +35,8 @@ pub struct Reading {
     habits: Habits,
     /// The plan for the file's first records. It is `None` only while that is being found.
     usual: Option<Plan>,
+    /// What the readers of earlier chunks have worked out, for those of later ones to take over.
+    learnt: Mutex<Vec<Learnt>>,
 }
 
 /// Whether this text is a list of boxes, and not one shape.
@@ -58,6 +63,7 @@ impl Reading {
             lengths: Lengths::new(request.read.beside.as_ref()),
             habits: Habits::default(),
             usual: None,
+            learnt: Mutex::default(),
         };
         // Which lists run beside the boxes decides which fields the boxes have, so that comes first.
         let Some(sample) = RowReader::new(&reading, text, &mut Records::default()).sample(rows)

@@ -1,6 +1,6 @@
 //! The plans for the boxes of rows. There is one for each set of names that a box sees.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use super::Reading;
 use super::shape::{Level, Shape};
@@ -13,6 +13,13 @@ use crate::model::{Records, Result};
 
 /// The shapes of object, and the plans, that are remembered.
 pub const MOST_KNOWN: usize = 100;
+
+/// The shapes of object and the plans that one reader has met.
+#[derive(Default)]
+pub struct Learnt {
+    pub shapes: Vec<Arc<Shape>>,
+    pub plans: Vec<Known>,
+}
 
 /// A box, and all whose names it sees.
 pub struct Surroundings<'a> {
@@ -29,7 +36,7 @@ pub struct Surroundings<'a> {
 pub struct Known {
     names: Vec<u8>,
     beside: Vec<usize>,
-    levels: Vec<Rc<Shape>>,
+    levels: Vec<Arc<Shape>>,
     pub plan: Result<Plan>,
     /// Whether the boxes of a list can be added with [`Plan::push_fellow`].
     pub has_fellows: bool,
@@ -37,10 +44,10 @@ pub struct Known {
 
 impl Known {
     fn is_for(&self, it: &Surroundings) -> bool {
-        let shapes = it.level.outward().map(|level| Rc::as_ptr(&level.shape));
+        let shapes = it.level.outward().map(|level| Arc::as_ptr(&level.shape));
         self.names == it.own.names
             && self.beside == it.beside
-            && shapes.eq(self.levels.iter().map(Rc::as_ptr))
+            && shapes.eq(self.levels.iter().map(Arc::as_ptr))
     }
 }
 

@@ -1,13 +1,12 @@
 //! Follows a key from a row to its boxes, and makes a record of each.
 
-use std::rc::Rc;
 use std::sync::Arc;
 
 use boxnest::Role;
 
 use super::Reading;
 use super::items::{Itemised, ListItem};
-use super::plans::{Known, MOST_KNOWN, Surroundings, find_plan};
+use super::plans::{Learnt, MOST_KNOWN, Surroundings, find_plan};
 use super::sample::Sample;
 use super::shape::{Level, Shape};
 use crate::decode::json::cursor::{Cursor, Step};
@@ -22,7 +21,7 @@ use crate::format::json::survey::Survey;
 use crate::format::json::walk::{Around, Verdict, Walk};
 use crate::model::{
     Choice, Code, Domain, Error, Key, ListedRow, Problem, Record, Records, Result, Span, Unchecked,
-    limits,
+    limits, lock,
 };
 
 pub struct RowReader<'a> {
@@ -32,8 +31,7 @@ pub struct RowReader<'a> {
     wanted: Wanted,
     /// If this is set, the reader adds to it, and makes no records.
     sample: Option<Sample>,
-    shapes: Vec<Rc<Shape>>,
-    plans: Vec<Known>,
+    learnt: Learnt,
     finder: Finder,
     /// Where the current row starts.
     row_start: usize,
@@ -50,6 +48,15 @@ pub struct RowReader<'a> {
     values: Vec<Span>,
 }
 
+impl Drop for RowReader<'_> {
+    fn drop(&mut self) {
+        // What a sample has worked out rests on a reading that was not yet complete.
+        if self.reading.usual.is_some() {
+            lock(&self.reading.learnt).push(std::mem::take(&mut self.learnt));
+        }
+    }
+}
+
 impl<'a> RowReader<'a> {
     pub fn new(reading: &'a Reading, text: &'a [u8], records: &'a mut Records) -> Self {
         Self {
@@ -58,8 +65,7 @@ impl<'a> RowReader<'a> {
             records,
             wanted: Wanted::of(&reading.request),
             sample: None,
-            shapes: Vec::new(),
-            plans: Vec::new(),
+            learnt: lock(&reading.learnt).pop().unwrap_or_default(),
             finder: Finder::new(&reading.request),
             row_start: 0,
             unsure_list: None,
@@ -80,7 +86,7 @@ impl<'a> RowReader<'a> {
         for fields in rows {
             self.object(fields, &self.reading.key, None).ok()?;
         }
-        self.sample.filter(|sample| !sample.is_unfit)
+        self.sample.take().filter(|sample| !sample.is_unfit)
     }
 
     /// Reads the fields of the next row, and remembers the items of its lists.
@@ -146,13 +152,13 @@ impl<'a> RowReader<'a> {
         Ok(())
     }
 
-    fn shape_of(&mut self, fields: &Fields, rest: &str) -> Rc<Shape> {
-        if let Some(known) = self.shapes.iter().find(|shape| shape.is_of(fields, rest)) {
+    fn shape_of(&mut self, fields: &Fields, rest: &str) -> Arc<Shape> {
+        if let Some(known) = self.learnt.shapes.iter().find(|shape| shape.is_of(fields, rest)) {
             return known.clone();
         }
-        let shape = Rc::new(Shape::of(fields, rest, self.reading));
-        self.shapes.truncate(MOST_KNOWN);
-        self.shapes.push(shape.clone());
+        let shape = Arc::new(Shape::of(fields, rest, self.reading));
+        self.learnt.shapes.truncate(MOST_KNOWN);
+        self.learnt.shapes.push(shape.clone());
         shape
     }
 
@@ -266,7 +272,7 @@ impl<'a> RowReader<'a> {
     /// The quick way of [`Self::push`], for four numbers that follow another such box in their list.
     #[inline]
     fn push_fellow(&mut self, mut items: impl Iterator<Item = ListItem> + Clone) -> Option<()> {
-        let known = &self.plans[self.last_bare?];
+        let known = &self.learnt.plans[self.last_bare?];
         let plan = known.plan.as_ref().ok().filter(|_| known.has_fellows)?;
         let own = items.clone().next()?;
         let four = self.itemised.four_numbers(own)?;
@@ -319,7 +325,7 @@ impl<'a> RowReader<'a> {
                     beside: &self.beside,
                     level,
                 };
-                find_plan(&mut self.plans, &surroundings, self.reading, self.records)
+                find_plan(&mut self.learnt.plans, &surroundings, self.reading, self.records)
             }
         };
         self.last_bare = (item == Item::Bare).then_some(known);
@@ -327,7 +333,7 @@ impl<'a> RowReader<'a> {
         if let Some(sample) = &mut self.sample {
             sample.add(
                 (known < MOST_KNOWN).then_some(known),
-                &self.plans[known].plan,
+                &self.learnt.plans[known].plan,
                 &self.values,
             );
         } else {
@@ -341,7 +347,7 @@ impl<'a> RowReader<'a> {
     }
 
     fn add_record(&mut self, known: usize, span: Span, list: Span) -> Result<()> {
-        let plan = match &self.plans[known].plan {
+        let plan = match &self.learnt.plans[known].plan {
             Ok(plan) => plan,
             Err(why) => {
                 let problems =
@@ -367,7 +373,8 @@ impl<'a> RowReader<'a> {
             [b'[', inside @ ..] => memchr::memchr2(b'[', b'{', inside).is_some(),
             other => other.starts_with(b"{"),
         };
-        let (Ok(plan), true) = (&self.plans[known].plan, self.own.values.iter().any(is_nested))
+        let (Ok(plan), true) =
+            (&self.learnt.plans[known].plan, self.own.values.iter().any(is_nested))
         else {
             return Ok(());
         };

@@ -1,7 +1,6 @@
 //! What the names of an object on the way to the boxes say of it. Rows mostly have the same names, so
 //! this is worked out once for each set of them.
 
-use std::rc::Rc;
 use std::sync::Arc;
 
 use super::Reading;
@@ -17,7 +16,7 @@ use crate::value::{Against, Request};
 /// An object on the way to the boxes.
 pub struct Level<'a> {
     pub fields: &'a Fields,
-    pub shape: Rc<Shape>,
+    pub shape: Arc<Shape>,
     /// The object around it.
     pub outer: Option<&'a Level<'a>>,
 }

@@ -260,10 +260,68 @@ def test_a_large_row_group_is_repaired_like_small_ones(run, has_index):
 
 
 def test_a_word_in_a_cell_keeps_its_quotes(run):
-    words = ['say "hi" \\ "', "b"]
+    words = ['say "hi" \\ "', '"b"', "c"]
     rows = [
         {"width": 9, "height": 9, "boxes": [{"bbox": [1, 1, 20, 2], "word": it} for it in words]}
     ]
     save(rows, "a.csv")
     done = run("scan", "a.csv", "--id", "word", "--json", status=1)
     assert [line["id"] for line in done.lines()[:-1]] == words
+
+
+def random_page(rng):
+    size = rng.choice([50, 100])
+    corners = [(rng.randint(0, 90), rng.randint(0, 90)) for _ in range(rng.randrange(4))]
+    words = [([x, y, x + 9, y + 9], f"w{x}") for x, y in corners]
+    return size, None if rng.random() < 0.1 else words
+
+
+def page_of_structs(size, words):
+    words = words and [{"bbox": box, "text": text} for box, text in words]
+    return {"width": size, "height": size, "words": words}
+
+
+def page_of_lists(size, words):
+    boxes, texts = (words and [word[nth] for word in words] for nth in range(2))
+    return {"width": size, "height": size, "bboxes": boxes, "texts": texts}
+
+
+def page_of_named_bounds(size, words):
+    names = ["x0", "y0", "x1", "y1", "text"]
+    words = words and [dict(zip(names, [*box, text], strict=True)) for box, text in words]
+    return {"width": size, "height": size, "words": words}
+
+
+@pytest.mark.parametrize("ending", ["parquet", "jsonl"])
+@pytest.mark.parametrize("spell", [page_of_structs, page_of_lists, page_of_named_bounds])
+def test_boxes_in_lists_within_lists_are_checked_in_their_own_page(run, ending, spell):
+    rng = random.Random(1)
+    books = [[random_page(rng) for _ in range(rng.randrange(4))] for _ in range(60)]
+
+    def rows(change):
+        def page(size, words):
+            return spell(size, words and [it for word in words if (it := change(size, *word))])
+
+        return [
+            {"book": nth, "pages": [page(*it) for it in book]} for nth, book in enumerate(books)
+        ]
+
+    def written(*flags):
+        run("filter", f"a.{ending}", "--box-format", "xyxy", *flags, "-o", f"b.{ending}")
+        return load(f"b.{ending}")
+
+    def cut(size, box, text):
+        return max(box[:2]) < size and ([min(bound, size) for bound in box], text)
+
+    save(rows(lambda size, *word: word), f"a.{ending}")
+    assert written() == rows(lambda size, box, text: max(box) <= size and (box, text))
+    assert written("--clip") == rows(cut)
+
+
+def test_boxes_within_boxes_are_never_passed_over_in_parquet(run):
+    words = [{"x0": 1, "y0": 1, "x1": 20, "y1": 2}]
+    save(
+        [{"width": 9, "height": 9, "lines": [{"bbox": [1, 1, 3, 3], "words": words}]}], "a.parquet"
+    )
+    assert "--key lines.words" in run("scan", "a.parquet", "--box-format", "xyxy", status=2).stderr
+    run("scan", "a.parquet", "--key", "lines.words", status=1)

@@ -87,8 +87,13 @@ impl Text {
                 let quoted = decode(quoted);
                 serde_json::from_str::<String>(&quoted).map_or(quoted, Cow::Owned)
             }
+            (Escape::JsonInCell, [b'"', inside @ .., b'"']) if !inside.starts_with(b"\"") => {
+                let inside = decode(inside).replace("\"\"", "\"");
+                serde_json::from_str(&format!("\"{inside}\"")).unwrap_or(inside).into()
+            }
             (Escape::Cell | Escape::Json, [b'"', inside @ .., b'"']) => decode(inside),
-            (Escape::Json, b"null") => return None,
+            (Escape::Json | Escape::JsonInCell, b"null") => return None,
+            (Escape::JsonInCell, content) => decode(content).replace("\"\"", "\"").into(),
             (Escape::Xml, escaped) if escaped.contains(&b'&') => {
                 let escaped = decode(escaped);
                 let plain = quick_xml::escape::unescape(&escaped).map(Cow::into_owned);

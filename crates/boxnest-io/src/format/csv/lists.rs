@@ -12,8 +12,8 @@ use crate::decode::table::columns::position;
 use crate::format::json::boxes_in_rows::{Reading, RowReader, is_list_of_boxes};
 use crate::format::json::fields::Fields;
 use crate::model::{
-    Choice, Chunk, Code, Content, Decoder, Error, ErrorKind, FileInfo, Problem, Reader, Records,
-    Result, Span,
+    Choice, Chunk, Code, Content, Decoder, Error, ErrorKind, Escape, FileInfo, Problem, Reader,
+    Records, Result, Span,
 };
 use crate::source::{Input, is_image};
 use crate::value::{DecimalMark, Request};
@@ -127,43 +127,23 @@ fn with_plain_quotes(text: &[u8], start: usize, delimiter: u8) -> Cow<'_, [u8]> 
 }
 
 fn make_quotes_plain(cell: &mut [u8]) {
-    // Where the current string opens, and the second quote of each escaped pair in it.
-    let mut opening = None;
-    let mut spare = Vec::new();
+    let mut is_in_string = false;
     let mut at = 0;
     while at + 1 < cell.len() {
-        match (&cell[at..at + 2], opening) {
-            (b"\"\"", None) => {
-                cell[at] = b' ';
-                opening = Some(at + 1);
+        at += match &cell[at..at + 2] {
+            b"\"\"" => {
+                cell[at + usize::from(is_in_string)] = b' ';
+                is_in_string = !is_in_string;
+                2
             }
-            (b"\"\"", Some(start)) => {
-                cell[at + 1] = b' ';
-                close_up(&mut cell[..at], start, &mut spare);
-                opening = None;
+            b"\\\"" if cell.get(at + 2) == Some(&b'"') => {
+                cell[at + 2] = b' ';
+                3
             }
-            (b"\\\"", _) => {
-                spare.push(at + 2);
-                at += 1;
-            }
-            ([b'\\', _], _) => {}
-            _ => at -= 1,
-        }
-        at += 2;
+            [b'\\', _] => 2,
+            _ => 1,
+        };
     }
-}
-
-/// Moves the bytes from `start` on toward the end, over the `spare` ones. Spaces fill the room before them.
-fn close_up(text: &mut [u8], start: usize, spare: &mut Vec<usize>) {
-    let mut to = text.len();
-    for from in (start..text.len()).rev() {
-        if spare.pop_if(|place| *place == from).is_none() {
-            to -= 1;
-            text[to] = text[from];
-        }
-    }
-    text[start..to].fill(b' ');
-    spare.clear();
 }
 
 impl Columns {
@@ -198,6 +178,7 @@ impl Decoder for ListTable {
         let text = &chunk.text[..];
         let json = with_plain_quotes(text, 0, self.columns.delimiter);
         let mut reader = RowReader::new(&self.reading, &json, records);
+        reader.escape = Escape::JsonInCell;
         let mut rows = Rows::new(text, 0, self.columns.delimiter);
         let mut cells = Vec::new();
         while let Some(row) = rows.next(&mut cells) {

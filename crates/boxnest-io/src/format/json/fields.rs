@@ -203,7 +203,7 @@ impl Fields {
     }
 
     pub fn row<'a>(&'a self, text: &'a [u8]) -> Object<'a> {
-        Object { text, values: &self.values }
+        Object::new(text, &self.values)
     }
 }
 
@@ -240,9 +240,15 @@ fn is_corners_and_text(mut json: Cursor) -> bool {
 pub struct Object<'a> {
     pub text: &'a [u8],
     pub values: &'a [Span],
+    /// How its strings are spelt in the file.
+    pub escape: Escape,
 }
 
-impl Object<'_> {
+impl<'a> Object<'a> {
+    pub fn new(text: &'a [u8], values: &'a [Span]) -> Self {
+        Self { text, values, escape: Escape::Json }
+    }
+
     fn at(&self, column: usize) -> Cursor<'_> {
         Cursor::new(self.text, self.values[column].start())
     }
@@ -298,7 +304,7 @@ impl Row for Object<'_> {
     }
 
     fn text(&self, column: usize, _: &mut Records) -> Text {
-        Text::new(self.values[column], Escape::Json)
+        Text::new(self.values[column], self.escape)
     }
 
     fn key(&self, column: usize) -> u64 {

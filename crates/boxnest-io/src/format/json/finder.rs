@@ -246,7 +246,7 @@ pub fn whole<'a>(mut json: Cursor<'a>) -> &'a [u8] {
 
 /// The values of a record that its plan reads, compares with its box, or reports as unchecked.
 pub fn taken_by(plan: &Plan, values: &[Span], text: &[u8]) -> Vec<Span> {
-    let row = Object { text, values };
+    let row = Object::new(text, values);
     let rivals = plan.rivals.in_row(&row).filter(|rival| !is_list_of_boxes(rival, values, text));
     let mut columns: Vec<_> = plan.box_columns().collect();
     rivals.for_each(|rival| columns.extend(rival.columns()));

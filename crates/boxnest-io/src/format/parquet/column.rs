@@ -101,42 +101,77 @@ pub struct Column {
     reader: ColumnReader,
     levels: Levels,
     values: Values,
-    /// Once a batch is split into items: the first item and the first value of each row, and then their ends.
+    /// Once a batch is split into items: the first list and the first value of each row, and then their ends.
     rows: Vec<[usize; 2]>,
+    /// The first item of each list, and then their end. A row has one list, unless lists lie within lists.
+    lists: Vec<usize>,
+    /// For each of the lists that are further out: its item that each of `lists` lies in.
+    around: Vec<Vec<usize>>,
 }
 
 impl Column {
-    /// Makes each item of the rows' outermost lists stand as a row. `item_level` is the definition
-    /// level from which on there is an item, and not an empty or missing list.
-    pub fn split_into_items(&mut self, item_level: i16) {
+    /// Makes each item of the lists at some depth stand as a row. For those lists and each around them,
+    /// `item_levels` has the definition level from which on there is an item. The outermost is first.
+    pub fn split_into_items(&mut self, item_levels: &[i16]) {
+        let Some((&item_level, outer_levels)) = item_levels.split_last() else { return };
+        let depth = item_levels.len() as i16;
+        let list_level = outer_levels.last().copied().unwrap_or(0);
+        let max_level = self.about.max_def_level();
         let Levels { definitions, repetitions, starts } = &mut self.levels;
         self.rows.clear();
+        self.lists.clear();
+        self.around = vec![Vec::new(); outer_levels.len()];
         starts.clear();
+        let mut outer_counts = vec![0; outer_levels.len()];
         let mut kept = 0;
         let mut value = 0;
         for level in 0..repetitions.len() {
-            if repetitions[level] == 0 {
-                self.rows.push([starts.len(), value]);
+            let repetition = repetitions[level];
+            let definition = definitions[level];
+            if repetition < depth {
+                self.rows.extend((repetition == 0).then_some([self.lists.len(), value]));
+                for ((count, &least), own_depth) in
+                    outer_counts.iter_mut().zip(outer_levels).zip(1..)
+                {
+                    *count += usize::from(repetition <= own_depth && definition >= least);
+                }
+                if definition >= list_level {
+                    self.lists.push(starts.len());
+                    for (items, count) in self.around.iter_mut().zip(&outer_counts) {
+                        items.push(count.saturating_sub(1));
+                    }
+                }
             }
-            if definitions[level] < item_level {
+            if definition < item_level {
                 continue;
             }
-            if repetitions[level] <= 1 {
+            if repetition <= depth {
                 starts.push([kept, value]);
             }
-            value += usize::from(definitions[level] == self.about.max_def_level());
-            definitions[kept] = definitions[level];
-            repetitions[kept] = repetitions[level];
+            value += usize::from(definition == max_level);
+            definitions[kept] = definition;
+            repetitions[kept] = repetition;
             kept += 1;
         }
-        self.rows.push([starts.len(), value]);
+        self.rows.push([self.lists.len(), value]);
+        self.lists.push(starts.len());
         starts.push([kept, value]);
     }
 
-    /// The items of a row, in a batch that has been split.
+    /// The lists of a row, in a batch that has been split.
     #[inline]
-    pub fn items_of(&self, row: usize) -> Range<usize> {
+    pub fn lists_of(&self, row: usize) -> Range<usize> {
         self.rows[row][0]..self.rows[row + 1][0]
+    }
+
+    #[inline]
+    pub fn items_of(&self, list: usize) -> Range<usize> {
+        self.lists[list]..self.lists[list + 1]
+    }
+
+    /// The item that a list lies in, among those that are so many lists deep.
+    pub fn item_around(&self, list: usize, depth: usize) -> usize {
+        self.around[depth - 1][list]
     }
 
     /// The place of a row's first value, whether or not the batch has been split.
@@ -172,6 +207,8 @@ impl Column {
             levels: Levels::default(),
             values: Values::default(),
             rows: Vec::new(),
+            lists: Vec::new(),
+            around: Vec::new(),
         })
     }
 

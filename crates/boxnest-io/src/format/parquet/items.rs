@@ -4,7 +4,7 @@ use std::io::{BufReader, Cursor};
 
 use super::cells::Cells;
 use super::column::Column;
-use super::lists::{Lists, short_name};
+use super::lists::Lists;
 use crate::decode::geometry::shape::Shape;
 use crate::decode::table::place::BoxColumns;
 use crate::decode::table::plan::Plan;
@@ -18,6 +18,8 @@ use crate::value::{Request, Value};
 pub enum Source {
     /// In this column of the file, once for each box.
     Item(usize),
+    /// In this column of the file, once for each item that is so many lists deep and has boxes within.
+    Around { column: usize, depth: usize },
     /// In this column of the file, once for each row.
     Row(usize),
     /// On this axis, in the header of the image that this column stores.
@@ -26,18 +28,27 @@ pub enum Source {
 
 impl Source {
     pub fn column(self) -> usize {
-        let (Self::Item(column) | Self::Row(column) | Self::Image { column, .. }) = self;
+        let (Self::Item(column)
+        | Self::Around { column, .. }
+        | Self::Row(column)
+        | Self::Image { column, .. }) = self;
         column
     }
 }
 
 /// The plan for the boxes of these lists, and where each of its columns is found.
 pub fn plan(lists: &Lists, names: &[String], request: &Request) -> Result<(Plan, Vec<Source>)> {
-    let listed: Vec<_> = lists.columns.iter().map(|column| column.number).collect();
-    let own = listed.iter().map(|&number| short_name(&names[number]).to_owned()).collect();
-    let of_row: Vec<_> = (0..names.len()).filter(|number| !listed.contains(number)).collect();
-    let mut levels = vec![of_row.iter().map(|&number| names[number].clone()).collect()];
-    let mut sources: Vec<_> = listed.into_iter().map(Source::Item).collect();
+    let own = lists.columns.iter().map(|column| column.name.clone()).collect();
+    let mut sources: Vec<_> = lists.columns.iter().map(|it| Source::Item(it.number)).collect();
+    let mut levels: Vec<Vec<String>> = Vec::new();
+    for depth in (1..lists.columns[0].item_levels.len()).rev() {
+        let columns = lists.around.iter().filter(|column| column.item_levels.len() == depth);
+        levels.push(columns.clone().map(|column| column.name.clone()).collect());
+        sources.extend(columns.map(|it| Source::Around { column: it.number, depth }));
+    }
+    let is_of_row = |number: &usize| sources.iter().all(|source| source.column() != *number);
+    let of_row: Vec<_> = (0..names.len()).filter(is_of_row).collect();
+    levels.push(of_row.iter().map(|&number| names[number].clone()).collect());
     sources.extend(of_row.iter().copied().map(Source::Row));
     // The image counts as the furthest level, so that it is decoded only if no size is stated.
     if let Some(&column) = of_row.iter().find(|&&it| names[it].eq_ignore_ascii_case("image.bytes"))
@@ -53,8 +64,9 @@ pub fn plan(lists: &Lists, names: &[String], request: &Request) -> Result<(Plan,
 pub struct Item<'a> {
     row: Cells<'a>,
     sources: &'a [Source],
-    nth: usize,
-    /// How many boxes the row has.
+    list: usize,
+    /// Its place in its list, and how many boxes that has.
+    pub nth: usize,
     count: usize,
     image_size: Option<[u32; 2]>,
 }
@@ -66,25 +78,44 @@ pub fn items_of<'a>(
     exif: bool,
 ) -> impl Iterator<Item = Item<'a>> {
     let boxes = row.columns[sources[0].column()].as_ref();
-    let count = boxes.map_or(0, |column| column.items_of(row.row).len());
-    let image = sources.last().filter(|it| count > 0 && matches!(it, Source::Image { .. }));
+    let lists = boxes.map_or(0..0, |column| column.lists_of(row.row));
+    let count_of = move |list| boxes.map_or(0, |column| column.items_of(list).len());
+    let has_boxes = || lists.clone().any(|list| count_of(list) > 0);
+    let image = sources.last().filter(|it| matches!(it, Source::Image { .. }) && has_boxes());
     let bytes = image.and_then(|image| row.bytes(image.column()));
     let header = bytes.and_then(|bytes| {
         size_of_image(BufReader::with_capacity(512, Cursor::new(bytes)), exif).ok()
     });
     let image_size = header.map(|(size, _)| size);
-    (0..count).map(move |nth| Item { row, sources, nth, count, image_size })
+    lists.flat_map(move |list| {
+        let count = count_of(list);
+        (0..count).map(move |nth| Item { row, sources, list, nth, count, image_size })
+    })
 }
 
 impl<'a> Item<'a> {
+    /// The place in the batch of the row, or of the item around the box, that has this column of the plan.
+    pub fn place_of_owner(&self, column: Option<usize>) -> usize {
+        let boxes = &self.row.columns[self.sources[0].column()];
+        match (column.map(|column| self.sources[column]), boxes) {
+            (Some(Source::Around { depth, .. }), Some(boxes)) => {
+                boxes.item_around(self.list, depth)
+            }
+            _ => self.row.row,
+        }
+    }
+
     /// Asks the cells that have a column of the plan. A list of another length has nothing for the box.
     #[inline]
     fn ask<T: Default>(&self, column: usize, ask: impl FnOnce(&Cells<'a>, usize) -> T) -> T {
         match self.sources[column] {
             Source::Row(column) => ask(&self.row, column),
+            Source::Around { column: in_file, .. } => {
+                ask(&Cells { index: self.place_of_owner(Some(column)), ..self.row }, in_file)
+            }
             Source::Item(column) => {
                 let items =
-                    self.row.columns[column].as_ref().map(|it: &Column| it.items_of(self.row.row));
+                    self.row.columns[column].as_ref().map(|it: &Column| it.items_of(self.list));
                 let Some(items) = items.filter(|items| items.len() == self.count) else {
                     return T::default();
                 };

@@ -9,6 +9,7 @@ mod geo;
 mod items;
 mod layout;
 mod lists;
+mod nesting;
 mod pages;
 mod pandas;
 mod picked;
@@ -93,9 +94,7 @@ impl ParquetFile {
 
 /// A column's path, without the levels that only spell a list.
 fn name(column: &ColumnDescPtr) -> String {
-    let is_wrapper = |part: &str| {
-        column.max_rep_level() > 0 && ["list", "element", "item", "array", "bag"].contains(&part)
-    };
+    let is_wrapper = |part: &str| column.max_rep_level() > 0 && nesting::WRAPPERS.contains(&part);
     let parts = column
         .path()
         .parts()

@@ -199,15 +199,21 @@ impl<V: Stored> Rows<V> {
         let numbers = tailor.numbers(delivery);
         let mut value = 0;
         let mut items = 0;
+        // The repetition level that began the current list, while none of its items has been kept.
+        let mut unbegun = None;
         for level in 0..old.definitions.len().max(old.values.len()) {
             let definition = old.definitions.get(level).copied();
             let repetition = old.repetitions.get(level).copied();
             let is_in_item = tailor.item_level.is_some_and(|least| definition >= Some(least));
-            items += usize::from(is_in_item && repetition <= Some(1));
+            items += usize::from(is_in_item && repetition <= Some(tailor.depth));
+            if repetition < Some(tailor.depth) {
+                self.add_emptied_list(unbegun.take(), tailor);
+                unbegun = repetition;
+            }
             let has_value = definition.is_none_or(|defined| defined == about.max_def_level());
             if !is_in_item || kept.get(items - 1) != Some(&false) {
                 self.definitions.extend(definition);
-                self.repetitions.extend(repetition);
+                self.repetitions.extend(unbegun.take().or(repetition));
                 let new = numbers.iter().find(|(address, _)| address.value == value);
                 let new = new.and_then(|(_, number)| V::of_number(*number));
                 self.values
@@ -215,15 +221,7 @@ impl<V: Stored> Rows<V> {
             }
             value += usize::from(has_value);
         }
-        if let Some(item_level) = tailor.item_level.filter(|_| self.definitions.is_empty()) {
-            // The list is there, and is empty.
-            self.definitions.push(item_level - 1);
-            self.repetitions.push(0);
-        }
-        // Whichever item is now the first begins the row.
-        if let Some(first) = self.repetitions.first_mut() {
-            *first = 0;
-        }
+        self.add_emptied_list(unbegun, tailor);
         if items > 0 && items != kept.len() && kept.contains(&false) {
             return Err(Error::new(message!(
                 "the list {} is not as long as the boxes in every row, so dropping a box would pair the \
@@ -232,6 +230,14 @@ impl<V: Stored> Rows<V> {
             )));
         }
         Ok(())
+    }
+
+    /// Adds a list that is there and is empty, if one began at this repetition level.
+    fn add_emptied_list(&mut self, repetition: Option<i16>, tailor: ColumnTailor) {
+        if let (Some(repetition), Some(item_level)) = (repetition, tailor.item_level) {
+            self.definitions.push(item_level - 1);
+            self.repetitions.push(repetition);
+        }
     }
 
     fn as_one_row(&self) -> Row<'_, V> {

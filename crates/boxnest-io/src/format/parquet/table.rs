@@ -2,10 +2,12 @@
 
 use std::collections::BTreeSet;
 use std::fs::File;
+use std::hash::BuildHasher;
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
 
 use parquet::basic::{ConvertedType, Type};
+use rustc_hash::FxBuildHasher;
 
 use super::ParquetFile;
 use super::cells::Cells;
@@ -62,9 +64,11 @@ impl ParquetTable {
 
     fn read_batch(&self, columns: &mut [Option<Column>], len: usize) -> Result<()> {
         columns.iter_mut().flatten().try_for_each(|column| column.read(len))?;
-        for listed in self.source.lists.iter().flat_map(|lists| &lists.columns) {
+        for listed in
+            self.source.lists.iter().flat_map(|lists| lists.columns.iter().chain(&lists.around))
+        {
             if let Some(column) = &mut columns[listed.number] {
-                column.split_into_items(listed.item_level);
+                column.split_into_items(&listed.item_levels);
             }
         }
         Ok(())
@@ -156,6 +160,7 @@ impl ParquetTable {
         let mut columns = self.columns(group, false)?;
         let own_columns = self.source.lists.as_ref().map_or(0, |lists| lists.columns.len());
         let has_fellows = storage.is_none() && self.plan.has_fellows(own_columns);
+        let size_column = self.plan.frame.and_then(|frame| frame.columns().first().copied());
         let batches = stretch.runs.iter().flat_map(|run| {
             run.clone().step_by(BATCH).map(|start| (start, BATCH.min(run.end - start)))
         });
@@ -175,7 +180,7 @@ impl ParquetTable {
                 let first = records.len();
                 for item in items_of(cells, &self.sources, !self.request.read.no_exif) {
                     if has_fellows
-                        && records.len() > first
+                        && item.nth > 0
                         && let Some(four) = item.four_numbers(0)
                         && self
                             .plan
@@ -185,8 +190,9 @@ impl ParquetTable {
                         continue;
                     }
                     self.push(&item, wanted, storage, records)?;
-                    // Each row is an image of its own, whatever it is called.
-                    records.set_image_key(((group as u64) << 32) + (batch_start + row) as u64);
+                    // Whatever has the size is an image of its own, whatever it is called.
+                    let image = (group, batch_start, item.place_of_owner(size_column));
+                    records.set_image_key(FxBuildHasher.hash_one(image));
                 }
                 let unsure_list = lists.unsure.clone();
                 records.common.rows.push(ListedRow {

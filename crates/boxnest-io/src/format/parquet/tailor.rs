@@ -29,6 +29,8 @@ pub struct ColumnTailor<'a> {
     column: usize,
     /// If the column loses items with the boxes, the definition level at which it has an item.
     pub item_level: Option<i16>,
+    /// How many lists deep those items lie, which is their repetition level.
+    pub depth: i16,
 }
 
 impl<'a> Tailor<'a> {
@@ -78,11 +80,12 @@ impl<'a> Tailor<'a> {
             self.lists.and_then(|lists| lists.columns.iter().find(|it| it.number == column));
         let has_numbers =
             || self.numbers.iter().flatten().any(|(address, _)| address.column == column);
-        let item_level = listed.map(|listed| listed.item_level);
+        let item_levels = listed.map_or(&[][..], |listed| &listed.item_levels);
         (listed.is_some() || has_numbers()).then_some(ColumnTailor {
             tailor: self,
             column,
-            item_level,
+            item_level: item_levels.last().copied(),
+            depth: item_levels.len() as i16,
         })
     }
 }

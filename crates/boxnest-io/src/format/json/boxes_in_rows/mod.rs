@@ -78,7 +78,8 @@ impl Reading {
         };
         let (Some(plan), false) = (sample.plan, sample.has_strays) else { return Ok(None) };
         let mut plan = plan?;
-        let records: Vec<_> = sample.records.iter().map(|values| Object { text, values }).collect();
+        let records: Vec<_> =
+            sample.records.iter().map(|values| Object::new(text, values)).collect();
         reading.habits = plan.learn_from(&records, reading.list_name(), request)?;
         reading.usual = Some(plan);
         Ok(Some(reading))

@@ -20,13 +20,15 @@ use crate::format::json::setting::Setting;
 use crate::format::json::survey::Survey;
 use crate::format::json::walk::{Around, Verdict, Walk};
 use crate::model::{
-    Choice, Code, Domain, Error, Key, ListedRow, Problem, Record, Records, Result, Span, Unchecked,
-    limits, lock,
+    Choice, Code, Domain, Error, Escape, Key, ListedRow, Problem, Record, Records, Result, Span,
+    Unchecked, limits, lock,
 };
 
 pub struct RowReader<'a> {
     reading: &'a Reading,
     text: &'a [u8],
+    /// How the strings are spelt in the file.
+    pub escape: Escape,
     records: &'a mut Records,
     wanted: Wanted,
     /// If this is set, the reader adds to it, and makes no records.
@@ -62,6 +64,7 @@ impl<'a> RowReader<'a> {
         Self {
             reading,
             text,
+            escape: Escape::Json,
             records,
             wanted: Wanted::of(&reading.request),
             sample: None,
@@ -279,7 +282,7 @@ impl<'a> RowReader<'a> {
         for (value, item) in self.values.iter_mut().zip(items.clone()) {
             *value = item.value;
         }
-        let row = Object { text: self.text, values: &self.values };
+        let row = Object { text: self.text, values: &self.values, escape: self.escape };
         let index = plan.push_fellow(&row, four, own.whole, self.wanted, self.records)?;
         if self.reading.request.needs.rewrite {
             items.next();
@@ -356,7 +359,7 @@ impl<'a> RowReader<'a> {
                 return Ok(());
             }
         };
-        let row = Object { text: self.text, values: &self.values };
+        let row = Object { text: self.text, values: &self.values, escape: self.escape };
         plan.push(&row, span, None, self.wanted, self.records)?;
         if plan.image.is_none() && plan.domain != Domain::Plane {
             if self.keyed_list.0 != list {

@@ -56,6 +56,9 @@ pub enum Escape {
     Cell,
     /// A JSON value, with its quotes if it has any.
     Json,
+    /// The same within a table's quoted cell, where each quote inside it is doubled. Text with no quotes
+    /// around it is the content of a whole cell.
+    JsonInCell,
     Xml,
     /// Plain, and kept with the records.
     #[default]

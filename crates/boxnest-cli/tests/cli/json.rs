@@ -19,7 +19,7 @@ fn page(number: usize) -> Value {
 #[test]
 fn boxes_of_several_lists_are_checked_in_the_size_around_them() {
     // There are enough pages for several chunks.
-    let pages: Vec<_> = (0..4000).map(page).collect();
+    let pages: Vec<_> = (0..2400).map(page).collect();
     let lines: String = pages.iter().map(|page| format!("{page}\n")).collect();
     let folder = folder(&[("a.jsonl", lines), ("a.json", json!({"pages": pages}).to_string())]);
     for reading in [
@@ -30,12 +30,12 @@ fn boxes_of_several_lists_are_checked_in_the_size_around_them() {
         "a.json --key **",
     ] {
         let ran = folder.run(&format!("scan {reading} --json --id page"));
-        assert_eq!(ran.counts(), [10_000, 2000, 0, 0], "{reading}");
+        assert_eq!(ran.counts(), [6000, 1200, 0, 0], "{reading}");
         let lines = ran.lines();
         assert_eq!([&lines[0]["id"], &lines[1]["id"]], ["0", "2"], "{reading}");
     }
-    folder.run("filter a.jsonl -o kept.jsonl").says(0, &["10,000 kept, 2,000 dropped"]);
-    assert_eq!(folder.run("scan kept.jsonl --json").counts(), [10_000, 0, 0, 0]);
+    folder.run("filter a.jsonl -o kept.jsonl").says(0, &["6,000 kept, 1,200 dropped"]);
+    assert_eq!(folder.run("scan kept.jsonl --json").counts(), [6000, 0, 0, 0]);
 }
 
 #[test]

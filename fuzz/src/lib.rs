@@ -159,7 +159,10 @@ fn filter_and_compare(path: &Path, options: &Options, task: Task, scanned: &Repo
     let edges =
         if options.many.outers.is_some() { scanned.counts.edges } else { report.counts.edges };
     assert_eq!(Counts { edges, ..report.counts }, scanned.counts);
-    assert_eq!(filtered.kept + filtered.clipped + filtered.dropped, report.counts.total);
+    // An element that is not counted as a record is among the dropped if it goes with one that is.
+    let sorted = filtered.kept + filtered.clipped + filtered.dropped;
+    let uncounted = sorted.checked_sub(report.counts.total).expect("each record goes somewhere");
+    assert!(uncounted <= filtered.dropped_within);
 
     let mut options = options.clone();
     options.read.format = scanned.read_as.first().map(|it| it.format.clone());

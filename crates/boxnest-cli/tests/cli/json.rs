@@ -67,3 +67,11 @@ fn an_odd_box_among_the_plain_ones_of_a_list_is_read_for_itself() {
         ran.lines().iter().filter_map(|it| it["id"].as_str().map(String::from)).collect();
     assert_eq!(ids, ["2", "3", "4", "6"]);
 }
+
+#[test]
+fn an_item_with_no_box_stays_and_is_not_counted_as_kept() {
+    let text = r#"[{"bbox": [1, 1, 2, 2]}, {"note": "x"}]"#;
+    let ran = on_file("filter a.json --key ** --outer 0,0,9,9", text);
+    ran.says(0, &["1 kept, 0 dropped"]);
+    assert_eq!(ran.out, text);
+}

@@ -257,22 +257,22 @@ fn count_clipped(batch: &Batch, boxes: &[Bounds], keep: &[bool], filtered: &mut 
 
 fn count(batch: &Batch, keep: &[bool], Sorted { filtered, images }: &mut Sorted) {
     let info = &batch.source.info;
-    let mut uncounted_kept = 0;
-    for (index, context) in batch.records.contexts.iter().enumerate() {
-        uncounted_kept += u64::from(keep[index] && batch.checks.bits[index] == UNCOUNTED);
-        if info.domain.is_on_images() {
-            images.note(context.image_key, if keep[index] { KEPT_A_LABEL } else { LOST_A_LABEL });
+    if info.domain.is_on_images() {
+        for (context, &is_kept) in batch.records.contexts.iter().zip(keep) {
+            images.note(context.image_key, if is_kept { KEPT_A_LABEL } else { LOST_A_LABEL });
         }
     }
     let kept = keep.iter().filter(|&&keep| keep).count() as u64;
     filtered.dropped = keep.len() as u64 - kept;
-    let dropped_with = |wanted: u8| {
+    let count_with = |wanted: u8, is_kept: bool| {
         let all = batch.checks.bits.iter().zip(keep);
-        all.filter(|&(&bits, &is_kept)| (bits == wanted) & !is_kept).count() as u64
+        all.filter(|&(&bits, &keep)| (bits == wanted) & (keep == is_kept)).count() as u64
     };
+    let mut uncounted_kept = 0;
     if !batch.records.problems.is_empty() || !batch.records.specials.is_empty() {
-        filtered.dropped_invalid = dropped_with(INVALID);
-        filtered.dropped_empty = dropped_with(EMPTY);
+        filtered.dropped_invalid = count_with(INVALID, false);
+        filtered.dropped_empty = count_with(EMPTY, false);
+        uncounted_kept = count_with(UNCOUNTED, true);
     }
     filtered.kept = (kept - uncounted_kept).saturating_sub(filtered.clipped);
     if info.offers(Offer::Clipping) && info.domain != Domain::Plane {

@@ -325,3 +325,16 @@ def test_boxes_within_boxes_are_never_passed_over_in_parquet(run):
     )
     assert "--key lines.words" in run("scan", "a.parquet", "--box-format", "xyxy", status=2).stderr
     run("scan", "a.parquet", "--key", "lines.words", status=1)
+
+
+def test_inner_lists_that_are_even_only_in_sum_are_not_shortened(run):
+    def page(boxes, texts):
+        return {"width": 9, "height": 9, "bboxes": boxes, "texts": texts}
+
+    inside = [1, 1, 2, 2]
+    rows = [{"pages": [page([inside] * (nth % 3), ["a"] * (nth % 3))]} for nth in range(1001)]
+    rows.append({"pages": [page([inside, [1, 1, 20, 2]], ["a"]), page([inside], ["b", "c"])]})
+    save(rows, "a.parquet")
+    done = run("filter", "a.parquet", "--box-format", "xyxy", "-o", "b.parquet", status=2)
+    assert "texts" in done.stderr
+    assert not Path("b.parquet").exists()

@@ -14,6 +14,7 @@ use super::cells::Cells;
 use super::column::{BATCH, Column};
 use super::geo::Native;
 use super::items::{Source, items_of};
+use super::lists::ListColumn;
 use super::stretches::Stretch;
 use crate::decode::table::place::BoxColumns;
 use crate::decode::table::plan::Plan;
@@ -46,7 +47,37 @@ impl ParquetTable {
         needed.extend(plan.area_column().filter(|_| is_learning));
         let in_file = needed.into_iter().map(|column| self.sources[column].column());
         let first_listed = self.source.lists.iter().map(|lists| lists.columns[0].number);
-        in_file.chain(self.native.map(|native| native.y)).chain(first_listed).collect()
+        let compared = self.compared_lists().map(|listed| listed.number);
+        in_file
+            .chain(self.native.map(|native| native.y))
+            .chain(first_listed)
+            .chain(compared)
+            .collect()
+    }
+
+    /// The columns that lose items with boxes in lists within lists. The writer compares only how many
+    /// items a whole row has, so each inner list is compared here.
+    fn compared_lists(&self) -> impl Iterator<Item = &ListColumn> {
+        let schema = self.source.metadata.file_metadata().schema_descr();
+        let listed = self.source.lists.iter().flat_map(|lists| &lists.columns);
+        listed.filter(move |it| {
+            self.request.needs.rewrite
+                && it.item_levels.len() > 1
+                && schema.column(it.number).physical_type() != Type::INT96
+        })
+    }
+
+    /// The name of a list that has items in this row, and somewhere not one for each box.
+    fn uneven_list(&self, columns: &[Option<Column>], row: usize) -> Option<Arc<str>> {
+        let boxes = columns[self.sources[0].column()].as_ref()?;
+        let is_uneven = |column: &Column| {
+            let len = |list| column.items_of(list).len();
+            boxes.lists_of(row).any(|list| len(list) > 0)
+                && boxes.lists_of(row).any(|list| len(list) != boxes.items_of(list).len())
+        };
+        let mut compared = self.compared_lists();
+        let uneven = compared.find(|it| columns[it.number].as_ref().is_some_and(is_uneven))?;
+        Some(uneven.name.as_str().into())
     }
 
     /// Each column of a row group, if it is read.
@@ -194,7 +225,7 @@ impl ParquetTable {
                     let image = (group, batch_start, item.place_of_owner(size_column));
                     records.set_image_key(FxBuildHasher.hash_one(image));
                 }
-                let unsure_list = lists.unsure.clone();
+                let unsure_list = lists.unsure.clone().or_else(|| self.uneven_list(&columns, row));
                 records.common.rows.push(ListedRow {
                     span: Span::default(),
                     records: first..records.len(),
